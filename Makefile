@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+TORCH := 2.13.0
+TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+
+.PHONY: demo test lint soak bench setup
+
+demo: setup
+	@$(BIN)/paravent demo
+
+test: setup
+	$(BIN)/pytest
+
+soak: setup
+	$(BIN)/pytest -m soak
+
+# mypy and import-linter need the three source folders laid out as the one package that they install as.
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@tree=$$(mktemp -d) && trap 'rm -rf $$tree' EXIT && mkdir $$tree/paravent && \
+	cp -rp gateway/. connectors policies $$tree/paravent && cd $$tree && set -x && \
+	$(abspath $(BIN))/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache paravent && \
+	$(abspath $(BIN))/lint-imports --config $(CURDIR)/pyproject.toml --no-cache
+
+setup: $(VENV)/installed
+
+# On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build from pip's own sources, or else PyTorch's.
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	@echo "Installing the CPU build of torch, then Paravent. The first time takes a few minutes."
+	@[ "$$(uname)" != Linux ] || $(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null || \
+		$(BIN)/pip install "torch==$(TORCH)" --index-url $(TORCH_CPU_INDEX)
+	$(BIN)/pip install --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,48 @@
+"""Flags and output that the commands share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+BLOCKED = 3
+
+Data = Annotated[
+    Path | None, typer.Option("--data", metavar="DIR", help="The store's folder.  [default: data]")
+]
+PolicyName = Annotated[
+    str | None,
+    typer.Option(
+        "--policy", metavar="NAME|FILE", help="hds, strict, mask, business or a YAML file.  [default: hds]"
+    ),
+]
+SubjectId = Annotated[str | None, typer.Option("--subject", metavar="ID", help="The subject's id.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON on standard output.")]
+
+
+def say(message: str) -> None:
+    """Messages go to standard error, so that standard output holds the result alone."""
+    typer.echo(message, err=True)
+
+
+def print_json(value: Any) -> None:
+    typer.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
+@contextmanager
+def progress() -> Iterator["Progress"]:
+    """Bars on standard error, drawn only on a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bars:
+        yield bars

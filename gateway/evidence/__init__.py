@@ -1,0 +1,1 @@
+"""Measurements: evaluation, re-identification risk, the audit file."""

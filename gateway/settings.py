@@ -1,0 +1,64 @@
+"""Settings, from arguments, then PARAVENT_* variables, then a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+
+from paravent.errors import ConfigurationError
+from paravent.validation import describe
+
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_DEFAULT_FILE = Path("paravent.toml")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    data: Path = Path("data")
+    policy: str = "hds"
+    embedder: str = DEFAULT_EMBEDDER
+
+    master_key_file: Path | None = None  # By default "<data>.key", beside the folder.
+    vault_url: str | None = None
+    vault_token: SecretStr | None = None
+    vault_mount: str = "transit"
+    vault_key: str = "paravent"
+    database_url: SecretStr | None = None
+    qdrant_url: str | None = None
+    qdrant_api_key: SecretStr | None = None
+    qdrant_collection: str = "paravent"
+    ca_file: Path | None = None  # A private authority for Vault, Qdrant and the LLM.
+
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_timeout: float = Field(default=120, gt=0)
+    llm_max_tokens: int = Field(default=1024, gt=0)
+
+    @classmethod
+    def load(cls, **arguments: Any) -> "Settings":
+        """Arguments that are None are left to the variables and the file."""
+        variables = {name: os.environ.get(f"PARAVENT_{name.upper()}") or None for name in cls.model_fields}
+        values = _read_file()
+        for source in (variables, arguments):
+            values |= {name: value for name, value in source.items() if value is not None}
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise ConfigurationError(f"Invalid setting, {describe(error)}. See docs/settings.md.") from None
+
+
+def _read_file() -> dict[str, Any]:
+    named = os.environ.get("PARAVENT_CONFIG")
+    if not named and not _DEFAULT_FILE.exists():
+        return {}
+    path = Path(named or _DEFAULT_FILE)
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ConfigurationError(f"{path}: {error.strerror}. Correct PARAVENT_CONFIG.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ConfigurationError(f"{path} is not valid TOML: {error}.") from None

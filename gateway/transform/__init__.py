@@ -1,0 +1,1 @@
+"""Findings to rewritten text: aliases, dates, masks, restoring."""

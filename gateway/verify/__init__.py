@@ -1,0 +1,1 @@
+"""The independent check for residue. It never imports the detector."""

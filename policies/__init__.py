@@ -1,0 +1,1 @@
+"""The policy schema, the shipped policies, and the word lists that layers share."""

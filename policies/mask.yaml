@@ -1,0 +1,35 @@
+# One mask for everything that hds hides, with no numbering and no way back.
+version: 1
+name: mask
+extends: hds
+reversible: false
+mask: "[REDACT]"
+entities:
+  PERSON: mask
+  BIRTH_DATE: mask
+  ADDRESS: mask
+  PHONE: mask
+  EMAIL: mask
+  FR_NIR: mask
+  PATIENT_ID: mask
+  STAY_ID: mask
+  FR_RPPS: mask
+  FR_ADELI: mask
+  IBAN: mask
+  CARD: mask
+  PLATE: mask
+  IP_ADDRESS: mask
+  GPS: mask
+  ID_DOCUMENT: mask
+  OTHER_ID: mask
+  DATE: mask
+  AGE: mask
+  LOCATION: mask
+  POSTCODE: mask
+  HOSPITAL: mask
+  ORGANIZATION: mask
+  FR_FINESS: mask
+  FR_SIREN: mask
+  FR_SIRET: mask
+  FR_TVA: mask
+  URL: mask

@@ -1,0 +1,189 @@
+"""What a policy may say. docs/policies.md describes each field."""
+
+import hashlib
+import json
+from functools import cached_property
+from ipaddress import ip_address
+from os import PathLike
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+import regex
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from paravent.errors import ConfigurationError
+from paravent.finding import Action, Kind
+from paravent.policies.entities import KINDS, LABELS
+from paravent.policies.files import read_policy
+from paravent.validation import describe
+
+EntityName = Annotated[str, StringConstraints(pattern=r"^[A-Z]+(_[A-Z]+)*$", max_length=24)]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+_ONLY_FOR = {"generalise": {"AGE", "DATE", "BIRTH_DATE", "POSTCODE"}, "shift": {"DATE", "BIRTH_DATE"}}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class EntityRule(_Strict):
+    action: Action
+    kind: Kind
+    label: EntityName
+
+
+class SitePattern(_Strict):
+    """With `context`, a match counts only shortly after one of those words."""
+
+    entity: EntityName
+    regex: str
+    context: tuple[Word, ...] = ()
+
+    @field_validator("regex")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            if regex.fullmatch(pattern, ""):
+                raise ValueError("the expression matches empty text")
+        except regex.error as error:
+            raise ValueError(f"not a regular expression ({error})") from None
+        return pattern
+
+
+class Detectors(_Strict):
+    """The rules and the subject's identity always run. These run beside them."""
+
+    tagger: Word | Literal[False] = "builtin"  # Or a folder that `paravent train` wrote.
+    spacy: Word | None = None
+    huggingface: Word | None = None
+    llm: bool = False
+
+
+class Guard(_Strict):
+    output: Literal["block", "mask"] = "block"
+    quasi: Literal["pass", "block"] = "pass"
+    real_value_tools: tuple[Word, ...] = ()
+    timeout_seconds: float = Field(default=60, gt=0)
+
+
+class Recipient(_Strict):
+    """An LLM endpoint or the receiver of an export. Outside the perimeter it gets nothing unless allowed."""
+
+    url: str | None = None
+    perimeter: Literal["inside", "outside"] = "outside"
+    allow_pseudonymised: bool = False
+    identifiers: Literal["alias", "block"] = "alias"
+
+    @field_validator("url")
+    @classmethod
+    def _is_web_address(cls, url: str | None) -> str | None:
+        if url is not None and _origin(url) is None:
+            raise ValueError("expected an address that starts with http:// or https://")
+        return url
+
+    @property
+    def may_receive(self) -> bool:
+        return self.perimeter == "inside" or self.allow_pseudonymised
+
+
+class Retention(_Strict):
+    """None keeps the data until it is erased."""
+
+    way_back_days: PositiveInt | None = None
+    records_days: PositiveInt | None = None
+    remember_erased: bool = True
+
+
+class Policy(_Strict):
+    """Build one with `Policy.load`."""
+
+    version: Literal[1]
+    name: Word
+    reversible: bool = True
+    mask: Word = "[REDACT]"
+    entities: dict[EntityName, EntityRule]
+    patterns: tuple[SitePattern, ...] = ()
+    hide_words: dict[EntityName, tuple[Word, ...]] = {}
+    keep_words: tuple[Word, ...] = ()
+    detectors: Detectors = Detectors()
+    guard: Guard = Guard()
+    recipients: dict[Word, Recipient] = {}
+    retention: Retention = Retention()
+
+    @classmethod
+    def load(cls, source: "Policy | str | PathLike[str]") -> "Policy":
+        """`source` is the name of a shipped policy or the path of a YAML file."""
+        if isinstance(source, Policy):
+            return source
+        try:
+            return cls.model_validate(read_policy(source))
+        except ValidationError as error:
+            raise ConfigurationError(f"Policy {source}: {describe(error)}. See docs/policies.md.") from None
+
+    @cached_property
+    def hash(self) -> str:
+        """Of the settled content, so comments and layout do not count and a parent's change does."""
+        content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    def recipient_at(self, url: str) -> Recipient:
+        """An address that the policy does not list is inside the perimeter only on this machine."""
+        origin = _origin(url)
+        for recipient in self.recipients.values():
+            if recipient.url and _origin(recipient.url) == origin:
+                return recipient
+        return Recipient(perimeter="inside" if origin and _is_loopback(origin[1]) else "outside")
+
+    @field_validator("entities", mode="before")
+    @classmethod
+    def _complete_rules(cls, entities: Any) -> Any:
+        if not isinstance(entities, dict):
+            return entities
+        rules = {}
+        for entity, rule in entities.items():
+            written = rule if isinstance(rule, dict) else {"action": rule}
+            rules[entity] = {
+                "kind": KINDS.get(entity, "direct"),
+                "label": LABELS.get(entity, entity),
+            } | written
+        return rules
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        found = {*LABELS, *self.hide_words, *(pattern.entity for pattern in self.patterns)}
+        if missing := sorted(found - set(self.entities)):
+            listed = ", ".join(missing[:4]) + ("..." if len(missing) > 4 else "")
+            raise ValueError(f'no action for {listed} (list it under "entities", or add "extends: hds")')
+        if unknown := sorted(set(self.entities) - found):
+            raise ValueError(f"unknown entity {unknown[0]} (correct it, or give it a pattern or words)")
+        for entity, rule in self.entities.items():
+            if entity not in _ONLY_FOR.get(rule.action, found):
+                raise ValueError(f'{entity} cannot take the action "{rule.action}"')
+        return self
+
+
+def _origin(url: str) -> tuple[str, str, int] | None:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname:
+            return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        pass
+    return None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
