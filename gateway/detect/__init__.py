@@ -1,0 +1,1 @@
+"""Text to findings: rules, the known identity, and trained taggers."""
