@@ -1,0 +1,79 @@
+"""Where a person's name stands for a piece of medicine: "maladie de Horton", "Crohn's disease"."""
+
+import re
+
+from paravent.policies.words import word_list
+
+# No patient owns one of these, so any name after them is an eponym.
+_IMPERSONAL = (
+    "syndrome|synd|sd|sdr|signe|manoeuvre|classification|echelle|critere|triade|tetralogie|phenomene|"
+    "coloration|bacille|virus|formule|equation|polygone|cul.de.sac|faisceau|anse en y|reflexe|indice|index|"
+    "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|thyroidite|encephalopathie"
+)
+# "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
+_PERSONAL = (
+    "maladie|mal|mie|score|stade|grade|type|classe|test|epreuve|loi|intervention|operation|procedure|"
+    "technique|methode|procede|incision|voie|position|posture|fracture|luxation|lesion|tumeur|kyste|nodule|"
+    "nodosite|lymphome|sarcome|carcinome|myelome|naevus|ulcere|hernie|diverticule|oesophage|oedeme|angor|"
+    "angine|anemie|ataxie|aphasie|demence|choree|paralysie|nevralgie|nevrome|myopathie|dystrophie|arterite|"
+    "gangrene|purpura|sonde|drain|catheter|canule|aiguille|broche|pince|lame|attelle|butee|prothese|valve|"
+    "canal|loge|espace|aire|zone|point|ligne|angle|triangle|ligament|tendon|trompe|membrane|capsule|plaque|"
+    "cellule|corps|facteur|proteine|reaction|solution|liquide|milieu|lumiere|souffle|dyspnee|respiration|"
+    "bloc|onde|cycle|questionnaire|inventaire|grille|figure|mots|protocole|regime|reservoir|montage|anse|"
+    "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
+    "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
+    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe"
+)
+_ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"
+_OF = r"(?:de\s{1,3}(?:la\s|von\s|van\s|mac\s|mc\s)?|d'\s?|du\s|selon\s)"
+_OTHER_NAMES = "claude|pierre|charles|fernand|gilles de la|guillain|charcot|marie|wolff|parkinson"
+_EARLIER_NAMES = r"(?:[a-z]{2,20}(?: ?- ?| et )){0,3}"
+
+
+def _after(heads: str, link: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{heads})[sx]?\.?\s{{1,3}}{_ADJECTIVE}{link}{_EARLIER_NAMES}\Z")
+
+
+_AFTER_IMPERSONAL = _after(_IMPERSONAL, _OF)
+_AFTER_PERSONAL = _after(_PERSONAL, _OF)
+# A known eponym may come without "de" ("sonde Foley"), or after its bearer's other names.
+_AFTER_ANY_HEAD = _after(
+    f"{_IMPERSONAL}|{_PERSONAL}",
+    f"{_OF}?(?:(?:{_OTHER_NAMES})[ -]){{0,2}}",
+)
+_BEFORE_HEAD = re.compile(
+    r"(?:-[a-z]{2,20}){0,3}(?:'s?)?\s(?:disease|syndrome|sign|score|scale|criteria|test|palsy|lymphoma|"
+    r"sarcoma|tumou?r|procedure|classification|maneuver|manoeuvre|o?esophagus|thyroiditis|phenomenon|"
+    r"fracture|catheter|reflex|ulcer|cyst|triad|index|stage|grade|risk|coma|body|bodies|virus|dementia)\b"
+)
+_TITLE = re.compile(
+    r"\b(?:m|mr|mrs|ms|mme|mlle|melle|me|dr|pr|madame|monsieur|mademoiselle|docteur|professeur)\b\.?\s{0,3}\Z"
+)
+_WORD = re.compile(r"[a-z]+")
+_LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}
+_REACH = 100
+
+
+def is_eponym(folded_text: str, start: int, end: int) -> bool:
+    """Whether the name at `start:end` is medicine here, even if it is also the subject's own."""
+    before = folded_text[max(0, start - _REACH) : start]
+    if _TITLE.search(before) or _TITLE.match(folded_text[start:end].partition(" ")[0]):
+        return False
+    if not is_eponymous_name(folded_text[start:end]):
+        return " " not in folded_text[start:end] and bool(_AFTER_IMPERSONAL.search(before))
+    return bool(_BEFORE_HEAD.match(folded_text, end) or _AFTER_ANY_HEAD.search(before))
+
+
+def may_be_eponym(folded_text: str, start: int, end: int) -> bool:
+    """Looser, for a name that is only a guess: any single name after "maladie de" or before "disease"."""
+    if is_eponym(folded_text, start, end):
+        return True
+    before = folded_text[max(0, start - _REACH) : start]
+    if " " in folded_text[start:end] or _TITLE.search(before) or folded_text[start:end] in word_list("given"):
+        return False
+    return bool(_AFTER_PERSONAL.search(before) or _BEFORE_HEAD.match(folded_text, end))
+
+
+def is_eponymous_name(folded_name: str) -> bool:
+    words = set(_WORD.findall(folded_name)) - _LINKS
+    return bool(words) and words <= word_list("eponyms")
