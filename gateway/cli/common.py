@@ -1,6 +1,7 @@
 """Flags and output that the commands share."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
+    from langchain_core.documents import Document
     from rich.progress import Progress
+
+    from paravent.gateway import Gateway
 
 BLOCKED = 3
 
@@ -46,3 +50,24 @@ def progress() -> Iterator["Progress"]:
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as bars:
         yield bars
+
+
+def open_gateway(
+    data: Path | None, policy: str | None, *extra_permissions: str, create: bool = False
+) -> "Gateway":
+    """Whoever runs the command can read the master key, so a flag that needs a permission grants it.
+    The audit log records their user name."""
+    from paravent.caller import DEFAULT_PERMISSIONS, Caller, system_caller
+    from paravent.gateway import Gateway
+
+    caller = Caller(system_caller().name, DEFAULT_PERMISSIONS | set(extra_permissions))
+    return Gateway.open(data, policy, caller=caller, create=create)
+
+
+def printable(text: str) -> str:
+    """A document's control characters must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def passage_json(passage: "Document") -> dict[str, Any]:
+    return {"id": passage.id, "text": passage.page_content, "metadata": passage.metadata}

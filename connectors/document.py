@@ -1,0 +1,20 @@
+"""A document together with what its source says about it."""
+
+from langchain_core.documents import Document
+from pydantic import Field, SkipValidation
+
+from paravent.finding import Known
+from paravent.subject import Subject
+
+
+class SourceDocument(Document):
+    """None of these fields is returned by a search."""
+
+    origin: str | None = Field(default=None, repr=False)
+    """What makes it the same document next time, such as the file's full path. By default its "source"."""
+    subjects: SkipValidation[tuple[Subject, ...]] = ()
+    """Whose record it goes to. With a `doubt`, whose it might be."""
+    known: SkipValidation[tuple[Known, ...]] = ()
+    """Identifiers that the source declares, such as the people in a header."""
+    doubt: str | None = None
+    """Why a person must look before it is indexed. It names no value."""

@@ -1,0 +1,3 @@
+from paravent.cli.app import main
+
+main()

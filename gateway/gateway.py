@@ -1,0 +1,98 @@
+"""The front door. Each method is one use case of `services`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any, Self
+
+from langchain_core.documents import Document
+
+from paravent.caller import Caller, system_caller
+from paravent.errors import InputError
+from paravent.policies.schema import Policy
+from paravent.services.context import Context, Models
+from paravent.services.ingest import ingest
+from paravent.services.outcome import IngestReport
+from paravent.services.review import Review
+from paravent.services.search import Cohort, search
+from paravent.settings import Settings
+from paravent.store.store import Store
+from paravent.subject import Subject, as_subject
+
+SubjectOrId = Subject | str
+
+
+class Gateway:
+    """Thread-safe. Several processes may open the same store."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @classmethod
+    def open(
+        cls,
+        data: str | PathLike[str] | None = None,
+        policy: Policy | str | PathLike[str] | None = None,
+        *,
+        embedder: str | PathLike[str] | None = None,
+        llm: Any = None,
+        caller: Caller | None = None,
+        create: bool = True,
+    ) -> Self:
+        """`llm` is the address of an OpenAI-compatible endpoint, or a LangChain chat model.
+        Whatever is left out comes from the PARAVENT_* variables or paravent.toml."""
+        is_address = isinstance(llm, str)
+        settings = Settings.load(
+            data=data, embedder=embedder and str(embedder), llm_url=llm if is_address else None
+        )
+        loaded = Policy.load(policy or settings.policy)
+        store = Store.open(settings, create=create)
+        models = Models(loaded, settings, store)
+        return cls(
+            Context(store, loaded, settings, caller or system_caller(), models, None if is_address else llm)
+        )
+
+    def close(self) -> None:
+        self._context.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def as_caller(self, caller: Caller) -> Self:
+        """The same store, with another caller's permissions and name."""
+        return type(self)(replace(self._context, caller=caller))
+
+    def ingest(
+        self,
+        documents: Iterable[Document],
+        subject: SubjectOrId | Sequence[SubjectOrId] | None = None,
+        *,
+        reference: bool = False,
+    ) -> IngestReport:
+        """A document replaces the one with the same id or, failing an id, the same "source" metadata.
+        With several subjects it is stored once for each. `reference` is for documents about nobody."""
+        if isinstance(documents, Document | str):
+            raise InputError("ingest takes a list of LangChain Documents.")
+        given = [subject] if isinstance(subject, SubjectOrId) else subject or []
+        subjects = [as_subject(each) for each in given]
+        return IngestReport(list(ingest(self._context, documents, subjects, reference=reference)))
+
+    def search(
+        self,
+        question: str,
+        subject: SubjectOrId | None = None,
+        k: int = 4,
+        *,
+        reference: bool = False,
+        cohort: Cohort = None,
+    ) -> list[Document]:
+        """Pseudonymised passages, best first. Without `subject`, the question must name one."""
+        found = search(self._context, question, subject, k=k, reference=reference, cohort=cohort)
+        return [hit.as_document() for hit in found.hits]
+
+    @property
+    def review(self) -> Review:
+        return Review(self._context)

@@ -1,0 +1,56 @@
+"""A written name as words that can be compared."""
+
+import re
+from dataclasses import dataclass, field
+
+from rapidfuzz.distance import OSA
+
+from paravent.normalise import Normalised, fold, folded_words
+from paravent.subject import Subject
+
+_PARTICLES = frozenset(["de", "du", "des", "le", "la", "el", "al", "da", "di", "van", "von", "der", "dos"])
+_SHORTEST_MISSPELT = 5
+
+
+@dataclass(frozen=True)
+class Name:
+    """`parts` keeps the words of "Jean-Pierre" together; `initials` are the letters that stand alone."""
+
+    parts: tuple[tuple[str, ...], ...] = field(repr=False)
+    initials: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def parse(cls, written: str) -> "Name":
+        text = re.sub(r"\b[dl]'|(?<=\w)'(?=\w)|(?<=\w-)\n", "", fold(Normalised(written).text))
+        parts = [part.split("-") for part in re.findall(r"[^\W_]+(?:-[^\W_]+)*", text)]
+        words = [word for part in parts for word in part]
+        ignored = _PARTICLES if any(len(word) > 1 and word not in _PARTICLES for word in words) else ()
+        long = [tuple(word for word in part if len(word) > 1 and word not in ignored) for part in parts]
+        return cls(tuple(part for part in long if part), tuple(word for word in words if len(word) == 1))
+
+    @property
+    def words(self) -> list[str]:
+        return [word for part in self.parts for word in part]
+
+    def respelt_as(self, subject: Subject) -> "Name":
+        """With a typo or a missing space in the subject's own name put right."""
+        spellings = {}
+        for written in filter(None, (subject.given_name, subject.family_name)):
+            words = tuple(Name.parse(written).words)
+            spellings |= {word: (word,) for word in words} | {"".join(folded_words(written)): words}
+
+        def respell(word: str) -> tuple[str, ...]:
+            close = (words for spelling, words in spellings.items() if is_misspelling(word, spelling))
+            return spellings.get(word) or next(close, (word,))
+
+        parts = tuple(tuple(right for word in part for right in respell(word)) for part in self.parts)
+        return Name(parts, self.initials)
+
+
+def full_name(subject: Subject) -> str:
+    return " ".join(filter(None, (subject.given_name, subject.family_name)))
+
+
+def is_misspelling(word: str, name: str) -> bool:
+    """One slip at most, in a name long enough for a slip to leave it recognisable."""
+    return len(name) >= _SHORTEST_MISSPELT and OSA.distance(word, name, score_cutoff=1) <= 1

@@ -1,0 +1,141 @@
+"""Detect, rewrite, verify: the one path from clear text to text that may leave."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from paravent.alias_format import OLD_AGE, find_aliases
+from paravent.detect.detector import Detector
+from paravent.errors import BlockedError
+from paravent.finding import Finding, Known, SafeText
+from paravent.policies.schema import Policy
+from paravent.settings import Settings
+from paravent.subject import Subject
+from paravent.transform.aliases import AliasTable
+from paravent.transform.rewrite import rewrite
+from paravent.verify.verdict import Verdict
+from paravent.verify.verifier import Verifier
+
+Range = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Whose text this is: the aliases to use, and what is known before reading it."""
+
+    table: AliasTable
+    subject: Subject | None = None
+    declared: Sequence[Known] = ()
+
+    def known(self, text: str) -> list[Known]:
+        return [*self.declared, *self.table.known(text)]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Offsets, those of the verdict too, are in the original text."""
+
+    unverified: str = field(repr=False)
+    findings: Sequence[Finding]
+    verdict: Verdict
+
+    @property
+    def text(self) -> SafeText:
+        if self.verdict.residues:
+            raise BlockedError(
+                f"Blocked: the verifier still finds {self.verdict.describe()} after pseudonymisation. "
+                "Remove it from the text, or ingest the document and settle it with `paravent review`."
+            )
+        return SafeText(self.unverified)
+
+
+class Pseudonymiser:
+    def __init__(self, policy: Policy, settings: Settings | None = None) -> None:
+        self.policy = policy
+        self.detector = Detector(policy, settings)
+        self.verifier = Verifier(policy)
+        self.labels = {rule.label for rule in policy.entities.values()}
+
+    def find(self, text: str, scope: Scope, *, has_aliases: bool = False) -> list[Finding]:
+        """`has_aliases` is for prompts and answers. In a source document, what looks like an alias is not
+        one, and is hidden like any other number so that it can never be restored to someone else's value."""
+        findings = self.detector.find(text, scope.subject, scope.known(text))
+        aliases = [(alias.start, alias.end) for alias in find_aliases(text, self.labels)]
+        if has_aliases:
+            return without(findings, sorted(aliases + self._fixed_replacements(text)), text)
+        return self.also_hiding(findings, [(*alias, "OTHER_ID") for alias in aliases], text, "lookalike")
+
+    def apply(
+        self, text: str, findings: Sequence[Finding], scope: Scope, cleared: Sequence[Range] = ()
+    ) -> Draft:
+        """`cleared` has the doubts that a reviewer dismissed. A certain residue cannot be dismissed."""
+        rewritten = rewrite(text, findings, self.policy, scope.table, scope.subject)
+        residues = []
+        for residue in self.verifier.inspect(rewritten.text, scope.subject, scope.known(text)).residues:
+            start, end = rewritten.original_offset(residue.start), rewritten.original_offset(residue.end)
+            if residue.certain or not any(low <= start and end <= high for low, high in cleared):
+                residues.append(replace(residue, start=start, end=end))
+        return Draft(rewritten.text, findings, Verdict(residues))
+
+    def settle(self, text: str, findings: Sequence[Finding], scope: Scope) -> Draft:
+        """For text that cannot wait for a reviewer: each doubt is hidden too, and the result verified again.
+        A certain residue shows that detection failed on this text, and is left to block it."""
+        draft = self.apply(text, findings, scope)
+        if draft.verdict.level != "review":
+            return draft
+        doubts = [(residue.start, residue.end, residue.entity) for residue in draft.verdict.residues]
+        return self.apply(text, self.also_hiding(findings, doubts, text, "verifier"), scope)
+
+    def pseudonymise(self, text: str, scope: Scope, *, has_aliases: bool = False) -> SafeText:
+        return self.settle(text, self.find(text, scope, has_aliases=has_aliases), scope).text
+
+    def also_hiding(
+        self, findings: Sequence[Finding], spans: Iterable[tuple[int, int, str]], text: str, source: str
+    ) -> list[Finding]:
+        """`spans` are (start, end, entity) and do not overlap one another."""
+        added = []
+        for start, end, entity in sorted(spans):
+            rule = self.policy.entities[entity]
+            action = "mask" if rule.action == "keep" else rule.action
+            added.append(Finding(start, end, entity, rule.kind, action, 1.0, source))
+        rest = without(findings, [(finding.start, finding.end) for finding in added], text)
+        return sorted([*rest, *added], key=lambda finding: finding.start)
+
+    def _fixed_replacements(self, text: str) -> list[Range]:
+        found = []
+        for replacement in (self.policy.mask, OLD_AGE):
+            start = text.find(replacement)
+            while start >= 0:
+                found.append((start, start + len(replacement)))
+                start = text.find(replacement, start + len(replacement))
+        return found
+
+
+def without(findings: Sequence[Finding], holes: Sequence[Range], text: str) -> list[Finding]:
+    """What is left of the findings outside the sorted `holes`, if it has a letter or a digit."""
+    left = []
+    for finding in findings:
+        place = bisect_right(holes, finding.start, key=lambda hole: hole[1])
+        if place == len(holes) or holes[place][0] >= finding.end:
+            left.append(finding)
+            continue
+        start = finding.start
+        while start < finding.end:
+            end, resume = holes[place] if place < len(holes) else (finding.end, finding.end)
+            piece = text[start : min(end, finding.end)]
+            if any(character.isalnum() for character in piece):
+                opening = start + len(piece) - len(piece.lstrip())
+                left.append(replace(finding, start=opening, end=opening + len(piece.strip())))
+            start, place = resume, place + 1
+    return left
+
+
+def within(findings: Sequence[Finding], start: int, end: int) -> list[Finding]:
+    """The findings of `text[start:end]`, cut at its edges, with offsets counted from `start`."""
+    first = bisect_right(findings, start, key=lambda finding: finding.end)
+    last = bisect_left(findings, end, key=lambda finding: finding.start)
+    return [
+        replace(finding, start=max(finding.start, start) - start, end=min(finding.end, end) - start)
+        for finding in findings[first:last]
+        if start < end
+    ]

@@ -1,0 +1,149 @@
+"""Letting documents in: whose they are, which document each is, and whether it has changed."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.documents import Document
+
+from paravent.connectors.document import SourceDocument
+from paravent.errors import ErasedSubjectError, InputError, PermissionDeniedError
+from paravent.finding import Known
+from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
+from paravent.services.context import Context
+from paravent.services.metadata import as_json
+from paravent.services.outcome import Outcome
+from paravent.store.record import Record
+from paravent.subject import Subject
+
+_PART_KEYS = ("sheet", "page", "row", "start_index")
+
+
+@dataclass(repr=False)
+class Job:
+    """One document on its way into one record."""
+
+    position: int
+    record: Record
+    id: str
+    text: str
+    metadata: dict[str, Any]
+    source: str | None = None  # A keyed hash. Parts of one source are detected together.
+    known: list[Known] = field(default_factory=list)
+    shared: bool = False
+    doubt: str | None = None
+    candidates: Sequence[Subject] = ()
+    fingerprint: str = ""
+
+
+def derived_id(record: Record, origin: str, part: str = "", rank: int = 0) -> str:
+    """For a document with no id of its own. File names often carry a name, so they are not used as they are."""
+    return record.digest("document", json.dumps([origin, part, rank]))[:32]
+
+
+def source_hash(record: Record, origin: str) -> str:
+    return record.digest("source", json.dumps(origin))[:32]
+
+
+class Admission:
+    def __init__(self, context: Context, subjects: Sequence[Subject], reference: bool) -> None:
+        context.caller.require("ingest")
+        if reference and (subjects or context.caller.subjects is not None):
+            raise InputError(
+                "The reference collection is about nobody: give no subject, and no limited caller."
+            )
+        self._context = context
+        self._subjects = subjects
+        self._reference = context.store.reference() if reference else None
+        self._records: dict[Subject, Record] = {}
+        self._seen: Counter[tuple[Record, str, str]] = Counter()
+        for subject in subjects:
+            self._enrol(subject)
+
+    def admit(self, position: int, document: Document) -> Iterator[Job | Outcome]:
+        try:
+            jobs = self._jobs(position, document)
+        except (InputError, ErasedSubjectError, PermissionDeniedError) as error:
+            yield Outcome(position, "rejected", reason=str(error))
+        else:
+            yield from jobs
+
+    def drop_surplus(self) -> None:
+        """A source that now comes in fewer unnumbered parts than before leaves none of the old ones behind."""
+        for (record, origin, part), rank in self._seen.items():
+            while record.fingerprint(surplus := derived_id(record, origin, part, rank)) and record.delete(
+                surplus
+            ):
+                rank += 1
+
+    def _jobs(self, position: int, document: Document) -> list[Job]:
+        if not isinstance(document, Document):
+            raise InputError(f"Expected a LangChain Document, not {type(document).__name__}.")
+        require_text(document.page_content, MAX_DOCUMENT_CHARACTERS, "document")
+        source = document if isinstance(document, SourceDocument) else SourceDocument(page_content="")
+        metadata = as_json(document.metadata)
+        origin = source.origin or (str(metadata["source"]) if metadata.get("source") else None)
+        part = json.dumps([metadata.get(key) for key in _PART_KEYS])
+        subjects = self._subjects or source.subjects
+        doubt = source.doubt or self._disagreement(source)
+        if not document.page_content.strip() and not doubt:
+            raise InputError("The document is empty. Check how it was read, or leave it out.")
+
+        jobs = []
+        for record in self._destinations(subjects, doubt):
+            others = [subject for subject in (*subjects, *source.subjects) if not _is(record, subject)]
+            job = Job(position, record, document.id or "", document.page_content, metadata)
+            job.known = [*source.known, *(item for other in others for item in other.identifiers())]
+            job.doubt, job.candidates, job.shared = doubt, others, len(subjects) > 1
+            if origin:
+                job.source = source_hash(record, origin)
+            if not job.id:
+                job.id = self._id(job, origin, part)
+            job.fingerprint = fingerprint(self._context, job)
+            jobs.append(job)
+        return jobs
+
+    def _disagreement(self, source: SourceDocument) -> str | None:
+        if self._subjects and {s.id for s in source.subjects} - {s.id for s in self._subjects}:
+            return "The document names another subject than the one given. Say whose it is."
+        return None
+
+    def _destinations(self, subjects: Sequence[Subject], doubt: str | None) -> list[Record]:
+        if self._reference:
+            return [self._reference]
+        if doubt and len(subjects) != 1:
+            return [self._context.store.unassigned()]
+        if not subjects:
+            raise InputError(
+                "The document has no subject. Pass subject=, or reference=True if it is about nobody."
+            )
+        return [self._enrol(subject) for subject in subjects]
+
+    def _enrol(self, subject: Subject) -> Record:
+        # Once for the whole run: enrolling again later could revive a subject who was erased meanwhile.
+        if subject not in self._records:
+            self._context.caller.require("ingest", subject.id)
+            self._records[subject] = self._context.store.enrol(subject)
+        return self._records[subject]
+
+    def _id(self, job: Job, origin: str | None, part: str) -> str:
+        if origin is None:
+            return derived_id(job.record, job.text, json.dumps(job.metadata, sort_keys=True))
+        self._seen[job.record, origin, part] += 1
+        return derived_id(job.record, origin, part, self._seen[job.record, origin, part] - 1)
+
+
+def fingerprint(context: Context, job: Job) -> str:
+    """Of all that decides the result, so that a new policy, model or identity has the document read again."""
+    identity = job.record.subject.identifiers() if job.record.subject else []
+    known = [[item.entity, item.value] for item in (*identity, *job.known)]
+    method = [context.policy.hash, context.models.pseudonymiser.detector.method]
+    return job.record.digest(
+        "fingerprint", json.dumps([job.text, job.metadata, known, method], sort_keys=True)
+    )
+
+
+def _is(record: Record, subject: Subject) -> bool:
+    return record.subject is not None and record.subject.id == subject.id

@@ -1,0 +1,66 @@
+"""What every use case works with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from paravent.caller import Caller
+from paravent.policies.schema import Policy
+from paravent.settings import Settings
+from paravent.store.record import Record
+from paravent.store.store import Store
+from paravent.subject import Subject, as_subject
+from paravent.transform.aliases import AliasTable
+
+if TYPE_CHECKING:
+    from paravent.connectors.embedder import Embedder
+    from paravent.pseudonymiser import Pseudonymiser, Scope
+
+
+class Models:
+    """Loaded on first use: erasing or auditing must work on a machine that has none."""
+
+    def __init__(self, policy: Policy, settings: Settings, store: Store) -> None:
+        self._policy, self._settings, self._store = policy, settings, store
+
+    @cached_property
+    def pseudonymiser(self) -> "Pseudonymiser":
+        from paravent.pseudonymiser import Pseudonymiser
+
+        return Pseudonymiser(self._policy, self._settings)
+
+    @cached_property
+    def embedder(self) -> "Embedder":
+        from paravent.connectors.embedder import load_embedder
+
+        # Loaded first, so that a new store is never tied to a misspelt name.
+        embedder = load_embedder(self._settings.embedder)
+        self._store.require_embedder(embedder.name)
+        return embedder
+
+
+@dataclass(frozen=True)
+class Context:
+    store: Store
+    policy: Policy
+    settings: Settings
+    caller: Caller
+    models: Models
+    llm: Any = None  # A LangChain chat model, when one was given in place of an address.
+
+    def record(self, subject: Subject | str, permission: str) -> Record:
+        subject_id = as_subject(subject).id
+        self.caller.require(permission, subject_id)
+        return self.store.record(subject_id)
+
+    def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
+        return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=365)
+
+    def scope(self, record: Record) -> "Scope":
+        """With a copy of the record's aliases: those that a question adds are not kept."""
+        from paravent.pseudonymiser import Scope
+
+        return Scope(self.aliases(record, record.aliases()), record.subject)
+
+    def log(self, action: str, record: Record | None = None, **details: Any) -> None:
+        self.store.log(self.caller.name, action, record, {"policy": self.policy.hash} | details)

@@ -1,0 +1,84 @@
+"""The steps that ingest and review share: giving out aliases, then chunking, embedding and sealing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from paravent.errors import UnknownSubjectError
+from paravent.finding import Finding
+from paravent.pseudonymiser import Draft, Range, Scope
+from paravent.report import document_report
+from paravent.services.admission import Job
+from paravent.services.context import Context
+from paravent.services.metadata import MetadataCleaner
+from paravent.services.outcome import Outcome
+from paravent.store.document import StoredDocument
+from paravent.transform.chunks import split
+
+
+@dataclass(frozen=True, repr=False)
+class Prepared:
+    job: Job
+    draft: Draft
+    metadata: dict[str, Any]
+    report: dict[str, Any]
+
+
+def prepare(
+    context: Context,
+    job: Job,
+    findings: Sequence[Finding],
+    cleaner: MetadataCleaner,
+    cleared: Sequence[Range] = (),
+) -> Prepared:
+    """Aliases are saved before any text that uses them, so no alias is ever given to two values."""
+    pseudonymiser = context.models.pseudonymiser
+    attempts: list[tuple[Draft, dict[str, Any]]] = []
+
+    def rewrite(stored: bytes | None) -> bytes:
+        scope = Scope(context.aliases(job.record, stored), job.record.subject, job.known)
+        draft = pseudonymiser.apply(job.text, findings, scope, cleared)
+        attempts.append((draft, cleaner.clean(job.metadata, scope)))
+        return scope.table.to_bytes()
+
+    if job.record.is_unassigned:
+        rewrite(None)  # Nobody's erasure would reach aliases kept here.
+    else:
+        job.record.update_aliases(rewrite)
+    draft, metadata = attempts[-1]
+    report = document_report(draft, pseudonymiser) | {"operator": context.caller.name}
+    report["document"] = job.record.digest("report", job.id)[:32]
+    report["hashes"]["source"] = job.fingerprint  # Keyed under the subject.
+    return Prepared(job, draft, metadata, report)
+
+
+def index(context: Context, documents: Sequence[Prepared]) -> Iterator[Outcome]:
+    if not documents:
+        return
+    embedder = context.models.embedder
+    chunked = [split(document.draft.text, embedder.count_tokens, embedder.window) for document in documents]
+    vectors = embedder.embed([chunk for chunks in chunked for chunk in chunks])
+    for document, chunks in zip(documents, chunked, strict=True):
+        job, own, vectors = document.job, vectors[: len(chunks)], vectors[len(chunks) :]
+        content = {
+            "metadata": document.metadata,
+            "report": document.report,
+            "source": job.source,
+            "shared": job.shared,
+        }
+        try:
+            job.record.put(
+                StoredDocument(job.id, list(chunks), own, content), job.fingerprint, mentions(document)
+            )
+            context.log("ingest", job.record, report=document.report)
+        except UnknownSubjectError as error:
+            yield Outcome(job.position, "rejected", job.id, str(error))
+        else:
+            yield Outcome(job.position, "indexed", job.id, report=document.report)
+
+
+def mentions(document: Prepared) -> list[str]:
+    """The names in it, so that erasing one of those people can find this record."""
+    job = document.job
+    found = (job.text[f.start : f.end] for f in document.draft.findings if f.entity == "PERSON")
+    return list(dict.fromkeys([*found, *(item.value for item in job.known if item.entity == "PERSON")]))

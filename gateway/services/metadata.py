@@ -1,0 +1,73 @@
+"""Metadata is text too."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+
+from paravent.errors import InputError
+from paravent.finding import Finding
+from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING
+from paravent.pseudonymiser import Pseudonymiser, Scope, within
+
+_SHORTEST_NUMBER = 5  # Shorter ones are pages, ranks and years.
+
+
+def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    plain = _plain(metadata, depth=0)
+    if len(str(plain)) > MAX_METADATA_CHARACTERS:
+        raise InputError(f"The metadata is longer than {MAX_METADATA_CHARACTERS:,} characters. Shorten it.")
+    return plain
+
+
+def _plain(value: Any, depth: int) -> Any:
+    if depth > MAX_NESTING:
+        raise InputError(f"The metadata is nested more than {MAX_NESTING} levels deep. Flatten it.")
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, date | PurePath | UUID | Decimal):
+        return str(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, depth + 1) for item in value]
+    raise InputError(f"The metadata holds a {type(value).__name__}, which cannot be checked. Make it text.")
+
+
+class MetadataCleaner:
+    """Pages and chunks repeat their metadata, so each distinct value is read once."""
+
+    def __init__(self, pseudonymiser: Pseudonymiser) -> None:
+        self._pseudonymiser = pseudonymiser
+        self._found: dict[tuple[str, str], list[Finding]] = {}
+
+    def clean(self, value: Any, scope: Scope, key: str = "") -> Any:
+        if isinstance(value, dict):
+            cleaned = {
+                self._text(name, "", scope): self.clean(item, scope, name) for name, item in value.items()
+            }
+            if len(cleaned) < len(value):
+                raise InputError("Two metadata keys are identifiers that are hidden alike. Rename them.")
+            return cleaned
+        if isinstance(value, list):
+            return [self.clean(item, scope, key) for item in value]
+        if isinstance(value, str):
+            return self._text(value, key, scope)
+        if value is None or isinstance(value, bool) or len(str(value)) < _SHORTEST_NUMBER:
+            return value
+        number = self._text(str(value), key, scope)
+        return value if number == str(value) else number
+
+    def _text(self, text: str, key: str, scope: Scope) -> str:
+        if (key, text) not in self._found:
+            # The key is the value's context: "nom : Rose" is a name, "couleur : rose" is not.
+            label = f"{key.replace('_', ' ')} : " if key else ""
+            findings = self._pseudonymiser.find(label + text, scope)
+            self._found[key, text] = within(findings, len(label), len(label) + len(text))
+        return self._pseudonymiser.settle(text, self._found[key, text], scope).text

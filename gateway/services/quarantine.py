@@ -1,0 +1,49 @@
+"""What is kept, sealed, of a document that waits for a reviewer."""
+
+from dataclasses import astuple
+from typing import Any
+
+from paravent.finding import Known
+from paravent.services.admission import Job
+from paravent.services.context import Context
+from paravent.services.indexing import Prepared
+from paravent.services.outcome import Outcome
+from paravent.store.record import Record
+
+
+def hold(context: Context, prepared: Prepared) -> Outcome:
+    job, verdict = prepared.job, prepared.draft.verdict
+    reason = job.doubt or f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
+    content = {
+        "format": 1,
+        "id": job.id,
+        "text": job.text,
+        "metadata": job.metadata,
+        "source": job.source,
+        "known": [astuple(item) for item in job.known],
+        "shared": job.shared,
+        "subjects": [subject.id for subject in job.candidates],
+        "fingerprint": job.fingerprint,
+        "findings": [astuple(finding) for finding in prepared.draft.findings],
+        "residues": [astuple(residue) for residue in verdict.residues],
+        "verdict": "reject" if verdict.level == "reject" else "review",
+        "reason": reason,
+        "since": prepared.report["date"],
+    }
+    job.record.hold(job.id, content, job.fingerprint)
+    context.log("quarantine", job.record, report=prepared.report)
+    return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
+
+
+def held_job(record: Record, content: dict[str, Any]) -> Job:
+    return Job(
+        position=0,
+        record=record,
+        id=content["id"],
+        text=content["text"],
+        metadata=content["metadata"],
+        source=content["source"],
+        known=[Known(*item) for item in content["known"]],
+        shared=content["shared"],
+        fingerprint=content["fingerprint"],
+    )

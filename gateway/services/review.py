@@ -1,0 +1,142 @@
+"""Review: a person settles what the verifier or a reader held."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from paravent.errors import BlockedError, InputError
+from paravent.finding import Finding
+from paravent.pseudonymiser import Range, Scope, without
+from paravent.services.context import Context
+from paravent.services.indexing import index, prepare
+from paravent.services.metadata import MetadataCleaner
+from paravent.services.outcome import Outcome
+from paravent.services.quarantine import held_job
+from paravent.store.record import Record
+from paravent.subject import Subject, as_subject
+from paravent.verify.verdict import Residue
+
+
+@dataclass(frozen=True)
+class Held:
+    """It holds no text. `subject` is None for a document that belongs to no one, or not yet."""
+
+    id: str
+    subject: str | None = field(repr=False)
+    since: str
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class HeldDocument(Held):
+    text: str = field(repr=False)  # In clear.
+    metadata: dict[str, Any] = field(repr=False)
+    findings: list[Finding]
+    residues: list[Residue]
+
+
+class Review:
+    """The queue of held documents. Every call needs the "review" permission."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def pending(self) -> Sequence[Held]:
+        queue = (Held(**_summary(*entry)) for entry in self._entries())
+        return sorted(queue, key=lambda held: (held.since, held.id))
+
+    def show(self, held_id: str) -> HeldDocument:
+        record, content = self._find(held_id)
+        self._context.log("review.show", record, held=held_id)
+        return HeldDocument(
+            **_summary(record, held_id, content),
+            text=content["text"],
+            metadata=content["metadata"],
+            findings=[Finding(*finding) for finding in content["findings"]],
+            residues=[Residue(*residue) for residue in content["residues"]],
+        )
+
+    def release(
+        self,
+        held_id: str,
+        *,
+        hide: Sequence[tuple[int, int, str]] = (),
+        clear: Sequence[Range] = (),
+        subject: Subject | str | None = None,
+    ) -> Outcome:
+        """`hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
+        `subject` says whose document it is. It is verified again, and stays held if anything is left."""
+        context, pseudonymiser = self._context, self._context.models.pseudonymiser
+        holder, content = self._find(held_id)
+        job = held_job(self._destination(holder, subject), content)
+        self._check_spans(hide, clear, job.text)
+
+        scope = Scope(context.aliases(job.record, job.record.aliases()), job.record.subject, job.known)
+        # Found again, for the policy or the subject may have changed; what was found then still counts.
+        findings = pseudonymiser.find(job.text, scope)
+        earlier = [Finding(*finding) for finding in content["findings"]]
+        missed = without(earlier, [(f.start, f.end) for f in findings if f.action != "keep"], job.text)
+        missed = [f for f in missed if f.action != "keep" and f.entity in context.policy.entities]
+        findings = pseudonymiser.also_hiding(
+            findings, [(f.start, f.end, f.entity) for f in missed], job.text, "held"
+        )
+        findings = pseudonymiser.also_hiding(
+            without(findings, sorted(clear), job.text), hide, job.text, "reviewer"
+        )
+        prepared = prepare(context, job, findings, MetadataCleaner(pseudonymiser), clear)
+        if prepared.draft.verdict.residues:
+            raise BlockedError(
+                f"Still held: the verifier finds {prepared.draft.verdict.describe()}. "
+                "Hide each span, or clear it if it is only a doubt."
+            )
+        [outcome] = index(context, [prepared])
+        if outcome.status == "indexed" and job.record.tag != holder.tag:
+            holder.drop_held(held_id)
+        context.log("review.release", job.record, held=held_id, hidden=len(hide), cleared=len(clear))
+        return outcome
+
+    def drop(self, held_id: str) -> None:
+        record, _ = self._find(held_id)
+        record.drop_held(held_id)
+        self._context.log("review.drop", record, held=held_id)
+
+    def _entries(self) -> Iterator[tuple[Record, str, dict[str, Any]]]:
+        caller = self._context.caller
+        caller.require("review")
+        for record in self._context.store.records_holding():
+            if caller.reaches(record.subject.id) if record.subject else caller.subjects is None:
+                for held_id, content in record.held().items():
+                    yield record, held_id, content
+
+    def _find(self, held_id: str) -> tuple[Record, dict[str, Any]]:
+        for record, candidate, content in self._entries():
+            if candidate == held_id:
+                return record, content
+        raise InputError("No held document has this id. `paravent review` lists them.")
+
+    def _destination(self, holder: Record, subject: Subject | str | None) -> Record:
+        if subject is not None:
+            self._context.caller.require("review", as_subject(subject).id)
+            return self._context.store.enrol(as_subject(subject))
+        if holder.is_unassigned:
+            raise InputError("This document has no subject yet. Say whose it is with --subject or subject=.")
+        return holder
+
+    def _check_spans(self, hide: Sequence[tuple[int, int, str]], clear: Sequence[Range], text: str) -> None:
+        if any(entity not in self._context.policy.entities for _, _, entity in hide):
+            raise InputError(
+                "A span to hide has an unknown entity type. Use one of the policy's, such as PERSON."
+            )
+        reached = 0
+        for start, end in sorted([*((start, end) for start, end, _ in hide), *((a, b) for a, b in clear)]):
+            if not reached <= start < end <= len(text):
+                raise InputError(
+                    f"The span {start}-{end} is empty, overlaps another or lies outside the text."
+                )
+            reached = end
+
+
+def _summary(record: Record, held_id: str, content: dict[str, Any]) -> dict[str, Any]:
+    subject = record.subject.id if record.subject else None
+    return {"id": held_id, "subject": subject} | {key: content[key] for key in ("since", "verdict", "reason")}

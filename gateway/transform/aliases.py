@@ -1,0 +1,180 @@
+"""One subject's aliases, and the way back from them."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from datetime import date, timedelta
+
+from paravent.alias_format import alias_name
+from paravent.dates import parse_date
+from paravent.errors import IntegrityError
+from paravent.finding import Known
+from paravent.names import Name, full_name
+from paravent.normalise import Normalised, folded_words
+from paravent.subject import Subject
+from paravent.transform.cues import Cues, Sex
+from paravent.transform.people import People, Person
+
+Digest = Callable[[str, str], str]  # A keyed hash of (purpose, value).
+
+_FORMAT = 1
+_SERIES = "JKLMNOPQRSTUVWXYZ"
+
+
+class AliasTable:
+    """Values are looked up by keyed hash. They are kept in clear, as the way back, only when `reversible`.
+
+    Not thread-safe, and personal data in either case: whoever holds the key can test a guess.
+    """
+
+    def __init__(
+        self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True, origin_spread: int = 1
+    ) -> None:
+        state = json.loads(stored) if stored else {"format": _FORMAT}
+        if state["format"] != _FORMAT:
+            raise IntegrityError("These aliases were written by a later Paravent. Upgrade it.")
+        self._digest = digest
+        self._reversible = reversible
+        self._origin_spread = origin_spread
+        self._counters: dict[str, int] = state.get("counters", {})
+        self._aliases: dict[str, str] = state.get("aliases", {})
+        self._values: dict[str, list[str]] = state.get("values", {})  # Alias: [entity, value].
+        self._people = People(Person(**person) for person in state.get("people", ()))
+        self._origin: int | None = state.get("origin")
+        self._series: int = state.get("series", 0)
+
+    def to_bytes(self) -> bytes:
+        state = {
+            "format": _FORMAT,
+            "counters": self._counters,
+            "aliases": self._aliases,
+            "values": self._values,
+            "people": [asdict(person) for person in self._people.all],
+            "origin": self._origin,
+            "series": self._series,
+        }
+        return json.dumps(state).encode()
+
+    def alias_for(self, entity: str, label: str, written: str) -> str:
+        day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
+        key = self._hash(f"{entity} {day or _comparable(entity, written)}")
+        if key not in self._aliases:
+            self._aliases[key] = self._next(label)
+            if self._reversible:
+                self._values[self._aliases[key]] = [entity, written]
+        return self._aliases[key]
+
+    def aliases_for_people(
+        self, mentions: Sequence[tuple[str, Cues]], label: str, subject: Subject | None, sex: Sex | None
+    ) -> list[str]:
+        """All of a text's mentions at once: full names are settled first, so that short ones can join them."""
+        if subject and full_name(subject):
+            self._introduce(subject, label, sex)
+        distinct = {mention: self._mentioned(*mention, subject) for mention in dict.fromkeys(mentions)}
+        fullest_first = sorted(distinct, key=lambda mention: distinct[mention].fullness(), reverse=True)
+        people = {mention: self._people.resolve(distinct[mention]) for mention in fullest_first}
+        return [self._alias_of(people[mention], label) for mention in mentions]
+
+    def interval(self, day: date) -> str:
+        """As "J+14". The secret origin is one of the `origin_spread` days up to the first that was met."""
+        if self._origin is None:
+            self._origin = day.toordinal() - int(self._hash("origin"), 16) % self._origin_spread
+        return f"{_SERIES[self._series % len(_SERIES)]}{day.toordinal() - self._origin:+d}"
+
+    def shifted(self, day: date) -> date:
+        return day - timedelta(days=30 + int(self._hash("shift"), 16) % 700)
+
+    def way_back(self) -> dict[str, Known]:
+        """By alias name, such as PERSONNE_001."""
+        people = {p.alias: Known("PERSON", p.written) for p in self._people.all if p.alias and p.written}
+        return people | {alias: Known(*value) for alias, value in self._values.items()}
+
+    def known(self, text: str) -> list[Known]:
+        """What the subject's other documents hid. A year or an age would match any text, and is left out."""
+        known = [
+            item
+            for item in self.way_back().values()
+            if item.entity != "AGE" and (not item.entity.endswith("DATE") or parse_date(item.value))
+        ]
+        if any(person.written is None for person in self._people.all):
+            words = sorted(set(re.findall(r"[^\W\d_]{3,}", Normalised(text).text)))
+            names = (word for word in words if word[0].isupper())
+            known += [Known("PERSON", n) for n in names if self._people.has_word(self._hash(_plain(n)))]
+        return known
+
+    def aliases_of(self, someone: Subject) -> list[str]:
+        """The aliases that may stand for this other person. A name alone makes a possible match, no more."""
+        keys = [f"PATIENT_ID {_plain(someone.id)}", f"BIRTH_DATE {someone.birth_date}"]
+        found = [self._aliases.get(self._hash(key)) for key in keys]
+        if name := full_name(someone):
+            wanted = self._mentioned(name, Cues(), None)
+            people = [person for person in self._people.all if not person.is_subject]
+            named = [person.alias for person in people if person.could_be(wanted)]
+            found = [*named, *found] if named else found[:1]  # Many people share a birth date.
+        return [alias for alias in found if alias]
+
+    def forget(self, aliases: Sequence[str]) -> None:
+        """Remove the values and their hashes. The numbers are never given out again."""
+        gone = set(aliases)
+        self._people = People(person for person in self._people.all if person.alias not in gone)
+        self._aliases = {key: alias for key, alias in self._aliases.items() if alias not in gone}
+        self._values = {alias: value for alias, value in self._values.items() if alias not in gone}
+
+    def forget_all(self) -> int:
+        """End the whole way back, and say how many aliases had one. The subject keeps their alias."""
+        others = [person.alias for person in self._people.all if person.alias and not person.is_subject]
+        count = len(self.way_back())
+        self.forget([*others, *self._aliases.values()])
+        for person in self._people.all:
+            person.written = None
+        if self._origin is not None:
+            # Later dates count from a new origin. Another letter keeps them from being compared with the old.
+            self._origin, self._series = None, self._series + 1
+        return count
+
+    def _introduce(self, subject: Subject, label: str, sex: Sex | None) -> None:
+        named = self._mentioned(full_name(subject), Cues(sex), None)
+        named.is_subject = True
+        people = self._people.all
+        before = next((person for person in people if person.is_subject), None) or next(
+            (p for p in people if p.words == named.words and not p.someone_else), None
+        )
+        if before and before.is_subject and before.words == named.words:
+            before.sex = before.sex or sex
+            return
+        if before:  # The name was given late, or corrected.
+            named.alias, named.sex = before.alias, before.sex or sex
+        self._people = People([named, *(person for person in people if person is not before)])
+        self._alias_of(named, label)
+
+    def _mentioned(self, written: str, cues: Cues, subject: Subject | None) -> Person:
+        name = Name.parse(written)
+        person = Person.mentioned(name.respelt_as(subject) if subject else name, cues, self._hash)
+        person.written = written if self._reversible else None
+        return person
+
+    def _alias_of(self, person: Person, label: str) -> str:
+        person.alias = person.alias or self._next(label)
+        return person.alias
+
+    def _next(self, label: str) -> str:
+        self._counters[label] = self._counters.get(label, 0) + 1
+        return alias_name(label, self._counters[label])
+
+    def _hash(self, value: str) -> str:
+        return self._digest("alias", value)[:24]
+
+
+def _plain(written: str) -> str:
+    return "".join(folded_words(written))
+
+
+def _comparable(entity: str, written: str) -> str:
+    if entity == "PHONE":
+        return re.sub(r"^(?:00)?330?(?=\d{9}$)", "0", _plain(written))
+    if entity == "FR_NIR" and len(_plain(written)) == 15:
+        return _plain(written)[:13]  # With or without its key.
+    if entity.endswith("DATE"):
+        return " ".join(folded_words(written))  # 1/11 is not 11/1.
+    return _plain(written) or written

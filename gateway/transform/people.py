@@ -1,0 +1,103 @@
+"""Which mentions are one person. It compares keyed hashes only, so it also works with no way back."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from paravent.names import Name
+from paravent.transform.cues import Cues, Sex
+
+_MAX_NAMESAKES = 50  # Past this, a word is too common to lead to anyone, and comparing would be quadratic.
+
+
+@dataclass(eq=False)
+class Person:
+    words: dict[str, str]  # Each word of the name, with its first letter.
+    compounds: list[list[str]]
+    initials: list[str]
+    sex: Sex | None = None
+    is_subject: bool = False
+    someone_else: bool = False
+    alias: str | None = None
+    written: str | None = field(default=None, repr=False)  # The fullest spelling: the way back.
+
+    @classmethod
+    def mentioned(cls, name: Name, cues: Cues, digest: Callable[[str], str]) -> "Person":
+        words = name.words or ["".join(name.initials)]
+        return cls(
+            words={digest(word): digest(word[:1]) for word in words},
+            compounds=[[digest(word) for word in part] for part in name.parts if len(part) > 1],
+            initials=[digest(letter) for letter in name.initials] if name.words else [],
+            sex=cues.sex,
+            someone_else=cues.is_relative or cues.is_doctor,
+        )
+
+    def could_be(self, other: "Person") -> bool:
+        if self.sex and other.sex and self.sex != other.sex:
+            return False
+        short, long = sorted((self, other), key=Person.fullness)
+        if not short.words.keys() <= long.words.keys():
+            return False
+        for compound in long.compounds:  # Jean Martin is not Jean-Pierre Martin.
+            if 0 < sum(word in short.words for word in compound) < len(compound):
+                return False
+        letters = {*long.initials, *(first for word, first in long.words.items() if word not in short.words)}
+        if letters and short.initials and short.initials[0] not in letters:
+            return False
+        # "Son fils M. Vasseur" and "Dr Vasseur" are not the patient, whose name they share only in part.
+        return not (long.is_subject and short.someone_else and len(short.words) < len(long.words))
+
+    def learn(self, mention: "Person") -> None:
+        if mention.fullness() > self.fullness() and not self.is_subject:
+            self.words, self.compounds, self.initials = mention.words, mention.compounds, mention.initials
+            self.written = mention.written
+        self.sex = self.sex or mention.sex
+
+    def fullness(self) -> tuple[int, int]:
+        return len(self.words), len(self.initials)
+
+
+class People:
+    def __init__(self, people: Iterable[Person] = ()) -> None:
+        self.all: list[Person] = []
+        self._by_word: defaultdict[str, dict[Person, None]] = defaultdict(dict)
+        self._by_name: defaultdict[frozenset[str], list[Person]] = defaultdict(list)
+        for person in people:
+            self.add(person)
+
+    def add(self, person: Person) -> Person:
+        self.all.append(person)
+        return self._index(person)
+
+    def has_word(self, word: str) -> bool:
+        return word in self._by_word
+
+    def resolve(self, mention: Person) -> Person:
+        """When several people fit and none is the subject, the mention gets an alias of its own."""
+        fitting = [person for person in self._namesakes(mention) if person.could_be(mention)]
+        subject = next((person for person in fitting if person.is_subject), None)
+        same_sex = [person for person in fitting if mention.sex and person.sex == mention.sex]
+        same_name = [person for person in fitting if person.fullness() == mention.fullness()]
+        if subject and (subject.sex or not same_sex or subject in same_name):
+            fitting = [subject]
+        elif len(fitting) > 1:
+            fitting = same_name[:1] or same_sex
+        if len(fitting) != 1:
+            return self.add(mention)
+        fitting[0].learn(mention)
+        return self._index(fitting[0])
+
+    def _index(self, person: Person) -> Person:
+        for word in person.words:
+            self._by_word[word][person] = None
+        namesakes = self._by_name[frozenset(person.words)]
+        if person not in namesakes:
+            namesakes.append(person)
+        return person
+
+    def _namesakes(self, mention: Person) -> Iterable[Person]:
+        found = dict.fromkeys(self._by_name.get(frozenset(mention.words), ()))
+        for word in mention.words:
+            if len(sharing := self._by_word.get(word, {})) <= _MAX_NAMESAKES:
+                found |= sharing
+        return found

@@ -1,0 +1,94 @@
+"""Replacing findings as the policy says."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from paravent.alias_format import OLD_AGE
+from paravent.dates import parse_date
+from paravent.errors import BlockedError
+from paravent.finding import Finding
+from paravent.policies.schema import Policy
+from paravent.subject import Subject
+from paravent.transform.aliases import AliasTable
+from paravent.transform.cues import cues_before, patient_sex
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """Not verified yet. `ends` has where each replacement ends, here and in the original."""
+
+    text: str = field(repr=False)
+    ends: list[tuple[int, int]]
+
+    def original_offset(self, offset: int) -> int:
+        """For an offset outside the replacements."""
+        end, original_end = self.ends[bisect_right(self.ends, offset, key=lambda pair: pair[0]) - 1]
+        return original_end + offset - end
+
+
+def rewrite(
+    text: str, findings: Sequence[Finding], policy: Policy, table: AliasTable, subject: Subject | None
+) -> Rewritten:
+    """`findings` are sorted and do not overlap."""
+    hidden = [finding for finding in findings if finding.action != "keep"]
+    _refuse_blocked(hidden, policy)
+    names = [f for f in hidden if f.entity == "PERSON" and f.action == "alias"]
+    people = {}
+    if names:
+        mentions = [(text[name.start : name.end], cues_before(text, name.start)) for name in names]
+        aliases = table.aliases_for_people(
+            mentions, policy.entities["PERSON"].label, subject, patient_sex(text)
+        )
+        people = {name: f"[{alias}]" for name, alias in zip(names, aliases, strict=True)}
+
+    pieces: list[str] = []
+    ends = [(0, 0)]
+    for finding in hidden:
+        length, copied = ends[-1]
+        if finding.start < copied:
+            raise BlockedError(
+                "Blocked: two findings overlap, which is a fault in Paravent. Please report it."
+            )
+        written = text[finding.start : finding.end]
+        pieces += (
+            text[copied : finding.start],
+            people.get(finding) or _replace(written, finding, policy, table),
+        )
+        ends.append((length + len(pieces[-2]) + len(pieces[-1]), finding.end))
+    return Rewritten("".join([*pieces, text[ends[-1][1] :]]), ends)
+
+
+def _refuse_blocked(findings: Sequence[Finding], policy: Policy) -> None:
+    if blocked := Counter(finding.entity for finding in findings if finding.action == "block"):
+        listed = ", ".join(f"{count} {entity}" for entity, count in blocked.items())
+        raise BlockedError(
+            f'Blocked: the text carries {listed}; policy "{policy.name}" blocks it. Remove it from the text.'
+        )
+
+
+def _replace(written: str, finding: Finding, policy: Policy, table: AliasTable) -> str:
+    if finding.action == "mask":
+        return policy.mask
+    if finding.action == "generalise":
+        return _generalise(written, finding.entity) or policy.mask
+    day = parse_date(written) if finding.entity in ("DATE", "BIRTH_DATE") else None
+    if day and finding.action == "shift":
+        return f"{table.shifted(day):%d/%m/%Y}"
+    alias = table.alias_for(finding.entity, policy.entities[finding.entity].label, written)
+    # A birth date's distance from the other dates would be an exact age.
+    return f"[{alias} {table.interval(day)}]" if day and finding.entity == "DATE" else f"[{alias}]"
+
+
+def _generalise(written: str, entity: str) -> str | None:
+    if entity == "AGE":
+        return OLD_AGE
+    if entity == "POSTCODE":
+        postcode = re.fullmatch(r"([0-9]{2}) ?[0-9]{3}", written)
+        return f"[{postcode[1]}xxx]" if postcode else None
+    if day := parse_date(written):
+        return f"[{day.year}]"
+    year = re.search(r"\b(?:19|20)[0-9]{2}\b", written)
+    return f"[{year[0]}]" if year else None

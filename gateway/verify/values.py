@@ -1,0 +1,120 @@
+"""The subject's identity and known values, looked for word by word."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from paravent.dates import MONTHS, parse_date
+from paravent.finding import Known
+from paravent.names import Name, is_misspelling
+from paravent.normalise import folded_words
+from paravent.policies.eponyms import is_eponym
+from paravent.subject import Subject
+from paravent.verify.verdict import Residue
+
+_WORD = re.compile(r"[^\W_]+")
+_TITLES = frozenset(["mme", "madame", "mr", "monsieur", "mlle", "mrs"])
+_DAY = re.compile(
+    r"(?<![\d/])(?:\d{1,4}(?P<gap>[/. -])\d\d?(?P=gap)\d{2,4}|\d{8}"
+    rf"|(?:\d\d?|1er)\s(?:{'|'.join(MONTHS)})\.?\s\d{{2,4}})(?![\d/])"
+)
+_SHORTEST_VALUE = 4
+_LONGEST_VALUE = 120
+
+
+class ValueSearch:
+    def __init__(self, text: str, folded: str) -> None:
+        self._text, self._folded = text, folded
+        self._words = list(_WORD.finditer(folded))
+
+    def residues(self, subject: Subject | None, known: Sequence[Known]) -> Iterator[Residue]:
+        days = {parse_date(item.value): item.entity for item in known if item.entity.endswith("DATE")}
+        values = [item for item in known if not item.entity.endswith("DATE")]
+        if subject:
+            yield from self._subject_name(subject)
+            days[subject.birth_date] = "BIRTH_DATE"
+            # An id such as "2024" or "test" cannot be told from ordinary text.
+            if len(subject.id) >= 6 and re.search(r"\d", subject.id):
+                values.append(Known("PATIENT_ID", subject.id))
+        yield from self._days(days)
+        yield from self._values(values)
+
+    def _days(self, days: dict[date | None, str]) -> Iterator[Residue]:
+        if days.keys() - {None}:
+            for match in _DAY.finditer(self._folded):
+                if (day := parse_date(match[0])) and day in days:
+                    yield Residue(*match.span(), days[day], certain=len(match[0]) > 8)
+
+    def _subject_name(self, subject: Subject) -> Iterator[Residue]:
+        spellings = [
+            {*Name.parse(name).words, "".join(folded_words(name))} if name else set()
+            for name in (subject.given_name, subject.family_name)
+        ]
+        roles = {
+            word: {
+                role
+                for role, names in enumerate(spellings)
+                if word in names or any(is_misspelling(word, name) for name in names)
+            }
+            for word in {match[0] for match in self._words}
+        }
+        for place, match in enumerate(self._words):
+            if not roles[match[0]]:
+                continue
+            exact = any(match[0] in names for names in spellings)
+            before = self._words[place - 1][0] if place else ""
+            beside = [word[0] for word in self._words[max(place - 1, 0) : place + 2] if word is not match]
+            if before in _TITLES or any(roles[word] - roles[match[0]] for word in beside):
+                yield Residue(*match.span(), "PERSON", certain=exact)
+            elif self._reads_as_a_name(*match.span()) and (exact or self._text[match.end() - 1].islower()):
+                yield Residue(*match.span(), "PERSON", certain=False)
+
+    def _values(self, known: Sequence[Known]) -> Iterator[Residue]:
+        """Spacing and punctuation are ignored, so 06.39.98 is found as 06 39 98."""
+        by_opening: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for item in known:
+            value = "".join(folded_words(item.value))
+            if _SHORTEST_VALUE + value.isdigit() <= len(value) <= _LONGEST_VALUE:
+                by_opening[value[:_SHORTEST_VALUE]][value] = item.entity
+        if not by_opening:
+            return
+        joined = "".join(word[0] for word in self._words)
+        starts, ends, position = {}, {}, 0
+        for word in self._words:
+            starts[position] = word.start()
+            position += len(word[0])
+            ends[position] = word.end()
+        lengths = {opening: {len(value) for value in values} for opening, values in by_opening.items()}
+        for position, start in starts.items():
+            opening = joined[position : position + _SHORTEST_VALUE]
+            for length in lengths.get(opening, ()):
+                entity = by_opening[opening].get(joined[position : position + length])
+                if entity and (end := ends.get(position + length)) and self._is_the_value(start, end, entity):
+                    yield Residue(start, end, entity, certain=length >= 9 and joined[position].isdigit())
+
+    def _is_the_value(self, start: int, end: int, entity: str) -> bool:
+        written = self._folded[start:end]
+        if "\0" in written:  # Two words with an alias between them.
+            return False
+        if re.search(r"\d", written):
+            # Five or six digits may be a dose or a count that happens to equal a postcode.
+            is_short = len(written) < 8 and not re.search("[a-z]", written)
+            return not (
+                is_short
+                and (" " in written or re.match(r" ?(?:ui|u|mg|ml|g|/|€)", self._folded[end : end + 3]))
+            )
+        if entity == "PERSON" and " " in written and len(written) >= 9:
+            return not is_eponym(self._folded, start, end)
+        return self._reads_as_a_name(start, end)
+
+    def _reads_as_a_name(self, start: int, end: int) -> bool:
+        """Many names are also words, so one counts only with a capital that grammar does not explain."""
+        before = self._text[max(start - 3, 0) : start].rstrip(" ")
+        opens_a_sentence = not before or before[-1] in ".!?:\n-*|"
+        in_a_heading = self._text[max(start - 8, 0) : start].isupper() and self._text[start:end].isupper()
+        return (
+            end - start >= 3
+            and self._text[start].isupper()
+            and not (opens_a_sentence or in_a_heading or is_eponym(self._folded, start, end))
+        )

@@ -1,0 +1,36 @@
+"""What the verifier concludes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Residue:
+    """`certain` is a valid checksum or an exact known value; anything less is a doubt for a person to settle."""
+
+    start: int
+    end: int
+    entity: str
+    certain: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    residues: Sequence[Residue] = ()
+
+    @property
+    def level(self) -> Literal["pass", "review", "reject"]:
+        if not self.residues:
+            return "pass"
+        return "reject" if any(residue.certain for residue in self.residues) else "review"
+
+    def describe(self) -> str:
+        """ "1 FR_NIR (characters 212-233)": types and the first place of each, never a value."""
+        counts = Counter(residue.entity for residue in self.residues)
+        first = {residue.entity: residue for residue in reversed(self.residues)}
+        return ", ".join(
+            f"{count} {entity} (characters {first[entity].start}-{first[entity].end})"
+            for entity, count in counts.items()
+        )

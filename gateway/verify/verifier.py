@@ -1,0 +1,59 @@
+"""The deterministic last look at text that is about to leave."""
+
+import re
+from collections.abc import Sequence
+
+from paravent.alias_format import ALIAS
+from paravent.finding import Known
+from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.schema import Policy
+from paravent.subject import Subject
+from paravent.verify.shapes import shaped_residues
+from paravent.verify.values import ValueSearch
+from paravent.verify.verdict import Residue, Verdict
+
+
+class Verifier:
+    """It catches what has a checksum, a shape or a known value. It cannot catch an unknown bare name."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._labels = {rule.label for rule in policy.entities.values()}
+        self._kept_words = {tuple(folded_words(word)) for word in policy.keep_words}
+        self._allowed = {entity for entity, rule in policy.entities.items() if rule.action == "keep"}
+        self._shifts = any(rule.action == "shift" for rule in policy.entities.values())
+
+    def inspect(
+        self,
+        text: str,
+        subject: Subject | None = None,
+        known: Sequence[Known] = (),
+        *,
+        quasi_shapes: bool = True,
+    ) -> Verdict:
+        """Without `quasi_shapes`, a quasi-identifier counts only if it is one of the known values."""
+        normalised = Normalised(text)
+        plain = ALIAS.sub(self._blank, normalised.text)
+        folded = fold(plain)
+        known = [item for item in known if tuple(folded_words(item.value)) not in self._kept_words]
+        found = [residue for residue in shaped_residues(plain, folded) if self._counts(residue, quasi_shapes)]
+        if subject or known:
+            found += ValueSearch(plain, folded).residues(subject, known)
+
+        residues: list[Residue] = []
+        for residue in sorted(found, key=lambda r: (r.start, -r.end, not r.certain)):
+            if self._shifts and residue.entity.endswith("DATE"):
+                continue  # A shifted date cannot be told from a real one.
+            start, end = normalised.original_span(residue.start, residue.end)
+            if residues and start < residues[-1].end:
+                last = residues.pop()
+                residue = Residue(0, 0, last.entity, last.certain or residue.certain)
+                start, end = last.start, max(end, last.end)
+            residues.append(Residue(start, end, residue.entity, residue.certain))
+        return Verdict([residue for residue in residues if residue.entity not in self._allowed])
+
+    def _counts(self, residue: Residue, quasi_shapes: bool) -> bool:
+        return quasi_shapes or self._policy.entities[residue.entity].kind == "direct"
+
+    def _blank(self, alias: re.Match[str]) -> str:
+        return "\0" * len(alias[0]) if alias["label"] in self._labels else alias[0]
