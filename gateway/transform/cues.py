@@ -16,8 +16,8 @@ _BEFORE = re.compile(
     r"|(?P<doctor>dr|dre|docteure?|pr|professeure?|maitre))\b\.?\s{0,3})?\Z"
 )
 _PATIENT_SEX: dict[Sex, re.Pattern[str]] = {
-    "f": re.compile(r"\b(?:nee le|(?:la|votre|cette) patiente|patiente ?:)"),
-    "m": re.compile(r"\b(?:ne le|(?:ce|votre) patient\b)"),
+    "f": re.compile(r"\b(?:nee le|(?:la|votre|cette) patiente|patiente ?:|son (?:mari|epoux)\b)"),
+    "m": re.compile(r"\b(?:ne le|(?:ce|votre) patient\b|son epouse\b|sa femme\b)"),
 }
 
 
@@ -35,7 +35,7 @@ def cues_before(text: str, start: int) -> Cues:
 
 
 def patient_sex(text: str) -> Sex | None:
-    """From agreements near the top of a document, when they all point one way."""
+    """A guess from the top of a document, when all its hints agree. It only decides who "M. Vasseur" is."""
     head = fold(Normalised(text[:2000]).text)
     found = [sex for sex, pattern in _PATIENT_SEX.items() if pattern.search(head)]
     return found[0] if len(found) == 1 else None

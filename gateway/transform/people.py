@@ -78,7 +78,8 @@ class People:
         subject = next((person for person in fitting if person.is_subject), None)
         same_sex = [person for person in fitting if mention.sex and person.sex == mention.sex]
         same_name = [person for person in fitting if person.fullness() == mention.fullness()]
-        if subject and (subject.sex or not same_sex or subject in same_name):
+        rivals = [person for person in same_sex if not person.someone_else]
+        if subject and (subject.sex or not rivals or subject in same_name):
             fitting = [subject]
         elif len(fitting) > 1:
             fitting = same_name[:1] or same_sex
