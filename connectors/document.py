@@ -18,3 +18,5 @@ class SourceDocument(Document):
     """Identifiers that the source declares, such as the people in a header."""
     doubt: str | None = None
     """Why a person must look before it is indexed. It names no value."""
+    fields: SkipValidation[tuple[tuple[int, int, str], ...]] = ()
+    """(start, end, entity) where the source's structure says that the text is an identifier."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from paravent.alias_format import OLD_AGE, find_aliases
 from paravent.detect.detector import Detector
@@ -38,6 +39,15 @@ class Draft:
     unverified: str = field(repr=False)
     findings: Sequence[Finding]
     verdict: Verdict
+    ends: Sequence[tuple[int, int]] = ()  # As in `Rewritten`.
+
+    def edits(self) -> list[tuple[int, int, str]]:
+        """(start, end, replacement), for a writer that changes a document in place."""
+        text, hidden = self.text, (finding for finding in self.findings if finding.action != "keep")
+        return [
+            (finding.start, finding.end, text[reached + finding.start - copied : end])
+            for finding, ((reached, copied), (end, _)) in zip(hidden, pairwise(self.ends), strict=True)
+        ]
 
     @property
     def text(self) -> SafeText:
@@ -75,7 +85,7 @@ class Pseudonymiser:
             start, end = rewritten.original_offset(residue.start), rewritten.original_offset(residue.end)
             if residue.certain or not any(low <= start and end <= high for low, high in cleared):
                 residues.append(replace(residue, start=start, end=end))
-        return Draft(rewritten.text, findings, Verdict(residues))
+        return Draft(rewritten.text, findings, Verdict(residues), rewritten.ends)
 
     def settle(self, text: str, findings: Sequence[Finding], scope: Scope) -> Draft:
         """For text that cannot wait for a reviewer: each doubt is hidden too, and the result verified again.

@@ -1,0 +1,36 @@
+"""The ZIP container of Word and Excel files, checked before anything is unpacked."""
+
+import zipfile
+from typing import BinaryIO
+
+from paravent.connectors.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES
+from paravent.errors import InputError
+
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+ENCRYPTED = "The file is encrypted. Save a copy without its password."
+ENTITIES = "The XML declares a DTD or entities, which are never read. Export it without them."
+_DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")]
+
+
+def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
+    """`zipfile` never gives more of a member than its declared size, so the declared sizes are a true bound."""
+    if stream.read(4) == OLE_SIGNATURE:
+        raise InputError(
+            "The file is encrypted, or in the old Office format. Save it as DOCX or XLSX, with no password."
+        )
+    archive = zipfile.ZipFile(stream)
+    members = archive.infolist()
+    if len(members) > MAX_ARCHIVE_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB "
+            f"or {MAX_ARCHIVE_MEMBERS:,} parts. Split it."
+        )
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError(ENCRYPTED)
+    for member in members:
+        if member.filename.endswith((".xml", ".rels")):
+            with archive.open(member) as part:
+                opening = part.read(4096)
+            if any(doctype in opening for doctype in _DOCTYPES):
+                raise InputError(ENTITIES)
+    return archive

@@ -1,0 +1,68 @@
+"""Text put together from a structure, remembering which pieces are identifiers and where each came from."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from paravent.connectors.document import SourceDocument
+from paravent.finding import Known
+
+Edit = tuple[int, int, str]  # Start, end, replacement.
+Rewrite = Callable[[SourceDocument], Sequence[Edit]]
+
+_SHORTEST_NUMBER = 5  # A shorter one is hidden in its own field only: elsewhere it is a dose or a year.
+
+
+class Form:
+    def __init__(self) -> None:
+        self.known: dict[Known, None] = {}
+        self.length = 0
+        self._pieces: list[str] = []
+        self._fields: list[tuple[int, int, str]] = []
+        self._slots: list[tuple[int, int]] = []
+
+    def add(self, text: str, entity: str | None = None) -> None:
+        if entity and any(map(str.isalnum, text)):
+            self._fields.append((self.length, self.length + len(text), entity))
+            self.declare(entity, text)
+        self._pieces.append(text)
+        self.length += len(text)
+
+    def slot(self, text: str, entity: str | None = None) -> None:
+        """A piece that `rewritten` gives back."""
+        self._slots.append((self.length, self.length + len(text)))
+        self.add(text, entity)
+
+    def line(self, label: str, value: str | None, entity: str | None = None) -> None:
+        if value and value.strip():
+            self.add(f"{label} : " if label else "")
+            self.add(" ".join(value.split()) if entity else value.strip(), entity)
+            self.add("\n")
+
+    def declare(self, entity: str, value: str | None) -> None:
+        value = " ".join((value or "").split())
+        shortest = _SHORTEST_NUMBER if any(map(str.isdigit, value)) else 2
+        if len(value) >= shortest and entity not in ("DATE", "AGE"):
+            self.known[Known(entity, value)] = None
+
+    def document(self, **declared: Any) -> SourceDocument:
+        return SourceDocument(
+            page_content="".join(self._pieces),
+            known=tuple(self.known),
+            fields=tuple(self._fields),
+            **declared,
+        )
+
+    def rewritten(self, rewrite: Rewrite, *, repeat: bool = False) -> list[str]:
+        """Each slot's new text. An edit over several slots goes to the first or, with `repeat`, to each."""
+        document = self.document()
+        text, edits = document.page_content, rewrite(document)
+        slots, last_placed = [], -1
+        for start, end in self._slots:
+            pieces, place = [], bisect_right(edits, start, key=lambda edit: edit[1])
+            while start < end and place < len(edits) and edits[place][0] < end:
+                edit_start, edit_end, replacement = edits[place]
+                pieces += text[start:edit_start], replacement if repeat or place != last_placed else ""
+                start, last_placed, place = edit_end, place, place + 1
+            slots.append("".join([*pieces, text[start:end]]))
+        return slots

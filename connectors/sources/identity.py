@@ -1,0 +1,61 @@
+"""A subject's fields, as a header, a table, a manifest or a flag writes them."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from stdnum.fr import nir
+
+from paravent.dates import parse_date
+from paravent.errors import InputError
+from paravent.normalise import folded_words
+from paravent.subject import Subject
+
+TRAITS_PREFIX = "sans-ipp-"
+_NATIONAL_ROOT = re.compile(r"1\.2\.250\.1\.213\.1\.4\.\d+|\bINS\b|\bNI[RA]\b|\bN?SSN?\b|\bNH\b|us-ssn", re.I)
+
+
+def birth_date(written: str | None) -> date | None:
+    if not written or not written.strip():
+        return None
+    day = parse_date(written)
+    if day and day > date.today() and str(day.year) not in written:
+        day = day.replace(year=day.year - 100)
+    if not day:
+        raise InputError("The birth date is not a whole date. Write it as 1951-04-02 or 02/04/1951.")
+    return day
+
+
+def require_whole_id(written: str) -> str:
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", written):
+        raise InputError("The spreadsheet has rounded a subject's id. Format the column as text.")
+    return written
+
+
+def is_nir(value: str, scheme: str = "") -> bool:
+    """`scheme` is the identifier's authority and type, as the header gives them."""
+    return bool(_NATIONAL_ROOT.search(scheme)) or nir.is_valid(value)
+
+
+def written_date(stamp: str | None) -> str:
+    """An HL7 or ISO 8601 time stamp as 14/03/2024, to the precision that it has."""
+    parts = re.match(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?", (stamp or "").strip())
+    return "/".join(filter(None, reversed(parts.groups()))) if parts else stamp or ""
+
+
+@dataclass(repr=False)
+class Patient:
+    """What a header says of its patient."""
+
+    numbers: list[str] = field(default_factory=list)  # Local ones, the likeliest patient number first.
+    given_name: str = ""
+    family_name: str = ""
+    born: str = ""
+
+    def subject(self) -> Subject | None:
+        """With no local number, the id is made of the name and birth date: it is never the NIR."""
+        day = parse_date(self.born)
+        words = [*folded_words(self.family_name), *folded_words(self.given_name)[:1]]
+        traits = day and self.family_name and f"{TRAITS_PREFIX}{'-'.join(words)}-{day:%Y%m%d}"
+        subject_id = next(filter(None, self.numbers), traits)
+        return Subject(subject_id, self.given_name, self.family_name, day) if subject_id else None

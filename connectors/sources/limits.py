@@ -1,0 +1,14 @@
+"""Past one of these, a file is refused at once. docs/sources.md states them."""
+
+MAX_FILE_BYTES = 200 * 2**20
+MAX_STREAMED_BYTES = 4 * 2**30  # CSV, JSON Lines and mailboxes, which are never in memory whole.
+MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_XML_BYTES = 50 * 2**20
+MAX_ARCHIVE_MEMBERS = 5000
+MAX_PAGES = 2000
+MAX_PIXELS = 80_000_000
+MAX_COLUMNS = 2000
+MAX_LINE_CHARACTERS = 5_000_000
+MAX_ATTACHMENT_DEPTH = 4
+MAX_ATTACHMENTS = 200
+MAX_MARKUP_DEPTH = 200

@@ -1,0 +1,53 @@
+"""The files that a command's paths stand for."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from paravent.connectors.sources.source import Source
+from paravent.subject import Subject
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """A file, and what is said about it before it is opened."""
+
+    source: Source
+    subjects: tuple[Subject, ...] = ()
+    folders: tuple[str, ...] = ()  # The folder that was given, then those down to the file.
+    doubt: str | None = None
+    fault: str | None = None  # Why it is rejected unread.
+
+
+def list_files(paths: Iterable[Path]) -> Iterator[Entry]:
+    """Each file once, in name order. Hidden files and Office's lock files are left out."""
+    seen: set[str] = set()
+    for path in paths:
+        for entry in _walk(path) if os.path.isdir(path) else [Entry(Source.of(path))]:  # noqa: PTH112
+            if entry.source.origin not in seen:
+                seen.add(entry.source.origin)
+                yield entry
+
+
+def _walk(root: Path) -> list[Entry]:
+    unreadable: list[OSError] = []
+    paths: list[Path] = []
+    for folder, folders, files in os.walk(root, onerror=unreadable.append):
+        folders[:] = filter(_is_listed, folders)
+        paths += (Path(folder, name) for name in filter(_is_listed, files))
+        # Not followed, for it may loop; listed, so that it is reported.
+        paths += (Path(folder, name) for name in folders if Path(folder, name).is_symlink())
+    entries = []
+    for path in sorted([*paths, *(Path(error.filename) for error in unreadable)]):
+        relative = path.relative_to(root)
+        entries.append(
+            Entry(Source(relative.as_posix(), path), folders=(root.resolve().name, *relative.parts[:-1]))
+        )
+    return entries or [Entry(Source(str(root), root), fault="The folder has no file. Check the path.")]
+
+
+def _is_listed(name: str) -> bool:
+    return not name.startswith((".", "~$")) and name.lower() not in _SYSTEM_FILES

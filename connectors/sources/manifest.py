@@ -1,0 +1,127 @@
+"""A table or a JSON file that says whose each file is."""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from paravent.connectors.sources.cells import as_text
+from paravent.connectors.sources.columns import column_key, column_role
+from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.identity import birth_date, require_whole_id
+from paravent.connectors.sources.listing import Entry, list_files
+from paravent.connectors.sources.source import Source, damage_reported
+from paravent.connectors.sources.tables import open_table
+from paravent.errors import InputError
+from paravent.limits import MAX_TEXT_FILE_BYTES
+from paravent.normalise import folded_words
+from paravent.subject import Subject
+
+_PATH = re.compile(
+    "(?:nom|chemin)?(?:fichier|document)s?|chemin(?:acces)?|(?:file)?path|file(?:name)?|source"
+)
+_BARE_SUBJECT = re.compile("subject|sujet|patiente?|id|identifiant|(?:n|no|numero|id)dossier")
+_FIELDS = ("given_name", "family_name", "birth_date")
+
+Row = tuple[str, Mapping[str, str]]  # Where it is, and its fields.
+
+
+def read_manifest(manifest: Path) -> list[Entry]:
+    """Paths are relative to the manifest, and may be folders. A file on several rows has several subjects.
+    A bad row gives an entry with a `fault`, and the others stand."""
+    try:
+        rows = list(_json_rows(manifest) if manifest.suffix.lower() == ".json" else _table_rows(manifest))
+        if not rows:
+            raise InputError("The manifest lists no file. Add a row for each.")
+    except InputError as error:
+        raise InputError(f"{manifest.name}: {error}") from None
+    entries: dict[str, Entry] = {}
+    people = _people(rows)
+    for place, row in rows:
+        for entry in _entries(manifest, place, row, people):
+            if earlier := entries.get(entry.source.origin):
+                subjects = tuple(dict.fromkeys((*earlier.subjects, *entry.subjects)))
+                doubt, fault = earlier.doubt or entry.doubt, earlier.fault or entry.fault
+                entry = replace(earlier, subjects=subjects, doubt=doubt, fault=fault)
+            entries[entry.source.origin] = entry
+    return list(entries.values())
+
+
+def _table_rows(manifest: Path) -> Iterator[Row]:
+    with open_table(manifest) as table:
+        roles = ["path" if _PATH.fullmatch(column_key(name)) else column_role(name) for name in table.header]
+        if "subject" not in roles:
+            bare = (_BARE_SUBJECT.fullmatch(column_key(name)) for name in table.header)
+            roles = ["subject" if is_bare else role for is_bare, role in zip(bare, roles, strict=True)]
+        if "path" not in roles or "subject" not in roles:
+            raise InputError(
+                "The manifest needs the columns path and subject (or fichier and ipp). "
+                "It may also have given_name, family_name and birth_date."
+            )
+        for cells in table.rows:
+            fields = {
+                role: cell for role, cell in reversed(list(zip(roles, cells, strict=True))) if role and cell
+            }
+            yield f"row {table.line}", fields
+
+
+def _json_rows(manifest: Path) -> Iterator[Row]:
+    text = decode(Source.of(manifest).read(MAX_TEXT_FILE_BYTES))
+    with damage_reported('JSON with "documents", each with a "path" and a "subject"'):
+        content = json.loads(text)
+        people = {as_text(person["id"]): person for person in content.get("subjects", ())}
+        for number, document in enumerate(content["documents"], 1):
+            subject = as_text(document.get("subject"))
+            fields = {field: as_text(people.get(subject, {}).get(field)) for field in _FIELDS}
+            yield f"document {number}", fields | {"subject": subject, "path": as_text(document.get("path"))}
+
+
+def _people(rows: list[Row]) -> dict[str, dict[str, str] | None]:
+    """An identity may be written on one row only. None for an id that is given two."""
+    people: dict[str, dict[str, str] | None] = {}
+    for _, row in rows:
+        person = people.setdefault(row.get("subject", ""), {})
+        for field in _FIELDS:
+            if person is not None and (value := row.get(field)):
+                if folded_words(person.setdefault(field, value)) != folded_words(value):
+                    people[row.get("subject", "")] = None
+    return people
+
+
+def _entries(
+    manifest: Path, place: str, row: Mapping[str, str], people: Mapping[str, Mapping[str, str] | None]
+) -> Iterator[Entry]:
+    name = row.get("path", "").replace("\\", "/")
+    if not name or "\0" in name:
+        yield Entry(Source(f"{manifest.name}, {place}", b""), fault="It has no path. Fill it in.")
+        return
+    person, subjects, doubt, fault = people[row.get("subject", "")], [], None, None
+    try:
+        if not row.get("subject"):
+            doubt = f"The manifest gives it no subject ({place}). Fill it in."
+        elif person is None:
+            doubt = f"The manifest gives its subject two names or birth dates ({place}). Correct it."
+        else:
+            born = birth_date(person.get("birth_date"))
+            subjects = [
+                Subject(
+                    require_whole_id(row["subject"]),
+                    person.get("given_name"),
+                    person.get("family_name"),
+                    born,
+                )
+            ]
+    except InputError as error:
+        fault = f"{manifest.name}, {place}: {error}"
+    for entry in list_files([_on_disk(manifest.parent, name)]):
+        shown = f"{name.rstrip('/')}/{entry.source.name}" if entry.folders else name
+        yield Entry(replace(entry.source, name=shown), tuple(subjects), (), doubt, fault or entry.fault)
+
+
+def _on_disk(folder: Path, name: str) -> Path:
+    """macOS writes the accents of file names apart from their letters."""
+    spellings = [folder / name, *(folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
+    return next(filter(os.path.exists, spellings), spellings[0])

@@ -1,0 +1,138 @@
+"""Tables, JSON Lines and SQL queries: each row is a document."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from os import PathLike
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.cells import as_text, canonical
+from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role
+from paravent.connectors.sources.form import Form
+from paravent.connectors.sources.identity import birth_date, is_nir, require_whole_id
+from paravent.connectors.sources.limits import MAX_COLUMNS
+from paravent.connectors.sources.loader import NothingToRead, SourceLoader
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables import read_lines, read_tables
+from paravent.errors import InputError
+from paravent.limits import MAX_NESTING
+from paravent.subject import Subject
+
+ROW_WITHOUT_SUBJECT = "The row's subject cell is empty. Fill it in."
+ROW_KEYED_ON_NIR = "The row's subject is a NIR, which is never used as an id. Give the patient number."
+
+Roles = tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """`rules` maps a column's name to "subject", "given_name", "family_name", "birth_date", an entity type,
+    "text" or "drop". Other columns go by their name, and are free text when it says nothing."""
+
+    rules: Mapping[str, str] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set, compare=False)
+
+    def roles(self, header: Sequence[str]) -> Roles:
+        by_key = {column_key(name): name for name in self.rules}
+        named = [by_key.get(column_key(name)) for name in header]
+        self.used.update(filter(None, named))
+        guessed = [column_role(name.rpartition(".")[2] or name) or column_role(name) for name in header]
+        if "subject" in (self.rules[name] for name in named if name):
+            guessed = ["PATIENT_ID" if role == "subject" else role for role in guessed]
+        roles = (self.rules[name] if name else guess for name, guess in zip(named, guessed, strict=True))
+        return tuple(None if role == "text" else role for role in roles)
+
+
+def write_row(form: Form, header: Sequence[str], roles: Roles, cells: Sequence[str]) -> None:
+    """One slot for each column that is not dropped. Its name comes before it, as context for detection."""
+    identity = _identity(roles, cells)
+    form.declare("PERSON", f"{identity.get('given_name', '')} {identity.get('family_name', '')}")
+    for name, role, cell in zip(header, roles, cells, strict=True):
+        if role != "drop":
+            form.add(f"{name.replace('_', ' ')} : " if cell else "")
+            form.slot(cell, IDENTITY_ENTITIES.get(role or "", role))
+            form.add("\n" if cell else "")
+
+
+def row_document(
+    header: Sequence[str], roles: Roles, cells: Sequence[str], **place: object
+) -> SourceDocument:
+    form = Form()
+    write_row(form, header, roles, cells)
+    identity = _identity(roles, cells)
+    if "subject" not in identity:
+        return form.document(metadata=place, doubt=ROW_WITHOUT_SUBJECT if "subject" in roles else None)
+    if is_nir(identity["subject"]):
+        return form.document(metadata=place, doubt=ROW_KEYED_ON_NIR)
+    try:
+        born = birth_date(identity.get("birth_date"))
+    except InputError:
+        born = None  # Still hidden, as its column says.
+    subject_id = require_whole_id(identity["subject"])
+    subject = Subject(subject_id, identity.get("given_name"), identity.get("family_name"), born)
+    return form.document(metadata=place, subjects=(subject,))
+
+
+def _identity(roles: Roles, cells: Sequence[str]) -> dict[str, str]:
+    pairs = reversed(list(zip(roles, cells, strict=True)))  # The first of two such columns wins.
+    return {role: cell for role, cell in pairs if role and cell and role in IDENTITY_ENTITIES}
+
+
+class RowLoader(SourceLoader):
+    def __init__(self, source: Source | str | PathLike[str], columns: Columns | None = None) -> None:
+        super().__init__(source)
+        self.columns = columns or Columns()
+
+
+class TableLoader(RowLoader):
+    """CSV and XLSX. "row" counts the rows of data from 1, so that titles and empty rows change nothing."""
+
+    kind = "a table"
+
+    def _parts(self) -> Iterator[SourceDocument]:
+        row = 0
+        for table in read_tables(self.source):
+            roles, sheet = self.columns.roles(table.header), {"sheet": table.sheet} if table.sheet else {}
+            for row, cells in enumerate(table.rows, 1):
+                yield row_document(table.header, roles, cells, row=row, **sheet)
+        if not row:
+            raise NothingToRead("The table has no row below its header. Export it again, or leave it out.")
+
+
+class JsonLinesLoader(RowLoader):
+    kind = "JSON Lines"
+
+    def _parts(self) -> Iterator[SourceDocument]:
+        roles_of, row = lru_cache(maxsize=64)(self.columns.roles), 0
+        for row, record in enumerate(json_lines(self.source), 1):
+            cells = dict(_flattened(record, "", 0))
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"Row {row} has more than {MAX_COLUMNS:,} fields. Split it.")
+            yield row_document(tuple(cells), roles_of(tuple(cells)), list(cells.values()), row=row)
+        if not row:
+            raise NothingToRead("The file is empty. Export it again, or leave it out.")
+
+
+def json_lines(source: Source) -> Iterator[dict[str, object]]:
+    for number, line in enumerate(read_lines(source), 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(f"Line {number} is not one JSON object, or is truncated. Export it again.")
+            yield record
+
+
+def _flattened(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:
+    if depth > MAX_NESTING:
+        raise InputError(f"A row is nested more than {MAX_NESTING} levels deep. Flatten it.")
+    if isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
+        value = ", ".join(map(as_text, value))
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _flattened(item, f"{path}.{key}" if path else str(key), depth + 1)
+    else:
+        yield path, canonical(as_text(value))

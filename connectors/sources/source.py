@@ -1,0 +1,77 @@
+"""Bytes to read, on disk or inside another file, and what every loader of them shares."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from paravent.connectors.sources.limits import MAX_ATTACHMENT_DEPTH, MAX_FILE_BYTES
+from paravent.errors import InputError, ParaventError
+
+
+@dataclass(frozen=True, repr=False)
+class Source:
+    name: str  # As the user knows it: relative to the folder or the manifest.
+    content: Path | bytes
+    depth: int = 0
+
+    @classmethod
+    def of(cls, source: "Source | str | PathLike[str]") -> "Source":
+        return source if isinstance(source, Source) else cls(Path(source).name, Path(source))
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    @property
+    def origin(self) -> str:
+        return os.path.realpath(self.content) if isinstance(self.content, Path) else self.name
+
+    def open(self, limit: int = MAX_FILE_BYTES) -> BinaryIO:
+        if isinstance(self.content, bytes):
+            _require_size(len(self.content), limit)
+            return io.BytesIO(self.content)
+        try:
+            status = self.content.stat()
+            if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+                raise InputError("It is not an ordinary file. Give a file, or a folder that is not a link.")
+            _require_size(status.st_size, limit)
+            return self.content.open("rb")
+        except FileNotFoundError:
+            raise InputError("There is no such file. Check the path.") from None
+        except OSError as error:
+            raise InputError(f"It cannot be opened: {error.strerror}. Check the path and rights.") from None
+
+    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        with self.open(limit) as stream:
+            return stream.read()
+
+    def inner(self, name: str, content: bytes) -> "Source":
+        if self.depth >= MAX_ATTACHMENT_DEPTH:
+            raise InputError(
+                f"Attachments are nested more than {MAX_ATTACHMENT_DEPTH} deep. Save them as separate files."
+            )
+        return Source(name, content, self.depth + 1)
+
+
+def _require_size(size: int, limit: int) -> None:
+    if not size:
+        raise InputError("The file is empty. Export it again, or leave it out.")
+    if size > limit:
+        raise InputError(f"The file is larger than the limit of {limit // 2**20:,} MiB. Split it.")
+
+
+@contextmanager
+def damage_reported(kind: str) -> Iterator[None]:
+    """A parser can fail in any way on a damaged file, and its message may quote the content."""
+    try:
+        yield
+    except ParaventError:
+        raise
+    except Exception:  # noqa: BLE001
+        raise InputError(f"The file is truncated, damaged or not {kind}. Export it again.") from None

@@ -1,0 +1,111 @@
+"""CSV and XLSX in which a cell is never a formula, with no metadata and no temporary file."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+from xml.sax.saxutils import escape, quoteattr
+
+from paravent.connectors.sources.output import replacing, xml_safe
+from paravent.errors import InputError
+
+Rows = Iterable[Sequence[str]]
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_SIGNED = re.compile(r"[-+](?:\d+(?:[.,]\d+)?)?")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?")
+_MAX_ROWS, _MAX_CELL = 2**20, 2**15 - 1
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+
+
+def write_table(path: Path, header: Sequence[str], rows: Rows, separator: str = ",") -> None:
+    """XLSX or CSV, by the suffix. The file appears whole or not at all."""
+    with replacing(path) as stream:
+        if path.suffix.lower() == ".xlsx":
+            write_workbook(stream, [("Feuille 1", chain([header], rows))])
+        else:
+            write_csv(stream, chain([header], rows), separator)
+
+
+def write_csv(stream: BinaryIO, rows: Rows, separator: str = ",") -> None:
+    """With a BOM, without which Excel misreads accents."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="")
+    try:
+        csv.writer(text, delimiter=separator).writerows(map(_inert, row) for row in rows)
+    finally:
+        text.detach()
+
+
+def _inert(cell: str) -> str:
+    if _FORMULA.match(cell) and not _SIGNED.fullmatch(cell):
+        cell = "'" + cell
+    # Opened with another separator than its own, the file is cut elsewhere.
+    return re.sub(r'([;,\t\n]"?)(?=[=@]|[-+][^\s\d])', r"\1'", cell) if len(cell) > 2 else cell
+
+
+def write_workbook(stream: BinaryIO, sheets: Iterable[tuple[str, Rows]]) -> None:
+    """Written directly: openpyxl spools each sheet to a temporary file, or else holds it all in memory."""
+    names: list[str] = []
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, rows in sheets:
+            names.append(_sheet_name(name, names))
+            with archive.open(f"xl/worksheets/sheet{len(names)}.xml", "w") as part:
+                part.write(f"<worksheet {_MAIN}><sheetData>".encode())
+                for number, row in enumerate(rows, 1):
+                    if number > _MAX_ROWS:
+                        raise InputError(f"A sheet holds {_MAX_ROWS:,} rows at most. Write a CSV file.")
+                    part.write(f'<row r="{number}">{"".join(map(_cell, row))}</row>'.encode())
+                part.write(b"</sheetData></worksheet>")
+        for path, content in _package(names).items():
+            with archive.open(path, "w") as part:
+                part.write(content.encode())
+
+
+def _cell(cell: str) -> str:
+    if len(cell) > _MAX_CELL:
+        raise InputError(f"A workbook's cell holds {_MAX_CELL:,} characters at most. Write a CSV file.")
+    if _NUMBER.fullmatch(cell):
+        return f"<c><v>{cell}</v></c>"
+    text = escape(xml_safe(cell))
+    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>' if cell else "<c/>"
+
+
+def _sheet_name(wanted: str, taken: Sequence[str]) -> str:
+    name = " ".join(re.sub(r"[][:*?/\\']", " ", xml_safe(wanted)).split())[:31] or "Feuille"
+    return f"{name[:25]} ({len(taken) + 1})" if name.lower() in map(str.lower, taken) else name
+
+
+def _package(names: Sequence[str]) -> dict[str, str]:
+    numbers = range(1, len(names) + 1)
+
+    def relations(*targets: tuple[str, str]) -> str:
+        links = (
+            f'<Relationship Id="rId{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
+            for number, (kind, target) in enumerate(targets, 1)
+        )
+        return (
+            f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(links)}</Relationships>'
+        )
+
+    sheets = (f'<sheet name={quoteattr(names[n - 1])} sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
+    types = (
+        f'<Override PartName="/xl/worksheets/sheet{n}.xml" ContentType="{_TYPE}.worksheet+xml"/>'
+        for n in numbers
+    )
+    return {
+        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>{"".join(types)}</Types>',
+        "_rels/.rels": relations(("officeDocument", "xl/workbook.xml")),
+        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{"".join(sheets)}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relations(
+            *(("worksheet", f"worksheets/sheet{n}.xml") for n in numbers)
+        ),
+    }

@@ -1,0 +1,172 @@
+"""CSV and XLSX tables as people really save them, a row at a time."""
+
+import csv
+import re
+import warnings
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from os import PathLike
+
+from paravent.connectors.sources.archive import open_archive
+from paravent.connectors.sources.cells import CanonicalCells, as_text
+from paravent.connectors.sources.decoding import text_stream
+from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
+from paravent.connectors.sources.source import Source, damage_reported
+from paravent.errors import InputError
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_SEPARATORS = ";\t,|"
+_SAMPLE_ROWS = 50
+
+Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
+
+
+@dataclass(repr=False)
+class Table:
+    """`rows` can be read once. Each has the header's length, and none is empty."""
+
+    header: list[str]
+    rows: Iterator[list[str]]
+    sheet: str | None = None
+    separator: str = ","
+    line: int = 0  # Of the row last given.
+
+
+@contextmanager
+def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> Iterator[Table]:
+    """A CSV file, or the first or the named sheet of a workbook. Cells are spelt as `cells.canonical` says."""
+    with closing(read_tables(Source.of(path))) as tables:
+        table = next((table for table in tables if sheet in (None, table.sheet)), None)
+        if table is None:
+            raise InputError("The file has no such sheet, or no row. Check its name and content.")
+        yield table
+
+
+def read_tables(source: Source, *, as_written: bool = False) -> Generator[Table, None, None]:
+    """Every sheet that has a row, hidden ones too. Titles above the header are left out."""
+    if source.suffix in WORKBOOK_SUFFIXES:
+        yield from _sheets(source, as_written)
+        return
+    with closing(read_lines(source)) as lines:
+        sample = list(islice(lines, 4 * _SAMPLE_ROWS))
+        if sample and (declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0])):
+            separator, sample[0] = declared[1], "\n"
+        else:
+            separator = max(_SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+        if table := _table(_csv_lines(chain(sample, lines), separator), as_written):
+            table.separator = separator
+            yield table
+
+
+def read_lines(source: Source) -> Generator[str, None, None]:
+    with source.open(MAX_STREAMED_BYTES) as stream, text_stream(stream) as text:
+        try:
+            while line := text.readline(MAX_LINE_CHARACTERS):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise InputError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+                yield line
+        except UnicodeError:
+            raise InputError("The file mixes encodings, or is truncated. Save it again as UTF-8.") from None
+
+
+def _regularity(sample: Sequence[str], separator: str) -> int:
+    """How many rows share one width. Decimal commas lose, since the header has none."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator) if len(row) > 1)
+    except csv.Error:
+        return 0
+    return max(widths.values(), default=0)
+
+
+def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
+    number = 0
+    try:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        for number, row in enumerate(reader, 1):
+            if any(cells := list(map(str.strip, row))):
+                yield number, cells
+    except csv.Error:
+        raise InputError(
+            f"Row {number + 1}: a quote is misplaced or never closed, or a cell is longer than "
+            f"{csv.field_size_limit():,} characters. Export the table again."
+        ) from None
+
+
+def _sheets(source: Source, as_written: bool) -> Iterator[Table]:
+    from openpyxl import load_workbook
+
+    with source.open() as stream:
+        with damage_reported("an Excel workbook"), warnings.catch_warnings(action="ignore"):
+            open_archive(stream)
+            workbook = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()  # Some programs declare a wrong size, which would cut the sheet.
+            if table := _table(_sheet_lines(sheet.iter_rows(values_only=True)), as_written):
+                table.sheet = sheet.title
+                yield table
+
+
+def _sheet_lines(rows: Iterable[Sequence[object]]) -> Iterator[Line]:
+    with damage_reported("an Excel workbook"):
+        for number, row in enumerate(rows, 1):
+            if any(cells := list(map(as_text, row))):
+                yield number, cells
+
+
+def _table(lines: Iterator[Line], as_written: bool) -> Table | None:
+    sample = list(islice(lines, _SAMPLE_ROWS))
+    if not sample:
+        return None
+    place = _header_place([cells for _, cells in sample])
+    filled = [[column for column, cell in enumerate(cells) if cell] for _, cells in sample[place:]]
+    first = min(columns[0] for columns in filled)
+    names = sample[place][1][first : filled[0][-1] + 1]
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.")
+    table = Table(_distinct(names), iter(()))
+    table.rows = _rows(table, chain(sample[place + 1 :], lines), first, as_written)
+    return table
+
+
+def _header_place(sample: Sequence[list[str]]) -> int:
+    """A title fills fewer cells than the rows below it, and a header at least as many."""
+    counts = [sum(map(bool, cells)) for cells in sample]
+    widths = Counter(count for count in counts if count > 1) or Counter(counts)
+    usual = max(widths, key=lambda width: (widths[width], width))
+    place = next(place for place, count in enumerate(counts) if count >= usual)
+    if place and counts[place - 1] > usual / 2 and _has_values(sample[place]):
+        return place - 1  # A header with a blank name.
+    return place
+
+
+def _has_values(cells: Sequence[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    header = []
+    for place, written in enumerate(names, 1):
+        name = " ".join(written.split()) or f"colonne {place}"
+        seen[name] += 1
+        header.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return header
+
+
+def _rows(table: Table, lines: Iterable[Line], first: int, as_written: bool) -> Iterator[list[str]]:
+    width, respell = len(table.header), CanonicalCells().__getitem__
+    for table.line, cells in lines:
+        if first or len(cells) != width:
+            if any(cells[:first]) or any(cells[first + width :]):
+                raise InputError(
+                    f"Row {table.line} has more cells than the header. "
+                    "Name every column, and quote the cells that contain the separator."
+                )
+            cells = (cells[first:] + [""] * width)[:width]
+        try:
+            yield cells if as_written else list(map(respell, cells))
+        except InputError as error:
+            raise InputError(f"Row {table.line}: {error}.") from None
