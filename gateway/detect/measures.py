@@ -1,0 +1,43 @@
+"""Numbers that are medicine or money: doses, lab values, scores and codes."""
+
+import re
+
+from paravent.detect.page import Page
+
+_UNIT = re.compile(
+    r" ?(?:%|€|\$|°c|/ ?(?:mm|[mμud]?l\b|j\b|jour|min|h\b|kg|24 ?h|sem)|x ?10|"
+    r"(?:[mμunpk]?g|[mμudcf]l|[mμunp]?mol|meq|mosm|m?ui|iu|mu|[mck]m|mm ?hg|mm3|m2|m3|cc|ms|k?cal|c?gy|mgy|mbq|"
+    r"hz|bpm|cps?|gr|mcg|gamma|ppm|eur|euros?|usd|dollars?|francs?|fcfa|dirhams?|unites?|units?|grammes?|"
+    r"litres?|metres?|gouttes?|gttes?|comprimes?|gelules?|sachets?|ampoules?|bouffees?|copies|cellules|"
+    r"elements?|leucocytes|globules|plaquettes|points|fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
+)
+_MEASURED = re.compile(
+    r"\b(?:ta|pa|pas|pam|tension|pression|arterielle|eva|evs|en(?= ?[:=a]| \d\d?/10)|douleurs?|score|glasgow|gcs|"
+    r"apgar|mms|mmse|moca|adl|iadl|gir|nihss|acuite|visuelle|av|od|og|force|testing|motricite|cotee?s?|"
+    r"evaluee?|echelle|souffle|systolique|grade|stade|gleason|titre|dilution|ratio|rapport(?= a)|posologie|"
+    r"dose|schema|insuline|novorapid|humalog|poids|taille|diurese|plaquettes|plq|gb|leucocytes|pnn|"
+    r"lymphocytes|cd4|cpk|ldh|bnp|probnp|ferritine|lipase|dimeres|troponine|asat|alat|hcg|virale|bp|pain)\b"
+    r"[\s:=(]{0,4}(?:(?:etait|est|estimee?|cotee?|mesuree?|passee?|a|de|of|was|is)\s){0,3}\Z"
+)
+_CODE_LABEL = re.compile(
+    r"\b(?:cim|cim.?1[01]|icd|icd.?10|ccam|loinc|snomed|ct|sctid|orpha|orphanet|omim|mim|cip|cip.?13|cip.?7|cis|"
+    r"ucd|atc|ghm|ghs|lpp|lppr|nabm|adicap|pmid|doi|isbn|issn|eudract|rs|n[mpgcr]|ens[gtp]|chr\d{0,2}|hla|iso|nf)"
+    r"[\s:=#°\"-]{0,4}\Z|\b[cgpm]\.\Z|\b10\.\d{4,5}/\S{0,20}\Z|\b(?:decret|loi|directive|reglement|article)"
+    r"[\s(ue)]{1,6}(?:n ?°|no|[lrd]\.?)? ?\Z"
+)
+_CODE = re.compile(
+    r"(?:rs|nct|n[mpgcr].|ens[gtp]|orpha.?|omim.?|cd|chr)\d|34009\d{8}|\d{1,9}(?:del|dup|ins|[acgt]>)"
+)
+
+
+def has_unit(page: Page, end: int) -> bool:
+    return bool(_UNIT.match(page.raw, end))
+
+
+def is_measure(page: Page, start: int, end: int) -> bool:
+    return has_unit(page, end) or bool(_MEASURED.search(page.before(start, 48)))
+
+
+def is_code(page: Page, start: int) -> bool:
+    """A code of a public nomenclature: a disease, an act, a gene, a drug, a law."""
+    return bool(_CODE.match(page.raw, start) or _CODE_LABEL.search(page.before(start, 32)))

@@ -1,0 +1,121 @@
+"""Every mention of names that are already known, sparing the plain words and eponyms that they also are."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from paravent.detect.names import name
+from paravent.detect.page import Page
+from paravent.detect.rule import Extent
+from paravent.detect.values import Token, occurrences, parts_of
+from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.policies.eponyms import is_eponym
+
+_TITLE_BEFORE = re.compile(
+    rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
+)
+_ACTS = re.compile(
+    r"\s(?:a|est|va|vit|se|s'|ne|n'|nous|me|m'|dit|doit|peut|prend|presente|reste|sera|avait|etait|semble|souhaite|"
+    r"refuse|revient|mange|dort|decrit|rapporte|consulte|is|was|has)(?![a-z])|[ .,]{0,3}(?:\n|\Z)|, \d{1,3} ans"
+)
+_WORD_BEFORE = re.compile(r"(?<![A-Za-z0-9'])(?:[A-Z][A-Za-z-]{1,30}|[A-Z]\.(?:-?[A-Z]\.)?) \Z")
+_SHORT_TEXT = 400
+
+
+def spellings(full_name: str) -> set[str]:
+    """Its words, and the ways they are glued: "legoff", "odilevasseur", and the login "ovasseur"."""
+    words = [word for word in parts_of(full_name)[:8] if word not in TITLES and word.isalpha()]
+    own = [word for word in words if len(word) > 1 and word not in PARTICLES] or words[-1:]
+    runs = {
+        "".join(words[first:last]) for first in range(len(words)) for last in range(first + 2, len(words) + 1)
+    }
+    pairs = {
+        head + other
+        for word in own
+        for other in own
+        if other != word
+        for head in (word, word[0])
+        if len(other) > 3
+    }
+    glued = {run for run in runs | pairs if len(run) > 4 and not is_everyday(run)}
+    return {word for word in own if len(word) > 1} | glued
+
+
+def mentions(
+    names: Iterable[str], page: Page, tokens: list[Token], *, misspelt: bool = False
+) -> Iterator[Extent]:
+    keys = {key for full_name in names for key in spellings(full_name)}
+    typos = _typos(keys, tokens) if misspelt else set()
+    found = list(occurrences(keys | typos, tokens))
+    starts, ends = {start for start, _, _ in found}, {end for _, end, _ in found}
+    for start, end, key in found:
+        beside = (start - 1 in ends and page.folded[start - 1] in " -\n^") or (
+            end + 1 in starts and page.folded[end] in " -\n^"
+        )
+        if is_eponym(page.folded, start, end):
+            continue
+        if _is_mention(page, start, end, key in typos, beside):
+            yield _whole_name(page, start, end)
+
+
+def _typos(keys: set[str], tokens: list[Token]) -> set[str]:
+    words = list({word for _, _, word in tokens if len(word) > 3} - keys)
+    close = {
+        word
+        for key in keys
+        if len(key) > 3
+        for word, _, _ in process.extract(
+            key, words, scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=None
+        )
+    }
+    return {word for word in close if not is_everyday(word)}
+
+
+def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> bool:
+    written = page.cased[start:end]
+    words = re.findall(r"[a-z]+", written.lower())
+    titled = bool(_TITLE_BEFORE.search(page.before(start, 20)))
+    if typo:
+        # In lower case, a near miss is more often another word.
+        careless = len(written) > 6 or (len(written) > 4 and len(page.text) < _SHORT_TEXT)
+        return len(words) == 1 and (
+            titled or beside or (len(written) > 4 if written[0].isupper() else careless)
+        )
+    if len(words) > 1:
+        spaced_out = all(len(word) == 1 for word in words)
+        plain = all(is_everyday(word) or len(word) == 1 for word in words) and not spaced_out
+        if len(words[0]) == 1 and not spaced_out and (written[0].islower() or written[1] not in ".'"):
+            return False  # "à Vasseur" is not "A. Vasseur".
+        return not plain or titled or not written[1:].islower() or all(map(is_given, words[:1]))
+    if not words or not (is_everyday(words[0]) or len(written) < 3):
+        return True
+    if titled or (beside and not (is_common(words[0]) and written.islower())):
+        return True
+    if written.islower():
+        return False
+    if written.isupper():
+        around = (
+            page.cased[max(0, start - 12) : start].split("\n")[-1],
+            page.cased[end : end + 12].split("\n")[0],
+        )
+        return not is_common(words[0]) and not any(
+            re.search(r"[A-Z]{3}", side) and side.isupper() for side in around
+        )
+    return not page.starts_sentence(start) or (
+        not is_common(words[0]) and bool(_ACTS.match(page.folded, end))
+    )
+
+
+def _whole_name(page: Page, start: int, end: int) -> Extent:
+    """A relative's given name, beside the known surname, belongs to the same finding."""
+    if page.cased[start:end].islower():
+        return start, end
+    if before := _WORD_BEFORE.search(page.cased, max(0, start - 34), start):
+        word = before[0].strip().lower()
+        plain = word.rstrip(".") in TITLES or is_everyday(word) or page.starts_sentence(before.start())
+        if is_given(word) or not plain or (word.endswith(".") and word != "m."):
+            start = before.start()
+    after = name(page, start, end)
+    return start, max(end, after[1]) if after else end

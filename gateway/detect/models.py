@@ -1,0 +1,37 @@
+"""What is loaded once in a process and shared by every detector."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from paravent.policies import eponyms
+
+if TYPE_CHECKING:
+    from paravent.detect.analyser import RuleAnalyser
+
+_LOADING = Lock()
+
+
+def rule_analyser() -> "RuleAnalyser":
+    with _LOADING:
+        return _rule_analyser()
+
+
+@cache
+def _rule_analyser() -> "RuleAnalyser":
+    from paravent.detect.analyser import RuleAnalyser
+
+    return RuleAnalyser()
+
+
+@cache
+def rules_version() -> str:
+    """A digest of the rules and word lists, so that no change to them goes unnoticed."""
+    here, lists = Path(__file__).parent, Path(eponyms.__file__)
+    files = [*here.glob("*.py"), *here.glob("patterns/*.py"), lists, *lists.parent.glob("words/*.txt")]
+    digest = hashlib.sha256()
+    for file in sorted(files, key=lambda file: (file.parent.name, file.name)):
+        digest.update(file.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:8]

@@ -1,0 +1,167 @@
+"""Where a name ends. Each function is a rule's `read`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from paravent.detect.page import Page
+from paravent.detect.rule import Extent
+from paravent.detect.vocabulary import ORDINARY, PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.policies.eponyms import may_be_eponym
+from paravent.policies.words import word_list
+
+_WORD = re.compile(
+    r"(?P<gap>\x1f{0,20}(?:,? {0,2}\n {0,8}|, ?| {0,2})\x1f{0,20})"
+    r"(?P<word>(?P<initials>[A-Z](?:h?\.(?: ?-)?|-)(?:[A-Z](?![A-Za-z])(?:\.-?|-)?){0,2}(?<!-)|[A-Z](?![A-Za-z'-]))"
+    r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![0-9@])"
+)
+_MOST_WORDS = 7
+_PLACES = word_list("places") | word_list("hospitals")
+_VERB_ENDING = re.compile(r"(?:ait|aient|ent|era|ira|ant|ees?|ons)\Z")
+_LINKS = frozenset(["de", "du", "des", "d", "la", "le", "les", "l", "sur", "sous", "en", "aux", "au", "lez", "et", "of", "the"])
+_DIRECTIONS = frozenset(["general", "generale", "prive", "privee", "regional", "universitaire", "hospitalier", "medical"])
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    gap: str
+    written: str
+    folded: str
+    initials: bool
+
+    @property
+    def capital(self) -> bool:
+        return self.written[0].isupper()
+
+
+def words_from(page: Page, position: int) -> Iterator[Word]:
+    for _ in range(_MOST_WORDS):
+        if not (match := _WORD.match(page.cased, position)):
+            return
+        written = match["word"]
+        folded = written.lower().rstrip("'").removesuffix("'s")
+        end = match.end() - 2 * written.endswith("'s")
+        yield Word(match.start("word"), end, match["gap"], written, folded, bool(match["initials"]))
+        position = end
+
+
+def name(page: Page, start: int, _: int, *, small: bool = False) -> Extent | None:
+    """One person's name. With `small`, it may be in lower case."""
+    taken: list[Word] = []
+    end = 0
+    for word in words_from(page, start):
+        if taken and not _continues(page, taken, word):
+            break
+        if word.initials:
+            if not _is_initial(page, word):
+                break
+        elif word.folded in PARTICLES and not _ends_name(page, word):
+            taken.append(word)
+            continue
+        elif not _is_name_word(word, taken, small):
+            break
+        taken.append(word)
+        end = word.end
+    return (taken[0].start, end) if end else None
+
+
+def name_in_any_case(page: Page, start: int, end: int) -> Extent | None:
+    return name(page, start, end, small=True)
+
+
+def _continues(page: Page, taken: list[Word], word: Word) -> bool:
+    names = [earlier for earlier in taken if earlier.folded not in PARTICLES]
+    if "\n" in word.gap:
+        # A wrapped line, unless the next one is a field of its own.
+        unfinished = all(earlier.initials or is_given(earlier.folded) for earlier in names)
+        labelled = page.folded[word.end : word.end + 3].lstrip().startswith(":")
+        inverted = len(names) == 1 and is_given(word.folded) and not _opens_name(page, word)
+        return "," not in word.gap and not labelled and (unfinished or inverted)
+    if "," in word.gap:
+        alone = len(names) == 1 and names[0].written.isupper() and not names[0].initials
+        return alone and is_given(word.folded) and not _opens_name(page, word)
+    return not (names and taken[-1].folded in ("de", "d", "du") and word.folded in _PLACES)
+
+
+def _opens_name(page: Page, word: Word) -> bool:
+    following = next(words_from(page, word.end), None)
+    return bool(following and following.gap == " " and following.capital and not is_common(following.folded))
+
+
+def _ends_name(page: Page, word: Word) -> bool:
+    """ "Mme LE" and "M. Ben" are whole names; "DUPONT LE 3 MARS" is not."""
+    following = page.folded[word.end : word.end + 4].lstrip()[:1]
+    if not word.capital or word.folded in ("de", "du", "des", "d", "l", "la") or following.isdigit():
+        return False
+    return not _opens_name(page, word) and not (
+        word.written.isupper() and following.isalpha() and _shouts(page, word)
+    )
+
+
+def _shouts(page: Page, word: Word) -> bool:
+    return page.cased[word.end : word.end + 4].isupper()
+
+
+def _is_initial(page: Page, word: Word) -> bool:
+    if word.written in ("A", "Y", "N", "I", "F", "H"):  # Also a word, "N°", or a sex.
+        return _opens_name(page, word) or (
+            word.written != "N" and page.folded[word.end : word.end + 1] in ",)"
+        )
+    return True
+
+
+def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
+    if word.folded in TITLES or len(word.folded) < 2:
+        return False
+    if is_common(word.folded):
+        return word.folded in PARTICLES
+    if word.capital:
+        # After "J. Martin." comes a new sentence; after "Martin J." too.
+        return not (len(taken) > 1 and taken[-1].written.endswith(".") and not taken[0].initials) or (
+            is_given(taken[0].folded) and not is_everyday(word.folded)
+        )
+    if not small or any(earlier.capital and not is_given(earlier.folded) for earlier in taken):
+        return False
+    names = [earlier for earlier in taken if earlier.folded not in PARTICLES]
+    if is_given(word.folded):
+        return len(names) < 3
+    if (
+        taken
+        and taken[-1].folded in ("le", "la", "l", "de", "du", "des", "d")
+        and (names or is_everyday(word.folded))
+    ):
+        return False
+    if names and (word.folded in ORDINARY or _VERB_ENDING.search(word.folded)) and names[-1].capital:
+        return False
+    return all(is_given(earlier.folded) for earlier in names)
+
+
+def full_name(page: Page, start: int, end: int) -> Extent | None:
+    """A name with no title or label to vouch for it: it needs two words, and no medicine about it."""
+    extent = name(page, start, end)
+    if not extent or not re.search(r"[\s.]\S", page.cased[slice(*extent)]):
+        return None
+    return None if may_be_eponym(page.folded, *extent) else extent
+
+
+def proper_noun(page: Page, start: int, _: int) -> Extent | None:
+    """The capitalised name of a place or an institution, with the small words inside it."""
+    first = end = 0
+    for count, word in enumerate(words_from(page, start)):
+        first = first if count else word.start
+        if "," in word.gap or (count and ("\n" in word.gap and end == word.start - len(word.gap))):
+            break
+        if word.folded in _LINKS or (not end and word.folded in _DIRECTIONS):
+            if word.folded == "et" or (end and word.written in ("le", "en", "au", "Le", "La", "Les", "L'")):
+                break
+            continue
+        if not word.capital or word.folded in TITLES or is_common(word.folded) or word.written in ("A", "N"):
+            break
+        end = word.end
+    return (first, end) if end else None
+
+
+def town(page: Page, start: int, end: int) -> Extent | None:
+    extent = proper_noun(page, start, end)
+    return extent if extent and extent[1] - extent[0] > 1 else None

@@ -1,0 +1,207 @@
+"""Names: after a title, a label or a relative, around a given name, and before a birth date or a role."""
+
+import re
+
+from paravent.detect.names import full_name, name, name_in_any_case
+from paravent.detect.page import Page
+from paravent.detect.patterns.pieces import SPACE, TO_FIELD, TO_VALUE
+from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
+from paravent.detect.vocabulary import GIVEN, PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
+
+_HERE = r"(?P<v>)"
+_TO_NAME = rf"\.?{SPACE}{_HERE}"
+_PLAIN_TITLES = phrases("mme, mmes, mlle, mlles, melle, mle, mrs, dr, drs, dre, mr")
+_LONG_TITLES = phrases(
+    "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, doctoresse, professeur, "
+    "professeure, professeurs, prof, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts"
+)
+_SHORT_TITLES = phrases("m, mm, me, ms, pr, prs")
+
+NAME_LABELS = (
+    *combined(
+        "nom, noms, prenom, prenoms",
+        ", de naissance, d usage, usuel, marital, de famille, de jeune fille, d epouse, patronymique, utilise, complet, "
+        "du patient, de la patiente, patient, de l enfant, de l assure, du medecin, du pere, de la mere, du salarie, "
+        "et prenom, prenom, et prenoms, nom, et nom",
+    ),
+    *phrases(
+        "surname, first name, last name, full name, patient name, given name, family name, maiden name, identite"
+    ),
+)
+ROLE_LABELS = phrases(
+    "patient, patiente, name, family, given, enfant, bebe, resident, residente, assure, assuree, beneficiaire, titulaire, "
+    "salarie, salariee, client, cliente, souscripteur, locataire, bailleur, victime, temoin, conducteur, demandeur, "
+    "medecin, medecin traitant, medecin referent, medecin responsable, medecin prescripteur, prescripteur, operateur, "
+    "operateurs, chirurgien, anesthesiste, aide, aide operatoire, interne, internes, externe, senior, radiologue, "
+    "biologiste, pathologiste, infirmier, infirmiere, ide, iade, ibode, cadre, cadre de sante, sage femme, kine, "
+    "kinesitherapeute, psychologue, dieteticienne, assistante sociale, secretaire, chef de service, chef de clinique, "
+    "praticien, responsable, referent, correspondant, destinataire, expediteur, auteur, redacteur, signataire, "
+    "signature, gestionnaire, expert, contact, interlocuteur, personne de confiance, personne a prevenir, tuteur, "
+    "tutrice, curateur, accompagnant, aidant, presents, participants, copie, copie a, cc, concerne, attending, physician, author"
+)
+_ACTS = (
+    *combined(
+        "signe, signee, signe electroniquement, valide, validee, dicte, redige, redigee, relu, saisi, tape, vu, vue, revu, "
+        "revue, suivi, suivie, opere, operee, adresse, adressee, realise, realisee, preleve, prescrit, accompagne, "
+        "accompagnee, represente, representee, etabli, edite, imprime, examine, examinee, recu, recue, transmis",
+        "par",
+    ),
+    *phrases("signed by, seen by, referred by, a l attention de, au nom de, de la part de"),
+)
+_NAMINGS = phrases(
+    "soussigne, soussignee, prenomme, prenommee, denomme, denommee, nomme, nommee, surnomme, s appelle, m appelle, "
+    "se nomme, se prenomme, named, name is, nom est, prenom est, signe, ep, epouse, nee, alias"
+)
+_RELATIVES = phrases(
+    "fils, fille, filles, pere, mere, papa, maman, frere, soeur, epoux, mari, femme, conjoint, conjointe, compagnon, "
+    "compagne, concubin, concubine, oncle, tante, neveu, niece, cousin, cousine, gendre, ami, amie, voisin, voisine, "
+    "enfant, enfants, bebe, jumeau, jumelle, aine, ainee, cadet, cadette, petit, petite, jeune, patient, patiente, "
+    "collegue, infirmiere, infirmier, interne, ide, kine, cher, chere, bonjour, bonsoir, salut, merci, dear, hi, hello, "
+    "daughter, wife, husband, mother, father, brother, sister"
+)
+_CLOSINGS = phrases(
+    "cordialement, confraternellement, amicalement, bien a vous, bien a toi, salutations, regards, sincerely"
+)
+NOT_CUES = phrases(
+    "nom du medicament, nom commercial, nom du produit, nom de l examen, maitre d ouvrage, maitre d oeuvre"
+)
+
+_CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
+_WORDS_BEFORE = re.compile(
+    rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
+)
+
+
+def _after_short_title(page: Page, start: int, end: int) -> Extent | None:
+    """ "M." is also a metre and "PR" an interval, so these titles need their usual spelling."""
+    lead = page.cased[max(0, start - 40) : start]
+    title = re.search(
+        r"(?<![A-Za-z/'-])(?<!\d )(?<!\d)(?:M|MM(?=\.)|Me|Ms|Prs?|PR|m(?=\.)|pr)\.?\s{0,30}\Z", lead
+    )
+    if not title or (not title[0][-1:].isspace() and not title[0].endswith(".")):
+        return None
+    return name(page, start, end, small=title[0][:2] in ("Pr", "M.", "m."))
+
+
+def _after_relative(page: Page, start: int, end: int) -> Extent | None:
+    extent = name(page, start, end)
+    if not extent:
+        return None
+    words = re.findall(r"[A-Za-z-]+", page.cased[slice(*extent)])
+    if any(is_given(word.lower()) for word in words):
+        return extent
+    # Alone, an acronym or a disease is more likely than a name: "patient BPCO", "mère Alzheimer".
+    doubtful = is_eponymous_name(words[0].lower()) or is_everyday(words[0].lower()) or words[0].isupper()
+    return None if words[0].islower() or (doubtful and len(words) == 1) else extent
+
+
+def _surname_before(page: Page, position: int) -> int:
+    """Where the capitalised words that end at `position` start, common words aside."""
+    found = _WORDS_BEFORE.search(page.cased, max(0, position - 90), position)
+    start = position
+    for word in reversed([*re.finditer(r"[^\s]+", found[0])] if found else []):
+        folded = word[0].lower()
+        particle = folded in PARTICLES and word[0][0].isupper() and start < position
+        if folded in TITLES or (is_common(folded) and not particle) or word[0].islower():
+            break
+        start = found.start() + word.start()  # type: ignore[union-attr]
+    return start
+
+
+def _around_given(page: Page, start: int, end: int) -> Extent | None:
+    if not page.cased[start].isupper() or re.search(
+        r"(?:\bsainte?|\bste?)[ -]\Z|[a-z]-\Z", page.before(start, 8)
+    ):
+        return None
+    first = _surname_before(page, start)
+    surname = page.cased[first:start].strip()
+    opens_sentence = page.starts_sentence(first) and not surname.isupper()
+    if surname.endswith(("(", "-")) or (surname.endswith(",") and not surname.isupper()) or opens_sentence:
+        first = start
+    extent = name(page, start, end)
+    if not extent or may_be_eponym(page.folded, start, end) or may_be_eponym(page.folded, *extent):
+        return None
+    word = page.folded[start:end]
+    alone = first == start and extent[1] == end
+    if alone and (is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)):
+        return None
+    return first, extent[1]
+
+
+def _before_cue(page: Page, start: int, _: int) -> Extent | None:
+    first = _surname_before(page, start)
+    written = page.cased[first:start].rstrip(" ,(-\x1f")
+    return (first, first + len(written)) if " " in written else None
+
+
+def _after_initial(page: Page, start: int, end: int) -> Extent | None:
+    lettered = re.search(
+        r"\b(?:vitamine|hepatite|groupe|type|stade|grade|classe|child|annexe|proteine|\d) ?\Z",
+        page.before(start, 12),
+    )
+    extent = None if lettered else full_name(page, start + 3 * page.cased.startswith("M. ", start), end)
+    last = page.folded[slice(*extent)].replace(".", " ").split()[-1] if extent else ""
+    return extent if len(last) > 2 and not (is_everyday(last) and page.starts_sentence(start)) else None
+
+
+def _spaced_letters(page: Page, start: int, end: int) -> Extent | None:
+    word = page.folded[start:end].replace(" ", "")
+    return None if is_common(word) or word in "abcdefghijklmnop" else (start, end)
+
+
+RULES = (
+    Rule("PERSON", _TO_NAME, _PLAIN_TITLES, score=LABELLED, read=name_in_any_case),
+    Rule("PERSON", _TO_NAME, _LONG_TITLES[:11], score=LABELLED, read=name_in_any_case),
+    Rule("PERSON", rf"{SPACE}{_HERE}", _LONG_TITLES[11:], score=LABELLED, read=name),
+    Rule("PERSON", _TO_NAME, _SHORT_TITLES, read=_after_short_title),
+    Rule("PERSON", rf"{TO_FIELD}{_HERE}", NAME_LABELS, score=LABELLED, read=name_in_any_case),
+    Rule("PERSON", rf" {{1,30}}{_HERE}(?=[A-Z])", NAME_LABELS, "cased", read=name),
+    Rule("PERSON", rf"{TO_FIELD}{_HERE}", ROLE_LABELS, read=name),
+    Rule("PERSON", rf"[\s:,]{{1,4}}{_HERE}", _ACTS, score=GUESSED, read=_after_relative),
+    Rule("PERSON", rf"(?:\(e\))?[., ]{{1,3}}{_HERE}(?=[A-Z])", _NAMINGS, "cased", read=_after_relative),
+    Rule("PERSON", rf" {_HERE}(?=[A-Z]{{3}})", phrases("nee, epouse, ep"), "cased", read=name),
+    Rule("PERSON", rf"[ ,(:\x1f]{{1,4}}{_HERE}(?=[A-Z])", _RELATIVES, "cased", GUESSED, read=_after_relative),
+    Rule("PERSON", rf"[\s,.]{{1,12}}{_HERE}", _CLOSINGS, read=full_name),
+    Rule("PERSON", "", tuple(GIVEN), score=GUESSED, with_cue=True, read=_around_given),
+    Rule(
+        "PERSON",
+        "",
+        phrases("ne le, nee le, ne e le, ne en, nee en, ddn, dob, born, age de, agee de, interne, ide"),
+        with_cue=True,
+        read=_before_cue,
+    ),
+    Rule(
+        "PERSON",
+        r"[A-Z](?<![A-Za-z0-9.'°/-].)(?:h?\.|-[A-Z]\.?)(?:-?[A-Z]\.){0,2} ?(?=[A-Z][A-Za-z'])",
+        view="cased",
+        score=GUESSED,
+        read=_after_initial,
+    ),
+    Rule(
+        "PERSON",
+        r"""[\s.:]{1,6}(?P<v>[A-Za-z](?:[ -]{1,3}[A-Za-z](?![A-Za-z'])){3,40})""",
+        (*_PLAIN_TITLES, *_LONG_TITLES, *NAME_LABELS, "m", "patient", "patiente"),
+        "cased",
+    ),
+    Rule(
+        "PERSON",
+        r"[A-Z](?<![A-Za-z0-9'].)(?: [A-Z](?![A-Za-z0-9'])){4,40}",
+        view="cased",
+        score=GUESSED,
+        read=_spaced_letters,
+    ),
+    # The initials of who dictated and who typed: "Réf. : JD/mb".
+    Rule(
+        "PERSON",
+        rf"{TO_VALUE}(?P<v>[A-Z]{{2,3}}(?: ?/ ?[A-Za-z]{{2,3}}){{1,2}})\b",
+        phrases("ref, refs, nos ref, reference"),
+        "cased",
+    ),
+    Rule(
+        "PERSON",
+        rf"{TO_VALUE}(?P<v>[A-Z](?:[. -]{{0,2}}[A-Z]){{1,3}}\b\.?)",
+        phrases("initiales, initials, paraphe"),
+        "cased",
+    ),
+)

@@ -1,0 +1,23 @@
+"""Pieces of expression that several families share."""
+
+from paravent.dates import NUMBER_WORDS
+from paravent.detect.phrases import any_of
+
+START = r"(?<![a-z0-9])"
+END = r"(?![a-z0-9])"
+# Not inside a longer number or a decimal.
+NUMBER_START = r"(?<![0-9])(?<![0-9][.,])"
+NUMBER_END = r"(?![0-9]|[.,][0-9])"
+
+# From a label to its value, in prose, a form, a table, JSON or XML.
+_FILL = r"""[\s"'«:=|>#°.()\[\]-]{0,60}+"""
+TO_VALUE = rf"""(?:\(s\))?{_FILL}(?:(?i:n ?°|no\b|num(?:ero)?\b|number\b|est le\b|est\b|is\b|suivant\b|value=){_FILL}){{0,2}}"""
+# The same where only a mark shows that the word is a label.
+TO_FIELD = (
+    r"""(?:\(e?s?\))?(?:[ \t"'.]{0,30}+[:=|>\x1f]|\t)[ \t\x1f"'«:|\[.]{0,60}+(?:\n[ \t\x1f"]{0,20}+)?"""
+    r"""(?![A-Za-z' ]{1,24} ?: )"""
+)
+SPACE = r"[ \x1f]{0,20}+(?:\n[ \x1f]{0,20}+)?"
+
+NUMBER_WORD = rf"(?:{any_of({*NUMBER_WORDS, 'zero'})})(?![a-z])"
+SPOKEN_NUMBER = rf"{NUMBER_WORD}(?:[\s,.-]{{1,3}}(?:et[ -])?(?:{NUMBER_WORD}|\d{{1,4}}\b)){{2,40}}"

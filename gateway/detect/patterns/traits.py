@@ -1,0 +1,150 @@
+"""Professions, nationalities, and descriptions that single a person out."""
+
+import re
+from collections.abc import Iterable
+
+from paravent.detect.page import Page
+from paravent.detect.patterns.pieces import TO_FIELD
+from paravent.detect.rule import GUESSED, Extent, Rule, combined, phrases
+from paravent.policies.words import word_list
+
+_FEMININE = (
+    ("teur", "trice"), ("eur", "euse"), ("eur", "eure"), ("er", "ere"), ("en", "enne"), ("an", "anne"), ("on", "onne"),
+    ("", "e"),
+)  # fmt: skip
+
+
+def _inflected(words: Iterable[str]) -> tuple[str, ...]:
+    forms = set(words)
+    for head, space, rest in (word.partition(" ") for word in list(forms)):
+        endings = [(old, new) for old, new in _FEMININE if head.endswith(old) and not head.endswith("e")]
+        forms |= {head.removesuffix(old) + new + space + rest for old, new in endings}
+    return tuple(forms)
+
+
+_STOP = (
+    r"(?:a|au|aux|et|ou|en|dans|chez|depuis|pendant|pour|par|avec|sans|qui|que|est|sur|il|elle|mais|puis|se|ne|n|s|"
+    r"presente|consulte|admise?|hospitalisee?|adressee?|suivie?|agee?|vit|ayant|souffre|of|at|in|and|who|with)\b"
+)
+_WORD = rf"(?!{_STOP})[a-z]{{1,25}}+(?:['-][a-z]{{1,25}}+){{0,3}}+"
+_JOB = rf"{_WORD}(?: {_WORD}){{0,4}}"
+# "peintre en bâtiment", "professeur de piano", "ouvrier agricole"
+_SPECIALITY = (
+    rf"(?:-[a-z]{{2,20}})?(?:(?:(?<= de)|(?: de| des| du| en)) (?!retraite|profession|metier|formation|arret|invalidite|son|sa|la|l')"
+    rf"{_WORD}| d'{_WORD}| (?:agricole|routier|forestier|liberale?|specialisee?|professionnel(?:le)?|municipale?|scolaire|"
+    r"poids lourds?|volontaire|navale?|textile|independante?|hospitaliere?|laitiere?|sportif|sportive|anesthesiste))?"
+)
+# Hospital staff appear in every record, so their jobs count only when said of someone.
+_ALSO_STAFF = _inflected(
+    phrases(
+        "infirmier, aide soignant, medecin, pharmacien, sage femme, kinesitherapeute, dentiste, chirurgien, psychologue, "
+        "secretaire, ambulancier, brancardier, pompier, directeur, technicien, cadre, employe, etudiant, professeur, "
+        "facteur, marin, pilote, juge, mineur, commercial, gerant, agent, conducteur, gardien, assistant, orthophoniste"
+    )
+)
+_SAID_OF_SOMEONE = re.compile(
+    r"(?:\b(?:est|etait|suis|ete|comme|ancien|ancienne|ex|elle-meme|lui-meme|profession|metier de|en tant que|qualite de)|\bans,|\bmariee?,)[\s-]\Z"
+)
+_OWN_JOB = re.compile(r"[a-z' -]{0,24}? (?:a la retraite|retraitee?|de profession|de formation|de metier)\b")
+_OF_A_PERSON = re.compile(
+    r"(?:\b(?:origine|nationalite|patiente?|homme|femme|enfant|fille|garcon|monsieur|dame|ressortissante?|refugiee?|"
+    r"citoyen(?:ne)?|migrante?|touriste|etudiante?|famille|parents|pere|mere|mari|epouse?|est|etait|communaute|ethnie|"
+    r"langue|parle|parlant|interprete|que|uniquement|jeune|une?|passeport|ans|sujet|couple|franco)(?: le| en| l| de| et)?[\s'-]|[,:(] ?)\Z"
+)
+_CLAUSE = r"(?: (?!(?:et|qui|que|est|a ete|a|depuis|pour|avec|presente|consulte|hospitalisee?|admise?|suivie?|souffre|vient|se)\b)[a-z0-9][a-z0-9'-]{0,30}+){0,9}"
+_COMMUNITY = (
+    r"(?:du|de la|de l'|de sa|de son|de ce|de cette|des|de|au|en|dans le|dans la) ?(?:village|commune|ville|canton|departement|"
+    r"region|ile|vallee|quartier|bourg|hameau|pays|france|europe|monde|entreprise|usine|ecole|lycee|equipe|accident|"
+    r"incendie|crash|naufrage|attentat|promotion|regiment|caserne)\b"
+)
+_OFFICES = _inflected(
+    phrases(
+        "maire, adjoint au maire, premier adjoint, depute, senateur, prefet, sous prefet, ministre, eveque, archeveque, "
+        "conseiller municipal, conseiller regional, conseiller departemental, procureur, champion, vice champion, "
+        "medaille olympique, medaille d or, medaille d argent, medaille de bronze, recordman, laureat, fondateur, pdg, "
+        "presentateur, finaliste, vainqueur, rescape, miss france, prix nobel, elu local"
+    )
+)
+_LEADERS = _inflected(
+    phrases(
+        "president, directeur, doyen, capitaine, patron, proprietaire, gerant, chef, gardien, survivant, victime, entraineur, cure"
+    )
+)
+_ONLY = combined(
+    "le, la, l",
+    "seul, seule, unique, dernier, derniere, premier, premiere, plus jeune, plus vieux, plus vieille, plus age, plus agee",
+) + phrases("seul, seule, unique")
+
+
+def _job(page: Page, start: int, end: int) -> Extent | None:
+    titled = page.cased[start].isupper() and re.search(
+        r"\b(?:m|mme|dr|pr|mr|monsieur|madame)\.? \Z", page.before(start, 12)
+    )
+    return None if titled or page.folded[start:end] in ("cure", "curee", "professeur de") else (start, end)
+
+
+def _staff_job(page: Page, start: int, end: int) -> Extent | None:
+    said = _SAID_OF_SOMEONE.search(page.before(start)) or _OWN_JOB.match(page.folded, end)
+    return (start, end) if said and not page.folded.startswith(("facteur de", "mineur"), start) else None
+
+
+def _nationality(page: Page, start: int, end: int) -> Extent | None:
+    return (start, end) if _OF_A_PERSON.search(page.before(start)) else None
+
+
+RULES = (
+    Rule(
+        "PROFESSION", _SPECIALITY, _inflected(word_list("professions")), score=0.7, with_cue=True, read=_job
+    ),
+    Rule("PROFESSION", _SPECIALITY, _ALSO_STAFF, score=0.7, with_cue=True, read=_staff_job),
+    Rule(
+        "PROFESSION",
+        rf"{TO_FIELD}(?P<v>{_JOB})",
+        phrases("profession, metier, emploi, activite professionnelle, occupation, poste occupe, job"),
+    ),
+    Rule(
+        "PROFESSION",
+        rf"[\s'](?:an? )?(?P<v>{_JOB})",
+        combined(
+            "travaille, travaillait, travaillant, exerce, exercait, employe, employee, embauche, embauchee, engage, engagee",
+            "comme, en tant que, en qualite de, en qualite d",
+        )
+        + combined("le metier, la profession, le poste, au poste, un poste, les fonctions", "de, d")
+        + phrases("works as, worked as"),
+    ),
+    Rule(
+        "NATIONALITY",
+        "s?",
+        _inflected(word_list("nationalities")),
+        score=0.7,
+        with_cue=True,
+        read=_nationality,
+    ),
+    Rule(
+        "NATIONALITY",
+        rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
+        phrases("nationalite, nationality, citoyennete, ethnie"),
+    ),
+    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=GUESSED, with_cue=True),
+    Rule(
+        "DESCRIPTION",
+        rf"(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{_CLAUSE}",
+        _ONLY,
+        score=GUESSED,
+        with_cue=True,
+    ),
+    Rule(
+        "DESCRIPTION",
+        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|federation|conseil|syndicat|comite|chambre)\b){_CLAUSE}",
+        _LEADERS,
+        score=GUESSED,
+        with_cue=True,
+    ),
+    Rule(
+        "DESCRIPTION",
+        r" (?:de |d')(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b",
+        phrases("mere, pere, parents"),
+        score=GUESSED,
+        with_cue=True,
+    ),
+)

@@ -1,0 +1,63 @@
+"""What a rule is. The rules themselves are in `patterns`."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from paravent.detect.page import Page
+
+Extent = tuple[int, int]
+Reader = Callable[[Page, int, int], Extent | None]
+
+# A label or a checksum, then a shape that says enough by itself, then a mere likeness.
+LABELLED, SHAPED, GUESSED = 0.95, 0.85, 0.5
+
+
+@dataclass(frozen=True)
+class Rule:
+    """With `cues`, the pattern is tried right after each of those phrases, and only the longest cue at a
+    place counts. Without, it is searched for everywhere. Every repeat in it must have an upper bound.
+
+    The span is the group named "v" if there is one, else the match, from the cue on if `with_cue`.
+    `read` may then move its ends or refuse it."""
+
+    entity: str
+    pattern: str
+    cues: Collection[str] = ()
+    view: Literal["folded", "cased", "raw"] = "folded"
+    score: float = SHAPED
+    with_cue: bool = False
+    read: Reader | None = None
+
+    @cached_property
+    def expression(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def search(self, page: Page) -> Iterator[Extent]:
+        text, position = getattr(page, self.view), 0
+        while match := self.expression.search(text, position):
+            extent = self._extent(page, match)
+            if extent:
+                yield extent
+            # What was refused, or only looked at, may hold the start of a true match.
+            position = max(extent[1] if extent else 0, match.start() + 1)
+
+    def after_cue(self, page: Page, cue: Extent) -> Extent | None:
+        match = self.expression.match(getattr(page, self.view), cue[1])
+        return self._extent(page, match, cue[0] if self.with_cue else None) if match else None
+
+    def _extent(self, page: Page, match: re.Match[str], cue_start: int | None = None) -> Extent | None:
+        start, end = match.span("v" if "v" in self.expression.groupindex else 0)
+        start = start if cue_start is None else cue_start
+        return self.read(page, start, end) if self.read else (start, end)
+
+
+def phrases(listed: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in listed.split(","))
+
+
+def combined(heads: str, tails: str) -> tuple[str, ...]:
+    """Each head followed by each tail. An empty entry stands for nothing."""
+    return tuple(f"{head} {tail}".strip() for head in phrases(heads) for tail in phrases(tails))
