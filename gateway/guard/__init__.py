@@ -1,0 +1,1 @@
+"""Prompts, answers, tool calls and streams. It knows neither LangChain nor HTTP."""

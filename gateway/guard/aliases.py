@@ -1,0 +1,53 @@
+"""Aliases for values that a conversation brings and the record does not hold."""
+
+from collections.abc import Container
+
+from paravent.alias_format import alias_name
+from paravent.dates import parse_date
+from paravent.names import full_name
+from paravent.subject import Subject
+from paravent.transform.aliases import AliasTable, Digest, _comparable
+from paravent.transform.cues import Cues
+from paravent.transform.people import Person
+
+_FIRST, _COUNT = 1_000_000, 9_000_000  # A record counts from 1, and never gets this far.
+
+
+def keyed_alias(digest: Digest, label: str, key: str, taken: Container[str]) -> str:
+    """Numbered by a keyed hash. With nothing stored, it is the same at each turn and no ingest takes it."""
+    number = int(digest("conversation", f"{label} {key}")[:16], 16)
+    while (alias := alias_name(label, _FIRST + number % _COUNT)) in taken:
+        number += 1
+    return alias
+
+
+def is_keyed(alias: str) -> bool:
+    return int(alias.rpartition("_")[2]) >= _FIRST
+
+
+class ConversationAliases(AliasTable):
+    """A copy of a record's aliases that is never saved."""
+
+    def __init__(self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True) -> None:
+        super().__init__(digest, stored, reversible=reversible, origin_spread=365)
+        self._taken: set[str] = set()
+        self._newcomer = ""
+
+    def adopt(self, subject: Subject, alias: str) -> None:
+        """So that a cohort question which names this subject uses the alias of their passages."""
+        self._people.add(self._mentioned(full_name(subject), Cues(), None)).alias = alias
+        self._taken.add(alias)
+
+    def alias_for(self, entity: str, label: str, written: str) -> str:
+        day = parse_date(written) if entity.endswith("DATE") else None
+        self._newcomer = str(day or _comparable(entity, written))
+        return super().alias_for(entity, label, written)
+
+    def _alias_of(self, person: Person, label: str) -> str:
+        self._newcomer = " ".join([*sorted(person.words), *person.initials, person.sex or ""])
+        return super()._alias_of(person, label)
+
+    def _next(self, label: str) -> str:
+        alias = keyed_alias(self._digest, label, self._newcomer, self._taken)
+        self._taken.add(alias)
+        return alias

@@ -1,0 +1,140 @@
+"""Nested JSON as a flat list of texts that are read together, and back again."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from paravent.errors import BlockedError, InputError
+from paravent.limits import MAX_NESTING
+
+MAX_CHARACTERS = 1_000_000
+
+_SHORTEST_NUMBER = 5  # Shorter ones are counts, doses and years.
+_ESCAPE = re.compile(r"\\+[nrt\"']")
+_CODE_NAME = re.compile(r"[$_]*(?:[a-z][a-zA-Z0-9]*|(?:[A-Z][a-z0-9]+){2,})(?:[_-]+[a-zA-Z0-9]+)*")
+_SCHEMA_WORD = re.compile(
+    r"type|function|name|description|parameters|properties|required|items|enum|title|default|format|string"
+    r"|number|integer|boolean|object|array|null|strict|schema|json_schema|json_object|text|auto|any|none"
+    r"|anyOf|oneOf|allOf|const|additionalProperties|minimum|maximum|pattern|input_schema|\$defs|\$ref"
+)
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str = field(repr=False)
+    role: Literal["text", "key", "field", "schema"] = "text"  # A field is the value right after its key.
+
+    @property
+    def is_code(self) -> bool:
+        """A programmer's name for something, such as get_weather, and no prose."""
+        return (
+            self.role in ("key", "schema") and len(self.text) <= 64 and bool(_CODE_NAME.fullmatch(self.text))
+        )
+
+
+class Page:
+    """The pieces as one text. A key stands before its value as on a form: "nom : Rose" is a name."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.pieces = pieces
+        self.spans: list[tuple[int, int]] = []
+        parts, length = [], 0
+        for piece in pieces:
+            gap = "" if not parts else " : " if piece.role == "field" else "\n\n"
+            parts += gap, readable(piece.text.replace("_", " ") if _has_words(piece) else piece.text)
+            self.spans.append((length + len(gap), length + len(gap) + len(piece.text)))
+            length = self.spans[-1][1]
+        self.text = "".join(parts)
+
+    def rewritten(self, texts: Sequence[str]) -> "Page":
+        return Page([replace(piece, text=text) for piece, text in zip(self.pieces, texts, strict=True)])
+
+
+def readable(text: str) -> str:
+    """Of the same length, with escapes undone: in "\\nVasseur" the n would hide the name."""
+    return _ESCAPE.sub(
+        lambda m: {"n": "\n", "r": " ", "t": " "}.get(m[0][-1], m[0][-1]).rjust(len(m[0])), text
+    )
+
+
+def pieces_of(value: Any, *, schema: bool = False) -> list[Piece]:
+    pieces: list[Piece] = []
+    size = 0
+
+    def collect(piece: Piece) -> str:
+        nonlocal size
+        size += len(piece.text) + 2
+        if size > MAX_CHARACTERS:
+            raise InputError(f"The text to guard is over {MAX_CHARACTERS:,} characters. Send less at a time.")
+        pieces.append(piece)
+        return piece.text
+
+    map_texts(value, collect, schema=schema)
+    return pieces
+
+
+def with_texts(value: Any, texts: Sequence[str], *, schema: bool = False) -> Any:
+    """`value` with its pieces replaced, in the order of `pieces_of`."""
+    remaining: Iterator[str] = iter(texts)
+    return map_texts(value, lambda _: next(remaining), schema=schema)
+
+
+def map_texts(value: Any, change: Callable[[Piece], str], *, schema: bool = False) -> Any:
+    """Through keys, values, long numbers, and strings that are themselves JSON."""
+
+    def text(written: str, role: Any) -> str:
+        if not written or (schema and _SCHEMA_WORD.fullmatch(written)):
+            return written
+        return change(Piece(written, "schema" if schema else role))
+
+    def walk(item: Any, role: str, depth: int) -> Any:
+        if depth > MAX_NESTING:
+            raise InputError(f"The text to guard is nested over {MAX_NESTING} levels deep. Flatten it.")
+        if isinstance(item, str):
+            if (inner := _embedded_json(item)) is None:
+                return text(item, role)
+            changed = walk(inner, role, depth + 1)
+            return item if changed == inner else json.dumps(changed, ensure_ascii=False)
+        if item is None or isinstance(item, bool):
+            return item
+        if isinstance(item, int | float):
+            written = str(item)
+            changed = written if len(written) < _SHORTEST_NUMBER else text(written, role)
+            return item if changed == written else changed
+        if isinstance(item, list | tuple):
+            return [walk(each, "text" if place else role, depth + 1) for place, each in enumerate(item)]
+        if isinstance(item, Mapping):
+            entries: dict[str, Any] = {}
+            for key, each in item.items():
+                name = text(str(key), "key")
+                # Two keys may be hidden alike, and neither value may be lost.
+                entries[f"{name} ({len(entries) + 1})" if name in entries else name] = walk(
+                    each, "field", depth + 1
+                )
+            return entries
+        raise BlockedError(
+            f"Blocked: the guard cannot read a value of type {type(item).__name__}. Send text."
+        )
+
+    return walk(value, "text", 0)
+
+
+def _has_words(piece: Piece) -> bool:
+    return piece.is_code and not re.search(r"_\d{3}", piece.text)  # personne_001 is an alias.
+
+
+def _embedded_json(text: str) -> Any:
+    if not text.lstrip().startswith(("{", "[", '"')):
+        return None
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(entries := dict(pairs)) < len(pairs):
+        raise ValueError("A repeated key would leave its first value unread.")
+    return entries

@@ -1,0 +1,125 @@
+"""What the guard sees in a text: identifiers to hide going in, and residue coming out."""
+
+import threading
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from paravent.errors import DetectionError, ParaventError
+from paravent.finding import Finding, Known
+from paravent.guard.pieces import Page
+from paravent.normalise import folded_words
+from paravent.pseudonymiser import Pseudonymiser, Scope, within
+from paravent.transform.rewrite import rewrite
+from paravent.verify.verdict import Residue, Verdict
+
+
+@dataclass(frozen=True)
+class Reading:
+    residues: list[Residue]  # Sorted, and apart.
+    passed: Counter[str]  # The quasi-identifiers that may stay, by type.
+
+
+class Screen:
+    def __init__(self, pseudonymiser: Pseudonymiser, scope: Scope) -> None:
+        self.pseudonymiser = pseudonymiser
+        self.policy = pseudonymiser.policy
+        self.scope = scope
+        self._of_record = set(scope.known(""))
+
+    def learn(self, known: Sequence[Known]) -> None:
+        self.scope = replace(self.scope, declared=list(dict.fromkeys([*self.scope.declared, *known])))
+
+    def find(self, page: Page) -> list[Finding]:
+        """What the policy hides. The tagger has learnt prose, so it is not asked about get_weather."""
+        findings = [finding for finding in self._detect(page.text) if finding.action != "keep"]
+        if not any(piece.is_code for piece in page.pieces):
+            return findings
+        return [
+            replace(finding, start=start + finding.start, end=start + finding.end)
+            for piece, (start, end) in zip(page.pieces, page.spans, strict=True)
+            for finding in within(findings, start, end)
+            if not (piece.is_code and finding.source == "tagger")
+        ]
+
+    def hide(self, page: Page, findings: Sequence[Finding]) -> Page:
+        """Piece by piece, in order, so that a later turn never changes the aliases of an earlier one."""
+        table, subject = self.scope.table, self.scope.subject
+        return page.rewritten(
+            [
+                rewrite(piece.text, within(findings, *span), self.policy, table, subject).text
+                for piece, span in zip(page.pieces, page.spans, strict=True)
+            ]
+        )
+
+    def verify(self, text: str) -> Verdict:
+        return self.pseudonymiser.verifier.inspect(text, self.scope.subject, self.scope.known(text))
+
+    def read(self, page: Page) -> Reading:
+        """Detector and verifier united: direct identifiers, their shapes, and the subject's known values."""
+        text, strict = page.text, self.policy.guard.quasi == "block"
+        # A town that only the prompt named is not one of the subject's values.
+        known = [item for item in self.scope.known(text) if item in self._of_record or self.is_direct(item)]
+        values = {tuple(folded_words(item.value)) for item in known}
+        verdict = self.pseudonymiser.verifier.inspect(text, self.scope.subject, known, quasi_shapes=strict)
+        residues, passed = list(verdict.residues), Counter[str]()
+        for finding in self.find(page):
+            is_known = tuple(folded_words(text[finding.start : finding.end])) in values
+            if strict or is_known or finding.kind == "direct" or finding.action == "block":
+                residues.append(Residue(finding.start, finding.end, finding.entity, certain=False))
+            else:
+                passed[finding.entity] += 1
+        return Reading(_united(residues), passed)
+
+    def is_direct(self, known: Known) -> bool:
+        rule = self.policy.entities.get(known.entity)
+        return rule is None or rule.kind == "direct"
+
+    def _detect(self, text: str) -> list[Finding]:
+        outcome: list[list[Finding] | ParaventError] = []
+
+        def detect() -> None:
+            try:
+                outcome.append(self.pseudonymiser.find(text, self.scope, has_aliases=True))
+            except ParaventError as error:
+                outcome.append(error)
+            except Exception as error:  # noqa: BLE001 - it blocks the call, and its message may quote the text
+                cause = type(error).__name__
+                outcome.append(
+                    DetectionError(f"Blocked: a detector failed ({cause}). Run `paravent doctor`.")
+                )
+
+        # A thread cannot be stopped. As a daemon, one that hangs at least lets the process end.
+        worker = threading.Thread(target=detect, name="paravent-guard", daemon=True)
+        worker.start()
+        worker.join(self.policy.guard.timeout_seconds)
+        if not outcome:
+            raise DetectionError(
+                f"Blocked: detection took over {self.policy.guard.timeout_seconds:g} s. "
+                "Send less text, or raise the policy's guard.timeout_seconds."
+            )
+        if isinstance(outcome[0], ParaventError):
+            raise outcome[0]
+        return outcome[0]
+
+
+def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str:
+    """`text` lies at `start` in what the residues were found in."""
+    parts, copied = [], 0
+    first = bisect_right(residues, start, key=lambda residue: residue.end)
+    last = bisect_left(residues, start + len(text), key=lambda residue: residue.start)
+    for residue in residues[first:last]:
+        parts += text[copied : max(residue.start - start, 0)], mask
+        copied = residue.end - start
+    return "".join([*parts, text[copied:]])
+
+
+def _united(residues: Sequence[Residue]) -> list[Residue]:
+    united: list[Residue] = []
+    for residue in sorted(residues, key=lambda each: (each.start, -each.end)):
+        if united and residue.start < united[-1].end:
+            united[-1] = replace(united[-1], end=max(united[-1].end, residue.end))
+        else:
+            united.append(residue)
+    return united
