@@ -1,0 +1,35 @@
+"""Checks on the address of a service, before anything is sent to it."""
+
+import ssl
+from ipaddress import ip_address
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from paravent.errors import ConfigurationError
+
+
+def require_endpoint(setting: str, url: str, ca_file: Path | None, *, has_secret: bool) -> None:
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ConfigurationError(f"{setting} must look like https://host:port. Correct it.")
+    if has_secret and parts.scheme == "http" and not is_this_machine(parts.hostname):
+        raise ConfigurationError(f"{setting} would send a secret in clear to another machine. Use https://.")
+    if ca_file is not None:
+        try:
+            ssl.create_default_context(cafile=ca_file)
+        except OSError:
+            raise ConfigurationError(
+                f"{ca_file} is not a readable PEM certificate. Correct ca_file."
+            ) from None
+
+
+def is_this_machine(host: str | None) -> bool:
+    """No host, or a path, is a database's local socket."""
+    try:
+        return not host or host.startswith("/") or ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

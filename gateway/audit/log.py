@@ -1,0 +1,139 @@
+"""The audit log: a hash chain in which every entry is a signed checkpoint."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple, Protocol
+
+from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text, select
+
+from paravent.audit.signing import PublicKey, Signer, canonical, now
+from paravent.errors import IntegrityError
+
+METADATA = MetaData()
+ENTRIES = Table(
+    "paravent_audit",
+    METADATA,
+    Column("sequence", BigInteger, primary_key=True, autoincrement=False),
+    Column("time", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("tag", Text, index=True),
+    Column("receipt", Text, unique=True),
+    Column("details", LargeBinary, nullable=False),
+    Column("hash", Text, nullable=False),
+    Column("signature", LargeBinary, nullable=False),
+)
+_PAGE = 1000
+_LAST = select(ENTRIES.c.sequence, ENTRIES.c.hash).order_by(ENTRIES.c.sequence.desc()).limit(1)
+
+
+class Transactions(Protocol):
+    def read(self) -> AbstractContextManager[Connection]: ...
+    def exclusive(self) -> AbstractContextManager[Connection]: ...
+
+
+class Checkpoint(NamedTuple):
+    sequence: int
+    hash: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`details` is ciphertext. The hash covers it as stored, so the chain outlives the key."""
+
+    sequence: int
+    time: str
+    actor: str
+    action: str
+    tag: str | None
+    receipt: str | None
+    details: bytes
+    hash: str = ""
+    signature: bytes = b""
+
+    def hash_after(self, previous: str) -> str:
+        fields = [previous, self.sequence, self.time, self.actor, self.action, self.tag, self.receipt]
+        return hashlib.sha256(canonical([*fields, self.details.hex()])).hexdigest()
+
+
+class AuditLog:
+    def __init__(self, database: Transactions, store_id: str, signer: Signer) -> None:
+        self._database = database
+        self._signer = signer
+        self._start = Checkpoint(0, store_id)
+
+    def append(
+        self,
+        actor: str,
+        action: str,
+        details: bytes,
+        *,
+        tag: str | None = None,
+        receipt: str | None = None,
+        provided: Callable[[], None] | None = None,
+    ) -> Entry:
+        """`provided` may raise to refuse the entry. No other entry comes between it and this one."""
+        actor = actor.replace("\0", "").encode(errors="replace").decode()  # What both databases can hold.
+        with self._database.exclusive() as connection:
+            if provided:
+                provided()
+            last = connection.execute(_LAST).first() or self._start
+            entry = Entry(last.sequence + 1, now(), actor, action, tag, receipt, details)
+            digest = entry.hash_after(last.hash)
+            entry = replace(entry, hash=digest, signature=self._signer.sign("audit", digest.encode()))
+            connection.execute(ENTRIES.insert(), asdict(entry))
+        return entry
+
+    def head(self) -> Checkpoint:
+        with self._database.read() as connection:
+            return Checkpoint(*(connection.execute(_LAST).first() or self._start))
+
+    def contains(self, checkpoint: Checkpoint) -> bool:
+        return any(self.entries(sequence=checkpoint.sequence, hash=checkpoint.hash))
+
+    def entries(self, *, with_receipt: bool = False, **equal: str | int | None) -> Iterator[Entry]:
+        """In order, a page at a time, so that no transaction stays open."""
+        query = select(ENTRIES).filter_by(**equal).order_by(ENTRIES.c.sequence).limit(_PAGE)
+        page = query = query.where(ENTRIES.c.receipt > "") if with_receipt else query
+        while True:
+            with self._database.read() as connection:
+                rows = connection.execute(page).all()
+            yield from (Entry(*row) for row in rows)
+            if len(rows) < _PAGE:
+                return
+            page = query.where(ENTRIES.c.sequence > rows[-1].sequence)
+
+    def verify(self, checkpoints: Iterable[Checkpoint] = (), key: PublicKey | None = None) -> Checkpoint:
+        """Returns the head. A log cut after the last of `checkpoints` still passes: keep a recent one."""
+        expected = sorted(checkpoints, reverse=True)
+        head = self._start
+        for entry in self.entries():
+            failure = (
+                f"The audit log is broken at entry {head.sequence + 1}: it was edited, removed or moved."
+            )
+            if not _follows(entry, head):
+                raise IntegrityError(failure)
+            (key or self._signer.public).verify("audit", entry.hash.encode(), entry.signature, failure)
+            head = Checkpoint(entry.sequence, entry.hash)
+            while expected and expected[-1].sequence <= head.sequence:
+                if expected.pop() != head:
+                    raise IntegrityError(
+                        f"The audit log differs from a checkpoint at entry {head.sequence}: it was rewritten."
+                    )
+        if expected:
+            raise IntegrityError(
+                f"The audit log ends at entry {head.sequence}, short of the checkpoint at entry "
+                f"{expected[0].sequence}: it was cut."
+            )
+        return head
+
+
+def _follows(entry: Entry, head: Checkpoint) -> bool:
+    # SQLite lets an editor put text in a column of bytes, and the reverse.
+    try:
+        is_chained = entry.hash == entry.hash_after(head.hash)
+    except (AttributeError, TypeError):
+        return False
+    return is_chained and entry.sequence == head.sequence + 1 and isinstance(entry.signature, bytes)

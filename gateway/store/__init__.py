@@ -1,0 +1,1 @@
+"""Keys, sealing, subjects and erasure. docs/storage.md describes the format."""

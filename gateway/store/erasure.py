@@ -1,0 +1,134 @@
+"""The first half of an erasure: putting it in the ledger. Also legal holds and readmission."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import select
+
+from paravent.audit.signing import now
+from paravent.errors import SubjectError
+from paravent.store.cache import Cache
+from paravent.store.cipher import new_id
+from paravent.store.effects import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
+from paravent.store.keystore import KeyStore
+from paravent.store.ledger import Event
+from paravent.store.record import Record
+from paravent.store.schema import TOMBSTONES
+from paravent.store.session import Session
+
+_OUTSIDE_REACH = [
+    "source_systems",
+    "already_sent_to_llm",
+    "copies_held_by_applications",
+    "memory_and_disk_blocks",
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The operator and the reason outlive the subject: they must not name them."""
+
+    operator: str
+    reason: str
+    forget: Mapping[str, Sequence[str] | None] = field(default_factory=dict)  # Aliases, by tag. None is all.
+    destroyed: Mapping[str, int] = field(default_factory=dict)
+    mentions: Mapping[str, int] = field(default_factory=dict)
+    kept: Sequence[str] = ()
+    # Retention: do nothing if the record has been written to since.
+    unless_written_after: float | None = None
+
+
+class Erasures:
+    """Each erasing method returns the id of its receipt, which exists after `Receipts.complete`."""
+
+    def __init__(self, keystore: KeyStore, cache: Cache) -> None:
+        self._keystore = keystore
+        self._cache = cache
+
+    def inventory(self, record: Record, document_ids: Sequence[str] | None = None) -> dict[str, int]:
+        """What would be destroyed. Raises as the erasure would."""
+        with self._keystore.read() as session:
+            row = record.row(session)
+            record.require_no_legal_hold(row)
+            documents = session.documents(tag=record.tag)
+            if document_ids is not None:
+                digests = set(map(record.document_digest, document_ids))
+                return tally([document for document in documents if document.digest in digests])
+            tables = int(session.aliases(record.tag) is not None)
+            found = tally(documents + documents_about(session, row.lookup))
+            return found | {"subject_keys": 1, "identities": 1, "alias_tables": tables}
+
+    def subject(self, record: Record, request: Request, *, remember: bool) -> str | None:
+        assert record.subject
+        id_hash = self._keystore.keys.hash_id(record.subject.id).hex() if remember else None
+        body = {"whole": True, "id_hash": id_hash}
+        return self._erase(record, "subject", body, request, ["audit_entries", *["hash_of_id"] * remember])
+
+    def documents(self, record: Record, document_ids: Sequence[str], request: Request) -> str | None:
+        body = {"documents": sorted(map(record.document_digest, document_ids))}
+        return self._erase(record, "document", body, request, ["audit_details", "rest_of_record"])
+
+    def way_back(self, record: Record, request: Request) -> str | None:
+        """Held documents go with it, since they are in clear under their seal."""
+        return self._erase(
+            record, "way_back", {"held": True}, request, ["audit_details", "pseudonymised_record"]
+        )
+
+    def receipt_of(self, subject_id: str) -> str | None:
+        """Of the erasure that still bars this id."""
+        with self._keystore.read() as session:
+            return tombstone(session, subject_id)
+
+    def readmit(self, subject_id: str) -> str:
+        with self._keystore.amend() as (session, append):
+            if (receipt := tombstone(session, subject_id)) is None:
+                raise SubjectError("No erasure bars this subject, so there is nothing to lift. Check the id.")
+            append(Event(READMIT, body={"id_hash": session.keys.hash_id(subject_id).hex()}))
+        return receipt
+
+    def legal_hold(self, record: Record) -> dict[str, str] | None:
+        with self._keystore.read() as session:
+            return record.legal_hold(record.row(session))
+
+    def place_hold(self, record: Record, operator: str, reason: str) -> None:
+        hold = {"operator": operator, "reason": reason, "time": now()}
+        self._set_hold(record, record.key.seal_json("legal hold", hold).hex())
+
+    def release_hold(self, record: Record) -> None:
+        if self.legal_hold(record) is None:
+            raise SubjectError("This subject is under no legal hold. Check the id.")
+        self._set_hold(record, None)
+
+    def _set_hold(self, record: Record, sealed: str | None) -> None:
+        with self._keystore.amend() as (session, append):
+            record.row(session)
+            append(Event(LEGAL_HOLD, record.tag, {"sealed": sealed}))
+
+    def _erase(
+        self, record: Record, scope: str, body: dict[str, Any], request: Request, kept: list[str]
+    ) -> str | None:
+        with self._keystore.amend() as (session, append):
+            row = record.row(session)
+            record.require_no_legal_hold(row)
+            if request.unless_written_after is not None and row.written_at > request.unless_written_after:
+                return None
+            stated = {
+                "id": new_id(),
+                "scope": scope,
+                "operator": request.operator,
+                "reason": request.reason,
+                "destroyed": dict(request.destroyed),
+                "mentions": dict(request.mentions),
+                "kept": [*kept, *request.kept],
+                "outside_reach": _OUTSIDE_REACH,
+                "ledger_offset": session.position.offset + 1,
+            }
+            append(Event(ERASE, record.tag, body | {"forget": dict(request.forget), "receipt": stated}))
+        self._cache.drop(record.tag)
+        return str(stated["id"])
+
+
+def tombstone(session: Session, subject_id: str) -> str | None:
+    query = select(TOMBSTONES.c.receipt).filter_by(id_hash=session.keys.hash_id(subject_id))
+    return session.connection.scalar(query)

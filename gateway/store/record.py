@@ -1,0 +1,272 @@
+"""All that is stored under one tag."""
+
+import time
+from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
+from paravent.store.cache import Cache, Opened
+from paravent.store.cipher import Key, new_id, new_secret
+from paravent.store.document import (
+    StoredDocument,
+    open_held,
+    open_indexed,
+    point_ids,
+    seal_held,
+    seal_indexed,
+)
+from paravent.store.effects import ERASE
+from paravent.store.identity import open_identity
+from paravent.store.keystore import KeyStore
+from paravent.store.ledger import Event
+from paravent.store.manifest import Listing
+from paravent.store.names import mark_token, mention_tokens
+from paravent.store.schema import ALIASES, CANDIDATE, DOCUMENTS, MARK, MENTION, NAMES, UNASSIGNED
+from paravent.store.session import Session
+
+
+class Record:
+    """Pins a tag and its key. Each method asks the key store again, and raises once the subject is erased."""
+
+    def __init__(self, keystore: KeyStore, cache: Cache, session: Session, row: Row[Any]) -> None:
+        self._keystore = keystore
+        self._cache = cache
+        self._secret = session.epoch.unwrap(row.tag, row.wrapped_key)
+        self.tag: str = row.tag
+        self.key = Key(self._secret, session.epoch.store_id, self.tag)
+        self.subject = open_identity(self._row_key(session), row.identity, row.kind)
+        self.is_unassigned: bool = row.kind == UNASSIGNED
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Record) and other.tag == self.tag
+
+    def __hash__(self) -> int:
+        return hash(self.tag)
+
+    def ensure_live(self) -> None:
+        with self._keystore.read() as session:
+            self.row(session)
+
+    def digest(self, purpose: str, value: str) -> str:
+        return self.key.digest(purpose, value).hex()
+
+    def seal(self, purpose: str, data: bytes) -> bytes:
+        """For state that is kept elsewhere. Erasing the subject makes it unreadable; nothing less does."""
+        self.ensure_live()
+        return self.key.seal(f"outside/{purpose}", data)
+
+    def unseal(self, purpose: str, sealed: bytes) -> bytes:
+        self.ensure_live()
+        return self.key.open(f"outside/{purpose}", sealed)
+
+    def aliases(self) -> bytes | None:
+        return self._read_aliases()[1]
+
+    def update_aliases(self, change: Callable[[bytes | None], bytes]) -> None:
+        """`change` runs outside any lock, and again if another writer came first."""
+        while True:
+            version, stored = self._read_aliases()
+            changed = change(stored)
+            if changed == stored:
+                return self.ensure_live()
+            with self._keystore.write() as session:
+                self.row(session)
+                if getattr(session.aliases(self.tag), "version", None) == version:
+                    sealed = self._row_key(session).seal("aliases", changed)
+                    write = (
+                        ALIASES.update().filter_by(tag=self.tag)
+                        if version
+                        else ALIASES.insert().values(tag=self.tag)
+                    )
+                    session.connection.execute(write.values(sealed=sealed, version=new_id(), expired=False))
+                    return None
+
+    def fingerprint(self, document_id: str) -> str | None:
+        listings = self._listings(digest=self.document_digest(document_id))
+        return listings[-1].fingerprint if listings else None
+
+    def is_held(self, document_id: str) -> bool:
+        return bool(self._listings(digest=self.document_digest(document_id), held=True))
+
+    def put(self, document: StoredDocument, fingerprint: str, mentions: Sequence[str] = ()) -> None:
+        """Replaces the document of this id, held or not. `mentions` are the names of the people in it."""
+        row_id, secret = new_id(), new_secret()
+        points = seal_indexed(self._document_key(secret), row_id, document)
+        columns = {
+            "held": False,
+            "shared": bool(document.content.get("shared")),
+            "chunks": len(document.chunks),
+        }
+        self._write(Listing(row_id, document.id, fingerprint, secret), points, columns, mentions)
+
+    def hold(
+        self, document_id: str, content: dict[str, Any], fingerprint: str, mentions: Sequence[str] = ()
+    ) -> str:
+        """An indexed version stays. An unassigned document goes when any of content["subjects"] is erased."""
+        row_id, secret = new_id(), new_secret()
+        points = seal_held(self._document_key(secret), row_id, content)
+        columns = {"held": True, "shared": bool(content.get("shared")), "chunks": 0}
+        about = content.get("subjects", ()) if self.is_unassigned else ()
+        self._write(Listing(row_id, document_id, fingerprint, secret), points, columns, mentions, about)
+        return row_id
+
+    def mark(self, document_id: str, marks: Iterable[str]) -> None:
+        """For `Store.marked`. Marks go with the version of the document that bears them."""
+        tokens = set(map(mark_token, marks))
+        with self._keystore.write() as session:
+            self.row(session)
+            for row in session.documents(tag=self.tag, digest=self.document_digest(document_id)):
+                borne = session.connection.scalars(select(NAMES.c.lookup).filter_by(document=row.id))
+                session.add_names(MARK, set(session.name_lookups(tokens)) - set(borne), self.tag, row.id)
+
+    def sealed_vectors(self) -> list[bytes]:
+        """As Qdrant holds them."""
+        _, listings, points = self._load(held=False)
+        return [points.get(point_ids(listing.row_id)[1], b"") for listing in listings]
+
+    def documents(self) -> list[StoredDocument]:
+        """In order of writing. The list is shared, and the same while nothing changed: never alter it."""
+        cached = self._cache.get(self.tag) or Opened("", {})
+        with self._keystore.read() as session:
+            if self.row(session).version == cached.version:
+                return cached.documents
+        version, listings, points = self._load(cached.by_row, held=False)
+        by_row = {one.row_id: cached.by_row.get(one.row_id) or self._open(one, points) for one in listings}
+        opened = Opened(version, by_row)
+        self._cache.keep(self.tag, opened)
+        self.ensure_live()
+        return opened.documents
+
+    def get(self, document_id: str) -> StoredDocument | None:
+        _, listings, points = self._load(digest=self.document_digest(document_id), held=False)
+        self.ensure_live()
+        return self._open(listings[0], points) if listings else None
+
+    def held(self) -> dict[str, dict[str, Any]]:
+        _, listings, points = self._load(held=True)
+        self.ensure_live()
+        return {one.row_id: open_held(self._document_key(one.secret), one.row_id, points) for one in listings}
+
+    def held_ids(self) -> dict[str, str]:
+        """Hold id to document id."""
+        return {listing.row_id: listing.document_id for listing in self._listings(held=True)}
+
+    def drop_held(self, hold_id: str) -> None:
+        with self._keystore.write() as session:
+            self.row(session)
+            session.drop_documents(session.documents(tag=self.tag, id=hold_id, held=True))
+        self._tidy()
+
+    def delete(self, document_id: str) -> bool:
+        """Destroys the document's key, and a restore will not bring it back. No purge, no receipt."""
+        digest = self.document_digest(document_id)
+        with self._keystore.amend() as (session, append):
+            row = self.row(session)
+            if not session.documents(tag=self.tag, digest=digest):
+                return False
+            self.require_no_legal_hold(row)
+            append(Event(ERASE, self.tag, {"documents": [digest]}))
+        self._cache.drop(self.tag)
+        self._tidy()
+        return True
+
+    def row(self, session: Session) -> Row[Any]:
+        if (row := session.record(self.tag)) is None:
+            self._cache.drop(self.tag)
+            raise UnknownSubjectError(
+                "This subject has been erased. Nothing of theirs can be read or written."
+            )
+        return row
+
+    def document_digest(self, document_id: str) -> str:
+        return self.digest("store/document id", document_id)[:32]
+
+    def legal_hold(self, row: Row[Any]) -> dict[str, str] | None:
+        return self.key.open_json("legal hold", row.legal_hold) if row.legal_hold else None
+
+    def require_no_legal_hold(self, row: Row[Any]) -> None:
+        if hold := self.legal_hold(row):
+            raise LegalHoldError(
+                f"A legal hold placed by {hold['operator']} on {hold['time'][:10]} forbids this erasure: "
+                f"{hold['reason']}. Lift it with `paravent hold release`."
+            )
+
+    def _write(
+        self,
+        listing: Listing,
+        points: dict[str, bytes],
+        columns: dict[str, Any],
+        mentions: Sequence[str],
+        about: Sequence[str] = (),
+    ) -> None:
+        digest = self.document_digest(listing.document_id)
+        tokens = mention_tokens(mentions)
+        with self._keystore.write() as session:
+            self.row(session)
+            # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
+            # leaves here are unreadable: their key was never stored.
+            self._keystore.parts.index.put(self.tag, points)
+            earlier = session.documents(tag=self.tag, digest=digest)
+            replaced = [row for row in earlier if row.held or not columns["held"]]
+            session.drop_documents(replaced)
+            # Never before an earlier version, whatever the clock says.
+            written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
+            sealed = listing.seal(
+                self._row_key(session), digest, session.state.embedder, held=columns["held"]
+            )
+            row = {"id": listing.row_id, "tag": self.tag, "digest": digest, "written_at": written_at}
+            session.connection.execute(DOCUMENTS.insert(), row | columns | {"sealed": sealed})
+            candidates = {session.epoch.key.blind(session.keys.hash_id(one)) for one in about}
+            session.add_names(CANDIDATE, candidates, self.tag, listing.row_id)
+            session.add_names(MENTION, session.name_lookups(tokens), self.tag, listing.row_id)
+            session.update_record(self.tag, version=new_id(), written_at=written_at)
+        if replaced:
+            self._tidy()
+
+    def _tidy(self) -> None:
+        # The change is committed. Points left now are unreadable, and listed for the next time.
+        with suppress(UnavailableError):
+            self._keystore.collect_garbage()
+
+    def _read_aliases(self) -> tuple[str | None, bytes | None]:
+        with self._keystore.read() as session:
+            self.row(session)
+            row = session.aliases(self.tag)
+            return (row.version, self._row_key(session).open("aliases", row.sealed)) if row else (None, None)
+
+    def _listings(self, **equal: Any) -> list[Listing]:
+        return self._manifest(**equal)[1]
+
+    def _manifest(self, **equal: Any) -> tuple[str, list[Listing]]:
+        with self._keystore.read() as session:
+            version, row_key = self.row(session).version, self._row_key(session)
+            return version, [Listing.open(row_key, row) for row in session.documents(tag=self.tag, **equal)]
+
+    def _load(self, known: Container[str] = (), **equal: Any) -> tuple[str, list[Listing], dict[str, bytes]]:
+        """A document may be replaced between the two reads. Its points are lost only if it was not."""
+        points: dict[str, bytes] = {}
+        before = None
+        while True:
+            version, listings = self._manifest(**equal)
+            ids = [
+                point_ids(one.row_id)[: 1 if equal["held"] else 2]
+                for one in listings
+                if one.row_id not in known
+            ]
+            wanted = [point for pair in ids for point in pair if point not in points]
+            points |= self._keystore.parts.index.fetch(wanted)
+            if version == before or all(point in points for point in wanted):
+                return version, listings, points
+            before = version
+
+    def _row_key(self, session: Session) -> Key:
+        return session.epoch.row_key(self.tag, self._secret)
+
+    def _document_key(self, secret: bytes) -> Key:
+        return Key(secret, self._keystore.keys.store_id, self.tag)
+
+    def _open(self, listing: Listing, points: dict[str, bytes]) -> StoredDocument:
+        return open_indexed(self._document_key(listing.secret), listing.row_id, listing.document_id, points)

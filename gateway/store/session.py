@@ -1,0 +1,68 @@
+"""One transaction on the key store, with the keys that are current in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
+
+from paravent.store.cipher import Key, new_id
+from paravent.store.keys import Epoch, StoreKeys
+from paravent.store.ledger import Position
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, NAMES, RECORDS
+
+_RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))
+_LOCKED_RECORD = _RECORD.with_for_update()
+_BY_LOOKUP = select(RECORDS).where(RECORDS.c.lookup == bindparam("lookup"))
+
+
+@dataclass(frozen=True)
+class Session:
+    connection: Connection
+    state: Any
+    epoch: Epoch
+    keys: StoreKeys
+    writes: bool
+
+    @property
+    def position(self) -> Position:
+        return Position(self.state.ledger_offset, self.state.ledger_head)
+
+    def record(self, tag: str) -> Row[Any] | None:
+        """A writer gets the row locked, so that nothing of the record changes or goes until it commits."""
+        return self.connection.execute(_LOCKED_RECORD if self.writes else _RECORD, {"tag": tag}).first()
+
+    def find(self, id_hash: bytes) -> Row[Any] | None:
+        return self.connection.execute(_BY_LOOKUP, {"lookup": self.epoch.key.blind(id_hash)}).first()
+
+    def row_key(self, record: Row[Any]) -> Key:
+        return self.epoch.row_key(record.tag, self.epoch.unwrap(record.tag, record.wrapped_key))
+
+    def update_record(self, tag: str, **values: Any) -> None:
+        self.connection.execute(RECORDS.update().filter_by(tag=tag), values)
+
+    def aliases(self, tag: str) -> Row[Any] | None:
+        return self.connection.execute(select(ALIASES).filter_by(tag=tag)).first()
+
+    def documents(self, *conditions: ColumnElement[bool], **equal: Any) -> list[Row[Any]]:
+        query = select(DOCUMENTS).filter_by(**equal).where(*conditions)
+        return list(self.connection.execute(query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id)))
+
+    def drop_documents(self, documents: list[Row[Any]]) -> None:
+        """Their keys go with the rows. Their points are deleted once this has been committed."""
+        if not documents:
+            return
+        ids = [{"id": document.id} for document in documents]
+        self.connection.execute(DOCUMENTS.delete().where(DOCUMENTS.c.id == bindparam("id")), ids)
+        self.connection.execute(GARBAGE.insert(), ids)
+        for tag in {document.tag for document in documents}:
+            self.update_record(tag, version=new_id())
+
+    def name_lookups(self, tokens: Iterable[str]) -> list[bytes]:
+        return [self.epoch.key.blind(self.keys.hash_name(token)) for token in tokens]
+
+    def add_names(self, kind: str, lookups: Iterable[bytes], tag: str, document: str | None = None) -> None:
+        if rows := [
+            {"lookup": lookup, "kind": kind, "tag": tag, "document": document} for lookup in sorted(lookups)
+        ]:
+            self.connection.execute(NAMES.insert(), rows)

@@ -1,0 +1,252 @@
+"""The sealed store: one record for each subject."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Row, select
+
+from paravent.audit.log import AuditLog
+from paravent.errors import (
+    ConfigurationError,
+    ErasedSubjectError,
+    IntegrityError,
+    UnavailableError,
+    UnknownSubjectError,
+)
+from paravent.settings import Settings
+from paravent.store.cache import Cache
+from paravent.store.cipher import new_id, new_secret
+from paravent.store.creation import open_state
+from paravent.store.effects import CREATE, Forget, documents_about
+from paravent.store.erasure import Erasures, tombstone
+from paravent.store.identity import seal_identity, updated
+from paravent.store.keystore import KeyStore
+from paravent.store.ledger import Event
+from paravent.store.manifest import Listing
+from paravent.store.names import identity_tokens, mark_token, mentioned_as, question_tokens
+from paravent.store.parts import Parts
+from paravent.store.receipts import Receipts
+from paravent.store.record import Record
+from paravent.store.schema import DOCUMENTS, NAME, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED
+from paravent.store.session import Session
+from paravent.subject import Subject
+
+_PAGE = 500
+
+
+class Mention(NamedTuple):
+    """The documents of another record in which a name appears."""
+
+    record: Record
+    documents: int
+    held: int
+    shared: bool
+
+
+class Store:
+    """Safe to share between threads. Several processes may each open the same store."""
+
+    def __init__(self, keystore: KeyStore) -> None:
+        self.keystore = keystore
+        self.cache = Cache(keystore.ledger.size)
+        self.audit = AuditLog(keystore.parts.audit, keystore.keys.store_id, keystore.keys.signer)
+        self.erasures = Erasures(keystore, self.cache)
+        self.receipts = Receipts(keystore, self.audit)
+        self.public_key = keystore.keys.signer.public.pem
+
+    @classmethod
+    def open(cls, settings: Settings, *, create: bool = True, forget: Forget | None = None) -> "Store":
+        """Completes half-done erasures. `forget` is needed for those that edit an alias table."""
+        parts = Parts.of(settings)
+        try:
+            store = cls(KeyStore(parts, open_state(parts, create=create), forget))
+            store.resume()
+        except BaseException:
+            parts.close()
+            raise
+        return store
+
+    def resume(self) -> None:
+        if not self.keystore.ledger.size():
+            with self.keystore.amend() as (session, append):
+                if not session.position.offset:
+                    append(Event(CREATE))
+        if self.receipts.count_pending():
+            # Their keys are gone already. With the index down they stay pending, and have no receipt.
+            with suppress(UnavailableError):
+                self.receipts.complete()
+
+    def close(self) -> None:
+        self.cache.close()
+        self.keystore.parts.close()
+
+    def require_embedder(self, name: str) -> None:
+        with self.keystore.read() as session:
+            recorded = session.state.embedder
+        if recorded is None:
+            with self.keystore.exclusive() as session:
+                recorded = session.state.embedder or name
+                session.connection.execute(STATE.update().values(embedder=recorded))
+        if recorded != name:
+            raise ConfigurationError(
+                f"This store was indexed with {recorded}, whose vectors cannot be compared with those of "
+                f"{name}. Use that embedder, or another store."
+            )
+
+    def enrol(self, subject: Subject) -> Record:
+        """Gets or creates. The fields that are given replace those that are stored."""
+        record = self._get_or_create(self.keystore.keys.hash_id(subject.id), SUBJECT, subject)
+        if record.subject and updated(record.subject, subject) == record.subject:
+            return record
+        with self.keystore.write() as session:
+            row = record.row(session)
+            identity = updated(self._record(session, row).subject or subject, subject)
+            session.update_record(row.tag, identity=seal_identity(session.row_key(row), identity, SUBJECT))
+            session.connection.execute(NAMES.delete().filter_by(tag=row.tag, kind=NAME))
+            session.add_names(NAME, session.name_lookups(identity_tokens(identity)), row.tag)
+            return self._record(session, record.row(session))
+
+    def record(self, subject_id: str) -> Record:
+        with self.keystore.read() as session:
+            if row := session.find(session.keys.hash_id(subject_id)):
+                return self._record_of(session, row, subject_id)
+            _refuse_if_erased(session, subject_id)
+        raise UnknownSubjectError("No subject has this id. Check it, or ingest a document of theirs first.")
+
+    def reference(self) -> Record:
+        """Documents about nobody."""
+        return self._get_or_create(REFERENCE.encode(), REFERENCE)
+
+    def unassigned(self) -> Record:
+        """Held documents whose subject is in doubt."""
+        return self._get_or_create(UNASSIGNED.encode(), UNASSIGNED)
+
+    def records(self) -> Iterator[Record]:
+        return self.records_where(RECORDS.c.kind == SUBJECT)
+
+    def records_holding(self) -> Iterator[Record]:
+        """The reference and unassigned records among them."""
+        return self.records_where(RECORDS.c.tag.in_(select(DOCUMENTS.c.tag).filter_by(held=True)))
+
+    def records_named(self, words: Sequence[str]) -> list[Record]:
+        """Candidates: a given or family name is spelt, or sounds, like one of these folded words."""
+        with self.keystore.read() as session:
+            lookups = session.name_lookups(question_tokens(words))
+            rows = {}
+            for start in range(0, len(lookups), _PAGE):
+                tags = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups[start : start + _PAGE]))
+                found = session.connection.execute(select(RECORDS).where(RECORDS.c.tag.in_(tags)))
+                rows |= {row.tag: row for row in found}
+            return [self._record(session, row) for row in rows.values()]
+
+    def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
+        """The records and ids of the documents that were given this mark."""
+        found = {}
+        with self.keystore.read() as session:
+            [lookup] = session.name_lookups([mark_token(mark)])
+            for document in documents_about(session, lookup):
+                if row := session.record(document.tag):
+                    listing = Listing.open(session.row_key(row), document)
+                    found[self._record(session, row), listing.document_id] = None
+        return iter(found)
+
+    def records_where(self, *conditions: ColumnElement[bool]) -> Iterator[Record]:
+        after = ""
+        while True:
+            with self.keystore.read() as session:
+                query = select(RECORDS).where(RECORDS.c.tag > after, *conditions).order_by(RECORDS.c.tag)
+                page = [self._record(session, row) for row in session.connection.execute(query.limit(_PAGE))]
+            yield from page
+            if len(page) < _PAGE:
+                return
+            after = page[-1].tag
+
+    def mentions_of(self, record: Record) -> list[Mention]:
+        """Possible mentions: two people may bear one name."""
+        with self.keystore.read() as session:
+            lookups = session.name_lookups(mentioned_as(record.subject) if record.subject else ())
+            naming = DOCUMENTS.c.id.in_(select(NAMES.c.document).where(NAMES.c.lookup.in_(lookups)))
+            own = select(NAMES.c.document).filter_by(lookup=record.row(session).lookup)
+            by_tag: dict[str, list[Row[Any]]] = {}
+            for document in session.documents(
+                naming, DOCUMENTS.c.tag != record.tag, DOCUMENTS.c.id.not_in(own)
+            ):
+                by_tag.setdefault(document.tag, []).append(document)
+            return [
+                Mention(
+                    self._record(session, row),
+                    len(found),
+                    sum(d.held for d in found),
+                    any(d.shared for d in found),
+                )
+                for tag, found in by_tag.items()
+                if (row := session.record(tag))
+            ]
+
+    def log(
+        self, actor: str, action: str, record: Record | None = None, details: Mapping[str, Any] | None = None
+    ) -> None:
+        """With a record, the details die with its key. Without, they are kept for good: name nobody."""
+        sealed = (record or self.keystore.keys).key.seal_json("audit details", dict(details or {}), action)
+        if record is None:
+            self.audit.append(actor, action, sealed)
+        else:
+            self.audit.append(actor, action, sealed, tag=record.tag, provided=record.ensure_live)
+
+    def history(self, record: Record) -> list[dict[str, Any]]:
+        """Who did what with this record."""
+        events = []
+        for entry in self.audit.entries(tag=record.tag):
+            event = {"time": entry.time, "actor": entry.actor, "action": entry.action}
+            details = (
+                {"receipt": entry.receipt}
+                if entry.receipt
+                else record.key.open_json("audit details", entry.details, entry.action)
+            )
+            events.append(event | {"details": details})
+        record.ensure_live()
+        return events
+
+    def _get_or_create(self, id_hash: bytes, kind: str, subject: Subject | None = None) -> Record:
+        with self.keystore.read() as session:
+            row = session.find(id_hash)
+        if row is None:
+            with self.keystore.exclusive() as session:
+                if subject:
+                    _refuse_if_erased(session, subject.id)
+                row = session.find(id_hash) or _insert(session, id_hash, kind, subject)
+        return self._record_of(session, row, subject.id if subject else None)
+
+    def _record(self, session: Session, row: Row[Any]) -> Record:
+        return Record(self.keystore, self.cache, session, row)
+
+    def _record_of(self, session: Session, row: Row[Any], subject_id: str | None) -> Record:
+        record = self._record(session, row)
+        if (record.subject.id if record.subject else None) != subject_id:
+            raise IntegrityError(
+                "The key store leads this id to another subject: it was altered. Restore a backup."
+            )
+        return record
+
+
+def _insert(session: Session, id_hash: bytes, kind: str, subject: Subject | None) -> Any:
+    tag, secret = new_id(), new_secret()
+    row = {
+        "tag": tag,
+        "kind": kind,
+        "lookup": session.epoch.key.blind(id_hash),
+        "wrapped_key": session.epoch.wrap(tag, secret),
+        "identity": seal_identity(session.epoch.row_key(tag, secret), subject, kind),
+        "version": new_id(),
+        "written_at": time.time(),
+    }
+    session.connection.execute(RECORDS.insert(), row)
+    session.add_names(NAME, session.name_lookups(identity_tokens(subject) if subject else ()), tag)
+    return session.record(tag)
+
+
+def _refuse_if_erased(session: Session, subject_id: str) -> None:
+    if tombstone(session, subject_id):
+        raise ErasedSubjectError("This subject was erased. To take them in again, run `paravent readmit`.")
