@@ -18,8 +18,30 @@ _WORD = re.compile(
 _MOST_WORDS = 7
 _PLACES = word_list("places") | word_list("hospitals")
 _VERB_ENDING = re.compile(r"(?:ait|aient|ent|era|ira|ant|ees?|ons)\Z")
-_LINKS = frozenset(["de", "du", "des", "d", "la", "le", "les", "l", "sur", "sous", "en", "aux", "au", "lez", "et", "of", "the"])
-_DIRECTIONS = frozenset(["general", "generale", "prive", "privee", "regional", "universitaire", "hospitalier", "medical"])
+_LINKS = frozenset(
+    [
+        "de",
+        "du",
+        "des",
+        "d",
+        "la",
+        "le",
+        "les",
+        "l",
+        "sur",
+        "sous",
+        "en",
+        "aux",
+        "au",
+        "lez",
+        "et",
+        "of",
+        "the",
+    ]
+)
+_DIRECTIONS = frozenset(
+    ["general", "generale", "prive", "privee", "regional", "universitaire", "hospitalier", "medical"]
+)
 
 
 class Word(NamedTuple):

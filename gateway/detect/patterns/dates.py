@@ -45,7 +45,30 @@ _REFERENCE = re.compile(
     r"classification|recommandations?|criteres|guidelines?|version|al|covid|cov|ncov|chambre|poste|lot)[\s.,(-]{1,3}(?:de |en )?\Z"
 )
 _WHOLE_MONTHS = frozenset(
-    ["janvier", "fevrier", "mars", "avril", "mai", "juin", "juillet", "aout", "septembre", "octobre", "novembre", "decembre", "january", "february", "april", "june", "july", "august", "september", "october", "november", "december"]
+    [
+        "janvier",
+        "fevrier",
+        "mars",
+        "avril",
+        "mai",
+        "juin",
+        "juillet",
+        "aout",
+        "septembre",
+        "octobre",
+        "novembre",
+        "decembre",
+        "january",
+        "february",
+        "april",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ]
 )
 _ALSO_WORDS = frozenset(["sept", "sep", "mar", "may", "march", "oct", "dec", "jan", "aug"])
 

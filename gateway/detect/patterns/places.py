@@ -43,7 +43,49 @@ _STREET_WORD = re.compile(
 )
 _LINKS = frozenset(["de", "du", "des", "d'", "la", "le", "les", "l'", "aux", "au", "et", "sur"])
 _NEVER_IN_STREET = frozenset(
-    ["a", "dans", "depuis", "avec", "pour", "chez", "est", "ou", "qui", "que", "en", "par", "tel", "telephone", "fax", "mail", "email", "courriel", "ne", "nee", "il", "elle", "je", "nous", "cedex", "bp", "cs", "ipp", "nir", "service", "code", "ville", "adresse", "date", "son", "sa", "ses", "un", "une", "puis", "mais"]
+    [
+        "a",
+        "dans",
+        "depuis",
+        "avec",
+        "pour",
+        "chez",
+        "est",
+        "ou",
+        "qui",
+        "que",
+        "en",
+        "par",
+        "tel",
+        "telephone",
+        "fax",
+        "mail",
+        "email",
+        "courriel",
+        "ne",
+        "nee",
+        "il",
+        "elle",
+        "je",
+        "nous",
+        "cedex",
+        "bp",
+        "cs",
+        "ipp",
+        "nir",
+        "service",
+        "code",
+        "ville",
+        "adresse",
+        "date",
+        "son",
+        "sa",
+        "ses",
+        "un",
+        "une",
+        "puis",
+        "mais",
+    ]
 )
 _POSTCODE = r"(?:(?:0[1-9]|[1-8]\d|9[0-8]|2[abAB]) ?\d{3}|\d \d \d \d \d)"
 _POSTCODE_AHEAD = re.compile(rf"[\s,-]{{1,6}}{_POSTCODE}\s")
@@ -175,10 +217,8 @@ def _listed_place(page: Page, start: int, end: int) -> Extent | None:
         page.folded[start:end],
         re.search(r"\b(?:a|de|d|en|au|sur|vers|in|from)[\s']\Z", page.before(start, 8)),
     )
-    if (
-        is_eponym(page.folded, start, end)
-        or (page.folded[end : end + 1] == "-"
-        and page.folded[end + 1 : end + 2].isalpha())
+    if is_eponym(page.folded, start, end) or (
+        page.folded[end : end + 1] == "-" and page.folded[end + 1 : end + 2].isalpha()
     ):
         return None
     ambiguous = is_everyday(word) or word in (
