@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 TORCH := 2.13.0
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: demo test lint soak bench setup
+.PHONY: demo test lint soak bench tagger setup
 
 demo: setup
 	@$(BIN)/paravent demo
@@ -14,6 +14,10 @@ test: setup
 
 soak: setup
 	$(BIN)/pytest -m soak
+
+# DATA is a folder of public lexicons and corpora: see docs/tagger.md.
+tagger: setup
+	$(BIN)/python -m paravent.detect.training $(DATA)
 
 # mypy and import-linter need the three source folders laid out as the one package that they install as.
 lint: setup

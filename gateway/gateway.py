@@ -10,6 +10,9 @@ from langchain_core.documents import Document
 from paravent.caller import Caller, system_caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
+from paravent.services.ask import Answer, ask
+from paravent.services.check import check
+from paravent.services.cohort import as_documents
 from paravent.services.context import Context, Models
 from paravent.services.ingest import ingest
 from paravent.services.outcome import IngestReport
@@ -91,7 +94,34 @@ class Gateway:
     ) -> list[Document]:
         """Pseudonymised passages, best first. Without `subject`, the question must name one."""
         found = search(self._context, question, subject, k=k, reference=reference, cohort=cohort)
-        return [hit.as_document() for hit in found.hits]
+        return as_documents(self._context, found)
+
+    def ask(
+        self,
+        question: str,
+        subject: SubjectOrId | None = None,
+        k: int = 4,
+        *,
+        reference: bool = False,
+        cohort: Cohort = None,
+        reidentify: bool = False,
+        reason: str | None = None,
+    ) -> Answer:
+        """With no LLM, the answer is the best passages. `reidentify` needs its permission and a reason."""
+        return ask(
+            self._context,
+            question,
+            subject,
+            k=k,
+            reference=reference,
+            cohort=cohort,
+            reidentify=reidentify,
+            reason=reason,
+        )
+
+    def check(self, text: str, subject: SubjectOrId | None = None) -> None:
+        """Raises BlockedError if an identifier is left in the text."""
+        check(self._context, text, subject)
 
     @property
     def review(self) -> Review:

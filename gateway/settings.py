@@ -27,6 +27,7 @@ class Settings(BaseModel):
     vault_mount: str = "transit"
     vault_key: str = "paravent"
     database_url: SecretStr | None = None
+    ledger_file: Path | None = None  # By default "<data>/erasures.log".
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     qdrant_collection: str = "paravent"

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from paravent.cli import review, search
+from paravent.cli import anonymize, ask, evaluate, ingest, review, search, table, train
 from paravent.cli.common import BLOCKED, say
 from paravent.errors import BlockedError, ParaventError
 
@@ -16,8 +16,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(search.search)
+for command in (anonymize.anonymize, ingest.ingest, search.search, ask.ask, evaluate.evaluate, train.train):
+    app.command()(command)
 app.add_typer(review.app, name="review")
+app.add_typer(table.app, name="table")
 
 
 def main() -> None:
