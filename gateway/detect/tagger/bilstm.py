@@ -1,0 +1,75 @@
+"""Paravent's own tagger: storing it, and reading a text of any length with it."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save
+
+from paravent.detect.span import Span
+from paravent.detect.tagger.decode import THRESHOLD, decode, to_probabilities
+from paravent.detect.tagger.features import describe
+from paravent.detect.tagger.folder import WEIGHTS, read_manifest, write_manifest
+from paravent.detect.tagger.labels import CLASSES
+from paravent.detect.tagger.network import Network
+from paravent.detect.tagger.subwords import load_subwords
+from paravent.detect.tagger.tokens import Tokens, tokenise
+from paravent.errors import ConfigurationError
+from paravent.settings import DEFAULT_EMBEDDER
+
+# A window answers for at most _CORE tokens, and reads _MARGIN more on each side of them.
+_CORE = 256
+_MARGIN = 32
+_WINDOWS_AT_ONCE = 48
+
+
+class BiLstmTagger:
+    def __init__(self, network: Network, version: str) -> None:
+        self.version = version
+        self._network = network.eval()
+        self._subwords = load_subwords()
+
+    def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
+        tokens = tokenise(text)
+        return decode(tokens, self._probabilities(tokens), threshold) if tokens.words else []
+
+    def _probabilities(self, tokens: Tokens) -> np.ndarray:
+        count = len(tokens.words)
+        core = math.ceil(count / math.ceil(count / _CORE))
+        width = min(count, core + 2 * _MARGIN)
+        probabilities = np.empty((count, len(CLASSES) + 1), dtype=np.float32)
+        for block in range(0, count, core * _WINDOWS_AT_ONCE):
+            cores = np.arange(block, min(count, block + core * _WINDOWS_AT_ONCE), core)
+            starts = np.clip(cores - _MARGIN, 0, count - width)
+            for first, start, window in zip(cores, starts, self._read(tokens, starts, width), strict=True):
+                probabilities[first : first + core] = window[first - start : first - start + core]
+        return probabilities
+
+    @torch.inference_mode()
+    def _read(self, tokens: Tokens, starts: np.ndarray, width: int) -> np.ndarray:
+        distinct: dict[str, int] = {}
+        words = tokens.words[starts[0] : starts[-1] + width]
+        rows = np.array([distinct.setdefault(word, len(distinct)) for word in words])
+        embedded = self._network.embed(describe(list(distinct), self._subwords, self._network.spelling_model))
+        positions = starts[:, None] + np.arange(width + 1)
+        windows = embedded[torch.from_numpy(rows[positions[:, :-1] - starts[0]])]
+        return to_probabilities(self._network(windows, torch.from_numpy(tokens.gaps[positions])))
+
+
+def save_network(network: Network, folder: Path, **details: Any) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / WEIGHTS).write_bytes(save({name: value.half() for name, value in network.state_dict().items()}))
+    write_manifest(folder, "bilstm", subwords=load_subwords().fingerprint, **details)
+
+
+def load_network(folder: Path) -> Network:
+    if read_manifest(folder).get("subwords") != load_subwords().fingerprint:
+        raise ConfigurationError(
+            f"The tagger in {folder} was trained on another revision of {DEFAULT_EMBEDDER} than the one in "
+            "the Hugging Face cache. Restore that revision, or rebuild the tagger."
+        )
+    network = Network()
+    network.load_state_dict(load_file(folder / WEIGHTS))
+    return network

@@ -1,0 +1,52 @@
+"""From each token's probabilities to spans."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from paravent.detect.span import Span
+from paravent.detect.tagger.labels import CLASSES, IDENTIFIERS, TRAITS
+from paravent.detect.tagger.tokens import Tokens
+from paravent.errors import DetectionError
+
+THRESHOLD = 0.4
+_GROUPS = slice(1, 1 + len(IDENTIFIERS)), slice(len(CLASSES) - len(TRAITS), len(CLASSES))
+
+
+def to_probabilities(logits: torch.Tensor) -> np.ndarray:
+    return torch.cat([logits[..., :-1].softmax(-1), logits[..., -1:].sigmoid()], -1).numpy()
+
+
+def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: str = "tagger") -> list[Span]:
+    """`probabilities` has a column for each class, then one for "a new span starts here".
+
+    A token is marked when its classes together reach the threshold: a word that may be a surname or a town
+    is hidden, though neither alone is likely enough.
+    """
+    if not np.isfinite(probabilities).all():
+        raise DetectionError("The tagger's weights give no usable score. Copy or train it again.")
+    spans = []
+    for group in _GROUPS:
+        classes = probabilities[:, group]
+        scores = classes.sum(1)
+        for run in _runs(scores >= threshold, probabilities[:, -1] > 0.5):
+            kept = [index for index in run if tokens.words[index][0].isalnum()]
+            if not kept:
+                continue
+            first = kept[0] - (kept[0] > run[0] and tokens.words[kept[0] - 1] == "+")
+            entity = CLASSES[group][int(classes[kept].sum(0).argmax())]
+            score = min(float(scores[kept].max()), 1.0)
+            spans.append(Span(tokens.starts[first], tokens.end(kept[-1]), entity, score, source))
+    return sorted(spans)
+
+
+def _runs(marked: np.ndarray, opens: np.ndarray) -> Iterator[list[int]]:
+    run: list[int] = []
+    for index in np.flatnonzero(marked).tolist():
+        if run and (index > run[-1] + 1 or opens[index]):
+            yield run
+            run = []
+        run.append(index)
+    if run:
+        yield run

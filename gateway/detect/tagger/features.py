@@ -1,0 +1,68 @@
+"""What the network is told of each distinct word."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import torch
+
+from paravent.detect.tagger.spelling import SpellingModel, hash_ngrams
+from paravent.detect.tagger.subwords import Subwords
+from paravent.normalise import fold
+
+FORM_BUCKETS = 2048
+WORD_BUCKETS = 2**14
+_NUMBER_RANGES = (0, 9, 12, 23, 31, 59, 89, 99, 115, 999, 1899, 1945, 1999, 2045, 9999, 98999)
+_LONG_RUNS = re.compile(r"(.)\1{2,}")
+
+
+class WordFeatures(NamedTuple):
+    """One row a word. Training drops `vectors`, `hints` and `spellings` at random, but never `forms`."""
+
+    vectors: torch.Tensor
+    hints: torch.Tensor
+    spellings: torch.Tensor
+    forms: torch.Tensor
+
+
+def describe(words: Sequence[str], subwords: Subwords, spelling: SpellingModel) -> WordFeatures:
+    lower, lower_counts = subwords.vectors([word.lower() for word in words])
+    capitalised, capitalised_counts = subwords.vectors([word.capitalize() for word in words])
+    with torch.no_grad():
+        hints = spelling(hash_ngrams(words)).sigmoid()
+    hints *= torch.tensor([word.isalpha() for word in words])[:, None]
+    # A word that the vocabulary holds whole in lower case alone is seldom a name, and the other way round.
+    pieces = np.minimum(lower_counts, 5) * 6 + np.minimum(capitalised_counts, 5)
+    forms = np.column_stack([np.array([_form(word) for word in words]), pieces])
+    spellings = np.array([_spelling(word) for word in words])
+    return WordFeatures(
+        torch.cat([lower, capitalised], 1), hints, torch.from_numpy(spellings), torch.from_numpy(forms)
+    )
+
+
+def _form(word: str) -> tuple[int, int]:
+    if word.isdecimal():
+        size = int(word[:6])
+        shape = f"9 {min(len(word), 16)}"
+        detail = f"{word[0] == '0'} {min(len(word), 6)} {sum(size > limit for limit in _NUMBER_RANGES)}"
+    elif word.isalpha():
+        shape = "x" if word.islower() else "X" if word.isupper() else "Xx" if word.istitle() else "XXx"
+        detail = f"{shape} {min(len(word), 12)}"
+    else:
+        shape, detail = "sign", word[:2]
+    return _bucket(shape, FORM_BUCKETS), _bucket(f"+{detail}", FORM_BUCKETS)
+
+
+def _spelling(word: str) -> tuple[int, int, int]:
+    plain = fold(word)
+    if word.isdecimal():
+        keys = word if len(word) < 3 else "9", f"<{word[:2]}", "9>"
+    else:
+        keys = _LONG_RUNS.sub(r"\1\1\1", plain), f"<{plain[:3]}", f"{plain[-3:]}>"
+    return _bucket(keys[0], WORD_BUCKETS), _bucket(keys[1], WORD_BUCKETS), _bucket(keys[2], WORD_BUCKETS)
+
+
+def _bucket(key: str, buckets: int) -> int:
+    return crc32(key.encode(errors="replace")) % buckets

@@ -1,0 +1,53 @@
+"""What the spelling of a word suggests, before any context: a name, a town, a drug, a disease."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from paravent.normalise import fold
+
+HINTS = (
+    "first name",
+    "common first name",
+    "surname",
+    "common surname",
+    "commune",
+    "large commune",
+    "drug",
+    "disease word",
+)
+_BUCKET_BITS = 18
+_LETTERS = 18
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_WHOLE_WORD_HASHES = 4
+
+
+def hash_ngrams(words: Sequence[str]) -> torch.Tensor:
+    """For each word, the buckets of its 3- and 5-grams and of the whole word. Bucket 0 is padding."""
+    marked = np.array([f"<{fold(word)[: _LETTERS - 2]}>" for word in words], dtype=f"<U{_LETTERS}")
+    letters = marked.view(np.uint32).reshape(len(words), _LETTERS).astype(np.uint64)
+    columns = []
+    rolling = letters * _MIX
+    for size in range(2, _LETTERS + 1):
+        last = letters[:, size - 1 :]
+        rolling = ((rolling[:, :-1] ^ (rolling[:, :-1] >> np.uint64(29))) + last) * _MIX
+        if size in (3, 5):
+            columns.append(rolling * (last > 0))
+    for _ in range(_WHOLE_WORD_HASHES):
+        rolling = (rolling ^ (rolling >> np.uint64(29))) * _MIX
+        columns.append(rolling)
+    return torch.from_numpy((np.hstack(columns) >> np.uint64(64 - _BUCKET_BITS)).astype(np.int32))
+
+
+class SpellingModel(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ngrams = nn.EmbeddingBag.from_pretrained(
+            torch.zeros(2**_BUCKET_BITS, 12), freeze=False, mode="sum", padding_idx=0, sparse=True
+        )
+        self.head = nn.Sequential(nn.Linear(12, 64), nn.ReLU(), nn.Linear(64, len(HINTS)))
+
+    def forward(self, buckets: torch.Tensor) -> torch.Tensor:
+        return self.head(self.ngrams(buckets))

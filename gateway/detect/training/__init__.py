@@ -1,0 +1,1 @@
+"""Making the tagger: generated text, real prose, and the training loops."""

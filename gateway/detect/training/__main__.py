@@ -1,0 +1,40 @@
+"""Rebuilds the shipped weights: `python -m paravent.detect.training DATA`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import torch
+
+from paravent.detect.tagger.folder import BUILTIN
+from paravent.detect.training.rebuild import STEPS, Sources, rebuild
+from paravent.errors import ParaventError
+
+_REPORT_EVERY = 250
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m paravent.detect.training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds lexicons/, prose/ and labelled/")
+    parser.add_argument("--output", type=Path, default=BUILTIN, help="by default, over the shipped weights")
+    parser.add_argument("--steps", type=int, default=STEPS)
+    arguments = parser.parse_args()
+    losses = []
+
+    def report(step: int, loss: float) -> None:
+        losses.append(loss)
+        if step % _REPORT_EVERY == 0:
+            mean = sum(losses[-_REPORT_EVERY:]) / _REPORT_EVERY
+            print(f"step {step} of {arguments.steps}: loss {mean:.4f}", file=sys.stderr, flush=True)
+
+    # One thread gives the same weights on every run, and tiny numbers slow an LSTM down several times.
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        rebuild(Sources(arguments.data), arguments.output, arguments.steps, report)
+    except ParaventError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""The public lexicons, read from the folder that the rebuild is given."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from paravent.errors import InputError
+from paravent.normalise import Normalised
+
+
+@dataclass(frozen=True)
+class Lexicons:
+    """Names come with their number of births, and communes with their population."""
+
+    first_names: dict[str, int]
+    surnames: dict[str, int]
+    communes: dict[str, int]
+    hospitals: list[str]
+    brands: list[str]
+    substances: list[str]
+    diseases: list[str]
+    rare_diseases: list[str]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Lexicons":
+        drugs = _rows(folder / "drugs.tsv")
+        return cls(
+            first_names=_counts(folder / "first_names.tsv", "count"),
+            surnames=_counts(folder / "surnames.tsv", "count"),
+            communes=_counts(folder / "communes.tsv", "population"),
+            hospitals=[row["name"] for row in _rows(folder / "hospitals.tsv")],
+            brands=[row["name"] for row in drugs if row["type"] == "brand"],
+            substances=[row["name"] for row in drugs if row["type"] != "brand"],
+            # The chapters on external causes repeat a few phrases thousands of times.
+            diseases=sorted(
+                {
+                    re.split(r",| - | \(| \[", row["name"])[0]
+                    for row in _rows(folder / "cim10.tsv")
+                    if row["code"][0] not in "VWXY"
+                }
+            ),
+            rare_diseases=[row["name"] for row in _rows(folder / "rare_diseases.tsv")],
+        )
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    try:
+        lines = Normalised(path.read_text(encoding="utf-8")).text.split("\n")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. docs/tagger.md lists the files to provide.") from None
+    return [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE) if row["name"]]
+
+
+def _counts(path: Path, column: str) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for row in _rows(path):
+        counts[row["name"]] = max(counts.get(row["name"], 1), int(row[column] or 1))
+    return counts

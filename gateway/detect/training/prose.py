@@ -1,0 +1,81 @@
+"""Real sentences: case reports, which hold no direct identifier, and labelled incident reports."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from paravent.detect.tagger.labels import OUTSIDE, TRAITS
+from paravent.detect.training.grammar import read_slots
+from paravent.detect.training.pieces import ANYTHING, PLAIN, Piece, classes
+from paravent.errors import InputError
+from paravent.normalise import Normalised
+
+_SENTENCE_END = re.compile(r"(?<=[a-zé)]{2}\.)\s+(?=[A-ZÀÉ])|\n+")
+_WORD = re.compile(r"\w+|\W+")
+_PLACES = classes("LOCATION", "HOSPITAL", "ORGANIZATION")
+_TRAITS = classes(*TRAITS)
+# The case reports leave quasi-identifiers unlabelled. Near these cues, their classes are not penalised.
+_CUES = {
+    classes("DATE"): r"\b(?:19|20)\d\d\b|\d/\d+/\d|\b(?:janv|f[ée]vr|mars|avril|mai\b|juin|juil|ao[uû]t|"
+    r"(?:sept|nov|d[ée]c)embre|octobre)",
+    classes("AGE"): r"\b(?:9\d|1[01]\d) ?ans",
+    _PLACES
+    | _TRAITS: r"origin|nationalit|\brace\b|profession|métier|travaill|résid|habit(?:e|ant)|séjour|voyag|"
+    r"hôpital|\bCH[UR]?\b|institut|universit|ville|village|province|\bpays|maroc|tunis|afric|afriq|malgache|"
+    r"(?-i:\b(?:à|au|en) [A-Z][a-zé]{3})",
+}
+
+
+def is_held_out(report_id: str) -> bool:
+    """One case report in five is never trained on, and measures over-masking."""
+    return crc32(report_id.encode()) % 5 == 0
+
+
+def read_case_reports(path: Path) -> list[list[Piece]]:
+    slots = read_slots()
+    traits = sorted({entry for entry in slots["job"] + slots["demonym"] if "{" not in entry})
+    cues = _CUES | {_TRAITS: rf"\b(?:{'|'.join(map(re.escape, traits))})(?:e|ne)?\b"}
+    patterns = {allowed: re.compile(cue, re.IGNORECASE) for allowed, cue in cues.items()}
+    sentences = []
+    for record in _records(path):
+        if is_held_out(record["id"]):
+            continue
+        for sentence in filter(None, _SENTENCE_END.split(Normalised(record["text"]).text)):
+            allowed = PLAIN
+            for unlabelled, pattern in patterns.items():
+                allowed |= unlabelled if pattern.search(sentence) else 0
+            sentences.append([Piece(sentence, allowed)])
+    return sentences
+
+
+def read_incident_reports(path: Path) -> list[list[Piece]]:
+    sentences: list[list[Piece]] = []
+    for record in _records(path):
+        text, done = record["text"], 0
+        sentences.append([])
+        for span in [*record["spans"], {"start": len(text), "end": len(text), "label": OUTSIDE}]:
+            for index, part in enumerate(_SENTENCE_END.split(Normalised(text[done : span["start"]]).text)):
+                if index:
+                    sentences.append([])
+                sentences[-1] += partly_labelled(part, PLAIN | _TRAITS | classes("ADDRESS", "HOSPITAL"))
+            allowed = _PLACES if span["label"] in ("LOCATION", "ORGANIZATION") else classes(span["label"])
+            sentences[-1].append(Piece(Normalised(text[span["start"] : span["end"]]).text, allowed))
+            done = span["end"]
+    return sentences
+
+
+def partly_labelled(text: str, allowed: int) -> Iterator[Piece]:
+    """Where some mentions were left unmarked, a capital or a number may be anything."""
+    for word in _WORD.findall(text):
+        doubtful = word[0].isdigit() or (word[0].isupper() and len(word) > 3)
+        yield Piece(word, ANYTHING if doubtful else allowed)
+
+
+def _records(path: Path) -> list[dict[str, Any]]:
+    try:
+        return [json.loads(line) for line in path.read_bytes().splitlines()]
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. docs/tagger.md lists the files to provide.") from None

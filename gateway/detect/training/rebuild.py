@@ -1,0 +1,62 @@
+"""The recipe of the shipped weights."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+
+import torch
+
+from paravent.detect.tagger.bilstm import save_network
+from paravent.detect.tagger.network import Network
+from paravent.detect.tagger.subwords import load_subwords
+from paravent.detect.training.documents import Documents
+from paravent.detect.training.fit import fit
+from paravent.detect.training.grammar import Grammar, read_templates
+from paravent.detect.training.lexicons import Lexicons
+from paravent.detect.training.pieces import PLAIN, Piece, text_of
+from paravent.detect.training.pretrain import pretrain
+from paravent.detect.training.prose import read_case_reports, read_incident_reports
+from paravent.detect.training.values import build_grammar
+from paravent.detect.training.vocabulary import Vocabulary
+
+STEPS = 12_000
+SEED = 1
+RATE = 3e-3
+_SPELLING_EPOCHS = 8
+
+
+class Sources:
+    """All that the tagger learns from."""
+
+    def __init__(self, data: Path) -> None:
+        self.lexicons = Lexicons.read(data / "lexicons")
+        self.case_reports = read_case_reports(data / "prose" / "e3c.jsonl")
+        self.incident_reports = read_incident_reports(data / "labelled" / "popcorn-train.jsonl")
+        plain = [piece for sentence in self.case_reports for piece in sentence if piece.allowed == PLAIN]
+        others = [piece for sentence in self.incident_reports for piece in sentence if not piece.marked]
+        self.words = _ordinary_words(plain + others)
+
+    def grammar(self, random: Random) -> Grammar:
+        return build_grammar(Vocabulary(self.lexicons, self.words, random), random)
+
+    def documents(self, random: Random) -> Documents:
+        templates = [template for template in read_templates() if not template.held_out]
+        return Documents(self.grammar(random), templates, self.case_reports, self.incident_reports, random)
+
+
+def rebuild(sources: Sources, output: Path, steps: int, on_step: Callable[[int, float], None]) -> None:
+    torch.manual_seed(SEED)
+    network = Network()
+    other_words = sources.words + load_subwords().whole_words()
+    pretrain(network.spelling_model, sources.lexicons, other_words, _SPELLING_EPOCHS, Random(SEED))
+    random = Random(SEED)
+    fit(network, sources.documents(random), steps, RATE, random, on_step)
+    save_network(network, output, steps=steps, seed=SEED)
+
+
+def _ordinary_words(pieces: list[Piece]) -> list[str]:
+    """Words met in lower case, the frequent ones a few times over."""
+    counts = Counter(re.findall(r"\b[a-zà-ÿ]{4,}\b", text_of(Piece(f"{piece.text} ") for piece in pieces)))
+    return [word for word, count in counts.items() for _ in range(count.bit_length())]

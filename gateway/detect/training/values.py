@@ -1,0 +1,36 @@
+"""The slots that reshape other slots: a name in capitals, a number with its digits spaced."""
+
+from collections.abc import Callable
+from random import Random
+
+from paravent.detect.training.grammar import Grammar
+from paravent.detect.training.vocabulary import Vocabulary, as_login
+
+
+def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
+    slots = vocabulary.slots()
+    grammar = Grammar(random, slots)
+
+    def reshaped(source: str, change: Callable[[str], str]) -> Callable[[], str]:
+        return lambda: change(grammar.text(source))
+
+    def separated(text: str) -> str:
+        """One separator in place of every "~", as a writer keeps to one."""
+        return text.replace("~", grammar.text("{separator}"))
+
+    def dated(text: str) -> str:
+        return text.replace("~", grammar.text("{date_separator}"))
+
+    for name in "first", "last", "town", "heading", "word", "brand", "street", "month", "any_word":
+        slots[f"{name}_capitals"] = reshaped(f"{{{name}}}", str.upper)
+    for name in "word", "heading", "month", "substance", "any_word", "disease":
+        slots[f"{name}_title"] = reshaped(f"{{{name}}}", lambda text: text[:1].upper() + text[1:])
+    for name in "first", "last", "town", "brand":
+        slots[f"{name}_lower"] = reshaped(f"{{{name}}}", as_login)
+    slots["initial"] = reshaped("{french_first}", lambda name: name[0])
+    slots["initial_lower"] = reshaped("{french_first}", lambda name: as_login(name)[:1])
+    for name in "phone", "nir", "id":
+        slots[f"separated_{name}"] = reshaped(f"{{{name}_groups}}", separated)
+    slots["numeric_date"] = reshaped("{date_groups}", dated)
+    slots["numeric_birth_date"] = reshaped("{birth_groups}", dated)
+    return grammar
