@@ -76,7 +76,8 @@ class VaultMasterKey:
         except hvac.exceptions.InvalidRequest:
             raise ConfigurationError(
                 f"The master key {self._mount}/keys/{name} in Vault does not open these keys: "
-                "it is missing, or they date from before a rotation. Check vault_key, and use a backup made since."
+                "it is missing, or they date from before a rotation. "
+                "Check vault_key, and use a backup made since."
             ) from None
         except requests.exceptions.SSLError:
             raise ConfigurationError(

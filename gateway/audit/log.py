@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple, Protocol
 
-from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text, select
+from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text, func, select
 
 from paravent.audit.signing import PublicKey, Signer, canonical, now
 from paravent.errors import IntegrityError
@@ -89,6 +89,12 @@ class AuditLog:
     def head(self) -> Checkpoint:
         with self._database.read() as connection:
             return Checkpoint(*(connection.execute(_LAST).first() or self._start))
+
+    def counts(self) -> dict[str, int]:
+        """By action."""
+        with self._database.read() as connection:
+            query = select(ENTRIES.c.action, func.count()).group_by(ENTRIES.c.action)
+            return dict(connection.execute(query).tuples().all())
 
     def contains(self, checkpoint: Checkpoint) -> bool:
         return any(self.entries(sequence=checkpoint.sequence, hash=checkpoint.hash))

@@ -12,7 +12,7 @@ from paravent.audit.log import Checkpoint
 from paravent.audit.signing import PublicKey, Signer, canonical
 from paravent.errors import InputError, IntegrityError
 
-Scope = Literal["subject", "document", "way_back", "old_keys"]
+Scope = Literal["subject", "document", "mentions", "way_back", "old_keys"]
 _NOT_A_RECEIPT = "This is not a Paravent receipt of format 1, or it was altered. Ask for the original file."
 
 

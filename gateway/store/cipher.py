@@ -105,4 +105,4 @@ def _encoded(text: str) -> bytes:
 
 
 def _altered(kind: str) -> IntegrityError:
-    return IntegrityError(f"Sealed data ({kind}) was altered or moved. Restore a backup, or ingest it again.")
+    return IntegrityError(f"Sealed data ({kind}) was altered or moved. Restore a backup, or erase it.")

@@ -14,6 +14,10 @@ from paravent.store.parts import Parts
 from paravent.store.schema import STATE
 
 
+class NoStoreError(ConfigurationError):
+    """No store was ever made here."""
+
+
 def open_state(parts: Parts, *, create: bool) -> Any:
     state = read_state(parts)
     if state is None:
@@ -24,7 +28,7 @@ def open_state(parts: Parts, *, create: bool) -> Any:
                 "Check database_url, or run `paravent store restore`."
             )
         if not create:
-            raise ConfigurationError(f"There is no store in {parts.folder}. Check --data, or ingest first.")
+            raise NoStoreError(f"There is no store in {parts.folder}. Check --data, or ingest first.")
         state = _create(parts)
     migrations.upgrade(parts.audit, "audit")
     if state.index_place != parts.index_place:

@@ -9,7 +9,6 @@ from sqlalchemy import Row, select
 
 from paravent.errors import ConfigurationError, IntegrityError
 from paravent.store.cipher import marker_of, new_id
-from paravent.store.document import point_ids
 from paravent.store.identity import open_identity
 from paravent.store.ledger import Event
 from paravent.store.names import mentioned_as
@@ -52,6 +51,7 @@ class _Erasure:
 
     whole: the record goes. id_hash: so does any record of this id, and the id is refused from now on.
     documents: digests of documents that go. held: the held documents go.
+    held_elsewhere: (tag, digest) of held documents that go from other records.
     forget: by tag, the aliases that lose their way back (None for all).
     receipt: what the requester states; without it, no receipt is made.
     """
@@ -64,7 +64,7 @@ class _Erasure:
         self._markers: list[bytes] = []
         self._tags: list[str] = []
         self._names: list[bytes] = []
-        self._points: list[str] = []
+        self._rows: list[str] = []
 
     def run(self, event: Event) -> None:
         body, session = event.body, self._session
@@ -74,6 +74,8 @@ class _Erasure:
             self._drop(session.documents(tag=event.tag, digest=digest))
         if body.get("held"):
             self._drop(session.documents(tag=event.tag, held=True))
+        for tag, digest in body.get("held_elsewhere", ()):
+            self._drop(session.documents(tag=tag, digest=digest, held=True))
         for tag, aliases in body.get("forget", {}).items():
             self._forget_in(tag, aliases)
         if stated := body.get("receipt"):
@@ -109,7 +111,7 @@ class _Erasure:
     def _drop(self, documents: list[Row[Any]]) -> None:
         self._destroyed.update(tally(documents))
         self._markers += [marker_of(document.sealed) for document in documents]
-        self._points += [point for document in documents for point in point_ids(document.id)]
+        self._rows += [document.id for document in documents]
         self._session.drop_documents(documents)
 
     def _forget_in(self, tag: str, aliases: list[str] | None) -> None:
@@ -140,7 +142,7 @@ class _Erasure:
         }
         work = {
             "facts": facts,
-            "points": self._points,
+            "documents": self._rows,
             "tags": sorted(set(self._tags)),
             "markers": [m.hex() for m in self._markers],
         }

@@ -11,10 +11,11 @@ from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
 from paravent.store.effects import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
-from paravent.store.keystore import KeyStore
+from paravent.store.keystore import Append, KeyStore
 from paravent.store.ledger import Event
+from paravent.store.names import mention_tokens
 from paravent.store.record import Record
-from paravent.store.schema import TOMBSTONES
+from paravent.store.schema import NAMES, TOMBSTONES
 from paravent.store.session import Session
 
 _OUTSIDE_REACH = [
@@ -32,6 +33,9 @@ class Request:
     operator: str
     reason: str
     forget: Mapping[str, Sequence[str] | None] = field(default_factory=dict)  # Aliases, by tag. None is all.
+    held_elsewhere: Sequence[tuple[str, str]] = ()  # Tag and digest.
+    # What a later request to remove the mentions would need, once the name is gone.
+    follow_up: Mapping[str, Any] | None = None
     destroyed: Mapping[str, int] = field(default_factory=dict)
     mentions: Mapping[str, int] = field(default_factory=dict)
     kept: Sequence[str] = ()
@@ -75,6 +79,16 @@ class Erasures:
             record, "way_back", {"held": True}, request, ["audit_details", "pseudonymised_record"]
         )
 
+    def mentions(self, tag: str, request: Request, names: Sequence[str]) -> str:
+        """Of a subject who is erased already. `names` are those that the aliases stood for."""
+        with self._keystore.amend() as (session, append):
+            receipt = _append(session, append, tag, "mentions", {}, request, ["pseudonymised_record"])
+            lookups = session.name_lookups(mention_tokens(names))
+            session.connection.execute(
+                NAMES.delete().where(NAMES.c.tag.in_(request.forget), NAMES.c.lookup.in_(lookups))
+            )
+        return receipt
+
     def receipt_of(self, subject_id: str) -> str | None:
         """Of the erasure that still bars this id."""
         with self._keystore.read() as session:
@@ -113,20 +127,35 @@ class Erasures:
             record.require_no_legal_hold(row)
             if request.unless_written_after is not None and row.written_at > request.unless_written_after:
                 return None
-            stated = {
-                "id": new_id(),
-                "scope": scope,
-                "operator": request.operator,
-                "reason": request.reason,
-                "destroyed": dict(request.destroyed),
-                "mentions": dict(request.mentions),
-                "kept": [*kept, *request.kept],
-                "outside_reach": _OUTSIDE_REACH,
-                "ledger_offset": session.position.offset + 1,
-            }
-            append(Event(ERASE, record.tag, body | {"forget": dict(request.forget), "receipt": stated}))
+            receipt = _append(session, append, record.tag, scope, body, request, kept)
         self._cache.drop(record.tag)
-        return str(stated["id"])
+        return receipt
+
+
+def _append(
+    session: Session,
+    append: Append,
+    tag: str,
+    scope: str,
+    body: dict[str, Any],
+    request: Request,
+    kept: list[str],
+) -> str:
+    stated = {
+        "id": new_id(),
+        "scope": scope,
+        "operator": request.operator,
+        "reason": request.reason,
+        "destroyed": dict(request.destroyed),
+        "mentions": dict(request.mentions),
+        "kept": [*kept, *request.kept],
+        "outside_reach": _OUTSIDE_REACH,
+        "follow_up": request.follow_up,
+        "ledger_offset": session.position.offset + 1,
+    }
+    elsewhere = {"forget": dict(request.forget), "held_elsewhere": request.held_elsewhere}
+    append(Event(ERASE, tag, body | elsewhere | {"receipt": stated}))
+    return str(stated["id"])
 
 
 def tombstone(session: Session, subject_id: str) -> str | None:

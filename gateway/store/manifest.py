@@ -30,5 +30,10 @@ class Listing:
         return row_key.seal_json("manifest", fields, self.row_id, digest, _state(held))
 
 
+def reseal(row: Row[Any], before: Key, after: Key) -> bytes:
+    place = row.id, row.digest, _state(row.held)
+    return after.seal("manifest", before.open("manifest", row.sealed, *place), *place)
+
+
 def _state(held: bool) -> str:
     return "held" if held else "indexed"

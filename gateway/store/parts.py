@@ -46,7 +46,7 @@ def data_folder(settings: Settings) -> Path:
 
 
 def ledger_path(settings: Settings) -> Path:
-    return data_folder(settings) / "erasures.log"
+    return (settings.ledger_file or data_folder(settings) / "erasures.log").expanduser().resolve()
 
 
 def master_key_path(settings: Settings) -> Path:

@@ -9,7 +9,8 @@ from paravent.audit.log import AuditLog, Checkpoint, Entry
 from paravent.audit.receipt import Receipt
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked
-from paravent.errors import InputError, UnavailableError
+from paravent.errors import InputError, IntegrityError, UnavailableError
+from paravent.store.document import point_ids
 from paravent.store.keystore import KeyStore
 from paravent.store.schema import PENDING, STATE
 
@@ -61,6 +62,14 @@ class Receipts:
             raise InputError("This store has no receipt with this id. `paravent receipt list` shows them.")
         return self._issue(entry, self._retirements(), subject_id)
 
+    def latest(self, tag: str) -> str:
+        *_, entry = self._audit.entries(with_receipt=True, tag=tag)
+        return entry.receipt or ""
+
+    def follow_up(self, receipt_id: str) -> dict[str, Any] | None:
+        entry = self._find(receipt_id)
+        return self._facts(entry).get("follow_up") if entry else None
+
     def __iter__(self) -> Iterator[Receipt]:
         retirements = self._retirements()
         return (self._issue(entry, retirements) for entry in self._audit.entries(with_receipt=True))
@@ -70,7 +79,11 @@ class Receipts:
     ) -> Receipt:
         facts = self._facts(entry)
         offset = facts.pop("ledger_offset")
-        retired = next((one["erased_at"] for one in retirements if one["ledger_offset"] >= offset), None)
+        facts.pop("follow_up", None)
+        later = (
+            one for one in retirements if one["sequence"] >= entry.sequence and one["ledger_offset"] >= offset
+        )
+        retired = next((one["erased_at"] for one in later), None)
         beyond = ["old_master_key_copies"] if retired else ["backups_until_rotation"]
         if not retired and "key_absent_from_files" not in facts["checked"]:
             beyond.append("database_files_until_rotation")
@@ -84,7 +97,8 @@ class Receipts:
         return Receipt.issue(facts, self._keystore.keys.signer, subject_id)
 
     def _retirements(self) -> list[dict[str, Any]]:
-        return [self._facts(entry) for entry in self._audit.entries(with_receipt=True, tag=None)]
+        entries = self._audit.entries(action=f"erased {OLD_KEYS}", tag=None)
+        return [self._facts(entry) | {"sequence": entry.sequence} for entry in entries]
 
     def _facts(self, entry: Entry) -> dict[str, Any]:
         return self._key.open_json("receipt", entry.details, entry.receipt or "")
@@ -102,10 +116,15 @@ class Receipts:
         parts = self._keystore.parts
         scanned = parts.keys.purge([bytes.fromhex(marker) for work in batch for marker in work["markers"]])
         tags = [tag for work in batch for tag in work["tags"]]
+        rows = [row for work in batch for row in work["documents"]]
         parts.index.delete_tags(tags)
         self._keystore.collect_garbage()
         if (tags and parts.index.count(tags)) or parts.index.fetch(
-            [p for work in batch for p in work["points"]]
+            [p for row in rows for p in point_ids(row)]
         ):
             raise UnavailableError("The index still holds points that it was told to delete. Try again.")
-        return ["recorded_in_ledger", *["key_absent_from_files"] * scanned, "no_points_in_index"]
+        with self._keystore.read() as session:
+            if any(map(session.record, tags)) or any(session.documents(id=row) for row in rows):
+                raise IntegrityError("The key store still lists what was erased. Restore a backup.")
+        keys = "key_absent_from_files" if scanned else "key_absent_from_tables"
+        return ["recorded_in_ledger", keys, "no_points_in_index"]

@@ -88,11 +88,23 @@ class Record:
         listings = self._listings(digest=self.document_digest(document_id))
         return listings[-1].fingerprint if listings else None
 
+    def document_ids(self) -> list[str]:
+        """Of the indexed documents, without fetching them."""
+        return [listing.document_id for listing in self._listings(held=False)]
+
     def is_held(self, document_id: str) -> bool:
         return bool(self._listings(digest=self.document_digest(document_id), held=True))
 
-    def put(self, document: StoredDocument, fingerprint: str, mentions: Sequence[str] = ()) -> None:
-        """Replaces the document of this id, held or not. `mentions` are the names of the people in it."""
+    def put(
+        self,
+        document: StoredDocument,
+        fingerprint: str,
+        mentions: Sequence[str] = (),
+        *,
+        inherit: bool = False,
+    ) -> None:
+        """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
+        With `inherit`, it also takes over the mentions and marks of what it replaces."""
         row_id, secret = new_id(), new_secret()
         points = seal_indexed(self._document_key(secret), row_id, document)
         columns = {
@@ -100,7 +112,7 @@ class Record:
             "shared": bool(document.content.get("shared")),
             "chunks": len(document.chunks),
         }
-        self._write(Listing(row_id, document.id, fingerprint, secret), points, columns, mentions)
+        self._write(Listing(row_id, document.id, fingerprint, secret), points, columns, mentions, (), inherit)
 
     def hold(
         self, document_id: str, content: dict[str, Any], fingerprint: str, mentions: Sequence[str] = ()
@@ -150,10 +162,6 @@ class Record:
         self.ensure_live()
         return {one.row_id: open_held(self._document_key(one.secret), one.row_id, points) for one in listings}
 
-    def held_ids(self) -> dict[str, str]:
-        """Hold id to document id."""
-        return {listing.row_id: listing.document_id for listing in self._listings(held=True)}
-
     def drop_held(self, hold_id: str) -> None:
         with self._keystore.write() as session:
             self.row(session)
@@ -201,6 +209,7 @@ class Record:
         columns: dict[str, Any],
         mentions: Sequence[str],
         about: Sequence[str] = (),
+        inherit: bool = False,
     ) -> None:
         digest = self.document_digest(listing.document_id)
         tokens = mention_tokens(mentions)
@@ -211,6 +220,8 @@ class Record:
             self._keystore.parts.index.put(self.tag, points)
             earlier = session.documents(tag=self.tag, digest=digest)
             replaced = [row for row in earlier if row.held or not columns["held"]]
+            of_replaced = select(NAMES).where(NAMES.c.document.in_([row.id for row in replaced]))
+            inherited = session.connection.execute(of_replaced).all() if inherit else []
             session.drop_documents(replaced)
             # Never before an earlier version, whatever the clock says.
             written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
@@ -222,6 +233,8 @@ class Record:
             candidates = {session.epoch.key.blind(session.keys.hash_id(one)) for one in about}
             session.add_names(CANDIDATE, candidates, self.tag, listing.row_id)
             session.add_names(MENTION, session.name_lookups(tokens), self.tag, listing.row_id)
+            for name in inherited:
+                session.add_names(name.kind, [name.lookup], self.tag, listing.row_id)
             session.update_record(self.tag, version=new_id(), written_at=written_at)
         if replaced:
             self._tidy()

@@ -1,10 +1,10 @@
 """One transaction on the key store, with the keys that are current in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
 from paravent.store.cipher import Key, new_id
 from paravent.store.keys import Epoch, StoreKeys
@@ -34,6 +34,10 @@ class Session:
 
     def find(self, id_hash: bytes) -> Row[Any] | None:
         return self.connection.execute(_BY_LOOKUP, {"lookup": self.epoch.key.blind(id_hash)}).first()
+
+    def stream(self, query: Select[Any]) -> Iterator[Row[Any]]:
+        with self.connection.execute(query.execution_options(yield_per=500)) as rows:
+            yield from rows
 
     def row_key(self, record: Row[Any]) -> Key:
         return self.epoch.row_key(record.tag, self.epoch.unwrap(record.tag, record.wrapped_key))

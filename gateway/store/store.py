@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, select
 
-from paravent.audit.log import AuditLog
+from paravent.audit.log import AuditLog, Entry
 from paravent.errors import (
     ConfigurationError,
     ErasedSubjectError,
@@ -17,7 +17,7 @@ from paravent.errors import (
 )
 from paravent.settings import Settings
 from paravent.store.cache import Cache
-from paravent.store.cipher import new_id, new_secret
+from paravent.store.cipher import Key, new_id, new_secret
 from paravent.store.creation import open_state
 from paravent.store.effects import CREATE, Forget, documents_about
 from paravent.store.erasure import Erasures, tombstone
@@ -41,7 +41,7 @@ class Mention(NamedTuple):
 
     record: Record
     documents: int
-    held: int
+    held: list[str]  # The digests of those that are held.
     shared: bool
 
 
@@ -141,6 +141,14 @@ class Store:
                 rows |= {row.tag: row for row in found}
             return [self._record(session, row) for row in rows.values()]
 
+    def records_tagged(self, tags: Sequence[str]) -> Iterator[Record]:
+        return self.records_where(RECORDS.c.tag.in_(tags))
+
+    def count_as_candidate(self, subject_id: str) -> int:
+        """The unassigned documents that may be this subject's."""
+        with self.keystore.read() as session:
+            return len(documents_about(session, session.epoch.key.blind(session.keys.hash_id(subject_id))))
+
     def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
         """The records and ids of the documents that were given this mark."""
         found = {}
@@ -178,7 +186,7 @@ class Store:
                 Mention(
                     self._record(session, row),
                     len(found),
-                    sum(d.held for d in found),
+                    [d.digest for d in found if d.held],
                     any(d.shared for d in found),
                 )
                 for tag, found in by_tag.items()
@@ -195,17 +203,15 @@ class Store:
         else:
             self.audit.append(actor, action, sealed, tag=record.tag, provided=record.ensure_live)
 
+    def logged(self, action: str) -> Iterator[dict[str, Any]]:
+        """The entries of this action that concern no record."""
+        return (
+            _event(entry, self.keystore.keys.key) for entry in self.audit.entries(action=action, tag=None)
+        )
+
     def history(self, record: Record) -> list[dict[str, Any]]:
         """Who did what with this record."""
-        events = []
-        for entry in self.audit.entries(tag=record.tag):
-            event = {"time": entry.time, "actor": entry.actor, "action": entry.action}
-            details = (
-                {"receipt": entry.receipt}
-                if entry.receipt
-                else record.key.open_json("audit details", entry.details, entry.action)
-            )
-            events.append(event | {"details": details})
+        events = [_event(entry, record.key) for entry in self.audit.entries(tag=record.tag)]
         record.ensure_live()
         return events
 
@@ -245,6 +251,15 @@ def _insert(session: Session, id_hash: bytes, kind: str, subject: Subject | None
     session.connection.execute(RECORDS.insert(), row)
     session.add_names(NAME, session.name_lookups(identity_tokens(subject) if subject else ()), tag)
     return session.record(tag)
+
+
+def _event(entry: Entry, key: Key) -> dict[str, Any]:
+    details = (
+        {"receipt": entry.receipt}
+        if entry.receipt
+        else key.open_json("audit details", entry.details, entry.action)
+    )
+    return {"time": entry.time, "actor": entry.actor, "action": entry.action, "details": details}
 
 
 def _refuse_if_erased(session: Session, subject_id: str) -> None:

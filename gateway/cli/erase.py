@@ -1,0 +1,114 @@
+"""paravent erase, readmit and hold"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paravent.cli.common import Data, Json, PolicyName, SubjectId, print_json, printable, say
+from paravent.cli.operating import (
+    OneSubject,
+    Reason,
+    ReceiptFolder,
+    counted,
+    open_context,
+    prepare,
+    save_receipt,
+)
+
+if TYPE_CHECKING:
+    from paravent.services.erase import Plan
+
+hold_app = typer.Typer(
+    help="Place or release a legal hold, which forbids erasure.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+def erase(
+    subject: SubjectId = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="It goes on the receipt.")] = "erasure request",
+    document: Annotated[
+        str | None,
+        typer.Option(metavar="ID|FILE", help="Erase this document alone: its id, or the file ingested."),
+    ] = None,
+    reference: Annotated[bool, typer.Option("--reference", help="The document is about nobody.")] = False,
+    mentions: Annotated[
+        bool, typer.Option("--mentions", help="Also remove the way back to this person from other records.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would go, and erase nothing.")
+    ] = False,
+    out: ReceiptFolder = Path(),
+    data: Data = None,
+    policy: PolicyName = None,
+    as_json: Json = False,
+) -> None:
+    """Erase a subject, or one document, and write a signed receipt."""
+    if (subject is None) != reference or (reference and document is None):
+        raise typer.BadParameter("give --subject, or --reference with --document.")
+    if mentions and document is not None:
+        raise typer.BadParameter("--mentions goes with a whole subject, not with --document.")
+    from paravent.services import erase as subjects
+    from paravent.services import erase_document as documents
+
+    with open_context(data, policy) as context:
+        if dry_run and document is not None:
+            return _show(documents.plan_document_erasure(context, subject, document), as_json)
+        if dry_run:
+            return _show(subjects.plan_erasure(context, subject or "", mentions=mentions), as_json)
+        prepare(out)
+        if document is not None:
+            receipt = documents.erase_document(context, subject, document, reason)
+        else:
+            receipt = subjects.erase(context, subject or "", reason, mentions=mentions)
+    statement = receipt.statement
+    say(f"Erased at {statement.erased_at}. Destroyed: {counted(statement.destroyed)}.")
+    if statement.mentions.get("records"):
+        say(f"Possible mentions elsewhere: {counted(statement.mentions)}.")
+    if "mentions_in_other_records" in statement.kept and not mentions:
+        say("Run it again with --mentions to remove the way back from them.")
+    if statement.backups_unreadable_at is None:
+        say("Earlier backups stay readable until `paravent store rotate`.")
+    return save_receipt(receipt, out, as_json)
+
+
+def readmit(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
+    """Let an erased subject be ingested again."""
+    from paravent.services import erase as subjects
+
+    with open_context(data, policy) as context:
+        subjects.readmit(context, subject, reason)
+    say("Readmitted, with an empty record.")
+
+
+@hold_app.command()
+def place(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
+    """Forbid the erasure and the expiry of a subject."""
+    from paravent.services.erase import place_legal_hold
+
+    with open_context(data, policy) as context:
+        place_legal_hold(context, subject, reason)
+    say("The legal hold is in place.")
+
+
+@hold_app.command()
+def release(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
+    """Lift a legal hold."""
+    from paravent.services.erase import release_legal_hold
+
+    with open_context(data, policy) as context:
+        release_legal_hold(context, subject, reason)
+    say("The legal hold is lifted.")
+
+
+def _show(plan: "Plan", as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(plan))
+    else:
+        typer.echo(f"Would destroy: {counted(plan.destroyed)}.")
+        if plan.mentions.get("records"):
+            typer.echo(f"Possible mentions elsewhere: {counted(plan.mentions)}.")
+        if plan.mentioned_in:
+            typer.echo(printable(f"In the records of: {', '.join(plan.mentioned_in)}"))
+    say("Dry run: nothing was erased.")

@@ -1,0 +1,87 @@
+"""What the operator's commands share: erase, export, receipt, audit and store."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paravent.cli.common import open_gateway, print_json, say
+from paravent.errors import InputError
+
+if TYPE_CHECKING:
+    from paravent.audit.receipt import Receipt
+    from paravent.services.context import Context
+
+OneSubject = Annotated[str, typer.Option("--subject", metavar="ID", help="The subject's id.")]
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. The audit log records it.")]
+ReceiptFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where receipts are written.")]
+
+_MAX_FILE_BYTES = 2**20
+
+
+@contextmanager
+def open_context(data: Path | None, policy: str | None, *permissions: str) -> Iterator["Context"]:
+    with open_gateway(data, policy, *permissions) as gateway:
+        yield gateway._context
+
+
+def prepare(folder: Path) -> None:
+    """Before anything is erased, so that its receipt has somewhere to go."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}. Name another folder with --out.") from None
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"{folder} cannot be written to. Name another folder with --out.")
+
+
+def write_receipt(receipt: "Receipt", folder: Path) -> Path:
+    """A receipt issued again gets a name of its own: the first may have been handed over with its salt."""
+    from paravent.connectors.disk import replacing
+
+    path, copies = folder / f"receipt-{receipt.id}.json", 1
+    while path.exists():
+        copies += 1
+        path = folder / f"receipt-{receipt.id}-{copies}.json"
+    for suffix, text in {
+        ".salt": receipt.salt,
+        ".html": receipt.to_html(),
+        ".json": receipt.to_json(),
+    }.items():
+        if text:
+            with replacing(path.with_suffix(suffix)) as file:
+                file.write(text.encode(errors="replace"))
+    return path
+
+
+def save_receipt(receipt: "Receipt", folder: Path, as_json: bool) -> None:
+    path = write_receipt(receipt, folder)
+    say(
+        "The receipt, with its printable .html page"
+        + (" and the requester's .salt:" if receipt.salt else ":")
+    )
+    if as_json:
+        say(str(path))
+        print_json(receipt.to_dict())
+    else:
+        typer.echo(path)
+
+
+def read_small(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    if len(content) > _MAX_FILE_BYTES:
+        raise InputError(f"{path} is over 1 MB, too large for a receipt or a key. Check the path.")
+    return content
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return (
+        ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items() if count) or "nothing"
+    )

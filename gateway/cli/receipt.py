@@ -1,0 +1,95 @@
+"""paravent receipt"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paravent.cli.common import Data, Json, SubjectId, print_json, printable, say
+from paravent.cli.operating import ReceiptFolder, counted, open_context, prepare, read_small, save_receipt
+
+app = typer.Typer(
+    help="Verify, list or issue again the receipts of erasures.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The receipt's JSON file.")],
+    public_key: Annotated[
+        Path | None, typer.Option(metavar="PEM", help="From `paravent receipt key`. Without it, the store's.")
+    ] = None,
+    subject: SubjectId = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Check a receipt's signature and, with --subject and the .salt file beside it, whom it is about."""
+    from paravent.audit.receipt import Receipt
+
+    receipt = Receipt.from_json(read_small(file))
+    salt = read_small(file.with_suffix(".salt")).decode(errors="replace") if subject is not None else None
+    receipt.verify(read_small(public_key) if public_key else _own_key(data), subject, salt)
+    statement = receipt.statement
+    if as_json:
+        print_json({"valid": True, "subject_checked": subject is not None, "receipt": receipt.to_dict()})
+        return
+    lines = [
+        f"Valid: signed by key {statement.signing_key}" + (", about this subject." if subject else "."),
+        f"Erased ({statement.scope}) at {statement.erased_at} by {statement.operator}: {statement.reason}",
+        f"Destroyed: {counted(statement.destroyed)}.",
+        f"Unreadable in backups: {statement.backups_unreadable_at or 'not until the keys are rotated'}.",
+    ]
+    typer.echo(printable("\n".join(lines)))
+
+
+@app.command()
+def key(data: Data = None) -> None:
+    """Print the public key that verifies this store's receipts. It never changes."""
+    with open_context(data, None) as context:
+        typer.echo(context.store.public_key, nl=False)
+
+
+@app.command("list")
+def list_receipts(data: Data = None, as_json: Json = False) -> None:
+    """List every receipt, and whether the erasure has reached the backups."""
+    from paravent.services.maintenance import receipts
+
+    with open_context(data, None) as context:
+        issued = list(receipts(context))
+    if as_json:
+        print_json([receipt.to_dict() for receipt in issued])
+        return
+    for statement in (receipt.statement for receipt in issued):
+        stage = "live system and backups" if statement.backups_unreadable_at else "live system"
+        typer.echo(f"{statement.id}  {statement.erased_at}  {statement.scope:8}  {stage}")
+    if not issued:
+        say("Nothing has been erased.")
+
+
+@app.command()
+def issue(
+    receipt_id: Annotated[str, typer.Argument(metavar="ID", help="As `paravent receipt list` shows it.")],
+    out: ReceiptFolder = Path(),
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Write a receipt again, as things stand: after a rotation it also covers the backups."""
+    from paravent.services.maintenance import receipt
+
+    with open_context(data, None) as context:
+        issued = receipt(context, receipt_id)
+    prepare(out)
+    save_receipt(issued, out, as_json)
+
+
+def _own_key(data: Path | None) -> str:
+    from paravent.errors import InputError
+    from paravent.store.creation import NoStoreError
+
+    try:
+        with open_context(data, None) as context:
+            return context.store.public_key
+    except NoStoreError:
+        raise InputError(
+            "There is no store here to take the key from. Pass the operator's with --public-key."
+        ) from None

@@ -1,0 +1,111 @@
+"""paravent store"""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paravent.cli.common import Data, Json, PolicyName, print_json, printable, say
+from paravent.cli.operating import ReceiptFolder, counted, open_context, prepare, save_receipt, write_receipt
+from paravent.errors import IntegrityError
+
+app = typer.Typer(
+    help="Back up, restore, rotate the keys, apply retention.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file, outside the data folder.")],
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Write the whole store, sealed, to one file. The master key is not in it."""
+    from paravent.services.maintenance import back_up
+
+    with open_context(data, None) as context:
+        contents = back_up(context, file)
+    if as_json:
+        print_json({"file": file} | vars(contents))
+    elif contents.damaged:
+        typer.echo(printable("\n".join(contents.damaged)))
+    say(
+        f"{file}: subjects {contents.subjects}, documents {contents.documents}. Keep the master key apart from it."
+    )
+    if contents.damaged:
+        raise IntegrityError(
+            "The subjects listed have damaged documents, copied as they are. Keep older backups."
+        )
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup made since the last rotation.")],
+    ledger_lost: Annotated[
+        bool, typer.Option("--ledger-lost", help="Go on without the ledger: later erasures are then undone.")
+    ] = False,
+    data: Data = None,
+) -> None:
+    """Replace the store with a backup, then repeat every later erasure. Later documents are dropped."""
+    from paravent.caller import system_caller
+    from paravent.services import maintenance
+    from paravent.settings import Settings
+
+    maintenance.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
+    say(
+        "Restored. Repeat the erasures made since."
+        if ledger_lost
+        else "Restored, and later erasures replayed."
+    )
+
+
+@app.command()
+def rotate(
+    backup: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The fresh backup.  [default: in the --out folder]")
+    ] = None,
+    out: ReceiptFolder = Path(),
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Replace the master key, write a fresh backup, then destroy the old key. Older backups become useless."""
+    from paravent.services import maintenance
+
+    backup = backup or out / f"paravent-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"
+    with open_context(data, None) as context:
+        prepare(out)
+        receipt = maintenance.rotate(context, backup)
+    say(f"Rotated. {backup} is now the only backup that opens.")
+    say("Save the new master key apart from it, and destroy every copy of the old one.")
+    save_receipt(receipt, out, as_json)
+
+
+@app.command()
+def expire(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what is due, and erase nothing.")] = False,
+    out: ReceiptFolder = Path(),
+    data: Data = None,
+    policy: PolicyName = None,
+    as_json: Json = False,
+) -> None:
+    """Erase the ways back and the records that the policy's retention has run out on."""
+    from paravent.services import expire as retention
+
+    with open_context(data, policy) as context:
+        if not (context.policy.retention.way_back_days or context.policy.retention.records_days):
+            say(f'The policy "{context.policy.name}" sets no retention, so nothing expires.')
+        if not dry_run:
+            prepare(out)
+        counts = vars(retention.expire(context, dry_run=dry_run))
+    paths = [write_receipt(receipt, out) for receipt in counts.pop("receipts")]
+    if as_json:
+        print_json(counts | {"receipts": paths})
+        return
+    spared = counts.pop("under_legal_hold")
+    say(
+        f"{'Due' if dry_run else 'Expired'}: {counted(counts)}."
+        + f" Spared by a legal hold: {spared}." * bool(spared)
+    )
+    for path in paths:
+        typer.echo(path)

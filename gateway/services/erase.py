@@ -1,0 +1,142 @@
+"""Erasure of a subject (art. 17), and what forbids it or lifts its effects."""
+
+from dataclasses import dataclass, field, replace
+
+from paravent.audit.receipt import Receipt
+from paravent.errors import ErasedSubjectError, IntegrityError, UnavailableError, UnknownSubjectError
+from paravent.services.context import Context
+from paravent.services.mentions import Traces, find_traces, traces_left_by
+from paravent.services.reasons import require_reason, without_identity
+from paravent.store.erasure import Request
+from paravent.store.record import Record
+from paravent.subject import Subject, as_subject
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What an erasure would destroy. `mentioned_in` holds other subjects' ids, for the operator alone."""
+
+    destroyed: dict[str, int]
+    mentions: dict[str, int] = field(default_factory=dict)
+    mentioned_in: list[str] = field(default_factory=list, repr=False)
+
+
+def erase(context: Context, subject: Subject | str, reason: str, *, mentions: bool = False) -> Receipt:
+    """Asking again is safe, and gives the receipt again. `mentions` also removes the way back to this person
+    from other subjects' records, and can be asked for afterwards."""
+    subject_id, store = as_subject(subject).id, context.store
+    context.caller.require("erase", subject_id)
+    reason = require_reason(reason)
+    try:
+        record = _record_or_candidate(context, subject_id)
+        traces = find_traces(context, record, remove=mentions)
+        request = request_with_traces(request_for(context, record, reason), traces)
+        receipt_id = store.erasures.subject(
+            record, request, remember=context.policy.retention.remember_erased
+        )
+    except UnknownSubjectError:
+        if (receipt_id := store.erasures.receipt_of(subject_id)) is None:
+            raise
+        if mentions:
+            receipt_id = _erase_mentions(context, subject_id, receipt_id, reason)
+    return finish(context, receipt_id, subject_id)
+
+
+def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = False) -> Plan:
+    record = context.record(subject, "erase")
+    destroyed = context.store.erasures.inventory(record)
+    traces = find_traces(context, record, remove=mentions)
+    destroyed["held_documents"] += len(traces.held_to_drop())
+    others = [trace.record.subject for trace in (*traces.removed, *traces.left)]
+    context.log("erase.dry_run", record)
+    return Plan(
+        destroyed, traces.counts(), sorted(s.id for s in others if s and context.caller.reaches(s.id))
+    )
+
+
+def readmit(context: Context, subject: Subject | str, reason: str) -> None:
+    """The subject starts again with an empty record. Nothing that was erased comes back."""
+    subject = as_subject(subject)
+    context.caller.require("erase", subject.id)
+    reason = require_reason(reason)
+    store = context.store
+    if receipt_id := store.erasures.receipt_of(subject.id):
+        context.log("readmit.request", receipt=receipt_id)
+    store.erasures.readmit(subject.id)
+    context.log("readmit", store.enrol(subject), reason=reason, receipt=receipt_id)
+
+
+def place_legal_hold(context: Context, subject: Subject | str, reason: str) -> None:
+    record, reason = context.record(subject, "erase"), require_reason(reason)
+    context.log("hold.place", record, reason=reason)
+    # A refusal quotes the reason, and errors end up in logs.
+    context.store.erasures.place_hold(
+        record, context.caller.name, request_for(context, record, reason).reason
+    )
+
+
+def release_legal_hold(context: Context, subject: Subject | str, reason: str) -> None:
+    record, reason = context.record(subject, "erase"), require_reason(reason)
+    if context.store.erasures.legal_hold(record):
+        context.log("hold.release", record, reason=reason)
+    context.store.erasures.release_hold(record)
+
+
+def request_for(context: Context, record: Record, reason: str) -> Request:
+    try:
+        known = context.aliases(record, record.aliases()).way_back().values()
+    except IntegrityError:  # Damage must not stand in the way of an erasure.
+        known = {}.values()
+    values = [item.value for item in known if item.entity not in ("DATE", "AGE")]
+    return Request(context.caller.name, without_identity(reason, record.subject, values))
+
+
+def finish(context: Context, receipt_id: str | None, subject_id: str | None) -> Receipt:
+    assert receipt_id
+    try:
+        context.store.receipts.complete()
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error}"
+        ) from None
+    return context.store.receipts.issue(receipt_id, subject_id)
+
+
+def _record_or_candidate(context: Context, subject_id: str) -> Record:
+    """Someone may be known only as a possible subject of an unassigned document."""
+    try:
+        return context.store.record(subject_id)
+    except ErasedSubjectError:
+        raise
+    except UnknownSubjectError:
+        if not context.store.count_as_candidate(subject_id):
+            raise
+        return context.store.enrol(Subject(subject_id))
+
+
+def request_with_traces(request: Request, traces: Traces) -> Request:
+    return replace(
+        request,
+        forget=traces.to_forget(),
+        held_elsewhere=traces.held_to_drop(),
+        follow_up=traces.follow_up(),
+        mentions=traces.counts(),
+        kept=["mentions_in_other_records"] * bool(traces.left),
+    )
+
+
+def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: str) -> str:
+    store = context.store
+    store.receipts.complete()
+    tag = store.receipts.issue(receipt_id).statement.tag or ""
+    receipt_id = store.receipts.latest(tag)  # Some may have been removed at an earlier request.
+    traces = traces_left_by(context, receipt_id)
+    if not traces.removed and not traces.left:
+        return receipt_id
+    names = []
+    for trace in (*traces.removed, *traces.left):
+        way_back = context.aliases(trace.record, trace.record.aliases()).way_back()
+        names += [way_back[alias].value for alias in trace.aliases if alias in way_back]
+    words = [word for name in names for word in name.split() if len(word) > 2]
+    request = Request(context.caller.name, without_identity(reason, Subject(subject_id), [*names, *words]))
+    return store.erasures.mentions(tag, request_with_traces(request, traces), names)

@@ -1,0 +1,88 @@
+"""Retention: the way back and the records each end a set time after their last document."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from paravent.audit.receipt import Receipt
+from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.services.context import Context
+from paravent.services.erase import request_with_traces
+from paravent.services.mentions import find_traces
+from paravent.services.permissions import require_whole_store
+from paravent.store.erasure import Request
+from paravent.store.record import Record
+from paravent.store.retention import idle_subjects, idle_unassigned, idle_ways_back
+
+_DAY = 86_400
+
+
+@dataclass
+class Expiry:
+    records: int = 0
+    ways_back: int = 0
+    unassigned_documents: int = 0
+    under_legal_hold: int = 0
+    receipts: list[Receipt] = field(default_factory=list)
+
+
+def expire(context: Context, *, dry_run: bool = False) -> Expiry:
+    """An expired subject may come again: no hash of their id is kept."""
+    require_whole_store(context.caller, "erase")
+    store, result = context.store, Expiry()
+    seen: set[str] = set()
+    begun: list[tuple[str, str | None]] = []
+    for counter, count, record, begin in _due(context):
+        if record.tag in seen:
+            continue
+        seen.add(record.tag)
+        try:
+            store.erasures.inventory(record)
+            if not dry_run:
+                if (receipt_id := begin()) is None:  # Written to just now.
+                    continue
+                begun.append((receipt_id, record.subject.id if record.subject else None))
+            setattr(result, counter, getattr(result, counter) + count)
+        except LegalHoldError:
+            result.under_legal_hold += 1
+        except UnknownSubjectError:
+            continue
+    store.receipts.complete()  # One purge for many.
+    result.receipts = [store.receipts.issue(*one) for one in begun]
+    return result
+
+
+def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str | None]]]:
+    store, retention, now = context.store, context.policy.retention, time.time()
+
+    def request(days: int) -> Request:
+        reason = f'retention of {days} days, policy "{context.policy.name}"'
+        return Request(context.caller.name, reason, unless_written_after=now - days * _DAY)
+
+    if days := retention.records_days:
+        for record in idle_subjects(store, now - days * _DAY):
+            yield "records", 1, record, partial(_end_record, context, record, request(days))
+    if days := retention.way_back_days:
+        for record in idle_ways_back(store, now - days * _DAY):
+            yield "ways_back", 1, record, partial(_end_way_back, context, record, request(days))
+    days = min(filter(None, (retention.records_days, retention.way_back_days)), default=0)
+    if days and (ids := idle_unassigned(store, now - days * _DAY)):
+        record, dated_apart = store.unassigned(), replace(request(days), unless_written_after=None)
+        yield (
+            "unassigned_documents",
+            len(ids),
+            record,
+            partial(store.erasures.documents, record, ids, dated_apart),
+        )
+
+
+def _end_record(context: Context, record: Record, request: Request) -> str | None:
+    request = request_with_traces(request, find_traces(context, record, remove=False))
+    return context.store.erasures.subject(record, replace(request, follow_up=None), remember=False)
+
+
+def _end_way_back(context: Context, record: Record, request: Request) -> str | None:
+    count = len(context.aliases(record, record.aliases()).way_back())
+    request = replace(request, forget={record.tag: None}, destroyed={"aliases": count})
+    return context.store.erasures.way_back(record, request)
