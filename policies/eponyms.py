@@ -8,6 +8,7 @@ from paravent.policies.words import word_list
 _IMPERSONAL = (
     "syndrome|synd|sd|sdr|signe|manoeuvre|classification|echelle|critere|triade|tetralogie|phenomene|"
     "coloration|bacille|virus|formule|equation|polygone|cul.de.sac|faisceau|anse en y|reflexe|indice|index|"
+    "triangle|trigone|tubercule|arcade|fascia|aponevrose|hiatus|foramen|fossette|gaine|plexus|"
     "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|thyroidite|encephalopathie"
 )
 # "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
@@ -17,13 +18,15 @@ _PERSONAL = (
     "nodosite|lymphome|sarcome|carcinome|myelome|naevus|ulcere|hernie|diverticule|oesophage|oedeme|angor|"
     "angine|anemie|ataxie|aphasie|demence|choree|paralysie|nevralgie|nevrome|myopathie|dystrophie|arterite|"
     "gangrene|purpura|sonde|drain|catheter|canule|aiguille|broche|pince|lame|attelle|butee|prothese|valve|"
-    "canal|loge|espace|aire|zone|point|ligne|angle|triangle|ligament|tendon|trompe|membrane|capsule|plaque|"
+    "canal|loge|espace|aire|zone|point|ligne|angle|ligament|tendon|trompe|membrane|capsule|plaque|"
     "cellule|corps|facteur|proteine|reaction|solution|liquide|milieu|lumiere|souffle|dyspnee|respiration|"
     "bloc|onde|cycle|questionnaire|inventaire|grille|figure|mots|protocole|regime|reservoir|montage|anse|"
     "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
+    "noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
     "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe"
 )
+_GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"
 _OF = r"(?:de\s{1,3}(?:la\s|von\s|van\s|mac\s|mc\s)?|d'\s?|du\s|selon\s)"
 _OTHER_NAMES = "claude|pierre|charles|fernand|gilles de la|guillain|charcot|marie|wolff|parkinson"
@@ -31,7 +34,7 @@ _EARLIER_NAMES = r"(?:[a-z]{2,20}(?: ?- ?| et )){0,3}"
 
 
 def _after(heads: str, link: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{heads})[sx]?\.?\s{{1,3}}{_ADJECTIVE}{link}{_EARLIER_NAMES}\Z")
+    return re.compile(rf"\b(?:{heads})[sx]?\.?\s{{1,3}}{_GRADE}{_ADJECTIVE}{link}{_EARLIER_NAMES}\Z")
 
 
 _AFTER_IMPERSONAL = _after(_IMPERSONAL, _OF)
@@ -49,29 +52,55 @@ _BEFORE_HEAD = re.compile(
 _TITLE = re.compile(
     r"\b(?:m|mr|mrs|ms|mme|mlle|melle|me|dr|pr|madame|monsieur|mademoiselle|docteur|professeur)\b\.?\s{0,3}\Z"
 )
+# Shorthand with no head: "son Parkinson", "post Hartmann", "Lasègue négatif", "Glasgow à 13".
+_BARE_BEFORE = re.compile(r"(?:\b(?:un|son|post|pre|pas de|type|stade)[ -]|\bpas d')\Z")
+_BARE_AFTER = re.compile(
+    r" (?:(?:positi|negati)(?:f|ve)|bilateral|debutant|evolue|severe|stade|[ivx]{2,4}[a-c]?\b"
+    r"|(?:a |= ?)?\d{1,2}(?:/\d\d?)?(?![\d/-]|[ .]\d| ?(?:ans|h\b|bis|rue|av|bd|[a-z]{3,9} \d{4})))"
+)
+_COMPOUND = re.compile(
+    r"claude.bernard.horner|guillain.barre|charcot.marie|creutzfeldt.jakob|wolff.parkinson|gougerot.sjogren|"
+    r"budd.chiari|arnold.chiari|mallory.weiss|ehlers.danlos|rendu.osler|churg.strauss|stevens.johnson|"
+    r"cheyne.stokes|adams.stokes|epstein.barr|child.pugh|ann.arbor|bence.jones|pouteau.colles|swan.ganz|"
+    r"prader.willi|osgood.schlatter|zollinger.ellison|brown.sequard|dix.hallpike|cockcroft.gault|waaler.rose|"
+    r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton"
+)
 _WORD = re.compile(r"[a-z]+")
 _LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}
-_REACH = 100
+_REACH = 80
 
 
 def is_eponym(folded_text: str, start: int, end: int) -> bool:
     """Whether the name at `start:end` is medicine here, even if it is also the subject's own."""
-    before = folded_text[max(0, start - _REACH) : start]
-    if _TITLE.search(before) or _TITLE.match(folded_text[start:end].partition(" ")[0]):
+    before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]
+    if _TITLE.search(before, max(0, len(before) - 20)) or _TITLE.match(name.partition(" ")[0]):
         return False
-    if not is_eponymous_name(folded_text[start:end]):
-        return " " not in folded_text[start:end] and bool(_AFTER_IMPERSONAL.search(before))
-    return bool(_BEFORE_HEAD.match(folded_text, end) or _AFTER_ANY_HEAD.search(before))
+    if not is_eponymous_name(name):
+        return " " not in name and bool(_AFTER_IMPERSONAL.search(before))
+    if _BEFORE_HEAD.match(folded_text, end) or _AFTER_ANY_HEAD.search(before):
+        return True
+    compounds = _COMPOUND.finditer(folded_text, max(0, start - 24), end + 24)
+    if any(compound.start() < end and start < compound.end() for compound in compounds):
+        return True
+    if " " in name or name in word_list("given"):
+        return False
+    earlier = _WORD.findall(before[-30:])[-1:]
+    scored = _BARE_AFTER.match(folded_text, end) and name not in word_list("ordinary")
+    return bool(_BARE_BEFORE.search(before) or (scored and not word_list("given") & set(earlier)))
 
 
 def may_be_eponym(folded_text: str, start: int, end: int) -> bool:
     """Looser, for a name that is only a guess: any single name after "maladie de" or before "disease"."""
     if is_eponym(folded_text, start, end):
         return True
-    before = folded_text[max(0, start - _REACH) : start]
-    if " " in folded_text[start:end] or _TITLE.search(before) or folded_text[start:end] in word_list("given"):
+    before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]
+    if _TITLE.search(before) or name in word_list("given"):
         return False
-    return bool(_AFTER_PERSONAL.search(before) or _BEFORE_HEAD.match(folded_text, end))
+    if " " in name and name not in word_list("places"):
+        return bool(_AFTER_IMPERSONAL.search(before))
+    return any(head.search(before) for head in (_AFTER_IMPERSONAL, _AFTER_PERSONAL)) or bool(
+        _BEFORE_HEAD.match(folded_text, end)
+    )
 
 
 def is_eponymous_name(folded_name: str) -> bool:

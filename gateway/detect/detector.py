@@ -1,46 +1,58 @@
 """Text in, findings out: every detector proposes, and the proposals are united."""
 
-import re
 from collections.abc import Sequence
+from functools import cached_property
 
+from paravent.alias_format import ALIAS, OLD_AGE
 from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
-from paravent.detect.mentions import mentions
-from paravent.detect.models import rule_analyser, rules_version
+from paravent.detect.doubts import without_medicine
+from paravent.detect.llm_reader import LlmReader
+from paravent.detect.models import rule_analyser, rules_version, taggers
+from paravent.detect.neighbours import neighbours
 from paravent.detect.page import Page
-from paravent.detect.rule import GUESSED
+from paravent.detect.repeats import repeats
+from paravent.detect.rule import Extent
 from paravent.detect.site import SiteRules
 from paravent.detect.span import Span
 from paravent.detect.tables import table_spans
-from paravent.detect.unite import Cover, unite
-from paravent.detect.values import tokens_of
-from paravent.errors import DetectionError
+from paravent.detect.unite import Cover, unite, without_explained
+from paravent.detect.values import Token, tokens_of
+from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
 from paravent.normalise import Normalised, fold
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
 from paravent.subject import Subject
 
-_NAMED_AFTER_PEOPLE = {"HOSPITAL", "ADDRESS", "LOCATION", "ORGANIZATION"}
-_NUMBERS = {"DATE", "FR_SIRET", "FR_SIREN", "FR_TVA", "FR_FINESS", "POSTCODE"}
+_DOUBTFUL = 0.1
+_WORTH_REPEATING = 0.7
 
 
 class Detector:
-    """Thread-safe, and cheap to build: patterns and models are loaded once in a process.
+    """Thread-safe, and cheap to build: patterns and models are loaded once in a process, on first use.
     It does not promise to find everything; docs/detection.md says what it misses."""
 
     def __init__(self, policy: Policy, settings: Settings | None = None) -> None:
         self._policy = policy
         self._site = SiteRules(policy)
-        labels = "|".join(sorted(rule.label for rule in policy.entities.values()))
-        self._alias = re.compile(rf"\[(?:{labels})_\d{{3,5}}(?: J[+-]\d{{1,6}})?\]|\[REDACT\]|█{{1,200}}")
-        self.method = f"rules {rules_version()}"
+        self._labels = {rule.label for rule in policy.entities.values()}
+        self._reader = LlmReader(policy, settings or Settings.load()) if policy.detectors.llm else None
+
+    @cached_property
+    def method(self) -> str:
+        """The names and versions of what runs."""
+        versions = {name: tagger.version for name, tagger in taggers(self._policy.detectors).items()}
+        versions |= {"llm": self._reader.version} if self._reader else {}
+        return " + ".join(
+            f"{name} {version}" for name, version in ({"rules": rules_version()} | versions).items()
+        )
 
     def find(self, text: str, subject: Subject | None = None, known: Sequence[Known] = ()) -> list[Finding]:
         """Sorted, never overlapping, with offsets in `text`."""
         try:
             return self._find(text, subject, [item for item in known if item.entity in self._policy.entities])
-        except DetectionError as error:
+        except ParaventError as error:
             message = str(error)
         except Exception as error:  # noqa: BLE001
             message = (
@@ -51,20 +63,55 @@ class Detector:
 
     def _find(self, text: str, subject: Subject | None, known: Sequence[Known]) -> list[Finding]:
         normalised = Normalised(text)
-        page = Page(normalised.text, (alias.span() for alias in self._alias.finditer(normalised.text)))
+        page = Page(normalised.text, self._aliases(normalised.text))
         tokens = tokens_of(fold(page.text))
 
-        spans = _without_explained([*rule_analyser().spans(page), *table_spans(page)], self._policy)
-        names = {page.text[span.start : span.end] for span in spans if span.entity == "PERSON"}
-        spans += [Span(*extent, "PERSON", GUESSED, "repeat") for extent in mentions(names, page, tokens)]
-        kept = Cover(self._site.kept(tokens))
-        spans = [
-            span for span in _without_explained(spans, self._policy) if not kept.holds(span.start, span.end)
-        ]
+        spans = self._proposals(page, tokens)
         spans += self._site.spans(page, tokens)
         spans += identity.known_spans(page, tokens, subject, known)
         spans = with_birth_dates(spans, page, identity.birth_dates(subject, known))
         return self._findings(unite(spans, page, self._policy), normalised)
+
+    def _proposals(self, page: Page, tokens: list[Token]) -> list[Span]:
+        """What rules and models find, less the site's `keep_words`."""
+        kept = Cover(self._site.kept(tokens))
+
+        def settled(spans: list[Span]) -> list[Span]:
+            return without_explained(
+                [span for span in spans if not kept.holds(span.start, span.end)], self._policy
+            )
+
+        spans = settled([*rule_analyser().spans(page), *table_spans(page), *self._tagged(page)])
+        spans = settled([*spans, *neighbours(spans, page)])
+        if self._reader:
+            spans = settled([*spans, *self._reader.spans(page, Cover(spans), self._tagged(page, _DOUBTFUL))])
+        ruled = [span for span in spans if span.source == "rules"]
+        seen = Cover(ruled)
+        modelled = [
+            span for span in spans if span.score >= _WORTH_REPEATING and not seen.holds(span.start, span.end)
+        ]
+        return settled(
+            [*spans, *repeats(ruled, page, tokens, "repeat"), *repeats(modelled, page, tokens, "tagger")]
+        )
+
+    def _tagged(self, page: Page, *threshold: float) -> list[Span]:
+        spans = (
+            span._replace(source=name)
+            for name, tagger in taggers(self._policy.detectors).items()
+            for span in tagger.tag(page.text, *threshold)
+        )
+        blanks = Cover(page.blanks())
+        return list(
+            without_medicine((part for span in spans for part in blanks.outside(span, page.text)), page)
+        )
+
+    def _aliases(self, text: str) -> list[Extent]:
+        extents = [alias.span() for alias in ALIAS.finditer(text) if alias["label"] in self._labels]
+        for fixed in {"[REDACT]", OLD_AGE}:
+            start = -len(fixed)
+            while (start := text.find(fixed, start + len(fixed))) >= 0:
+                extents.append((start, start + len(fixed)))
+        return sorted(extents)
 
     def _findings(self, spans: list[Span], normalised: Normalised) -> list[Finding]:
         findings: list[Finding] = []
@@ -78,22 +125,3 @@ class Detector:
                     Finding(start, end, span.entity, rule.kind, rule.action, span.score, span.source)
                 )
         return findings
-
-
-def _without_explained(spans: list[Span], policy: Policy) -> list[Span]:
-    """A guess is no news inside something surer: the name in "rue Victor Hugo", the digits of a SIRET."""
-    sure = [span for span in spans if span.score > GUESSED]
-    places = Cover(
-        span
-        for span in sure
-        if span.entity in _NAMED_AFTER_PEOPLE and policy.entities[span.entity].action != "keep"
-    )
-    numbers = Cover(span for span in sure if span.entity in _NUMBERS)
-    explained = {"PERSON": places, "OTHER_ID": numbers}
-    return [
-        span
-        for span in spans
-        if span.score > GUESSED
-        or span.entity not in explained
-        or not explained[span.entity].holds(span.start, span.end)
-    ]

@@ -37,7 +37,10 @@ def known_spans(
     if subject:
         values["".join(parts_of(subject.id))] = "PATIENT_ID"
     # A value outranks a name, in case the id is made of the name.
-    return [*(Span(*extent, "PERSON", 0.99, SOURCE) for extent in extents), *_values(values, page, tokens)]
+    return [
+        *(Span(*extent, "PERSON", 0.99, SOURCE) for extent in extents),
+        *value_spans(values, page, tokens),
+    ]
 
 
 def birth_dates(subject: Subject | None, known: Sequence[Known]) -> set[date]:
@@ -45,7 +48,7 @@ def birth_dates(subject: Subject | None, known: Sequence[Known]) -> set[date]:
     return {day for day in (*days, subject.birth_date if subject else None) if day}
 
 
-def _values(entities: dict[str, str], page: Page, tokens: list[Token]) -> Iterator[Span]:
+def value_spans(entities: dict[str, str], page: Page, tokens: list[Token]) -> Iterator[Span]:
     for start, end, key in occurrences(entities, tokens):
         if _stands_for_value(page, start, end, key, entities[key]):
             yield Span(start, end, entities[key], 1.0, SOURCE)

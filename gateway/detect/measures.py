@@ -9,13 +9,14 @@ _UNIT = re.compile(
     r"(?:[mμunpk]?g|[mμudcf]l|[mμunp]?mol|meq|mosm|m?ui|iu|mu|[mck]m|mm ?hg|mm3|m2|m3|cc|ms|k?cal|c?gy|mgy|mbq|"
     r"hz|bpm|cps?|gr|mcg|gamma|ppm|eur|euros?|usd|dollars?|francs?|fcfa|dirhams?|unites?|units?|grammes?|"
     r"litres?|metres?|gouttes?|gttes?|comprimes?|gelules?|sachets?|ampoules?|bouffees?|copies|cellules|"
-    r"elements?|leucocytes|globules|plaquettes|points|fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
+    r"elements?|gb|pnn|leucocytes|globules|plaquettes|points|fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
 )
 _MEASURED = re.compile(
     r"\b(?:ta|pa|pas|pam|tension|pression|arterielle|eva|evs|en(?= ?[:=a]| \d\d?/10)|douleurs?|score|glasgow|gcs|"
     r"apgar|mms|mmse|moca|adl|iadl|gir|nihss|acuite|visuelle|av|od|og|force|testing|motricite|cotee?s?|"
     r"evaluee?|echelle|souffle|systolique|grade|stade|gleason|titre|dilution|ratio|rapport(?= a)|posologie|"
     r"dose|schema|insuline|novorapid|humalog|poids|taille|diurese|plaquettes|plq|gb|leucocytes|pnn|"
+    r"[a-z]{2,12}emies?|[a-z]{0,12}cytose|dextros?|hgt|glyc|[mμ]mol/l|m?g/d?l|"
     r"lymphocytes|cd4|cpk|ldh|bnp|probnp|ferritine|lipase|dimeres|troponine|asat|alat|hcg|virale|bp|pain)\b"
     r"[\s:=(]{0,4}(?:(?:etait|est|estimee?|cotee?|mesuree?|passee?|a|de|of|was|is)\s){0,3}\Z"
 )
@@ -27,7 +28,10 @@ _CODE_LABEL = re.compile(
 )
 _CODE = re.compile(
     r"(?:rs|nct|n[mpgcr].|ens[gtp]|orpha.?|omim.?|cd|chr)\d|34009\d{8}|\d{1,9}(?:del|dup|ins|[acgt]>)"
+    r"|(?:[acgt]\d{2,6}[acgt]|[a-z]\d\d\.\d{1,2}|[a-z]{4}\d{3})\b"
 )
+_NUMBERS_BEFORE = re.compile(r"(?:\d[\d.,:]{0,8}[ \t|;]{1,6}){0,6}\Z")
+_NUMBERS_AFTER = re.compile(r"(?:[ \t|;]{1,6}\d[\d.,:]{0,8}){0,6}")
 
 
 def has_unit(page: Page, end: int) -> bool:
@@ -41,3 +45,15 @@ def is_measure(page: Page, start: int, end: int) -> bool:
 def is_code(page: Page, start: int) -> bool:
     """A code of a public nomenclature: a disease, an act, a gene, a drug, a law."""
     return bool(_CODE.match(page.raw, start) or _CODE_LABEL.search(page.before(start, 32)))
+
+
+def is_in_row_of_numbers(page: Page, start: int, end: int) -> bool:
+    """Part of a line of readings: its groups of digits are uneven, or there are more on both sides."""
+    sizes = [len(group) for group in re.findall(r"\d+", page.folded[start:end])]
+    if len(sizes) < 3 or re.search(r"[^\d\s]", page.folded[start:end]):
+        return False
+    sides = _NUMBERS_BEFORE.search(page.before(start)), _NUMBERS_AFTER.match(page.folded, end)
+    beside = [len(side[0].split()) if side else 0 for side in sides]
+    return sum(beside) >= 3 and (
+        len(set(sizes)) > 1 or (sizes[0] > 1 and min(beside) > 0 and sum(beside) % 5 > 0)
+    )

@@ -48,6 +48,9 @@ def mentions(
 ) -> Iterator[Extent]:
     keys = {key for full_name in names for key in spellings(full_name)}
     typos = _typos(keys, tokens) if misspelt else set()
+    keys |= _logins(keys, tokens)
+    if misspelt:
+        yield from _glued(keys, page)
     found = list(occurrences(keys | typos, tokens))
     starts, ends = {start for start, _, _ in found}, {end for _, end, _ in found}
     for start, end, key in found:
@@ -70,7 +73,29 @@ def _typos(keys: set[str], tokens: list[Token]) -> set[str]:
             key, words, scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=None
         )
     }
+    close |= {word for word in words for key in keys if key.startswith(word) and len(key) < 12}  # Pet names.
     return {word for word in close if not is_everyday(word)}
+
+
+def _logins(keys: set[str], tokens: list[Token]) -> set[str]:
+    """A surname with initials stuck to it: "jmartinot"."""
+    surnames = {key for key in keys if len(key) > 5 and not is_everyday(key) and not is_given(key)}
+    found = {
+        word for _, _, word in tokens if word[1:] in surnames or word[2:] in surnames or word[:-1] in surnames
+    }
+    return {word for word in found if not is_everyday(word)}
+
+
+def _glued(keys: set[str], page: Page) -> Iterator[Extent]:
+    """Where OCR lost the spaces, a capital still shows the start of the name."""
+    for key in (key for key in keys if len(key) > 4 and not is_everyday(key)):
+        start = page.folded.find(key)
+        while start >= 0:
+            end = start + len(key)
+            before, after = page.cased[max(0, start - 1) : start], page.cased[end : end + 2]
+            if page.cased[start].isupper() and (before.islower() or (after.isalpha() and after.istitle())):
+                yield start, end
+            start = page.folded.find(key, end)
 
 
 def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> bool:
@@ -80,8 +105,9 @@ def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> b
     if typo:
         # In lower case, a near miss is more often another word.
         careless = len(written) > 6 or (len(written) > 4 and len(page.text) < _SHORT_TEXT)
+        shortest = 5 if written.isupper() else 4
         return len(words) == 1 and (
-            titled or beside or (len(written) > 4 if written[0].isupper() else careless)
+            titled or beside or (len(written) >= shortest if written[0].isupper() else careless)
         )
     if len(words) > 1:
         spaced_out = all(len(word) == 1 for word in words)

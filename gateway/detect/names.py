@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from paravent.detect.page import Page
-from paravent.detect.rule import Extent
+from paravent.detect.rule import Extent, phrases
 from paravent.detect.vocabulary import ORDINARY, PARTICLES, TITLES, is_common, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.words import word_list
@@ -13,34 +13,16 @@ from paravent.policies.words import word_list
 _WORD = re.compile(
     r"(?P<gap>\x1f{0,20}(?:,? {0,2}\n {0,8}|, ?| {0,2})\x1f{0,20})"
     r"(?P<word>(?P<initials>[A-Z](?:h?\.(?: ?-)?|-)(?:[A-Z](?![A-Za-z])(?:\.-?|-)?){0,2}(?<!-)|[A-Z](?![A-Za-z'-]))"
-    r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![0-9@])"
+    r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![@]|(?<![a-z]{4})[0-9])"
 )
 _MOST_WORDS = 7
 _PLACES = word_list("places") | word_list("hospitals")
 _VERB_ENDING = re.compile(r"(?:ait|aient|ent|era|ira|ant|ees?|ons)\Z")
-_LINKS = frozenset(
-    [
-        "de",
-        "du",
-        "des",
-        "d",
-        "la",
-        "le",
-        "les",
-        "l",
-        "sur",
-        "sous",
-        "en",
-        "aux",
-        "au",
-        "lez",
-        "et",
-        "of",
-        "the",
-    ]
-)
+_LINKS = frozenset(phrases("de, du, des, d, la, le, les, l, sur, sous, en, aux, au, lez, et, of, the"))
 _DIRECTIONS = frozenset(
-    ["general", "generale", "prive", "privee", "regional", "universitaire", "hospitalier", "medical"]
+    phrases(
+        "europeen, americain, general, generale, prive, privee, regional, universitaire, hospitalier, medical"
+    )
 )
 
 
@@ -75,7 +57,9 @@ def name(page: Page, start: int, _: int, *, small: bool = False) -> Extent | Non
     for word in words_from(page, start):
         if taken and not _continues(page, taken, word):
             break
-        if word.initials:
+        if not taken and word.capital and is_common(word.folded) and _is_surname_anyway(page, word):
+            pass
+        elif word.initials:
             if not _is_initial(page, word):
                 break
         elif word.folded in PARTICLES and not _ends_name(page, word):
@@ -98,6 +82,7 @@ def _continues(page: Page, taken: list[Word], word: Word) -> bool:
         # A wrapped line, unless the next one is a field of its own.
         unfinished = all(earlier.initials or is_given(earlier.folded) for earlier in names)
         labelled = page.folded[word.end : word.end + 3].lstrip().startswith(":")
+        unfinished = unfinished and (len(names) < 2 or names[-1].initials)
         inverted = len(names) == 1 and is_given(word.folded) and not _opens_name(page, word)
         return "," not in word.gap and not labelled and (unfinished or inverted)
     if "," in word.gap:
@@ -109,6 +94,13 @@ def _continues(page: Page, taken: list[Word], word: Word) -> bool:
 def _opens_name(page: Page, word: Word) -> bool:
     following = next(words_from(page, word.end), None)
     return bool(following and following.gap == " " and following.capital and not is_common(following.folded))
+
+
+def _is_surname_anyway(page: Page, word: Word) -> bool:
+    """ "Dr Calme Julie": the given name vouches for it."""
+    following = next(words_from(page, word.end), None)
+    vouched = following and following.gap == " " and following.capital and is_given(following.folded)
+    return bool(vouched and following and word.folded not in TITLES and not _opens_name(page, following))
 
 
 def _ends_name(page: Page, word: Word) -> bool:
@@ -154,7 +146,7 @@ def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
         and (names or is_everyday(word.folded))
     ):
         return False
-    if names and (word.folded in ORDINARY or _VERB_ENDING.search(word.folded)) and names[-1].capital:
+    if names and (_VERB_ENDING.search(word.folded) or (word.folded in ORDINARY and names[-1].capital)):
         return False
     return all(is_given(earlier.folded) for earlier in names)
 

@@ -15,6 +15,7 @@ _MARKUP = re.compile(
     rf"</?(?:{_TAGS}|(?P<block>{_BLOCK_TAGS})){_STYLE} ?/?>|(?P<escape>\\[nrt])|\*{{1,3}}|_|`", re.IGNORECASE
 )
 _ESCAPE = re.compile(r"\\[nrt]")
+_BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,30}+[0-9][A-Za-z0-9]{0,40}+")
 _MISREAD_NUMBER = re.compile(r"[0-9OolI]{2,}|(?=(?:\D?\d){2})[0-9OolI][0-9OolISB]{2,}")
 _MISREAD_WORD = re.compile(r"(?=(?:\d?[A-Za-z]){4})[A-Za-z]+(?:[015][A-Za-z]+){1,2}")
@@ -48,6 +49,10 @@ class Page:
 
     def before(self, position: int, reach: int = 40) -> str:
         return self.folded[max(0, position - reach) : position]
+
+    def blanks(self) -> list[tuple[int, int]]:
+        """Aliases and tags, which belong to no identifier."""
+        return [blank.span() for blank in _BLANK.finditer(self.folded)]
 
     def starts_sentence(self, position: int) -> bool:
         before = self.before(position, 12).rstrip(f" \t\"'(«{MARKUP}")

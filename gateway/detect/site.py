@@ -27,11 +27,11 @@ class SiteRules:
             yield from (
                 Span(*extent, pattern.entity, 0.98, SOURCE) for extent in _matches(number, pattern, page)
             )
-        for start, end, key in occurrences(self._hidden, tokens) if self._hidden else ():
+        for start, end, key in occurrences(self._hidden, tokens):
             yield Span(start, end, self._hidden[key], 0.98, SOURCE)
 
     def kept(self, tokens: list[Token]) -> list[Extent]:
-        return [found[:2] for found in occurrences(self._kept, tokens)] if self._kept else []
+        return [found[:2] for found in occurrences(self._kept, tokens)]
 
 
 def _key(word: str) -> str:

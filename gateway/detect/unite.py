@@ -5,12 +5,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from paravent.detect.page import Page
-from paravent.detect.rule import Extent
+from paravent.detect.rule import GUESSED, Extent
 from paravent.detect.span import Span
 from paravent.policies.schema import Policy
 
 _WITHIN_NAME = re.compile(r"[ ]{1,2}|-|'|\. ?")
 _WITHIN_ADDRESS = re.compile(r"[ ,-]{1,3}")
+_MODELS = ("tagger", "spacy", "huggingface", "llm")
+_NAMED_AFTER_PEOPLE = {"HOSPITAL", "ADDRESS", "LOCATION", "ORGANIZATION"}
+_QUASI_NUMBERS = {"DATE", "FR_SIRET", "FR_SIREN", "FR_TVA", "FR_FINESS", "POSTCODE"}
 
 
 class Cover:
@@ -48,6 +51,22 @@ class Cover:
             start, place = span.end if last else self._ends[place], place + 1
 
 
+def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
+    """A guess is no news inside something surer: the name in "rue Victor Hugo", the digits of a SIRET."""
+    sure = [span for span in spans if _trust(span) > GUESSED + 0.1]
+    hidden = [span for span in sure if policy.entities[span.entity].action != "keep"]
+    numbers = Cover(span for span in sure if span.entity in _QUASI_NUMBERS)
+    explains = dict.fromkeys(("OTHER_ID", "PHONE", "FR_NIR"), numbers)
+    explains["PERSON"] = Cover(span for span in hidden if span.entity in _NAMED_AFTER_PEOPLE)
+    return [
+        span
+        for span in spans
+        if span.entity not in explains
+        or _trust(span) > GUESSED + 0.1
+        or not explains[span.entity].holds(span.start, span.end)
+    ]
+
+
 def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:
     hidden = _unions([span for span in spans if policy.entities[span.entity].action != "keep"], page, policy)
     kept = _unions([span for span in spans if policy.entities[span.entity].action == "keep"], page, policy)
@@ -66,9 +85,7 @@ def _unions(spans: list[Span], page: Page, policy: Policy) -> list[Span]:
     united: list[Span] = []
     for span in (_union(group, policy) for group in groups):
         if united and _are_one(united[-1], span, page):
-            span = max(united[-1], span, key=lambda part: part.score)._replace(
-                start=united.pop().start, end=span.end
-            )
+            span = max(united[-1], span, key=_trust)._replace(start=united.pop().start, end=span.end)
         united.append(span)
     return united
 
@@ -82,11 +99,21 @@ def _union(group: list[Span], policy: Policy) -> Span:
             rule.action == "block",
             rule.kind == "direct",
             length * 3 >= (end - start) * 2,
-            span.score,
+            _trust(span),
             length,
         )
 
-    return max(group, key=weight)._replace(start=start, end=end)
+    # "tagger" means that nothing else saw it.
+    source = min(
+        (span.source for span in group),
+        key=lambda name: (name != "identity", name in _MODELS, name == "repeat"),
+    )
+    return max(group, key=weight)._replace(start=start, end=end, source=source)
+
+
+def _trust(span: Span) -> float:
+    """A model names a type better than a rule's guess, and worse than a shape or a label."""
+    return GUESSED + span.score / 11 if span.source in _MODELS else span.score
 
 
 def _are_one(first: Span, second: Span, page: Page) -> bool:

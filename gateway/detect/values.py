@@ -25,6 +25,8 @@ def parts_of(value: str) -> list[str]:
 def occurrences(keys: Iterable[str], tokens: list[Token]) -> Iterator[tuple[int, int, str]]:
     """Each run of whole tokens that spells a key. No expression is compiled: `re` would cache the values."""
     ordered = sorted(keys)
+    if not ordered:
+        return
     openings = {key[:length] for key in ordered for length in (1, 2, 3)}
     for first, (start, end, spelt) in enumerate(tokens):
         if spelt[:3] not in openings:

@@ -2,6 +2,7 @@
 
 import re
 
+from paravent.detect.rule import phrases
 from paravent.policies.words import word_list
 
 GIVEN = word_list("given")
@@ -10,79 +11,17 @@ _COMMON = word_list("common")
 _DRUGS = word_list("drugs")
 
 PARTICLES = frozenset(
-    [
-        "de",
-        "du",
-        "des",
-        "d",
-        "le",
-        "la",
-        "l",
-        "van",
-        "von",
-        "der",
-        "den",
-        "ter",
-        "ten",
-        "da",
-        "das",
-        "dos",
-        "do",
-        "di",
-        "del",
-        "della",
-        "el",
-        "al",
-        "ben",
-        "bin",
-        "ibn",
-        "ait",
-        "ould",
-        "abd",
-        "abou",
-        "mac",
-        "mc",
-        "o",
-        "saint",
-        "st",
-    ]
+    phrases(
+        "de, du, des, d, le, la, l, van, von, der, den, ter, ten, da, das, dos, do, di, del, della, el, al, "
+        "ben, bin, ibn, ait, ould, abd, abou, mac, mc, o, saint, st"
+    )
 )
 TITLES = frozenset(
-    [
-        "m",
-        "mm",
-        "mr",
-        "mrs",
-        "ms",
-        "miss",
-        "mme",
-        "mmes",
-        "mlle",
-        "mlles",
-        "melle",
-        "mle",
-        "me",
-        "dr",
-        "drs",
-        "dre",
-        "pr",
-        "prs",
-        "prof",
-        "madame",
-        "monsieur",
-        "mademoiselle",
-        "messieurs",
-        "mesdames",
-        "docteur",
-        "docteure",
-        "docteurs",
-        "professeur",
-        "professeure",
-        "maitre",
-        "doctor",
-        "professor",
-        "sir",
-    ]
+    phrases(
+        "m, mm, mr, mrs, ms, miss, mme, mmes, mlle, mlles, melle, mle, me, dr, drs, dre, pr, prs, prof, "
+        "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, professeur, "
+        "professeure, maitre, doctor, professor, sir"
+    )
 )
 
 _DRUG_ENDING = re.compile(

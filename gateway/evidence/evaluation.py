@@ -32,7 +32,9 @@ def mask_of(length: int, extents: Iterable[tuple[int, int]]) -> bytearray:
 def is_hidden(text: str, mask: bytearray, start: int, end: int) -> bool:
     """All the letters and digits of the span are masked, apart from words that may stay."""
     words = list(WORD.finditer(text, start, end))
-    telling = [word for word in words if not _MAY_STAY.fullmatch(fold(word[0]))] or words
+    telling = [word for word in words if not _MAY_STAY.fullmatch(fold(word[0]))]
+    # A span that is nothing but "M." or "Le" is an initial or a surname.
+    telling = telling or [word for word in words if len(word[0]) < 3]
     return all(0 not in mask[word.start() : word.end()] for word in telling)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from paravent.detect.measures import has_unit, is_code
+from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import (
     END,
@@ -13,7 +13,7 @@ from paravent.detect.patterns.pieces import (
     START,
     TO_VALUE,
 )
-from paravent.detect.rule import LABELLED, Extent, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
 
 _GAP = r"(?:[ \x1f]{0,2}[./\n-]?[ \x1f]{0,2})"
 _NOT_A_DATE = r"(?!\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b)"
@@ -27,8 +27,11 @@ _PHONE_CUES = phrases(
 _EXTENSION_CUES = phrases("poste, bip, dect, ext, extension, tel, fax, telephone")
 
 _MAILBOX = r"[a-z0-9][a-z0-9._%+'-]{0,63}+"
-_DOMAIN = r"[a-z0-9][a-z0-9-]{0,62}+(?:(?:\.\n?|\n\.|(?<=-)\n)[a-z0-9][a-z0-9-]{0,62}+){0,6}"
 _ENDINGS = "fr|com|org|net|eu|be|ch|ca|lu|uk|de|io|edu|gov|info|example|test|sante"
+_DOMAIN = (
+    r"[a-z0-9][a-z0-9-]{0,62}+"
+    rf"(?:(?:\.|\n\.|(?<=-)\n|\.\n(?=(?:[a-z-]{{1,30}}\.)?(?:{_ENDINGS})\b))[a-z0-9][a-z0-9-]{{0,62}}+){{0,6}}"
+)
 _DOT = (
     r"(?: ?[\[(] ?(?:point|dot|\.) ?[\])] ?|\s(?:point|dot|tiret(?: du [68]| bas)?|underscore)\s| ?[._-] ?)"
 )
@@ -41,8 +44,19 @@ _ANGLE = r"""\d{1,3} ?° ?\d{1,2}(?:[.,]\d{1,6})? ?' ?(?:\d{1,2}(?:[.,]\d{1,6})?
 
 
 def _phone(page: Page, start: int, end: int) -> Extent | None:
-    decimals = re.fullmatch(r"(?:\d{1,2}\.\d{1,3}\s{1,3}){2,9}[\d.]{1,6}", page.folded[start:end])
-    return None if decimals or has_unit(page, end) or is_code(page, start) else (start, end)
+    written = page.folded[start:end]
+    if re.fullmatch(r"(?:\d{1,2}\.\d{1,3}\s{1,3}){2,9}[\d.]{1,6}", written) or is_code(page, start):
+        return None
+    spaced = re.fullmatch(r"\d{1,4}(?:(?: |/| ?- | / )\d{1,4}){3,12}", written)
+    return (
+        None
+        if spaced and (is_measure(page, start, end) or is_in_row_of_numbers(page, start, end))
+        else (start, end)
+    )
+
+
+def _labelled_phone(page: Page, start: int, end: int) -> Extent | None:
+    return None if has_unit(page, end) else (start, end)
 
 
 def _with_mailbox(page: Page, at: int, end: int) -> Extent | None:
@@ -69,7 +83,8 @@ RULES = (
     ),
     Rule(
         "PHONE",
-        rf"(?=[(+0])(?<![0-9])\(?(?:\+ ?33|00 ?33)\)?{_GAP}(?:\( ?0 ?\)|0)?{_GAP}\(?\d\)?(?:{_GAP}\d){{8}}{_VARIANT}",
+        rf"(?=[(+0])(?<![0-9])\(?(?:\+ ?33|00 ?33|(?<=\()33(?=\)))\)?{_GAP}(?:\( ?0 ?\)|0)?{_GAP}"
+        rf"\(?\d\)?(?:{_GAP}\d){{6,8}}(?!\d){_VARIANT}",
         score=LABELLED,
     ),
     Rule(
@@ -84,11 +99,17 @@ RULES = (
     Rule("PHONE", rf"3(?<![0-9]3)3 ?[1-9](?:[ .-]\d\d){{4}}{NUMBER_END}", read=_phone),
     Rule(
         "PHONE",
-        rf"{TO_VALUE}(?:(?:au|le|at|on)\s)?(?P<v>{_NOT_A_DATE}(?:(?<=\()|\+ ?)?\d(?:[ .()/-]{{0,2}}\d){{5,13}}(?!\d))",
+        rf"{TO_VALUE}(?:(?:au|le|at|on)\s)?"
+        rf"(?P<v>{_NOT_A_DATE}(?:(?<=\()|\+ ?)?\d(?:[ .()/-]{{0,2}}\d){{5,9}}(?:\d{{1,5}}|(?:[ .-]\d\d){{1,2}}(?![\d/]| [a-z]))?(?!\d))",
         _PHONE_CUES + combined("tel, telephone", "fixe, portable, domicile, pro, bureau, secretariat, perso"),
-        read=_phone,
+        read=_labelled_phone,
     ),
-    Rule("PHONE", rf"{TO_VALUE}(?P<v>\d(?:[ .-]?\d){{3,5}}){NUMBER_END}(?!/)", _EXTENSION_CUES, read=_phone),
+    Rule(
+        "PHONE",
+        rf"{TO_VALUE}(?P<v>\d(?:[ .-]?\d){{3,5}}){NUMBER_END}(?!/)",
+        _EXTENSION_CUES,
+        read=_labelled_phone,
+    ),
     Rule(
         "PHONE",
         rf"(?:[\s,.-]{{1,3}}(?:et[ -])?(?:{NUMBER_WORD}|\d{{1,3}}\b)){{5,24}}",
@@ -135,5 +156,12 @@ RULES = (
         "GPS",
         r"""[\s"':=>]{1,8}(?P<v>-?\d{1,3}[.,]\d{2,15}(?:[\s,;]{1,3}-?\d{1,3}[.,]\d{2,15})?)""",
         phrases("gps, latitude, longitude, lat, lon, lng, coordonnees gps"),
+    ),
+    # A digit too few or too many.
+    Rule(
+        "PHONE",
+        rf"(?=\d){NUMBER_START}(?<!\d[ -])(?:\d\d(?:[.-]\d\d){{3,5}}|0[1-9](?: \d\d){{3}}(?: \d{{1,3}}){{0,2}})(?![ .-]?\d)",
+        score=GUESSED,
+        read=_phone,
     ),
 )

@@ -13,8 +13,9 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DD, _MM = r"(?:3[01]|[12]\d|0[1-9])", r"(?:1[0-2]|0[1-9])"
 _YEAR = r"(?:19|20)\d\d"
-_MARK = r"[ ]{0,2}\n?[/.|\\\x1f-]\n?[ ]{0,2}"
+_MARK = r"[ ]{0,2}\n?(?:[/|\\\x1f-]\n?|\.)[ ]{0,2}"
 _AT_DIGIT = rf"(?=\d){NUMBER_START}"
+_TIME = r"(?:t\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z|[+-]\d\d:?\d\d)?)?"
 
 _UNITS = "un|deux|trois|quatre|cinq|six|sept|huit|neuf"
 _TEENS = r"dix[\s-](?:sept|huit|neuf)|dix|onze|douze|treize|quatorze|quinze|seize"
@@ -32,7 +33,7 @@ _YEAR_AFTER = re.compile(
 _SHORT_YEAR_AFTER = re.compile(
     rf"\.?(?:[ /-]|,? ')?(?:\d\d(?![\da-z]|[.,/:]\d| ?(?:h|heures?|ans|jours|mois)\b)|(?:{_TENS})[a-z-]{{0,12}})"
 )
-_WEEKDAY_BEFORE = re.compile(rf"\b(?:{_WEEKDAY}),?\s\Z")
+_LEAD = re.compile(rf"\b(?:(?:{_WEEKDAY}),?\s|(?:debut|fin|mi)[ -])\Z")
 _LEADS_TO_MONTH = re.compile(
     r"\b(?:en|de|d|depuis|debut|fin|mi|courant|des|a|avant|apres|pour|vers|entre|et|in|since|last|until|early|late)[\s'-]\Z"
 )
@@ -45,41 +46,21 @@ _REFERENCE = re.compile(
     r"classification|recommandations?|criteres|guidelines?|version|al|covid|cov|ncov|chambre|poste|lot)[\s.,(-]{1,3}(?:de |en )?\Z"
 )
 _WHOLE_MONTHS = frozenset(
-    [
-        "janvier",
-        "fevrier",
-        "mars",
-        "avril",
-        "mai",
-        "juin",
-        "juillet",
-        "aout",
-        "septembre",
-        "octobre",
-        "novembre",
-        "decembre",
-        "january",
-        "february",
-        "april",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ]
+    phrases(
+        "janvier, fevrier, mars, avril, mai, juin, juillet, aout, septembre, octobre, novembre, decembre, "
+        "january, february, april, june, july, august, september, october, november, december"
+    )
 )
-_ALSO_WORDS = frozenset(["sept", "sep", "mar", "may", "march", "oct", "dec", "jan", "aug"])
+_ALSO_WORDS = frozenset(phrases("sept, sep, mar, may, march, oct, dec, jan, aug"))
 
 BIRTH_LABELS = phrases(
     "date de naissance, date naissance, ddn, dn, naissance, ne le, nee le, ne e le, dob, date of birth, birth date, birthday"
 )
 
 
-def _with_weekday(page: Page, start: int, end: int) -> Extent:
-    weekday = _WEEKDAY_BEFORE.search(page.folded, max(0, start - 12), start)
-    return weekday.start() if weekday else start, end
+def _with_lead(page: Page, start: int, end: int) -> Extent:
+    lead = _LEAD.search(page.folded, max(0, start - 12), start)
+    return lead.start() if lead else start, end
 
 
 def _around_month(page: Page, start: int, end: int) -> Extent | None:
@@ -98,7 +79,7 @@ def _around_month(page: Page, start: int, end: int) -> Extent | None:
         if spelt or not (led or (after and (year or month in ("may", "march", "jan", "aug", "dec")))):
             return None
     if day or after:
-        return _with_weekday(page, day.start() if day else start, after.end() if after else end)
+        return _with_lead(page, day.start() if day else start, after.end() if after else end)
     return (start, end) if month in _WHOLE_MONTHS and _LEADS_TO_MONTH.search(page.before(start)) else None
 
 
@@ -111,7 +92,7 @@ def _full(page: Page, start: int, end: int) -> Extent | None:
         padded = re.fullmatch(r"\d\d?[/.-]\d\d[/.-]\d\d|\d\d?/\d/\d\d|\d\d ?/ ?\d\d ?/ ?\d\d", written)
         if not (sure or led or (padded and len(marks) == 1 and not is_measure(page, start, end))):
             return None
-    return _with_weekday(page, start, end)
+    return _with_lead(page, start, end)
 
 
 def _day_and_month(page: Page, start: int, end: int) -> Extent | None:
@@ -120,7 +101,7 @@ def _day_and_month(page: Page, start: int, end: int) -> Extent | None:
     if is_measure(page, start, end) or re.fullmatch(r"[1-3]/[2-5]|1/10", written):
         return None
     if _LEADS_TO_DAY.search(page.before(start)):
-        return _with_weekday(page, start, end) if "/" in written or len(written) == 5 else None
+        return _with_lead(page, start, end) if "/" in written or len(written) == 5 else None
     if not re.fullmatch(r"\d\d/\d\d", written):
         return None
     heads_line = page.before(start, 3).strip(" -")[-1:] in "\n" and ":" in page.folded[end : end + 2]
@@ -141,7 +122,7 @@ def _year(page: Page, start: int, end: int) -> Extent | None:
     if has_unit(page, end) or _REFERENCE.search(before) or is_code(page, start):
         return None
     if _LEADS_TO_YEAR.search(before):
-        return start, end
+        return _with_lead(page, start, end)
     quantity = re.search(r"(?:[=<>+x/]|\ba) ?\Z", before) and not re.search(rf"{_YEAR}\D{{1,3}}\Z", before)
     return None if quantity or is_measure(page, start, end) else (start, end)
 
@@ -165,7 +146,7 @@ RULES = (
         rf"{_AT_DIGIT}(?<!\d/){_DAY}{_MARK}{_DAY}{_MARK}(?:{_YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
         read=_full,
     ),
-    Rule("DATE", rf"(?=[12]){NUMBER_START}{_YEAR}(?:{_MARK}{_MONTH}{_MARK}{_DAY}| {_MM} {_DD})(?!\d)"),
+    Rule("DATE", rf"(?=[12]){NUMBER_START}{_YEAR}(?:{_MARK}{_MONTH}{_MARK}{_DAY}| {_MM} {_DD})(?!\d){_TIME}"),
     Rule(
         "DATE",
         rf"{_AT_DIGIT}{_DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{_YEAR}(?!\d)",
@@ -188,7 +169,7 @@ RULES = (
     ),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}(?:{_MONTH} ?/ ?{_YEAR}|{_MM}[. -]{_YEAR}|{_YEAR}[/-]{_MM})(?!\d|[/.-]\d)",
+        rf"{_AT_DIGIT}(?:{_MONTH} ?/ ?{_YEAR}|{_MM}[.-]{_YEAR}|(?<!\d ){_MM} {_YEAR}|{_YEAR}[/-]{_MM})(?!\d|[/.-]\d)",
         read=_month_and_year,
     ),
     Rule("DATE", rf"\s(?P<v>{_MM}/\d\d)(?![\d/])", phrases("en, depuis, fin, debut"), read=_without_unit),
@@ -232,4 +213,10 @@ RULES = (
         phrases("sa, son, her, his"),
     ),
     Rule("AGE", "", phrases("nonagenaire, centenaire, nonagenarian, centenarian"), with_cue=True),
+    # The month in Roman numerals.
+    Rule(
+        "DATE",
+        rf"{_AT_DIGIT}{_DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{_YEAR}(?!\d)",
+        read=_without_unit,
+    ),
 )

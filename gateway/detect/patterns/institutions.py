@@ -64,9 +64,15 @@ def _kind_then_name(page: Page, start: int, end: int) -> Extent | None:
     quoted = re.match(r""" (?:« ?|")[A-Z][^"»\n]{1,50}(?:»|")""", page.cased[end : end + 60])
     if quoted:
         return start, end + quoted.end()
+    if re.match(r" d'[A-Z]{2}", page.cased[end : end + 5]) and page.cased[start].islower():
+        return None  # "suspicion clinique d'AVC"
     extent = proper_noun(page, end + (page.folded[start : end + 1] == "hop."), end)
     wrapped = extent and "\n" in page.folded[end : extent[0]] and page.starts_sentence(start)
     return (start, extent[1]) if extent and not wrapped and extent[1] - extent[0] > 1 else None
+
+
+def _letterhead(page: Page, start: int, end: int) -> Extent | None:
+    return _kind_then_name(page, start, end) if not page.before(start, 200).strip() else None
 
 
 def _name_then_kind(page: Page, start: int, end: int) -> Extent | None:
@@ -107,4 +113,12 @@ RULES = (
     Rule("ORGANIZATION", "", tuple(word_list("employers")), score=0.7, with_cue=True, read=_listed(True)),
     Rule("ORGANIZATION", r",?\s(?P<v>)(?=[A-Z])", _WORKS_FOR, "cased", read=proper_noun),
     Rule("ORGANIZATION", rf"{TO_FIELD}(?P<v>)", EMPLOYER_LABELS, read=proper_noun),
+    Rule(
+        "HOSPITAL",
+        "",
+        phrases("imagerie, imagerie medicale, radiologie, residence"),
+        score=GUESSED,
+        with_cue=True,
+        read=_letterhead,
+    ),
 )

@@ -5,7 +5,7 @@ import re
 from stdnum import iban, luhn
 from stdnum.fr import nir
 
-from paravent.detect.measures import has_unit, is_code, is_measure
+from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import (
     END,
@@ -17,14 +17,14 @@ from paravent.detect.patterns.pieces import (
     TO_VALUE,
 )
 from paravent.detect.phrases import squeeze
-from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Extent, Reader, Rule, combined, phrases
 
 _GAP = r"[\s./|-]{0,3}"
 _DATE = r"\d\d?[/.-]\d\d?[/.-](?:19|20)?\d\d(?![\d/.-]?\d)"
 # Letters and digits, in groups. A group after a space is digits alone, and is not the start of something else.
 _CODE = (
     rf"(?!{_DATE})(?:[A-Z]{{1,4}} |[A-Za-z]{{1,8}}[/._\x1f-]){{0,3}}[A-Za-z]{{0,8}}\d[A-Za-z0-9]{{0,40}}+"
-    r"(?:[/._\x1f-]\n?[A-Za-z0-9]{1,20}+(?<![a-z]{4})"
+    r"(?:(?:[/.\x1f]|-\n?)[A-Za-z0-9]{1,20}+(?<![a-z]{3})"
     rf"|(?: |(?<=\d)\n(?=\d\d))(?!{_DATE})(?:[A-Z]{{1,2}} ?)?\d{{1,12}}+[A-Z]{{0,2}}(?![A-Za-z0-9]|[,:]\d| (?:ans|rue|av|bd)\b)){{0,20}}"
 )
 _VALUE = rf"{TO_VALUE}(?P<v>{_CODE})"
@@ -79,15 +79,19 @@ _LEAST_DIGITS = {"FR_NIR": 5, "STAY_ID": 4, "CARD": 4, "IBAN": 5, "ID_DOCUMENT":
 _YEARS = re.compile(r"(?:19|20)\d\d(?:[/-](?:19|20)?\d\d)?|\d\d?[/.-](?:\d\d|(?:19|20)\d\d)")
 
 
-def _labelled(entity: str, cues: tuple[str, ...], least_digits: int) -> Rule:
+def _enough_digits(least: int) -> Reader:
     def read(page: Page, start: int, end: int) -> Extent | None:
         value = page.folded[start:end]
-        if sum(map(str.isdigit, value)) < least_digits or _YEARS.fullmatch(value) or has_unit(page, end):
+        if sum(map(str.isdigit, value)) < least or _YEARS.fullmatch(value) or has_unit(page, end):
             return None
         return None if is_code(page, start) else (start, end)
 
-    # The catch-all type gives way to any other.
-    return Rule(entity, _VALUE, cues, "cased", LABELLED - 0.15 * (entity == "OTHER_ID"), read=read)
+    return read
+
+
+def _labelled(entity: str, cues: tuple[str, ...], least_digits: int) -> Rule:
+    score = 0.8 if entity == "OTHER_ID" else LABELLED  # The catch-all type gives way to any other.
+    return Rule(entity, _VALUE, cues, "cased", score, read=_enough_digits(least_digits))
 
 
 def _nir(page: Page, start: int, end: int) -> Extent | None:
@@ -95,7 +99,9 @@ def _nir(page: Page, start: int, end: int) -> Extent | None:
     written = page.folded[start:end]
     sizes = [len(group) for group in re.findall(r"[0-9ab]+", written)]
     grouped = len(sizes) <= 3 or sizes[:3] == [1, 2, 2] or set(sizes[:13]) == {1} or min(sizes[:-1]) >= 3
-    if len(sizes) == 1 and sizes[0] == 14:
+    if sizes == [14] or (sizes[:3] != [1, 2, 2] and is_in_row_of_numbers(page, start, end)):
+        return None
+    if re.search(r"000\b.*000\b", written):
         return None
     return (start, end) if nir.is_valid(squeeze(written)) or (grouped and not is_code(page, start)) else None
 
@@ -119,7 +125,13 @@ def _luhn(page: Page, start: int, end: int) -> Extent | None:
 def _not_medicine(page: Page, start: int, end: int) -> Extent | None:
     digits = re.sub(r"\D", "", page.folded[start:end])
     round_number = len(digits) < 10 and digits.endswith("000") and page.folded[start].isdigit()
-    if round_number or digits in "012345678910" or is_measure(page, start, end) or is_code(page, start):
+    if (
+        round_number
+        or digits in "012345678910"
+        or (" " in page.folded[start:end] and len(set(digits)) < 3)
+        or is_measure(page, start, end)
+        or is_code(page, start)
+    ):
         return None
     return start, end
 
@@ -146,7 +158,21 @@ RULES = (
         Rule(entity, rf"{TO_VALUE}(?P<v>{SPOKEN_NUMBER})", cues, score=LABELLED)
         for entity, cues in LABELS.items()
     ),
-    _labelled("OTHER_ID", phrases("numero, n, no, num, number"), 5),
+    _labelled("OTHER_ID", phrases("numero, no, num, number"), 5),
+    Rule("OTHER_ID", rf" ?°{_VALUE}", ("n",), "cased", GUESSED, read=_enough_digits(5)),
+    Rule(
+        "OTHER_ID",
+        r"[ :]{1,3}(?P<v>(?=[A-Z0-9-]{0,12}\d[A-Z])[A-Z0-9]{3,12}(?:-[A-Z0-9]{3,12}){1,4})\b",
+        ("code",),
+        "cased",
+    ),
+    Rule(
+        "OTHER_ID",
+        r"[ :=]{1,3}(?P<v>(?=\S{0,30}\d)[^\s,;]{4,40}(?<!\.))",
+        phrases(
+            "mot de passe, password, mdp, code d acces, code pin, code secret, code porte, code d entree"
+        ),
+    ),
     _labelled("PATIENT_ID", phrases("patient, patiente"), 5),
     Rule(
         "FR_SIREN",
@@ -194,10 +220,15 @@ RULES = (
     Rule("FR_RPPS", rf"10(?<![0-9]10)\d{{9}}{NUMBER_END}", score=0.7, read=_luhn),
     Rule(
         "PLATE",
-        r"(?<![A-Za-z0-9-])(?:[A-Z]{2}(?:-\d{3}-|\d{3})[A-Z]{2}|(?!TA|PA|FC|GB|HB|QT|PR)[A-Z]{2} \d{3} (?!MG|UI|ML|MM|CM|KG|MS|CC)[A-Z]{2}"
-        r"|[a-z]{2}-\d{3}-[a-z]{2}|\d{3,4} (?!UI|MG|ML)[A-Z]{2,3} (?:\d\d|2[AB])(?![,.]?\d| ?[%/a-z]))(?![A-Za-z0-9])",
+        r"(?<![A-Za-z0-9-])(?:[A-Z]{2}(?:-\d{3}-|\d{3})[A-Z]{2}|[a-z]{2}-\d{3}-[a-z]{2})(?![A-Za-z0-9])",
         view="cased",
         score=0.7,
+    ),
+    Rule(
+        "PLATE",
+        r"[^\n.]{1,30}?\b(?P<v>[A-Z]{2} \d{3} [A-Z]{2}|\d{2,4} ?[A-Z]{2,3} ?(?:\d\d|2[AB]))\b",
+        phrases("vehicule, voiture, moto, scooter, camion, plaque") + LABELS["PLATE"],
+        "cased",
     ),
     Rule("ID_DOCUMENT", rf"(?=\d){START}(?:\d\d[a-z]{{2}}\d{{5}}|\d{{3}}-\d\d-\d{{4}}){END}", score=0.7),
     Rule("OTHER_ID", rf"(?=\d){NUMBER_START}\d{{7,64}}{NUMBER_END}", score=GUESSED, read=_not_medicine),

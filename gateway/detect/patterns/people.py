@@ -38,7 +38,7 @@ ROLE_LABELS = phrases(
     "kinesitherapeute, psychologue, dieteticienne, assistante sociale, secretaire, chef de service, chef de clinique, "
     "praticien, responsable, referent, correspondant, destinataire, expediteur, auteur, redacteur, signataire, "
     "signature, gestionnaire, expert, contact, interlocuteur, personne de confiance, personne a prevenir, tuteur, "
-    "tutrice, curateur, accompagnant, aidant, presents, participants, copie, copie a, cc, concerne, attending, physician, author"
+    "tutrice, curateur, accompagnant, aidant, presents, participants, copie, copie a, cc, ioa, iao, mt,  concerne, attending, physician, author"
 )
 _ACTS = (
     *combined(
@@ -51,7 +51,7 @@ _ACTS = (
 )
 _NAMINGS = phrases(
     "soussigne, soussignee, prenomme, prenommee, denomme, denommee, nomme, nommee, surnomme, s appelle, m appelle, "
-    "se nomme, se prenomme, named, name is, nom est, prenom est, signe, ep, epouse, nee, alias"
+    "se nomme, se prenomme, named, name is, nom est, prenom est, signe, ep, epouse, nee, alias, divorcee, dit, dite"
 )
 _RELATIVES = phrases(
     "fils, fille, filles, pere, mere, papa, maman, frere, soeur, epoux, mari, femme, conjoint, conjointe, compagnon, "
@@ -68,6 +68,7 @@ NOT_CUES = phrases(
 )
 
 _CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
+_COMPOUND = re.compile(r"[a-z-]{1,40}")
 _WORDS_BEFORE = re.compile(
     rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
 )
@@ -110,10 +111,12 @@ def _surname_before(page: Page, position: int) -> int:
 
 
 def _around_given(page: Page, start: int, end: int) -> Extent | None:
-    if not page.cased[start].isupper() or re.search(
-        r"(?:\bsainte?|\bste?)[ -]\Z|[a-z]-\Z", page.before(start, 8)
-    ):
+    word = _COMPOUND.match(page.folded, start)[0]  # type: ignore[index]
+    if re.search(r"(?:\bsainte?|\bste?)[ -]\Z|[a-z][-@.]\Z", page.before(start, 8)):
         return None
+    if page.cased[start].islower():
+        extent = None if is_everyday(word) or len(word) < 4 else name(page, start, end, small=True)
+        return None if not extent or may_be_eponym(page.folded, *extent) else extent
     first = _surname_before(page, start)
     surname = page.cased[first:start].strip()
     opens_sentence = page.starts_sentence(first) and not surname.isupper()
@@ -122,11 +125,16 @@ def _around_given(page: Page, start: int, end: int) -> Extent | None:
     extent = name(page, start, end)
     if not extent or may_be_eponym(page.folded, start, end) or may_be_eponym(page.folded, *extent):
         return None
-    word = page.folded[start:end]
-    alone = first == start and extent[1] == end
-    if alone and (is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)):
-        return None
+    if first == start and extent[1] == end:
+        doubtful = is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)
+        inside_sentence = not page.starts_sentence(start) and page.cased[start:end].istitle()
+        if doubtful and not (inside_sentence and re.match(r"[,.)]| [a-z]", page.cased[end : end + 2])):
+            return None
     return first, extent[1]
+
+
+def _login(page: Page, start: int, end: int) -> Extent | None:
+    return None if is_everyday(page.folded[start:end]) else (start, end)
 
 
 def _before_cue(page: Page, start: int, _: int) -> Extent | None:
@@ -202,6 +210,24 @@ RULES = (
         "PERSON",
         rf"{TO_VALUE}(?P<v>[A-Z](?:[. -]{{0,2}}[A-Z]){{1,3}}\b\.?)",
         phrases("initiales, initials, paraphe"),
+        "cased",
+    ),
+    # Words that OCR has glued: "leDrMartin".
+    Rule(
+        "PERSON",
+        r"(?:Dr|Pr|Mme|Mlle|Mr|Docteur|Madame|Monsieur)(?P<v>[A-Z](?:[a-z]{2,30}|[A-Z]{2,30}))",
+        view="cased",
+    ),
+    Rule(
+        "PERSON",
+        r" (?:le )?\d[\d/.:h a-]{7,22} par (?P<v>[a-z]{1,20}\.?[a-z]{3,20}\d{0,3})(?![^\n]{0,3}\w)",
+        phrases("edite, imprime, saisi, valide, modifie, cree, signe"),
+        read=_login,
+    ),
+    Rule(
+        "PERSON",
+        rf"{TO_VALUE}(?P<v>[A-Z]{{2,3}} ?/ ?[A-Za-z]{{2,3}})\b",
+        phrases("frappe, dictee, dicte, secretaire, secretariat"),
         "cased",
     ),
 )

@@ -8,7 +8,7 @@ from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import NUMBER_END, NUMBER_START, NUMBER_WORD, TO_FIELD, TO_VALUE
 from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
 from paravent.detect.vocabulary import is_common, is_everyday
-from paravent.policies.eponyms import is_eponym
+from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.words import word_list
 
 _STREETS = phrases(
@@ -21,6 +21,7 @@ _AMBIGUOUS_STREETS = phrases(
     "clos, domaine, montee, traverse, promenade, mail, sente, cour, quartier, mas, zac, za, zi, parc, port, cote, lot"
 )
 _NAMED_WITHOUT_NUMBER = {
+    "res",
     "place",
     "chemin",
     "route",
@@ -35,57 +36,19 @@ _NAMED_WITHOUT_NUMBER = {
     "mas",
 }
 _HOUSE = re.compile(
-    rf"(?<![a-z0-9])(?<!\d[/.:])(?:n ?° ?)?(?:\d{{1,4}}(?: ?[/-] ?\d{{1,4}})?|(?:{NUMBER_WORD}[ -](?:et[ -])?){{0,4}}(?!une?\b){NUMBER_WORD})"
+    rf"(?:(?<![a-z0-9])|(?<=[a-z]{{4}})(?=\d))(?<!\d[/.:])(?:n ?° ?)?(?:\d{{1,4}}(?: ?[/-] ?\d{{1,4}})?|(?:{NUMBER_WORD}[ -](?:et[ -])?){{0,4}}(?!une?\b){NUMBER_WORD})"
     r"(?: ?(?:bis|ter|quater|[a-d]))?[\s,]{0,3}\Z"
 )
 _STREET_WORD = re.compile(
     r"(?P<gap>\.? {0,2}\n? {0,2})(?P<word>[dDlL]'|[A-Z]\.|\d{1,4}(?:er|e|eme)?(?![\d/])|[A-Za-z]{1,30}+(?:['-]\n?[A-Za-z0-9]{1,30}+){0,4}+)"
 )
-_LINKS = frozenset(["de", "du", "des", "d'", "la", "le", "les", "l'", "aux", "au", "et", "sur"])
+_LINKS = frozenset(phrases("de, du, des, d', la, le, les, l', aux, au, et, sur"))
 _NEVER_IN_STREET = frozenset(
-    [
-        "a",
-        "dans",
-        "depuis",
-        "avec",
-        "pour",
-        "chez",
-        "est",
-        "ou",
-        "qui",
-        "que",
-        "en",
-        "par",
-        "tel",
-        "telephone",
-        "fax",
-        "mail",
-        "email",
-        "courriel",
-        "ne",
-        "nee",
-        "il",
-        "elle",
-        "je",
-        "nous",
-        "cedex",
-        "bp",
-        "cs",
-        "ipp",
-        "nir",
-        "service",
-        "code",
-        "ville",
-        "adresse",
-        "date",
-        "son",
-        "sa",
-        "ses",
-        "un",
-        "une",
-        "puis",
-        "mais",
-    ]
+    phrases(
+        "a, dans, depuis, avec, pour, chez, est, ou, qui, que, en, par, tel, telephone, fax, mail, email, "
+        "courriel, ne, nee, il, elle, je, nous, cedex, bp, cs, ipp, nir, service, code, ville, adresse, "
+        "date, son, sa, ses, un, une, puis, mais"
+    )
 )
 _POSTCODE = r"(?:(?:0[1-9]|[1-8]\d|9[0-8]|2[abAB]) ?\d{3}|\d \d \d \d \d)"
 _POSTCODE_AHEAD = re.compile(rf"[\s,-]{{1,6}}{_POSTCODE}\s")
@@ -123,10 +86,17 @@ def _street(page: Page, start: int, end: int) -> Extent | None:
     posted = bool(_POSTCODE_AHEAD.match(page.folded, stop))
     if stop == end and not (house and kind.startswith("grand")):
         return None
+    if kind in _NAMED_WITHOUT_NUMBER and house and re.match(" (?:des?|du) ", page.folded[end : end + 5]):
+        return house.start(), stop
     if kind in _AMBIGUOUS_STREETS:
         plain_word = re.search(r"\b(?:en|au|sur|par|mise?|a la|de)\s\Z", page.before(start)) and not house
         numbered = house and (capital or kind in ("chemin", "route", "place", "av", "rte")) and len(kind) > 1
-        named = capital and kind in _NAMED_WITHOUT_NUMBER and not plain_word and proper_noun(page, end, end)
+        named = (
+            capital
+            and kind in _NAMED_WITHOUT_NUMBER
+            and not plain_word
+            and proper_noun(page, end + (page.folded[end] == "."), end)
+        )
         if not (
             posted
             or named
@@ -157,7 +127,12 @@ def _street_name(page: Page, position: int) -> tuple[int, bool]:
         if (
             word in _NEVER_IN_STREET
             or (count and "." in match["gap"])
-            or (wrapped and complete and not _POSTCODE_AHEAD.match(page.folded, match.end()))
+            or (
+                wrapped
+                and complete
+                and word not in _LINKS
+                and not _POSTCODE_AHEAD.match(page.folded, match.end())
+            )
         ):
             break
         if word in _LINKS:
@@ -217,7 +192,7 @@ def _listed_place(page: Page, start: int, end: int) -> Extent | None:
         page.folded[start:end],
         re.search(r"\b(?:a|de|d|en|au|sur|vers|in|from)[\s']\Z", page.before(start, 8)),
     )
-    if is_eponym(page.folded, start, end) or (
+    if may_be_eponym(page.folded, start, end) or (
         page.folded[end : end + 1] == "-" and page.folded[end + 1 : end + 2].isalpha()
     ):
         return None
@@ -274,7 +249,7 @@ RULES = (
         "ADDRESS",
         _DOOR,
         phrases(
-            "appartement, appart, appt, apt, app, bat, batiment, escalier, esc, bp, b p, boite postale, tsa, digicode"
+            "studio, logement, appartement, appart, appt, apt, app, bat, batiment, escalier, esc, bp, b p, boite postale, tsa, digicode"
         ),
         "cased",
         with_cue=True,
@@ -340,4 +315,5 @@ RULES = (
         score=GUESSED,
         read=_compound,
     ),
+    Rule("LOCATION", r"S(?<![A-Za-z-].)(?:ainte?|te?)(?:-[A-Za-z']{1,20}){2,5}", view="cased", score=GUESSED),
 )

@@ -17,9 +17,14 @@ _FEMININE = (
 def _inflected(words: Iterable[str]) -> tuple[str, ...]:
     forms = set(words)
     for head, space, rest in (word.partition(" ") for word in list(forms)):
-        endings = [(old, new) for old, new in _FEMININE if head.endswith(old) and not head.endswith("e")]
-        forms |= {head.removesuffix(old) + new + space + rest for old, new in endings}
+        for feminine in _feminines(head):
+            forms |= {feminine + space + tail for tail in (rest, *_feminines(rest))}
     return tuple(forms)
+
+
+def _feminines(word: str) -> list[str]:
+    endings = [(old, new) for old, new in _FEMININE if word.endswith(old) and word[-1:] not in "e"]
+    return [word, *(word.removesuffix(old) + new for old, new in endings)]
 
 
 _STOP = (
@@ -46,6 +51,18 @@ _SAID_OF_SOMEONE = re.compile(
     r"(?:\b(?:est|etait|suis|ete|comme|ancien|ancienne|ex|elle-meme|lui-meme|profession|metier de|en tant que|qualite de)|\bans,|\bmariee?,)[\s-]\Z"
 )
 _OWN_JOB = re.compile(r"[a-z' -]{0,24}? (?:a la retraite|retraitee?|de profession|de formation|de metier)\b")
+_SOCIAL_HISTORY = re.compile(
+    r"\b(?:mdv|mode de vie|habitus|social|son (?:mari|pere|fils|frere|epouse)|sa (?:femme|mere|fille|soeur))\b[^\n.]{0,60}[,:(] ?\Z"
+)
+_RELATIVE_OF = re.compile(
+    r"\b(?:(?:epouse?|epoux|femme|mari|fils|fille|pere|mere|frere|soeur|veuve|veuf|compagne|compagnon)"
+    r" (?:du |de la |de l'|d'une? ))?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
+)
+_NOTORIETY = phrases(
+    "presse locale, presse regionale, presse nationale, dans la presse, dans le journal local, dans les journaux, "
+    "fait divers, faits divers, mediatise, mediatisee, fait la une, passe a la television, passee a la television, "
+    "connu de tous, connue de tous, tout le village, personnalite locale, figure locale, notoriete, celebre"
+)
 _OF_A_PERSON = re.compile(
     r"(?:\b(?:origine|nationalite|patiente?|homme|femme|enfant|fille|garcon|monsieur|dame|ressortissante?|refugiee?|"
     r"citoyen(?:ne)?|migrante?|touriste|etudiante?|famille|parents|pere|mere|mari|epouse?|est|etait|communaute|ethnie|"
@@ -73,7 +90,7 @@ _LEADERS = _inflected(
 _ONLY = combined(
     "le, la, l",
     "seul, seule, unique, dernier, derniere, premier, premiere, plus jeune, plus vieux, plus vieille, plus age, plus agee",
-) + phrases("seul, seule, unique")
+) + phrases("seul, seule, unique, dernier, derniere")
 
 
 def _job(page: Page, start: int, end: int) -> Extent | None:
@@ -84,12 +101,29 @@ def _job(page: Page, start: int, end: int) -> Extent | None:
 
 
 def _staff_job(page: Page, start: int, end: int) -> Extent | None:
-    said = _SAID_OF_SOMEONE.search(page.before(start)) or _OWN_JOB.match(page.folded, end)
+    said = (
+        _SAID_OF_SOMEONE.search(page.before(start))
+        or _OWN_JOB.match(page.folded, end)
+        or _SOCIAL_HISTORY.search(page.before(start, 90))
+    )
     return (start, end) if said and not page.folded.startswith(("facteur de", "mineur"), start) else None
 
 
 def _nationality(page: Page, start: int, end: int) -> Extent | None:
     return (start, end) if _OF_A_PERSON.search(page.before(start)) else None
+
+
+def _with_relative(page: Page, start: int, end: int) -> Extent:
+    """ "L'épouse du préfet" is as easy to find as he is."""
+    lead = _RELATIVE_OF.search(page.folded, max(0, start - 40), start)
+    return lead.start() if lead else start, end
+
+
+def _sentence(page: Page, start: int, end: int) -> Extent:
+    """What made the news can be looked up, however it is worded."""
+    before = re.split(r"[.!?;:]\s|\n\n", page.before(start, 250))[-1].lstrip()
+    after = re.split(r"[.!?;]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
+    return start - len(before), end + len(after)
 
 
 RULES = (
@@ -125,7 +159,7 @@ RULES = (
         rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
         phrases("nationalite, nationality, citoyennete, ethnie"),
     ),
-    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=GUESSED, with_cue=True),
+    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=GUESSED, with_cue=True, read=_with_relative),
     Rule(
         "DESCRIPTION",
         rf"(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{_CLAUSE}",
@@ -147,4 +181,5 @@ RULES = (
         score=GUESSED,
         with_cue=True,
     ),
+    Rule("DESCRIPTION", "", _NOTORIETY, score=GUESSED, with_cue=True, read=_sentence),
 )

@@ -1,0 +1,63 @@
+"""What stands beside a finding is often another: the postcode after a town, the next name of a list."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from paravent.detect.measures import has_unit
+from paravent.detect.names import full_name, name, town
+from paravent.detect.page import Page
+from paravent.detect.rule import GUESSED, Extent
+from paravent.detect.span import Span
+from paravent.detect.vocabulary import is_everyday
+
+_POSTCODE = re.compile(r"(?:[\s,(-]{1,4}| dans le )(\d{5})(?!\d|[.,/]\d)")
+_TO_TOWN = re.compile(r"[ ,-]{1,3}(?:a\s)?(?=[A-Z][a-z]|[A-Z]{3})|\sa\s(?=[A-Z])")
+_DOOR = re.compile(
+    r"[ ,-]{1,3}((?:\d\d?(?:er|e|eme) etage|(?:etage|porte|entree|hall|boite|bte|lot|n ?°) ?(?:\d{1,4}|[a-z])\b"
+    r"|rez-de-chaussee|rdc)(?: gauche| droite)?)"
+)
+_NEXT_NAME = re.compile(r",\s{1,2}|\set\s| ?[/;&] ?| - ")
+_INITIAL = re.compile(r"[A-Z]\.")
+_RECORD_NUMBER = re.compile(r" ?[|;] ?(\d{5,20})(?![\d.,/])")
+_LONGEST_LIST = 8
+
+
+def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
+    for end, entity in {(span.end, span.entity) for span in spans}:
+        if entity == "PERSON":
+            yield from (Span(*extent, "PERSON", GUESSED, "rules") for extent in _listed_names(page, end))
+        if entity in ("ADDRESS", "LOCATION", "HOSPITAL"):
+            code = _POSTCODE.match(page.folded, end)
+            if code and not has_unit(page, code.end()):
+                yield Span(*code.span(1), "POSTCODE", GUESSED, "rules")
+        if entity == "ADDRESS":
+            if door := _DOOR.match(page.folded, end):
+                yield Span(*door.span(1), "ADDRESS", GUESSED, "rules")
+            elif (gap := _TO_TOWN.match(page.cased, end)) and (extent := town(page, gap.end(), gap.end())):
+                yield Span(*extent, "LOCATION", GUESSED, "rules")
+        if entity in ("PERSON", "DATE", "BIRTH_DATE") and (number := _RECORD_NUMBER.match(page.folded, end)):
+            yield from (
+                [] if has_unit(page, number.end()) else [Span(*number.span(1), "OTHER_ID", GUESSED, "rules")]
+            )
+
+
+def _listed_names(page: Page, position: int) -> Iterator[Extent]:
+    plural = re.search(
+        r"\b(?:drs|prs|mmes|mm|docteurs|messieurs|mesdames)\b[^\n]{1,60}\Z", page.before(position, 70)
+    )
+    for _ in range(_LONGEST_LIST):
+        if not (gap := _NEXT_NAME.match(page.cased, position)):
+            return
+        extent = (name if plural else full_name)(page, gap.end(), gap.end())
+        if not extent or not (plural or _looks_like_name(page, extent)):
+            return
+        yield extent
+        position = extent[1]
+
+
+def _looks_like_name(page: Page, extent: Extent) -> bool:
+    written = page.cased[slice(*extent)]
+    if written.startswith("M. "):
+        # An initial in a list of initials, and otherwise a title.
+        return bool(_INITIAL.search(page.cased, max(0, extent[0] - 25), extent[0]))
+    return not any(is_everyday(word) for word in re.findall(r"[a-z-]{4,}", written.lower()))
