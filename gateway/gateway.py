@@ -7,19 +7,24 @@ from typing import Any, Self
 
 from langchain_core.documents import Document
 
-from paravent.caller import Caller, system_caller
+from paravent.audit.receipt import Receipt
+from paravent.caller import Caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
 from paravent.services.ask import Answer, ask
 from paravent.services.check import check
 from paravent.services.cohort import as_documents
-from paravent.services.context import Context, Models
+from paravent.services.context import Context
+from paravent.services.erase import erase, readmit
+from paravent.services.erase_document import erase_document
+from paravent.services.export import export
 from paravent.services.ingest import ingest
+from paravent.services.opening import open_context
 from paravent.services.outcome import IngestReport
 from paravent.services.review import Review
 from paravent.services.search import Cohort, search
+from paravent.services.way_back import reidentify
 from paravent.settings import Settings
-from paravent.store.store import Store
 from paravent.subject import Subject, as_subject
 
 SubjectOrId = Subject | str
@@ -48,12 +53,7 @@ class Gateway:
         settings = Settings.load(
             data=data, embedder=embedder and str(embedder), llm_url=llm if is_address else None
         )
-        loaded = Policy.load(policy or settings.policy)
-        store = Store.open(settings, create=create)
-        models = Models(loaded, settings, store)
-        return cls(
-            Context(store, loaded, settings, caller or system_caller(), models, None if is_address else llm)
-        )
+        return cls(open_context(settings, policy, caller, None if is_address else llm, create=create))
 
     def close(self) -> None:
         self._context.store.close()
@@ -122,6 +122,32 @@ class Gateway:
     def check(self, text: str, subject: SubjectOrId | None = None) -> None:
         """Raises BlockedError if an identifier is left in the text."""
         check(self._context, text, subject)
+
+    def reidentify(self, text: str, subject: SubjectOrId, reason: str) -> str:
+        """The text with the subject's aliases restored. It needs the "reidentify" permission."""
+        return reidentify(self._context, text, subject, reason)
+
+    def export(self, subject: SubjectOrId, reason: str) -> dict[str, Any]:
+        """All that is held on the subject (art. 15), in clear. It needs the "reidentify" permission."""
+        return export(self._context, subject, reason)
+
+    def erase(
+        self, subject: SubjectOrId, reason: str, *, document: str | None = None, mentions: bool = False
+    ) -> Receipt:
+        """The subject, or one `document` of theirs by id or source. `mentions` also removes the way back
+        to this person from other subjects' records."""
+        if document is not None:
+            return erase_document(self._context, subject, document, reason)
+        return erase(self._context, subject, reason, mentions=mentions)
+
+    def readmit(self, subject: SubjectOrId, reason: str) -> None:
+        """Let an erased subject be ingested again. Nothing that was erased comes back."""
+        readmit(self._context, subject, reason)
+
+    @property
+    def public_key(self) -> str:
+        """PEM. It verifies this store's receipts."""
+        return self._context.store.public_key
 
     @property
     def review(self) -> Review:

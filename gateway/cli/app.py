@@ -5,7 +5,24 @@ import sys
 
 import typer
 
-from paravent.cli import anonymize, ask, evaluate, ingest, review, search, table, train
+from paravent.cli import (
+    anonymize,
+    ask,
+    audit,
+    demo,
+    doctor,
+    erase,
+    evaluate,
+    export,
+    ingest,
+    receipt,
+    review,
+    risk,
+    search,
+    store,
+    table,
+    train,
+)
 from paravent.cli.common import BLOCKED, say
 from paravent.errors import BlockedError, ParaventError
 
@@ -16,10 +33,31 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (anonymize.anonymize, ingest.ingest, search.search, ask.ask, evaluate.evaluate, train.train):
+for command in (
+    demo.demo,
+    anonymize.anonymize,
+    ingest.ingest,
+    search.search,
+    ask.ask,
+    erase.erase,
+    erase.readmit,
+    export.export,
+    export.reidentify,
+    evaluate.evaluate,
+    train.train,
+    doctor.doctor,
+):
     app.command()(command)
-app.add_typer(review.app, name="review")
-app.add_typer(table.app, name="table")
+for name, group in {
+    "review": review.app,
+    "receipt": receipt.app,
+    "audit": audit.app,
+    "hold": erase.hold_app,
+    "store": store.app,
+    "table": table.app,
+    "risk": risk.app,
+}.items():
+    app.add_typer(group, name=name)
 
 
 def main() -> None:

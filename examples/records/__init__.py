@@ -1,0 +1,1 @@
+"""Invented records, for `paravent demo`."""

@@ -1,0 +1,106 @@
+import json
+from datetime import date
+
+import pytest
+from langchain_core.documents import Document
+
+from paravent import Caller, Gateway, ParaventError, Subject
+from paravent.detect.detector import Detector
+from paravent.errors import DetectionError, PermissionDeniedError
+
+
+def texts(gateway, subject):
+    return sorted(passage.page_content for passage in gateway.search("traitement", subject, k=50))
+
+
+def note(text, **metadata):
+    return Document(text, metadata=metadata)
+
+
+def test_ingesting_again_does_nothing_and_a_new_version_replaces_the_old(gateway, patient):
+    assert gateway.ingest([note("Apixaban 5 mg.", source="a.txt")], patient).indexed == 1
+    again = gateway.ingest([note("Apixaban 5 mg.", source="a.txt")], patient)
+    assert (again.indexed, again.unchanged) == (0, 1)
+    gateway.ingest([note("Apixaban 2,5 mg.", source="a.txt")], patient)
+    assert texts(gateway, patient) == ["Apixaban 2,5 mg."]
+
+
+def test_a_new_policy_has_the_document_read_again(tmp_path, patient):
+    for policy in ("hds", "mask"):
+        with Gateway.open(tmp_path / "data", policy) as gateway:
+            assert gateway.ingest([Document("Mme Vasseur tousse.", id="a")], patient).indexed == 1
+            found = texts(gateway, patient)
+    assert found == ["Mme [REDACT] tousse."]
+
+
+def test_parts_of_one_source_do_not_replace_each_other_and_none_is_left_stale(gateway, patient):
+    gateway.ingest([note(text, source="a.pdf") for text in ("Toux.", "Fièvre.", "Asthénie.")], patient)
+    assert len(texts(gateway, patient)) == 3
+    gateway.ingest([note("Toux.", source="a.pdf")], patient)
+    assert texts(gateway, patient) == ["Toux."]
+
+
+def test_an_identifier_cut_between_two_chunks_is_hidden_in_both(gateway, patient):
+    gateway.ingest([note("Appeler le 06 39 98", source="a"), note("11 22 si fièvre.", source="a")], patient)
+    assert not any("39 98" in text or "11 22" in text for text in texts(gateway, patient))
+
+
+def test_a_bad_document_is_rejected_and_the_others_go_on(gateway, patient):
+    documents = [note(" "), "texte", note("x" * 5_000_001), note("Toux.", blob=object()), note("Fièvre.")]
+    report = gateway.ingest(documents, patient)
+    assert [outcome.status for outcome in report.outcomes] == ["rejected"] * 4 + ["indexed"]
+    assert texts(gateway, patient) == ["Fièvre."]
+
+
+def test_a_failing_detector_stops_the_document(gateway, patient, monkeypatch):
+    def fail(*_):
+        raise DetectionError("The detector failed.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Detector, "find", fail)
+        assert gateway.ingest([note("Mme Vasseur tousse.")], patient).rejected == 1
+    assert texts(gateway, patient) == []
+
+
+def test_ids_come_back_unchanged_and_metadata_passes_through_the_policy(gateway, patient):
+    metadata = {
+        "source": "VASSEUR_Odile/lettre.txt",
+        "page": 3,
+        "ipp": 7730512648,
+        "service": "cardiologie",
+        "auteurs": [{"nom": "Dr Anne Kerbrat"}],
+        "jour": date(2024, 3, 1),
+    }
+    gateway.ingest([Document("Toux.", id="lettre-1", metadata=metadata)], patient)
+    [found] = gateway.search("toux", patient)
+    assert (found.id, found.metadata["page"], found.metadata["service"]) == ("lettre-1", 3, "cardiologie")
+    assert found.metadata.keys() == metadata.keys()
+    shown = json.dumps(found.metadata).lower()
+    assert [value for value in ("vasseur", "odile", "7730512648", "kerbrat", "2024") if value in shown] == []
+
+
+def test_a_file_name_does_not_come_back_as_an_id(gateway, patient):
+    gateway.ingest([note("Toux.", source="Vasseur.txt")], patient)
+    assert "Vasseur" not in repr(gateway.search("toux", patient))
+
+
+@pytest.mark.parametrize("policy", ["hds", "strict"])
+def test_a_name_found_once_is_hidden_in_later_documents_under_the_same_alias(tmp_path, patient, policy):
+    with Gateway.open(tmp_path / "data", policy) as gateway:
+        gateway.ingest([note("Avis du Dr Talweg.")], patient)
+        gateway.ingest([note("Selon Talweg, repos.")], patient)
+        assert texts(gateway, patient) == ["Avis du Dr [PERSONNE_002].", "Selon [PERSONNE_002], repos."]
+
+
+def test_a_document_of_two_subjects_is_stored_for_each_and_hides_both(gateway, patient):
+    other = Subject("7730000001", "Ange", "Bail")
+    assert gateway.ingest([note("accord entre ange bail et odile vasseur")], [patient, other]).indexed == 1
+    assert texts(gateway, patient) == ["accord entre [PERSONNE_002] et [PERSONNE_001]"]
+    assert texts(gateway, other) == ["accord entre [PERSONNE_001] et [PERSONNE_002]"]
+
+
+def test_a_caller_limited_to_other_subjects_cannot_ingest(gateway, patient):
+    with pytest.raises(PermissionDeniedError):
+        gateway.as_caller(Caller("interne", ["ingest"], ["autre"])).ingest([note("Toux.")], patient)
+    with pytest.raises(ParaventError):
+        gateway.search("toux", patient)
