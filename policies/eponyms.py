@@ -9,7 +9,7 @@ _IMPERSONAL = (
     "syndrome|synd|sd|sdr|signe|manoeuvre|classification|echelle|critere|triade|tetralogie|phenomene|"
     "coloration|bacille|virus|formule|equation|polygone|cul.de.sac|faisceau|anse en y|reflexe|indice|index|"
     "triangle|trigone|tubercule|arcade|fascia|aponevrose|hiatus|foramen|fossette|gaine|plexus|"
-    "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|thyroidite|encephalopathie"
+    "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|thyroidite|encephalopathie|encephalite|corset|chromosome|fievre hemorragique"
 )
 # "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
 _PERSONAL = (
@@ -23,14 +23,14 @@ _PERSONAL = (
     "bloc|onde|cycle|questionnaire|inventaire|grille|figure|mots|protocole|regime|reservoir|montage|anse|"
     "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
-    "noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
+    "neurofibromatose|noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
     "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe"
 )
 _GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"
 _OF = r"(?:de\s{1,3}(?:la\s|von\s|van\s|mac\s|mc\s)?|d'\s?|du\s|selon\s)"
 _OTHER_NAMES = "claude|pierre|charles|fernand|gilles de la|guillain|charcot|marie|wolff|parkinson"
-_EARLIER_NAMES = r"(?:[a-z]{2,20}(?: ?- ?| et )){0,3}"
+_EARLIER_NAMES = r"(?:« ?|\")?(?:[a-z]{2,20}(?: ?- ?| et )){0,3}"
 
 
 def _after(heads: str, link: str) -> re.Pattern[str]:

@@ -1,51 +1,152 @@
-"""A model's spans, less the medicine that it took for identifiers."""
+"""A model's spans, less the medicine and the plain words that it took for identifiers."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure
+from paravent.dates import MONTHS, NUMBER_WORDS
+from paravent.detect.measures import has_unit, is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.span import Span
-from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug
+from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
 
 _NAMES = {"PERSON", "LOCATION", "HOSPITAL", "ORGANIZATION"}
-_NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE", "DATE", "BIRTH_DATE"}
+_NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_TITLED = re.compile(r"\b(?:mr|mme|mlle|dr|pr|madame|monsieur|docteur|professeur|m)\.?\s\Z")
+_TITLED = re.compile(r"\b(?:mr|mme|mlle|dr|pr|madame|monsieur|docteur|professeur|m|(?:pre)?nom ?:)\.?\s\Z")
+_INTRODUCED = re.compile(
+    r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
+    r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
+)
+_DOSED = re.compile(
+    r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
+)
+_GRADED = re.compile(r"[A-Za-z-]{3,30} (?:I{1,3}|IV|VI{0,3})[ABCabc]?(?![A-Za-z.'-]| [A-Z])")
+_BEFORE_DAY = re.compile(
+    r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
+)
+_SURE, _VERY_SURE = 0.8, 0.97
 
 
 def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
     for span in spans:
         if span.entity == "PERSON":
-            span = _trimmed(span, page)
-        if span.start < span.end and not _is_medicine(span, page):
+            lines = [line for line in _lines(span, page) if not _is_plain_name(line, page)]
+            yield from [span._replace(start=lines[0].start, end=lines[-1].end)] if lines else ()
+        elif not _is_plain(span, page):
             yield span
 
 
-def _trimmed(span: Span, page: Page) -> Span:
-    """Without the title before the name, or a drug after it."""
-    words = list(_WORD.finditer(page.folded, span.start, span.end))
-    while words and words[0][0] in TITLES - {"m"}:
-        words.pop(0)
-    while words and is_drug(words[-1][0]) and not _TITLED.search(page.before(words[-1].start(), 14)):
-        words.pop()
-    return (
-        span._replace(start=words[0].start(), end=words[-1].end()) if words else span._replace(end=span.start)
+def _lines(span: Span, page: Page) -> Iterator[Span]:
+    """Each line of a name, without a title before it, or a drug or a word in lower case after it."""
+    for line in re.finditer(r"[^\n]+", page.folded[span.start : span.end]):
+        words = list(_WORD.finditer(page.folded, span.start + line.start(), span.start + line.end()))
+        while words and words[0][0] in TITLES and (words[0][0] != "m" or _is_title_m(page, words)):
+            words.pop(0)
+        while len(words) > 1 and (is_drug(words[-1][0]) or _is_stray(page, words)):
+            words.pop()
+        if words:
+            yield span._replace(start=words[0].start(), end=words[-1].end())
+
+
+def _is_title_m(page: Page, words: list[re.Match[str]]) -> bool:
+    """ "M." is an initial after another title, or in a list of initials."""
+    before = page.cased[max(0, words[0].start() - 30) : words[0].start()]
+    return not (_TITLED.search(before.lower()) or re.search(r"\b[A-LN-Z]\. ?[A-Z]", before))
+
+
+def _is_stray(page: Page, words: list[re.Match[str]]) -> bool:
+    small = page.cased[slice(*words[-1].span())].islower() and not is_given(words[-1][0])
+    return small and (
+        is_common(words[-1][0])
+        or (
+            len(words) > 2
+            and page.cased[words[0].start()].isupper()
+            and page.cased[words[1].start()].isupper()
+        )
     )
 
 
-def _is_medicine(span: Span, page: Page) -> bool:
-    start, end = span.start, span.end
-    written = page.folded[start:end]
+def _is_plain(span: Span, page: Page) -> bool:
+    written = page.folded[span.start : span.end]
     if span.entity in _NAMES:
-        if _TITLED.search(page.before(start, 14)) and page.cased[start].isupper():
-            return False
-        words = _WORD.findall(written)
-        plain = all((is_common(word) and word not in PARTICLES) or word.isdigit() for word in words)
-        return (plain and len(written) > 1) or may_be_eponym(page.folded, start, end)
-    if span.entity == "AGE":
-        return any(int(number) < 90 for number in re.findall(r"\d{1,3}", written)[:1]) or has_unit(page, end)
+        return _is_plain_name(span, page)
     if span.entity in _NUMBERS:
-        return is_measure(page, start, end) or is_code(page, start) or is_in_row_of_numbers(page, start, end)
-    return False
+        size = len(re.findall(r"\d", written)) + 2 * sum(
+            word in NUMBER_WORDS for word in re.findall("[a-z]+", written)
+        )
+        return size < (3 if re.search("[a-z]", written) else 4) or _is_reading(span, page)
+    if span.entity in ("DATE", "BIRTH_DATE"):
+        return not _has_date_shape(span, page) or _is_reading(span, page)
+    if span.entity == "AGE":
+        old = re.search(
+            r"\b(?:9\d|1[01]\d)(?!\d)|vingts?.(?:dix|onze|douze|treize|quatorze|quinze|seize)|cent|nona|ninet|hundred",
+            written,
+        )
+        return not old or is_measure(page, span.start, span.end)
+    if span.entity == "ADDRESS":
+        lone = len(_WORD.findall(written)) < 2 and not page.cased[span.start].isupper()
+        return (lone and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
+    return span.entity in ("EMAIL", "URL") and written.isalpha()
+
+
+def _is_reading(span: Span, page: Page) -> bool:
+    return (
+        is_measure(page, span.start, span.end)
+        or is_code(page, span.start)
+        or is_in_table(page, span.start, span.end)
+    )
+
+
+def _has_date_shape(span: Span, page: Page) -> bool:
+    """A year alone is left to the rules, which know the years that date a guideline."""
+    written = page.folded[span.start : span.end]
+    if re.match(r"[/.,]\d", page.folded[span.end : span.end + 2]) or re.search(
+        r"\d[/.,]\Z", page.before(span.start, 2)
+    ):
+        return len(written) > 5
+    if written.isdigit():
+        return len(written) > 5 or (
+            len(written) < 3 and int(written) < 32 and bool(_BEFORE_DAY.search(page.before(span.start)))
+        )
+    if re.fullmatch(r"\d\d?[.,]\d|[1-3]/[2-5]", written):
+        return False
+    words = re.findall(r"[a-z]+", written)
+    return (
+        bool(re.search(r"\d", written))
+        or len(words) > 1
+        or (written in MONTHS and written not in ("oct", "sep", "sept", "dec", "may"))
+    )
+
+
+def _is_plain_name(span: Span, page: Page) -> bool:
+    start, end = span.start, span.end
+    written, before = page.cased[start:end], page.before(start, 16)
+    words = [word for word in _WORD.findall(page.folded[start:end]) if word not in PARTICLES]
+    if _TITLED.search(before) and (written[0].isupper() or not any(map(is_common, words))):
+        return False
+    if (
+        words and len(written) > 1 and all(is_common(word) or word.isdigit() for word in words)
+    ) or may_be_eponym(page.folded, start, end):
+        return True
+    if len(words) < 2 and (_DOSED.match(page.raw, end) or has_unit(page, end)):
+        return True
+    if _GRADED.match(page.cased, start) and not is_given(words[0] if words else ""):
+        return True
+    if written.islower():
+        return not _is_name_in_lower_case(span, words, before)
+    # An acronym, or part of one: "GEU", "sPESI", "WISC-V".
+    acronym = len(words) == 1 and written.isupper() and 1 < len(written) < 5 and not is_given(words[0])
+    return acronym and span.score < _VERY_SURE
+
+
+def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:
+    if any(is_given(word) and not is_everyday(word) for word in words):
+        return True
+    if len(words) > 1:
+        return span.score >= _SURE or is_given(words[0])
+    if not words or len(words[0]) < 3 or before[-1:] == "-":
+        return False
+    if not _INTRODUCED.search(before):
+        return span.score >= _VERY_SURE and not is_everyday(words[0])
+    return span.score >= (_VERY_SURE if is_everyday(words[0]) else _SURE)

@@ -32,6 +32,8 @@ _CODE = re.compile(
 )
 _NUMBERS_BEFORE = re.compile(r"(?:\d[\d.,:]{0,8}[ \t|;]{1,6}){0,6}\Z")
 _NUMBERS_AFTER = re.compile(r"(?:[ \t|;]{1,6}\d[\d.,:]{0,8}){0,6}")
+_LINE_BEFORE = re.compile(r"(?<![\d .,])[\d .,]{0,80}+\Z")
+_LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 
 
 def has_unit(page: Page, end: int) -> bool:
@@ -57,3 +59,17 @@ def is_in_row_of_numbers(page: Page, start: int, end: int) -> bool:
     return sum(beside) >= 3 and (
         len(set(sizes)) > 1 or (sizes[0] > 1 and min(beside) > 0 and sum(beside) % 5 > 0)
     )
+
+
+def is_in_table(page: Page, start: int, end: int) -> bool:
+    """For a guess of any length: a long line of uneven numbers, or a number of two figures repeated."""
+    sides = _LINE_BEFORE.search(page.before(start, 80)), _LINE_AFTER.match(page.folded, end)
+    before, after = (side[0] if side else "" for side in sides)
+    written = page.folded[start:end]
+    sizes = [len(group) for group in (before + written + after).split()]
+    if re.search(r"[^\d\s.,]", written) or len(sizes) < 7:
+        return False
+    if len(set(written.split())) < 3 < len(written.split()):
+        return True
+    even = max(sizes.count(1), sizes.count(2)) >= 0.7 * len(sizes)
+    return len(sizes) > 9 and not even and max(sizes) < 7

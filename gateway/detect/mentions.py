@@ -22,6 +22,7 @@ _ACTS = re.compile(
 )
 _WORD_BEFORE = re.compile(r"(?<![A-Za-z0-9'])(?:[A-Z][A-Za-z-]{1,30}|[A-Z]\.(?:-?[A-Z]\.)?) \Z")
 _SHORT_TEXT = 400
+_VERB_ENDINGS = ("e", "er", "ez", "ir", "u", "is", "it", "ant", "ent", "s")
 
 
 def spellings(full_name: str) -> set[str]:
@@ -140,7 +141,12 @@ def _whole_name(page: Page, start: int, end: int) -> Extent:
         return start, end
     if before := _WORD_BEFORE.search(page.cased, max(0, start - 34), start):
         word = before[0].strip().lower()
-        plain = word.rstrip(".") in TITLES or is_everyday(word) or page.starts_sentence(before.start())
+        alone = page.folded[end : end + 2].strip(" ")[:1] in "\n|-(,"
+        plain = (
+            word.rstrip(".") in TITLES
+            or is_everyday(word)
+            or (page.starts_sentence(before.start()) and word.endswith(_VERB_ENDINGS) and not alone)
+        )
         if is_given(word) or not plain or (word.endswith(".") and word != "m."):
             start = before.start()
     after = name(page, start, end)

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from paravent.detect.tagger import Tagger
 
 _LOADING = Lock()
-WEIGHTS_ARE_IN = False
 
 
 def rule_analyser() -> "RuleAnalyser":
@@ -32,7 +31,7 @@ def taggers(detectors: Detectors) -> dict[str, "Tagger"]:
 def _taggers(detectors: Detectors) -> dict[str, "Tagger"]:
     from paravent.detect.tagger import load_tagger
 
-    loaded = {"tagger": load_tagger(detectors.tagger)} if detectors.tagger and WEIGHTS_ARE_IN else {}
+    loaded = {"tagger": load_tagger(detectors.tagger)} if detectors.tagger else {}
     if detectors.spacy or detectors.huggingface:
         from paravent.detect.tagger.external import HuggingFaceTagger, SpacyTagger
 

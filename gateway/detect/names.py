@@ -33,6 +33,7 @@ class Word(NamedTuple):
     written: str
     folded: str
     initials: bool
+    last: bool  # Of its line or field.
 
     @property
     def capital(self) -> bool:
@@ -46,7 +47,15 @@ def words_from(page: Page, position: int) -> Iterator[Word]:
         written = match["word"]
         folded = written.lower().rstrip("'").removesuffix("'s")
         end = match.end() - 2 * written.endswith("'s")
-        yield Word(match.start("word"), end, match["gap"], written, folded, bool(match["initials"]))
+        yield Word(
+            match.start("word"),
+            end,
+            match["gap"],
+            written,
+            folded,
+            bool(match["initials"]),
+            page.cased[end : end + 1] in '\n"',
+        )
         position = end
 
 
@@ -148,7 +157,9 @@ def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
         return False
     if names and (_VERB_ENDING.search(word.folded) or (word.folded in ORDINARY and names[-1].capital)):
         return False
-    return all(is_given(earlier.folded) for earlier in names)
+    return all(is_given(earlier.folded) for earlier in names) or (
+        len(names) == 1 and word.last and not is_everyday(word.folded)
+    )
 
 
 def full_name(page: Page, start: int, end: int) -> Extent | None:

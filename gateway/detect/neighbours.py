@@ -10,7 +10,7 @@ from paravent.detect.rule import GUESSED, Extent
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import is_everyday
 
-_POSTCODE = re.compile(r"(?:[\s,(-]{1,4}| dans le )(\d{5})(?!\d|[.,/]\d)")
+_POSTCODE = re.compile(r"(?:[\s,(-]{1,4}| dans le )(\d{5}|\d{4}(?= [A-Z][a-z]))(?!\d|[.,/]\d)")
 _TO_TOWN = re.compile(r"[ ,-]{1,3}(?:a\s)?(?=[A-Z][a-z]|[A-Z]{3})|\sa\s(?=[A-Z])")
 _DOOR = re.compile(
     r"[ ,-]{1,3}((?:\d\d?(?:er|e|eme) etage|(?:etage|porte|entree|hall|boite|bte|lot|n ?°) ?(?:\d{1,4}|[a-z])\b"
@@ -27,7 +27,7 @@ def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
         if entity == "PERSON":
             yield from (Span(*extent, "PERSON", GUESSED, "rules") for extent in _listed_names(page, end))
         if entity in ("ADDRESS", "LOCATION", "HOSPITAL"):
-            code = _POSTCODE.match(page.folded, end)
+            code = _POSTCODE.match(page.cased, end)
             if code and not has_unit(page, code.end()):
                 yield Span(*code.span(1), "POSTCODE", GUESSED, "rules")
         if entity == "ADDRESS":

@@ -18,7 +18,12 @@ _ESCAPE = re.compile(r"\\[nrt]")
 _BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,30}+[0-9][A-Za-z0-9]{0,40}+")
 _MISREAD_NUMBER = re.compile(r"[0-9OolI]{2,}|(?=(?:\D?\d){2})[0-9OolI][0-9OolISB]{2,}")
-_MISREAD_WORD = re.compile(r"(?=(?:\d?[A-Za-z]){4})[A-Za-z]+(?:[015][A-Za-z]+){1,2}")
+_AMONG_PAIRS = re.compile(
+    r"[SBOolI](?:(?<=\d\d[ .]\d\d[ .].)[\dOl]\b|(?<=\d\d[ .].)[\dOl](?=[ .]\d\d[ .]\d)|(?<=\d\d[ .]\d\d[ .]\d.)\b)"
+)
+_MISREAD_WORD = re.compile(
+    r"(?=(?:\d?[A-Za-z]){4}|[A-Z][a-z]\d[a-z]|[A-Z]\d[a-z]{2})[A-Za-z]+(?:[015][A-Za-z]+){1,2}"
+)
 _AS_DIGITS = str.maketrans("OolISB", "001158")
 _AS_SMALL, _AS_CAPITALS = str.maketrans("015", "ols"), str.maketrans("015", "OIS")
 
@@ -44,7 +49,8 @@ class Page:
         self.text = text
         plain = _blank(text.translate(_UNACCENTED), aliases)
         self.raw = _ESCAPE.sub(MARKUP + "\n", plain).lower()
-        self.cased = _HAS_DIGIT.sub(_mend, _MARKUP.sub(_blank_markup, plain))
+        mended = _HAS_DIGIT.sub(_mend, _MARKUP.sub(_blank_markup, plain))
+        self.cased = _AMONG_PAIRS.sub(lambda pair: pair[0].translate(_AS_DIGITS), mended)
         self.folded = self.cased.lower()
 
     def before(self, position: int, reach: int = 40) -> str:

@@ -1,5 +1,6 @@
 """What was found once is hidden wherever else it occurs in the document."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from paravent.detect.identity import value_spans
@@ -8,10 +9,12 @@ from paravent.detect.page import Page
 from paravent.detect.rule import GUESSED
 from paravent.detect.span import Span
 from paravent.detect.values import Token, parts_of
+from paravent.normalise import fold
 
 # A short date or a job is found by its context, and means something else without it.
 _NOT_REPEATED = {"PERSON", "DATE", "BIRTH_DATE", "AGE", "PROFESSION", "NATIONALITY", "DESCRIPTION", "URL"}
 _LONGEST = 100
+_KIND = re.compile(r"\A(?:hopital|clinique|ehpad) ")
 
 
 def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str) -> Iterator[Span]:
@@ -22,6 +25,11 @@ def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str)
         yield from (Span(*extent, "PERSON", GUESSED, source) for extent in mentions(names, page, tokens))
     values = {
         "".join(parts_of(value)): entity for value, entity in sorted(found) if entity not in _NOT_REPEATED
+    }
+    values |= {
+        "".join(parts_of(_KIND.sub("", fold(value)))): entity
+        for value, entity in found
+        if entity == "HOSPITAL"
     }
     for span in value_spans(values, page, tokens):
         yield span._replace(score=GUESSED - 0.1, source=source)

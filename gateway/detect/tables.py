@@ -102,6 +102,11 @@ def _under_headers(page: Page, rows: Iterator[list[Extent]]) -> Iterator[Span]:
         else:
             # "Nom | Dupont" is a label and its value: a header names two columns, or is plain words only.
             plain = len(row) > 2 and all(len(cell) < 40 and not re.search(r"\d\d|:", cell) for cell in cells)
+            plain = plain or (
+                bool(row)
+                and "<th" in page.raw[max(0, row[0][0] - 60) : row[0][0]]
+                and "<th" in page.raw[row[0][1] : row[-1][0]]
+            )
             columns = named if sum(map(bool, named)) >= 2 - plain else []
 
 

@@ -47,6 +47,8 @@ def _phone(page: Page, start: int, end: int) -> Extent | None:
     written = page.folded[start:end]
     if re.fullmatch(r"(?:\d{1,2}\.\d{1,3}\s{1,3}){2,9}[\d.]{1,6}", written) or is_code(page, start):
         return None
+    if "/" in written and " " in written and not re.search(r"\d\d[ .]\d\d[ .]\d\d|\d{3}", written):
+        return None  # "12/07 13/08 14/08"
     spaced = re.fullmatch(r"\d{1,4}(?:(?: |/| ?- | / )\d{1,4}){3,12}", written)
     return (
         None
@@ -100,7 +102,7 @@ RULES = (
     Rule(
         "PHONE",
         rf"{TO_VALUE}(?:(?:au|le|at|on)\s)?"
-        rf"(?P<v>{_NOT_A_DATE}(?:(?<=\()|\+ ?)?\d(?:[ .()/-]{{0,2}}\d){{5,9}}(?:\d{{1,5}}|(?:[ .-]\d\d){{1,2}}(?![\d/]| [a-z]))?(?!\d))",
+        rf"(?P<v>{_NOT_A_DATE}(?:(?<=\()|\+ ?)?\d(?:[ .()/-]{{0,2}}\d){{5,9}}(?:\d{{1,5}}|(?:[ .-]\d\d){{1,2}}(?![\d/a-z]| [a-z]))?(?!\d))",
         _PHONE_CUES + combined("tel, telephone", "fixe, portable, domicile, pro, bureau, secretariat, perso"),
         read=_labelled_phone,
     ),

@@ -38,7 +38,7 @@ _LEADS_TO_MONTH = re.compile(
     r"\b(?:en|de|d|depuis|debut|fin|mi|courant|des|a|avant|apres|pour|vers|entre|et|in|since|last|until|early|late)[\s'-]\Z"
 )
 _LEADS_TO_DAY = re.compile(
-    rf"\b(?:le|du|au|ce|les|date|ddn|depuis|des|rdv|entree|sortie|on|{_WEEKDAY})[\s:.]{{1,4}}\Z"
+    rf"\b(?:le|du|au|ce|les|date|ddn|ddr|dpa|ddg|depuis|des|rdv|entree|sortie|on|{_WEEKDAY})[\s:.]{{1,4}}\Z"
 )
 _LEADS_TO_YEAR = re.compile(r"\b(?:en|depuis|annees?|an|debut|fin|ete|hiver|printemps|automne|in|since)\s\Z")
 _REFERENCE = re.compile(
@@ -68,7 +68,11 @@ def _around_month(page: Page, start: int, end: int) -> Extent | None:
     day = _DAY_BEFORE.search(text, max(0, start - 24), start)
     english = None if day or not page.cased[start].isupper() else _DAY_AFTER.match(text, end)
     year = _YEAR_AFTER.match(text, english.end() if english else end)
-    if not year and not english and (day or month in _WHOLE_MONTHS):
+    if (
+        not year
+        and not english
+        and (day or month in _WHOLE_MONTHS or _LEADS_TO_MONTH.search(page.before(start)))
+    ):
         year = _SHORT_YEAR_AFTER.match(text, end)
     after = next((part for part in (year, english) if part and not has_unit(page, part.end())), None)
     if day and not (year and after) and not day[0][0].isdigit() and month not in _WHOLE_MONTHS:
@@ -87,7 +91,9 @@ def _full(page: Page, start: int, end: int) -> Extent | None:
     written = page.folded[start:end]
     if not re.search(_YEAR, written):
         marks = set(re.findall(r"[^\d\s]", written))
-        sure = re.fullmatch(r"\d\d/\d\d/\d\d", written) and not has_unit(page, end)
+        sure = re.fullmatch(r"\d\d/\d\d/\d\d", written) and not (
+            has_unit(page, end) or "apgar" in page.before(start, 16)
+        )
         led = _LEADS_TO_DAY.search(page.before(start)) and not has_unit(page, end)
         padded = re.fullmatch(r"\d\d?[/.-]\d\d[/.-]\d\d|\d\d?/\d/\d\d|\d\d ?/ ?\d\d ?/ ?\d\d", written)
         if not (sure or led or (padded and len(marks) == 1 and not is_measure(page, start, end))):

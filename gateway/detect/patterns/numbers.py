@@ -47,7 +47,7 @@ LABELS = {
     )
     + combined(_NUMBER_OF, "sejour, venue, admission, hospitalisation, passage, entree, visite, episode"),
     "FR_RPPS": phrases("rpps, r p p s"),
-    "FR_ADELI": phrases("adeli"),
+    "FR_ADELI": phrases("adeli, n am, numero am"),
     "FR_FINESS": phrases("finess, finess geographique, finess juridique, finess et, finess ej"),
     "FR_SIRET": phrases("siret"),
     "FR_SIREN": phrases("siren, rcs"),
@@ -94,11 +94,21 @@ def _labelled(entity: str, cues: tuple[str, ...], least_digits: int) -> Rule:
     return Rule(entity, _VALUE, cues, "cased", score, read=_enough_digits(least_digits))
 
 
+def _is_series(written: str) -> bool:
+    values = [int(value) for value in re.findall(r"\d+", written)]
+    return max(values) < 2 * min(values)
+
+
 def _nir(page: Page, start: int, end: int) -> Extent | None:
     """A row of small numbers can have the digits of a NIR, but not its grouping or its key."""
     written = page.folded[start:end]
     sizes = [len(group) for group in re.findall(r"[0-9ab]+", written)]
-    grouped = len(sizes) <= 3 or sizes[:3] == [1, 2, 2] or set(sizes[:13]) == {1} or min(sizes[:-1]) >= 3
+    grouped = (
+        len(sizes) <= 3
+        or sizes[:3] == [1, 2, 2]
+        or set(sizes[:13]) == {1}
+        or (min(sizes[:-1]) >= 3 and not _is_series(written))
+    )
     if sizes == [14] or (sizes[:3] != [1, 2, 2] and is_in_row_of_numbers(page, start, end)):
         return None
     if re.search(r"000\b.*000\b", written):
@@ -172,6 +182,9 @@ RULES = (
         phrases(
             "mot de passe, password, mdp, code d acces, code pin, code secret, code porte, code d entree"
         ),
+    ),
+    Rule(
+        "ID_DOCUMENT", rf"{TO_VALUE}(?P<v>(?=[A-Z]{{0,8}}\d)[A-Z0-9]{{9}})\b", LABELS["ID_DOCUMENT"], "cased"
     ),
     _labelled("PATIENT_ID", phrases("patient, patiente"), 5),
     Rule(

@@ -6,7 +6,7 @@ from paravent.detect.names import full_name, name, name_in_any_case
 from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import SPACE, TO_FIELD, TO_VALUE
 from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
-from paravent.detect.vocabulary import GIVEN, PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.detect.vocabulary import GIVEN, PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 
 _HERE = r"(?P<v>)"
@@ -82,7 +82,11 @@ def _after_short_title(page: Page, start: int, end: int) -> Extent | None:
     )
     if not title or (not title[0][-1:].isspace() and not title[0].endswith(".")):
         return None
-    return name(page, start, end, small=title[0][:2] in ("Pr", "M.", "m."))
+    return (
+        name(page, start, end, small=title[0][:2] in ("Pr", "M.", "m."))
+        if not re.search(r"(?:espace|intervalle|segment|une|sa|de) PR", lead)
+        else None
+    )
 
 
 def _after_relative(page: Page, start: int, end: int) -> Extent | None:
@@ -114,12 +118,18 @@ def _around_given(page: Page, start: int, end: int) -> Extent | None:
     word = _COMPOUND.match(page.folded, start)[0]  # type: ignore[index]
     if re.search(r"(?:\bsainte?|\bste?)[ -]\Z|[a-z][-@.]\Z", page.before(start, 8)):
         return None
+    if is_drug(word) and not full_name(page, start, end):
+        return None
     if page.cased[start].islower():
         extent = None if is_everyday(word) or len(word) < 4 else name(page, start, end, small=True)
         return None if not extent or may_be_eponym(page.folded, *extent) else extent
     first = _surname_before(page, start)
     surname = page.cased[first:start].strip()
-    opens_sentence = page.starts_sentence(first) and not surname.isupper()
+    # At the head of a sentence any word has a capital, so only a line of fields says it is a surname.
+    fields = re.match(r" ?(?:[|,(\n-]|\d|nee? |\Z)", page.folded[end : end + 5]) and not is_everyday(
+        surname.lower()
+    )
+    opens_sentence = page.starts_sentence(first) and not surname.isupper() and not fields
     if surname.endswith(("(", "-")) or (surname.endswith(",") and not surname.isupper()) or opens_sentence:
         first = start
     extent = name(page, start, end)
@@ -141,6 +151,10 @@ def _before_cue(page: Page, start: int, _: int) -> Extent | None:
     first = _surname_before(page, start)
     written = page.cased[first:start].rstrip(" ,(-\x1f")
     return (first, first + len(written)) if " " in written else None
+
+
+def _before_age(page: Page, start: int, end: int) -> Extent | None:
+    return _before_cue(page, start + 2, end)
 
 
 def _after_initial(page: Page, start: int, end: int) -> Extent | None:
@@ -230,4 +244,5 @@ RULES = (
         phrases("frappe, dictee, dicte, secretaire, secretariat"),
         "cased",
     ),
+    Rule("PERSON", r",(?<=[A-Za-z],) \d{1,3} ans\b", view="cased", score=GUESSED, read=_before_age),
 )

@@ -7,7 +7,7 @@ from paravent.detect.names import proper_noun, town, words_from
 from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import NUMBER_END, NUMBER_START, NUMBER_WORD, TO_FIELD, TO_VALUE
 from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phrases
-from paravent.detect.vocabulary import is_common, is_everyday
+from paravent.detect.vocabulary import is_common, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.words import word_list
 
@@ -67,6 +67,10 @@ _LIVES_IN = (
         "habite, habitant, demeurant, lives in, living in, born in, resident of, resides in, residing in"
     ),
 )
+_GOES_OR_WORKS = re.compile(
+    r"\b(?:rentr|retourn|part|all|rest|viv|habit|travaill|transfer|hospitalis|oper|suivi|exerc|demenag|arriv)[a-z]{0,5} a \Z"
+    r"|[a-z]{2}(?:cien|cienne|iste|eur|euse|rice|ier|iere|otaire|logue|ecin|traitant)(?<!rieur) a \Z"
+)
 TOWN_LABELS = phrases(
     "ville, commune, localite, lieu de naissance, commune de naissance, ville de naissance, pays de naissance, city, town, birthplace"
 )
@@ -113,7 +117,15 @@ def _street(page: Page, start: int, end: int) -> Extent | None:
         )
     ):
         return None
-    return house.start() if house else start, stop
+    # In Belgium and Switzerland the number comes last.
+    last = (
+        None
+        if house
+        else re.match(
+            r",? \d{1,4}[a-z]?(?=[,\n -]{1,3}(?:[a-z]{1,2}-)?\d{4} )", page.folded[stop : stop + 20]
+        )
+    )
+    return house.start() if house else start, stop + (last.end() if last else 0)
 
 
 def _street_name(page: Page, position: int) -> tuple[int, bool]:
@@ -228,6 +240,11 @@ def _dateline(page: Page, start: int, _: int) -> Extent | None:
     return extent if extent and extent[1] >= start - 2 else None
 
 
+def _after_at(page: Page, start: int, end: int) -> Extent | None:
+    extent = town(page, start, end) if _GOES_OR_WORKS.search(page.before(start)) else None
+    return None if not extent or is_given(page.folded[slice(*extent)]) else extent
+
+
 def _compound(page: Page, start: int, end: int) -> Extent | None:
     head = re.search(r"(?:[A-Z][a-z]{1,20}-){0,2}[A-Z][a-z]{1,20}\Z", page.cased[max(0, start - 60) : start])
     return (start - len(head[0]), end) if head and not is_common(head[0].lower()) else None
@@ -249,7 +266,7 @@ RULES = (
         "ADDRESS",
         _DOOR,
         phrases(
-            "studio, logement, appartement, appart, appt, apt, app, bat, batiment, escalier, esc, bp, b p, boite postale, tsa, digicode"
+            "studio, logement, appartement, appart, appt, apt, app, bat, batiment, escalier, bp, b p, boite postale, tsa, digicode"
         ),
         "cased",
         with_cue=True,
@@ -316,4 +333,6 @@ RULES = (
         read=_compound,
     ),
     Rule("LOCATION", r"S(?<![A-Za-z-].)(?:ainte?|te?)(?:-[A-Za-z']{1,20}){2,5}", view="cased", score=GUESSED),
+    Rule("ADDRESS", r"\.? ?(?:\d{1,2}|[A-Z])\b", ("esc",), "cased", with_cue=True),
+    Rule("LOCATION", r" (?P<v>)(?=[A-Z][a-z]{2})", phrases("a"), "cased", GUESSED, read=_after_at),
 )

@@ -72,8 +72,9 @@ _CLAUSE = r"(?: (?!(?:et|qui|que|est|a ete|a|depuis|pour|avec|presente|consulte|
 _COMMUNITY = (
     r"(?:du|de la|de l'|de sa|de son|de ce|de cette|des|de|au|en|dans le|dans la) ?(?:village|commune|ville|canton|departement|"
     r"region|ile|vallee|quartier|bourg|hameau|pays|france|europe|monde|entreprise|usine|ecole|lycee|equipe|accident|"
-    r"incendie|crash|naufrage|attentat|promotion|regiment|caserne)\b"
+    r"incendie|crash|naufrage|attentat|promotion|regiment|caserne|base|phare|club|paroisse|station|port|secteur|coin|chateau)\b"
 )
+_SHOPS = r"(?:bar|cafe|tabac|[a-z]{3,12}erie|pharmacie|librairie|restaurant|hotel|auberge|garage|camping|ferme|usine|ecole)[a-z-]{0,12}"
 _OFFICES = _inflected(
     phrases(
         "maire, adjoint au maire, premier adjoint, depute, senateur, prefet, sous prefet, ministre, eveque, archeveque, "
@@ -97,7 +98,7 @@ def _job(page: Page, start: int, end: int) -> Extent | None:
     titled = page.cased[start].isupper() and re.search(
         r"\b(?:m|mme|dr|pr|mr|monsieur|madame)\.? \Z", page.before(start, 12)
     )
-    return None if titled or page.folded[start:end] in ("cure", "curee", "professeur de") else (start, end)
+    return None if titled or page.text[start:end].lower().startswith("cure") else (start, end)
 
 
 def _staff_job(page: Page, start: int, end: int) -> Extent | None:
@@ -176,10 +177,18 @@ RULES = (
     ),
     Rule(
         "DESCRIPTION",
-        r" (?:de |d')(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b",
+        r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b"
+        + _CLAUSE,
         phrases("mere, pere, parents"),
         score=GUESSED,
         with_cue=True,
     ),
     Rule("DESCRIPTION", "", _NOTORIETY, score=GUESSED, with_cue=True, read=_sentence),
+    Rule(
+        "DESCRIPTION",
+        rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{_CLAUSE}",
+        phrases("tient, tenait, tiennent, dirige, dirigeait, gere, possede"),
+        score=GUESSED,
+        with_cue=True,
+    ),
 )
