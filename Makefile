@@ -37,4 +37,5 @@ $(VENV)/installed: pyproject.toml
 	@[ "$$(uname)" != Linux ] || $(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null || \
 		$(BIN)/pip install "torch==$(TORCH)" --index-url $(TORCH_CPU_INDEX)
 	$(BIN)/pip install --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-deps pycanon==1.3.6  # A test oracle, whose pins would undo ours.
 	@touch $@

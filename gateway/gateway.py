@@ -22,6 +22,7 @@ from paravent.services.ingest import ingest
 from paravent.services.opening import open_context
 from paravent.services.outcome import IngestReport
 from paravent.services.review import Review
+from paravent.services.risk import Risk
 from paravent.services.search import Cohort, search
 from paravent.services.way_back import reidentify
 from paravent.settings import Settings
@@ -152,3 +153,7 @@ class Gateway:
     @property
     def review(self) -> Review:
         return Review(self._context)
+
+    @property
+    def risk(self) -> Risk:
+        return Risk(self._context)

@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from paravent import Policy, Subject
 
+pytest_plugins = ["tests.command", "tests.real_llm", "tests.scripted_llm"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -14,11 +14,15 @@ from paravent.detect.detector import Detector
 from paravent.pseudonymiser import Pseudonymiser
 from paravent.transform.restore import restore
 
-LETTER = "Mme Odile VASSEUR, née le 02/04/1951, tél. 06 39 98 11 22, prend de l'apixaban 5 mg depuis le 3 mars 2024."
+LETTER = (
+    "Mme Odile VASSEUR, née le 02/04/1951, tél. 06 39 98 11 22, "
+    "prend de l'apixaban 5 mg depuis le 3 mars 2024."
+)
 FRAGMENTS = [
-    "Mme Vasseur", "Dr Jean-Luc Roy", "12 rue du 8 Mai 1945", "41000 Blois", "le 3 mars 2024", "06 39 98 11 22",
-    "1 85 05 78 006 084 91", "o.vasseur@courriel.example", "IPP 7730512648", "apixaban 5 mg", "maladie de Crohn",
-    "[PERSONNE_001]", "He\u0301le\u0300ne", "97 ans", " ", ", ", "\r\n", "\u200b", "-", "/", "&nbsp;",
+    "Mme Vasseur", "Dr Jean-Luc Roy", "12 rue du 8 Mai 1945", "41000 Blois", "le 3 mars 2024",
+    "06 39 98 11 22", "1 85 05 78 006 084 91", "o.vasseur@courriel.example", "IPP 7730512648",
+    "apixaban 5 mg", "maladie de Crohn", "[PERSONNE_001]", "He\u0301le\u0300ne", "97 ans",
+    " ", ", ", "\r\n", "\u200b", "-", "/", "&nbsp;",
 ]  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from paravent.cli import (
     audit,
     demo,
     doctor,
+    dossier,
     erase,
     evaluate,
     export,
@@ -26,14 +27,7 @@ from paravent.cli import (
 from paravent.cli.common import BLOCKED, say
 from paravent.errors import BlockedError, ParaventError
 
-app = typer.Typer(
-    help="A privacy gateway for RAG over French medical and business documents.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-for command in (
+_COMMANDS = (
     demo.demo,
     anonymize.anonymize,
     ingest.ingest,
@@ -46,9 +40,8 @@ for command in (
     evaluate.evaluate,
     train.train,
     doctor.doctor,
-):
-    app.command()(command)
-for name, group in {
+)
+_GROUPS = {
     "review": review.app,
     "receipt": receipt.app,
     "audit": audit.app,
@@ -56,8 +49,21 @@ for name, group in {
     "store": store.app,
     "table": table.app,
     "risk": risk.app,
-}.items():
-    app.add_typer(group, name=name)
+    "dossier": dossier.app,
+}
+
+app = typer.Typer(
+    help="A privacy gateway for RAG over French medical and business documents.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+# Left to itself, the list of commands cuts each summary short.
+for command in _COMMANDS:
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+for name, group in _GROUPS.items():
+    app.add_typer(group, name=name, short_help=group.info.help)
 
 
 def main() -> None:
@@ -67,13 +73,14 @@ def main() -> None:
         say(str(error))
         sys.exit(BLOCKED if isinstance(error, BlockedError) else 1)
     except OSError as error:
-        say(f"The system refused: {error.strerror}. Check the paths, their permissions and the free space.")
+        cause = error.strerror or type(error).__name__
+        say(f"The system refused: {cause}. Check the paths, their permissions and the free space.")
         sys.exit(1)
     except Exception as error:
         if os.environ.get("PARAVENT_DEBUG"):
             raise
         # Another library's message may quote the document.
         say(
-            f"Unexpected {type(error).__name__}. Set PARAVENT_DEBUG=1 for a traceback, which may show clear text."
+            f"Unexpected {type(error).__name__}. PARAVENT_DEBUG=1 gives a traceback, which may show clear text."
         )
         sys.exit(1)
