@@ -1,1 +1,1 @@
-"""Readers of files and databases, as LangChain loaders. They say what a source declares and decide nothing."""
+"""Readers of files and databases, as LangChain loaders. They report what a source declares."""

@@ -4,16 +4,15 @@ import zipfile
 from typing import BinaryIO
 
 from paravent.connectors.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES
+from paravent.connectors.sources.source import ENCRYPTED, ENTITIES
 from paravent.errors import InputError
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-ENCRYPTED = "The file is encrypted. Save a copy without its password."
-ENTITIES = "The XML declares a DTD or entities, which are never read. Export it without them."
 _DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")]
 
 
 def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
-    """`zipfile` never gives more of a member than its declared size, so the declared sizes are a true bound."""
+    """`zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
     if stream.read(4) == OLE_SIGNATURE:
         raise InputError(
             "The file is encrypted, or in the old Office format. Save it as DOCX or XLSX, with no password."

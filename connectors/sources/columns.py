@@ -23,7 +23,8 @@ _ROLES = {
     "FR_NIR": f"{_NUMBER}?(?:nir|ins|n?ss|ssn|secu|securitesociale)|matriculeins",
     "STAY_ID": f"{_NUMBER}?(?:nda|iep)|{_NUMBER}(?:sejour|venue)|(?:sejour|stay|visit|encounter){_NUMBER}",
     "OTHER_ID": f"{_NUMBER}(?:dossier|contrat|adherent|police|sinistre)",
-    "PHONE": f"{_NUMBER}?(?:tel|telephone|phone|portable|mobile|fax)(?:fixe|portable|mobile|{_PERSON}|{_NUMBER})?",
+    "PHONE": f"{_NUMBER}?(?:tel|telephone|phone|portable|mobile|fax)"
+    f"(?:fixe|portable|mobile|{_PERSON}|{_NUMBER})?",
     "EMAIL": "(?:adresse)?(?:e?mail|courriel|mel)(?:address)?",
     "ADDRESS": rf"(?:adresse|address|rue|street)(?:postale|domicile|{_PERSON}|\d)?",
     "POSTCODE": "cp|codepostal|(?:post|postal|zip)code|zip",
@@ -48,3 +49,8 @@ def column_role(name: str) -> str | None:
     """One of the subject's own fields, an entity type, or None for a column that is read as free text."""
     key = column_key(name)
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, key)), None)
+
+
+def column_entity(name: str) -> str | None:
+    role = column_role(name)
+    return IDENTITY_ENTITIES.get(role or "", role)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.people import person_name
 from paravent.finding import Known
 
 Edit = tuple[int, int, str]  # Start, end, replacement.
@@ -39,11 +40,24 @@ class Form:
             self.add(" ".join(value.split()) if entity else value.strip(), entity)
             self.add("\n")
 
+    def person(self, label: str, written: str | None) -> None:
+        """For an author or a sender, which may also be a department or a program. It is hidden here in any
+        case, and elsewhere only if it reads like a name."""
+        written = " ".join((written or "").split())
+        if any(map(str.isalpha, written)):
+            self.add(f"{label} : ")
+            self._fields.append((self.length, self.length + len(written), "PERSON"))
+            self.add(written + "\n")
+            self.declare("PERSON", person_name(written))
+
     def declare(self, entity: str, value: str | None) -> None:
         value = " ".join((value or "").split())
         shortest = _SHORTEST_NUMBER if any(map(str.isdigit, value)) else 2
         if len(value) >= shortest and entity not in ("DATE", "AGE"):
             self.known[Known(entity, value)] = None
+
+    def has_text(self) -> bool:
+        return any(piece.strip() for piece in self._pieces)
 
     def document(self, **declared: Any) -> SourceDocument:
         return SourceDocument(

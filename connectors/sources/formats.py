@@ -1,10 +1,94 @@
-"""Which loader reads a file."""
+"""Which loader reads a file: by its content where that can tell, and its name must not say otherwise."""
 
-from paravent.connectors.sources.loader import SourceLoader
-from paravent.connectors.sources.rows import Columns
-from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.text import TextLoader
+import re
+from importlib import import_module
+
+from paravent.connectors.sources.archive import OLE_SIGNATURE, open_archive
+from paravent.connectors.sources.limits import MAX_STREAMED_BYTES
+from paravent.connectors.sources.loader import NothingToRead, SourceLoader
+from paravent.connectors.sources.rows import Columns, RowLoader
+from paravent.connectors.sources.source import Source, damage_reported
+from paravent.errors import InputError
+
+# Each format's loader, imported when it is needed, and its suffixes.
+_FORMATS = {
+    "text": ("text.TextLoader", ".txt .md .markdown .text"),
+    "PDF": ("pdf.PdfLoader", ".pdf"),
+    "an image": ("image.ImageLoader", ".png .jpg .jpeg .tif .tiff .bmp .gif .webp"),
+    "DOCX": ("docx.DocxLoader", ".docx .docm .dotx"),
+    "XLSX": ("rows.TableLoader", ".xlsx .xlsm"),
+    "ZIP": ("attachments.ZipLoader", ".zip"),
+    "RTF": ("rtf.RtfLoader", ".rtf"),
+    "HTML": ("html.HtmlLoader", ".html .htm .xhtml"),
+    "e-mail": ("mail.MailLoader", ".eml"),
+    "a mailbox": ("mail.MailboxLoader", ".mbox .mbx"),
+    "CDA": ("cda.CdaLoader", ".cda"),
+    "HL7 v2": ("hl7.Hl7Loader", ".hl7 .er7"),
+    "FHIR": ("fhir.FhirLoader", ""),
+    "XML": ("text.XmlLoader", ".xml"),
+    "JSON": ("text.JsonLoader", ".json"),
+    "CSV": ("rows.TableLoader", ".csv .tsv"),
+    "JSON Lines": ("rows.JsonLinesLoader", ".jsonl .ndjson"),
+    "subtitles": ("transcript.SubtitleLoader", ".vtt .srt"),
+}
+_BY_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes.split()}
+_BINARY = {
+    "PDF": rb"\s*%PDF-",
+    "an image": rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|BM....\0\0\0\0|RIFF....WEBP",
+    "ZIP": rb"PK\x03\x04",
+    "RTF": rb"\s*\{\\rtf",
+}
+_TEXTUAL = {
+    "HL7 v2": r"(?:MSH|FHS|BHS)\W\^",
+    "CDA": r"<.*<(?:\w+:)?ClinicalDocument\b|<(?:\w+:)?ClinicalDocument\b",
+    "FHIR": r'[{\[].*"resourceType"\s*:|<.*xmlns="http://hl7.org/fhir"',
+    "HTML": r"(?i:<!doctype html|<html)",
+    "subtitles": r"WEBVTT|1\s+\d\d:\d\d:\d\d,\d+ -->",
+    "a mailbox": r"From \S+ [^\n]*\d{4}[^\n]*\n[\w-]+:",
+    "e-mail": r"(?=[\w-]+: )(?i:(?:[^\n]{2,}\n)*?MIME-Version:)",
+}
+_SIGNED = ("PDF", "an image", "DOCX", "XLSX", "ZIP", "RTF")
 
 
 def loader_for(source: Source, columns: Columns | None = None) -> SourceLoader:
-    return TextLoader(source)
+    module, _, name = _FORMATS[_format(source)][0].partition(".")
+    loader = getattr(import_module(f"{__package__}.{module}"), name)
+    return loader(source, columns) if issubclass(loader, RowLoader) else loader(source)
+
+
+def _format(source: Source) -> str:
+    with source.open(MAX_STREAMED_BYTES) as stream:
+        opening = stream.read(2**16)
+    named = _BY_SUFFIX.get(source.suffix)
+    if opening.startswith(OLE_SIGNATURE):
+        raise InputError(
+            "The file is encrypted, or in an old Office format. Save it as DOCX or XLSX, with no password."
+        )
+    found = next((name for name, mark in _BINARY.items() if re.match(mark, opening, re.DOTALL)), None)
+    if found == "ZIP":
+        found = _packaged_format(source)
+    if named and found != named and (found or named in _SIGNED) and not (found and source.depth):
+        content = f"its content is {found}" if found else "its content is not"
+        raise InputError(f"Its name says {named}, but {content}. Rename it, or export it again.")
+    if found or named in ("CSV", "e-mail", "a mailbox", "HTML"):
+        return found or named or ""
+    # The marks are ASCII, which this finds in every encoding that is read.
+    plain = opening.replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
+    found = next((name for name, mark in _TEXTUAL.items() if re.match(mark, plain, re.DOTALL)), None)
+    if not (found or named) and b"\0" in opening and not opening.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise NothingToRead("It is binary, and of no format that is read. Export it as PDF or text.")
+    return found or named or "text"
+
+
+def _packaged_format(source: Source) -> str:
+    with (
+        source.open() as stream,
+        damage_reported("a whole DOCX, XLSX or ZIP"),
+        open_archive(stream) as archive,
+    ):
+        folders = {name.partition("/")[0] for name in archive.namelist()}
+    if "[Content_Types].xml" in folders and folders & {"word", "xl"}:
+        return "DOCX" if "word" in folders else "XLSX"
+    if folders & {"[Content_Types].xml", "mimetype"}:
+        raise InputError("This office format is not read. Save it as DOCX, XLSX or PDF.")
+    return "ZIP"

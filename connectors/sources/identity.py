@@ -12,6 +12,7 @@ from paravent.normalise import folded_words
 from paravent.subject import Subject
 
 TRAITS_PREFIX = "sans-ipp-"
+KEYED_ON_NIR = "A NIR is never a subject's id. Give the patient number."
 _NATIONAL_ROOT = re.compile(r"1\.2\.250\.1\.213\.1\.4\.\d+|\bINS\b|\bNI[RA]\b|\bN?SSN?\b|\bNH\b|us-ssn", re.I)
 
 

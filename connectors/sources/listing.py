@@ -8,7 +8,7 @@ from pathlib import Path
 from paravent.connectors.sources.source import Source
 from paravent.subject import Subject
 
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "__init__.py"}
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,7 +1,7 @@
 """What every loader of a file shares."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from os import PathLike
 
 from langchain_core.document_loaders import BaseLoader
@@ -9,6 +9,9 @@ from langchain_core.document_loaders import BaseLoader
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.errors import InputError
+from paravent.finding import Known
+from paravent.limits import MAX_DOCUMENT_CHARACTERS
+from paravent.subject import Subject
 
 SEVERAL_PATIENTS = "It covers several patients and cannot be split. Split it, or say whose it is."
 
@@ -28,12 +31,38 @@ class SourceLoader(BaseLoader):
 
     def lazy_load(self) -> Iterator[SourceDocument]:
         self.notes.clear()
-        origin = self.source.origin
+        origin, part = self.source.origin, None
         with damage_reported(self.kind):
             for part in self._parts():
                 part.origin = origin
                 part.metadata = part.metadata | {"source": self.source.name}
                 yield part
+        if part is None:
+            raise NothingToRead("It has no text. Export it again, or leave it out.")
 
     @abstractmethod
     def _parts(self) -> Iterator[SourceDocument]: ...
+
+
+def unread(doubt: str, **place: object) -> SourceDocument:
+    """Stands for a part that could not be read, so that its file is held and the gap cannot be missed."""
+    return SourceDocument(page_content="(illisible)\n", metadata=place, doubt=doubt)
+
+
+def joined(parts: Iterable[SourceDocument]) -> SourceDocument:
+    texts: list[str] = []
+    fields: list[tuple[int, int, str]] = []
+    known: dict[Known, None] = {}
+    subjects: dict[Subject, None] = {}
+    offset = 0
+    for part in parts:
+        texts.append(part.page_content)
+        fields += ((offset + start, offset + end, entity) for start, end, entity in part.fields)
+        known |= dict.fromkeys(part.known)
+        subjects |= dict.fromkeys(part.subjects)
+        offset += len(part.page_content) + 1
+        if offset > MAX_DOCUMENT_CHARACTERS + 1:
+            raise InputError(f"It has more than {MAX_DOCUMENT_CHARACTERS:,} characters of text. Split it.")
+    return SourceDocument(
+        page_content="\n".join(texts), fields=tuple(fields), known=tuple(known), subjects=tuple(subjects)
+    )

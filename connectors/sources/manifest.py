@@ -6,18 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from paravent.connectors.sources.cells import as_text
 from paravent.connectors.sources.columns import column_key, column_role
 from paravent.connectors.sources.decoding import decode
-from paravent.connectors.sources.identity import birth_date, require_whole_id
+from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, require_whole_id
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.connectors.sources.tables import open_table
 from paravent.errors import InputError
 from paravent.limits import MAX_TEXT_FILE_BYTES
-from paravent.normalise import folded_words
+from paravent.normalise import fold
 from paravent.subject import Subject
 
 _PATH = re.compile(
@@ -85,9 +85,9 @@ def _people(rows: list[Row]) -> dict[str, dict[str, str] | None]:
     for _, row in rows:
         person = people.setdefault(row.get("subject", ""), {})
         for field in _FIELDS:
-            if person is not None and (value := row.get(field)):
-                if folded_words(person.setdefault(field, value)) != folded_words(value):
-                    people[row.get("subject", "")] = None
+            value = row.get(field)
+            if person is not None and value and fold(person.setdefault(field, value)) != fold(value):
+                people[row.get("subject", "")] = None
     return people
 
 
@@ -102,6 +102,8 @@ def _entries(
     try:
         if not row.get("subject"):
             doubt = f"The manifest gives it no subject ({place}). Fill it in."
+        elif is_nir(row["subject"]):
+            raise InputError(KEYED_ON_NIR)
         elif person is None:
             doubt = f"The manifest gives its subject two names or birth dates ({place}). Correct it."
         else:
@@ -118,7 +120,8 @@ def _entries(
         fault = f"{manifest.name}, {place}: {error}"
     for entry in list_files([_on_disk(manifest.parent, name)]):
         shown = f"{name.rstrip('/')}/{entry.source.name}" if entry.folders else name
-        yield Entry(replace(entry.source, name=shown), tuple(subjects), (), doubt, fault or entry.fault)
+        folders = ("", *PurePosixPath(shown).parts[:-1])
+        yield Entry(replace(entry.source, name=shown), tuple(subjects), folders, doubt, fault or entry.fault)
 
 
 def _on_disk(folder: Path, name: str) -> Path:

@@ -10,7 +10,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.cells import as_text, canonical
 from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role
 from paravent.connectors.sources.form import Form
-from paravent.connectors.sources.identity import birth_date, is_nir, require_whole_id
+from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, require_whole_id
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.source import Source
@@ -20,7 +20,6 @@ from paravent.limits import MAX_NESTING
 from paravent.subject import Subject
 
 ROW_WITHOUT_SUBJECT = "The row's subject cell is empty. Fill it in."
-ROW_KEYED_ON_NIR = "The row's subject is a NIR, which is never used as an id. Give the patient number."
 
 Roles = tuple[str | None, ...]
 
@@ -64,7 +63,7 @@ def row_document(
     if "subject" not in identity:
         return form.document(metadata=place, doubt=ROW_WITHOUT_SUBJECT if "subject" in roles else None)
     if is_nir(identity["subject"]):
-        return form.document(metadata=place, doubt=ROW_KEYED_ON_NIR)
+        return form.document(metadata=place, doubt=KEYED_ON_NIR)
     try:
         born = birth_date(identity.get("birth_date"))
     except InputError:
@@ -106,7 +105,7 @@ class JsonLinesLoader(RowLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         roles_of, row = lru_cache(maxsize=64)(self.columns.roles), 0
         for row, record in enumerate(json_lines(self.source), 1):
-            cells = dict(_flattened(record, "", 0))
+            cells = dict(flattened(record))
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"Row {row} has more than {MAX_COLUMNS:,} fields. Split it.")
             yield row_document(tuple(cells), roles_of(tuple(cells)), list(cells.values()), row=row)
@@ -126,13 +125,13 @@ def json_lines(source: Source) -> Iterator[dict[str, object]]:
             yield record
 
 
-def _flattened(value: object, path: str, depth: int) -> Iterator[tuple[str, str]]:
+def flattened(value: object, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
     if depth > MAX_NESTING:
-        raise InputError(f"A row is nested more than {MAX_NESTING} levels deep. Flatten it.")
+        raise InputError(f"The JSON is nested more than {MAX_NESTING} levels deep. Flatten it.")
     if isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
         value = ", ".join(map(as_text, value))
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from _flattened(item, f"{path}.{key}" if path else str(key), depth + 1)
+            yield from flattened(item, f"{path}.{key}" if path else str(key), depth + 1)
     else:
         yield path, canonical(as_text(value))

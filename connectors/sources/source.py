@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +11,11 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from paravent.connectors.sources.limits import MAX_ATTACHMENT_DEPTH, MAX_FILE_BYTES
+from paravent.connectors.sources.limits import MAX_FILE_BYTES
 from paravent.errors import InputError, ParaventError
+
+ENCRYPTED = "The file is encrypted. Save a copy without its password."
+ENTITIES = "The XML declares a DTD or entities, which are never read. Export it without them."
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,6 +23,7 @@ class Source:
     name: str  # As the user knows it: relative to the folder or the manifest.
     content: Path | bytes
     depth: int = 0
+    unpacked: Counter[str] | None = None  # Files and bytes so far, over all that the outermost file holds.
 
     @classmethod
     def of(cls, source: "Source | str | PathLike[str]") -> "Source":
@@ -50,13 +55,6 @@ class Source:
     def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
         with self.open(limit) as stream:
             return stream.read()
-
-    def inner(self, name: str, content: bytes) -> "Source":
-        if self.depth >= MAX_ATTACHMENT_DEPTH:
-            raise InputError(
-                f"Attachments are nested more than {MAX_ATTACHMENT_DEPTH} deep. Save them as separate files."
-            )
-        return Source(name, content, self.depth + 1)
 
 
 def _require_size(size: int, limit: int) -> None:

@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from paravent.connectors.sources.output import replacing, xml_safe
+from paravent.connectors.sources.office import (
+    RELATIONS,
+    SCHEMAS,
+    add_parts,
+    content_types,
+    relationships,
+    xml_safe,
+)
+from paravent.connectors.sources.output import replacing
 from paravent.errors import InputError
 
 Rows = Iterable[Sequence[str]]
@@ -19,9 +27,7 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SIGNED = re.compile(r"[-+](?:\d+(?:[.,]\d+)?)?")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?")
 _MAX_ROWS, _MAX_CELL = 2**20, 2**15 - 1
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
 
@@ -63,9 +69,7 @@ def write_workbook(stream: BinaryIO, sheets: Iterable[tuple[str, Rows]]) -> None
                         raise InputError(f"A sheet holds {_MAX_ROWS:,} rows at most. Write a CSV file.")
                     part.write(f'<row r="{number}">{"".join(map(_cell, row))}</row>'.encode())
                 part.write(b"</sheetData></worksheet>")
-        for path, content in _package(names).items():
-            with archive.open(path, "w") as part:
-                part.write(content.encode())
+        add_parts(archive, _package(names))
 
 
 def _cell(cell: str) -> str:
@@ -83,29 +87,14 @@ def _sheet_name(wanted: str, taken: Sequence[str]) -> str:
 
 
 def _package(names: Sequence[str]) -> dict[str, str]:
-    numbers = range(1, len(names) + 1)
-
-    def relations(*targets: tuple[str, str]) -> str:
-        links = (
-            f'<Relationship Id="rId{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
-            for number, (kind, target) in enumerate(targets, 1)
-        )
-        return (
-            f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(links)}</Relationships>'
-        )
-
-    sheets = (f'<sheet name={quoteattr(names[n - 1])} sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
-    types = (
-        f'<Override PartName="/xl/worksheets/sheet{n}.xml" ContentType="{_TYPE}.worksheet+xml"/>'
-        for n in numbers
-    )
+    paths = {n: f"worksheets/sheet{n}.xml" for n in range(1, len(names) + 1)}
+    sheets = "".join(f'<sheet name={quoteattr(names[n - 1])} sheetId="{n}" r:id="rId{n}"/>' for n in paths)
+    types = {f"xl/{path}": f"{_TYPE}.worksheet+xml" for path in paths.values()}
     return {
-        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-        f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>{"".join(types)}</Types>',
-        "_rels/.rels": relations(("officeDocument", "xl/workbook.xml")),
-        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{"".join(sheets)}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": relations(
-            *(("worksheet", f"worksheets/sheet{n}.xml") for n in numbers)
+        "[Content_Types].xml": content_types(types | {"xl/workbook.xml": f"{_TYPE}.sheet.main+xml"}),
+        "_rels/.rels": relationships([("rId1", "officeDocument", "xl/workbook.xml")]),
+        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{RELATIONS}"><sheets>{sheets}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": relationships(
+            (f"rId{n}", "worksheet", path) for n, path in paths.items()
         ),
     }

@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from os import PathLike
 
-from paravent.connectors.sources.archive import open_archive
+from paravent.connectors.sources.archive import OLE_SIGNATURE, open_archive
 from paravent.connectors.sources.cells import CanonicalCells, as_text
 from paravent.connectors.sources.decoding import text_stream
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.errors import InputError
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50
 
@@ -37,7 +36,7 @@ class Table:
 
 @contextmanager
 def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> Iterator[Table]:
-    """A CSV file, or the first or the named sheet of a workbook. Cells are spelt as `cells.canonical` says."""
+    """A CSV file, or the first or the named sheet of a workbook. Cells are spelt by `cells.canonical`."""
     with closing(read_tables(Source.of(path))) as tables:
         table = next((table for table in tables if sheet in (None, table.sheet)), None)
         if table is None:
@@ -47,7 +46,9 @@ def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> 
 
 def read_tables(source: Source, *, as_written: bool = False) -> Generator[Table, None, None]:
     """Every sheet that has a row, hidden ones too. Titles above the header are left out."""
-    if source.suffix in WORKBOOK_SUFFIXES:
+    with source.open(MAX_STREAMED_BYTES) as stream:
+        is_workbook = stream.read(4) in (b"PK\x03\x04", OLE_SIGNATURE)
+    if is_workbook:
         yield from _sheets(source, as_written)
         return
     with closing(read_lines(source)) as lines:

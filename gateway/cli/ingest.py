@@ -1,8 +1,9 @@
 """paravent ingest"""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,11 +20,12 @@ from paravent.cli.files import (
     one_line,
     warn_of_unused,
 )
+from paravent.errors import InputError
 
 if TYPE_CHECKING:
-    from paravent.connectors.sources.listing import Entry
-    from paravent.services.ingest_files import FileResult
-    from paravent.subject import Subject
+    from paravent.services.file_result import FileResult
+
+_SOURCE_URL = "PARAVENT_SOURCE_URL"
 
 Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders.")]
 Subjects = Annotated[
@@ -38,6 +40,15 @@ Reference = Annotated[
 ]
 
 
+ByFolder = Annotated[
+    bool, typer.Option("--by-folder", help="Each subfolder's name is a subject's id, whatever it looks like.")
+]
+Sql = Annotated[
+    str | None,
+    typer.Option(metavar="QUERY", help="Ingest this query's rows from the database at PARAVENT_SOURCE_URL."),
+]
+
+
 def ingest(
     paths: Paths = None,
     subject: Subjects = None,
@@ -45,49 +56,70 @@ def ingest(
     family_name: FamilyName = None,
     birth_date: BirthDate = None,
     manifest: Manifest = None,
+    by_folder: ByFolder = False,
     reference: Reference = False,
+    sql: Sql = None,
     column: ColumnRules = None,
     data: Data = None,
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
     """Pseudonymise, verify and index files. Run it again to resume, or after files have changed."""
-    from paravent.services.ingest_files import ingest_files
+    from paravent.connectors.sources.batch import gather
+    from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
+    from paravent.connectors.sources.sql import SqlLoader
+    from paravent.services.ingest_files import ingest_files, ingest_query
 
-    if not (paths or manifest):
-        raise typer.BadParameter("give files, folders or --manifest.")
+    if not (paths or manifest or sql):
+        raise typer.BadParameter("give files, folders, --manifest or --sql.")
     if (given_name or family_name or birth_date) and len(subject or ()) != 1:
         raise typer.BadParameter("a name or a birth date goes with one --subject.")
-    if reference and (subject or manifest):
+    if reference and (subject or manifest or by_folder):
         raise typer.BadParameter("--reference is for files about nobody, so it takes no subject.")
+    # An address holds a password, which every user could read on a command line.
+    if sql and not os.environ.get(_SOURCE_URL):
+        raise typer.BadParameter(
+            f"set {_SOURCE_URL} to the database's address, as postgresql://user@host/name."
+        )
     subjects = tuple(flagged_subject(each, given_name, family_name, birth_date) for each in subject or ())
-    entries = _entries(paths or [], manifest, subjects)
+    if any(is_nir(each.id) for each in subjects):
+        raise InputError(KEYED_ON_NIR)
+    entries = gather(paths or [], manifest, subjects)
 
     results = []
     with open_gateway(data, policy, create=True) as gateway, progress() as bars:
-        columns = flagged_columns(column, gateway._context.policy.entities)
-        settled = ingest_files(gateway._context, entries, reference=reference)
-        for result in bars.track(settled, total=len(entries), description="Files"):
-            results.append(result)
-            say(_line(result))
+        context = gateway._context
+        columns = flagged_columns(column, context.policy.entities)
+        files, parts = bars.add_task("Files", total=len(entries)), count(1)
+
+        def on_part() -> None:
+            bars.update(files, description=f"Files ({next(parts):,} steps)")
+
+        for result in ingest_files(
+            context, entries, reference=reference, by_folder=by_folder, columns=columns, on_part=on_part
+        ):
+            bars.advance(files)
+            results.append(_said(result))
+        if sql:
+            loader = SqlLoader(os.environ[_SOURCE_URL], sql, columns)
+            results.append(
+                _said(ingest_query(context, loader, subjects, reference=reference, on_part=on_part))
+            )
     counts = _counts(results)
-    say(", ".join(f"{count} {status}" for status, count in counts.items()) + ".")
+    say(", ".join(f"{total} {status}" for status, total in counts.items()) + ".")
     if as_json:
-        print_json({**counts, "files": [asdict(result) for result in results]})
+        print_json({**counts, "files": [vars(result) for result in results]})
     raise typer.Exit(1 if warn_of_unused(columns) else _exit_status(results))
 
 
-def _entries(paths: Sequence[Path], manifest: Path | None, subjects: tuple["Subject", ...]) -> list["Entry"]:
-    from paravent.connectors.sources.listing import list_files
-    from paravent.connectors.sources.manifest import read_manifest
-
-    if manifest:
-        return read_manifest(manifest)
-    return [replace(entry, subjects=subjects) for entry in list_files(paths)]
-
-
-def _line(result: "FileResult") -> str:
-    return one_line(f"{result.status:9}  {result.name}" + (f": {result.reason}" if result.reason else ""))
+def _said(result: "FileResult") -> "FileResult":
+    owners = ", ".join(result.subjects[:3]) + (", ..." if result.subjects[3:] else "")
+    details = [result.reason] if result.reason else []
+    if len(result.parts) > 1:
+        details.append("Its parts: " + ", ".join(f"{n} {status}" for status, n in result.parts.items()) + ".")
+    line = f"{result.status:9}  {result.name}" + (f" ({owners})" if owners else "")
+    say(one_line(f"{line}: {' '.join([*details, *result.notes])}".removesuffix(": ")))
+    return result
 
 
 def _counts(results: Iterable["FileResult"]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Letting documents in: whose they are, which document each is, and whether it has changed."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.documents import Document
+from pydantic import Field
 
 from paravent.connectors.document import SourceDocument
 from paravent.errors import ErasedSubjectError, InputError, PermissionDeniedError
@@ -18,7 +20,14 @@ from paravent.services.outcome import Outcome
 from paravent.store.record import Record
 from paravent.subject import Subject
 
-_PART_KEYS = ("sheet", "page", "row", "start_index")
+_PART_KEYS = ("sheet", "page", "row", "start_index", "attachment")
+
+
+class Filed(SourceDocument):
+    """Part of a file whose subject has been looked into."""
+
+    marks: tuple[str, ...] = Field(default=(), repr=False)
+    is_unassigned: bool = False  # Its doubt is about whose it is, so its `subjects` are only candidates.
 
 
 @dataclass(repr=False)
@@ -36,15 +45,21 @@ class Job:
     doubt: str | None = None
     candidates: Sequence[Subject] = ()
     fingerprint: str = ""
+    fields: Sequence[tuple[int, int, str]] = ()
+    marks: Sequence[str] = ()  # For `Store.marked`.
 
 
 def derived_id(record: Record, origin: str, part: str = "", rank: int = 0) -> str:
-    """For a document with no id of its own. File names often carry a name, so they are not used as they are."""
+    """For a document with no id of its own. File names often carry a name, so they are hashed."""
     return record.digest("document", json.dumps([origin, part, rank]))[:32]
 
 
 def source_hash(record: Record, origin: str) -> str:
     return record.digest("source", json.dumps(origin))[:32]
+
+
+def source_mark(origin: str) -> str:
+    return f"source {hashlib.sha256(json.dumps(origin).encode()).hexdigest()}"
 
 
 class Admission:
@@ -68,10 +83,10 @@ class Admission:
         except (InputError, ErasedSubjectError, PermissionDeniedError) as error:
             yield Outcome(position, "rejected", reason=str(error))
         else:
-            yield from jobs
+            yield from map(self._unless_released, jobs)
 
     def drop_surplus(self) -> None:
-        """A source that now comes in fewer unnumbered parts than before leaves none of the old ones behind."""
+        """A source that now comes in fewer unnumbered parts than before leaves no old one behind."""
         for (record, origin, part), rank in self._seen.items():
             while record.fingerprint(surplus := derived_id(record, origin, part, rank)) and record.delete(
                 surplus
@@ -91,12 +106,16 @@ class Admission:
         if not document.page_content.strip() and not doubt:
             raise InputError("The document is empty. Check how it was read, or leave it out.")
 
+        is_unassigned = isinstance(source, Filed) and source.is_unassigned
         jobs = []
-        for record in self._destinations(subjects, doubt):
+        for record in self._destinations(() if is_unassigned else subjects, doubt):
             others = [subject for subject in (*subjects, *source.subjects) if not _is(record, subject)]
             job = Job(position, record, document.id or "", document.page_content, metadata)
             job.known = [*source.known, *(item for other in others for item in other.identifiers())]
             job.doubt, job.candidates, job.shared = doubt, others, len(subjects) > 1
+            job.fields = source.fields
+            if isinstance(source, Filed) and origin:
+                job.marks = [source_mark(origin), *source.marks]
             if origin:
                 job.source = source_hash(record, origin)
             if not job.id:
@@ -104,6 +123,14 @@ class Admission:
             job.fingerprint = fingerprint(self._context, job)
             jobs.append(job)
         return jobs
+
+    def _unless_released(self, job: Job) -> Job | Outcome:
+        """A reviewer who has said whose it is need not say so again."""
+        if job.record.is_unassigned and job.marks:
+            job.marks = [*job.marks, f"unassigned {job.id}"]
+            if any(not record.is_unassigned for record, _ in self._context.store.marked(job.marks[-1])):
+                return Outcome(job.position, "unchanged", job.id)
+        return job
 
     def _disagreement(self, source: SourceDocument) -> str | None:
         if self._subjects and {s.id for s in source.subjects} - {s.id for s in self._subjects}:
@@ -131,6 +158,8 @@ class Admission:
     def _id(self, job: Job, origin: str | None, part: str) -> str:
         if origin is None:
             return derived_id(job.record, job.text, json.dumps(job.metadata, sort_keys=True))
+        if job.record.is_unassigned:  # Two people's files may have one name.
+            return derived_id(job.record, origin, part + job.text)
         self._seen[job.record, origin, part] += 1
         return derived_id(job.record, origin, part, self._seen[job.record, origin, part] - 1)
 
@@ -141,7 +170,8 @@ def fingerprint(context: Context, job: Job) -> str:
     known = [[item.entity, item.value] for item in (*identity, *job.known)]
     method = [context.policy.hash, context.models.pseudonymiser.detector.method]
     return job.record.digest(
-        "fingerprint", json.dumps([job.text, job.metadata, known, method], sort_keys=True)
+        "fingerprint",
+        json.dumps([job.text, job.metadata, known, method, job.fields, job.doubt], sort_keys=True),
     )
 
 

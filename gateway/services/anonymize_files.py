@@ -7,9 +7,11 @@ from pathlib import Path
 
 from paravent.anonymizer import Result, passing_scope
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.docx import DocxLoader
+from paravent.connectors.sources.docx_copy import copy_docx
 from paravent.connectors.sources.form import Edit
 from paravent.connectors.sources.formats import loader_for
-from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
+from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
 from paravent.connectors.sources.output import replacing
 from paravent.connectors.sources.rows import Columns, RowLoader, TableLoader
 from paravent.connectors.sources.source import Source
@@ -49,7 +51,7 @@ class FileAnonymizer:
 
     def result(self, loader: SourceLoader) -> Result:
         """The whole file as one text. Findings' offsets are in the text as it was read."""
-        draft = self._settle(_joined(_readable(loader)), isinstance(loader, RowLoader))
+        draft = self._settle(joined(_readable(loader)), isinstance(loader, RowLoader))
         return Result(draft.text, list(draft.findings), document_report(draft, self._pseudonymiser))
 
     def text(self, loader: SourceLoader) -> Iterator[str]:
@@ -60,19 +62,21 @@ class FileAnonymizer:
         for _ in loader.lazy_load():
             pass  # A fault on the last row must show before the first is printed.
         for rank, rows in enumerate(_batches(loader.lazy_load())):
-            yield ("\n" if rank else "") + self._settle(_joined(rows), rows=True).text
+            yield ("\n" if rank else "") + self._settle(joined(rows), rows=True).text
 
     def suffix(self, loader: SourceLoader) -> str:
         """Of the copy that keeps most of this file's form."""
         if isinstance(loader, TableLoader):
             return loader.source.suffix.replace(".xlsm", ".xlsx")
-        return ".txt"
+        return ".docx" if isinstance(loader, DocxLoader) else ".txt"
 
     def write(self, loader: SourceLoader, path: Path) -> None:
         suffix = path.suffix.lower()
         with replacing(path) as output:
             if isinstance(loader, TableLoader) and suffix in _TABLE_SUFFIXES:
                 copy_table(loader.source, output, suffix, self._columns, partial(self._edits, rows=True))
+            elif isinstance(loader, DocxLoader) and suffix == ".docx":
+                loader.notes += copy_docx(loader.source, output, self._edits)
             elif suffix in _OTHER_FORMATS:
                 raise InputError(
                     f"It cannot be written as {suffix}. Give --out a {self.suffix(loader)} file."
@@ -98,7 +102,7 @@ class FileAnonymizer:
 def _readable(loader: SourceLoader) -> Iterator[SourceDocument]:
     """Whose a text is does not matter here. Whether it was read properly does."""
     for part in loader.lazy_load():
-        if part.doubt and part.doubt != SEVERAL_PATIENTS and not isinstance(loader, RowLoader):
+        if part.doubt and not part.doubt.endswith(SEVERAL_PATIENTS) and not isinstance(loader, RowLoader):
             raise BlockedError(f"Blocked: {part.doubt}")
         yield part
 
@@ -113,22 +117,3 @@ def _batches(rows: Iterable[SourceDocument]) -> Iterator[list[SourceDocument]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def _joined(parts: Iterable[SourceDocument]) -> SourceDocument:
-    texts: list[str] = []
-    fields: list[tuple[int, int, str]] = []
-    known: dict[Known, None] = {}
-    subjects: dict[Subject, None] = {}
-    offset = 0
-    for part in parts:
-        texts.append(part.page_content)
-        fields += ((offset + start, offset + end, entity) for start, end, entity in part.fields)
-        known |= dict.fromkeys(part.known)
-        subjects |= dict.fromkeys(part.subjects)
-        offset += len(part.page_content) + 1
-        if offset > MAX_DOCUMENT_CHARACTERS + 1:
-            raise InputError(f"It has more than {MAX_DOCUMENT_CHARACTERS:,} characters of text. Split it.")
-    return SourceDocument(
-        page_content="\n".join(texts), fields=tuple(fields), known=tuple(known), subjects=tuple(subjects)
-    )

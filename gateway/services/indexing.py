@@ -22,6 +22,7 @@ class Prepared:
     draft: Draft
     metadata: dict[str, Any]
     report: dict[str, Any]
+    amends: bool = False  # Made from the indexed text, whose names are already hidden.
 
 
 def prepare(
@@ -68,7 +69,11 @@ def index(context: Context, documents: Sequence[Prepared]) -> Iterator[Outcome]:
         }
         try:
             job.record.put(
-                StoredDocument(job.id, list(chunks), own, content), job.fingerprint, mentions(document)
+                StoredDocument(job.id, list(chunks), own, content),
+                job.fingerprint,
+                mentions(document),
+                inherit=document.amends,
+                marks=job.marks,
             )
             context.log("ingest", job.record, report=document.report)
         except UnknownSubjectError as error:

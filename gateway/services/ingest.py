@@ -10,6 +10,7 @@ from paravent.finding import Finding
 from paravent.pseudonymiser import Scope, within
 from paravent.services.admission import Admission, Job
 from paravent.services.context import Context
+from paravent.services.declared import with_fields
 from paravent.services.indexing import Prepared, index, prepare
 from paravent.services.metadata import MetadataCleaner
 from paravent.services.outcome import Outcome
@@ -87,8 +88,11 @@ def _read_source(context: Context, jobs: Sequence[Job]) -> Iterator[Prepared | O
 
 
 def _seen_before(job: Job) -> Outcome:
+    if job.marks[1:]:  # The file may have changed elsewhere than in this part.
+        job.record.mark(job.id, job.marks)
     if job.record.is_held(job.id):
-        return Outcome(job.position, "quarantined", job.id, "Still held. Settle it with `paravent review`.")
+        reason = job.doubt or "Still held. Settle it with `paravent review`."
+        return Outcome(job.position, "quarantined", job.id, reason)
     return Outcome(job.position, "unchanged", job.id)
 
 
@@ -100,6 +104,7 @@ def _detect_together(context: Context, jobs: Sequence[Job]) -> list[list[Finding
     findings = context.models.pseudonymiser.find("\n".join(job.text for job in jobs), scope)
     parts, start = [], 0
     for job in jobs:
-        parts.append(within(findings, start, start + len(job.text)))
+        own = within(findings, start, start + len(job.text))
+        parts.append(with_fields(context.models.pseudonymiser, own, job.fields, job.text))
         start += len(job.text) + 1
     return parts

@@ -1,24 +1,41 @@
-"""Ingesting files: one result for each."""
+"""Ingesting files and queries: read, say whose each part is, ingest, then clear out the earlier version."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 
+from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
 from paravent.connectors.sources.manifest import read_manifest
-from paravent.errors import InputError
+from paravent.connectors.sources.rows import Columns, RowLoader
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.sql import SqlLoader
+from paravent.errors import BlockedError, ErasedSubjectError, InputError, PermissionDeniedError
+from paravent.limits import MAX_DOCUMENT_CHARACTERS
+from paravent.services.admission import Filed, source_mark
+from paravent.services.attribution import NO_SUBJECT, Attributed, Attribution
 from paravent.services.context import Context
+from paravent.services.file_marks import FileMarks, has_a_namesake, national_marks, remove_stale_parts
+from paravent.services.file_result import FileResult
+from paravent.services.filing import Heading, folder_subject
 from paravent.services.ingest import ingest
+from paravent.services.outcome import Outcome
+from paravent.store.record import Record
+from paravent.subject import Subject
 
-
-@dataclass
-class FileResult:
-    name: str = field(repr=False)
-    status: str
-    reason: str | None = None
-    subjects: list[str] = field(default_factory=list, repr=False)
-    blocked: bool = False
+_ROWS_AT_ONCE = 256
+_MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
+_REFUSALS = (InputError, BlockedError, ErasedSubjectError, PermissionDeniedError)
+_NAMESAKE = (
+    "A subject has its patient's name and birth date, but another NIR. Say whose it is with --subject."
+)
+_HELD_ELSEWHERE = (
+    "The same file is in another subject's record. If it is misfiled, erase it there; "
+    "if it is shared, give both subjects."
+)
 
 
 def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
@@ -26,20 +43,216 @@ def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
 
 
 def ingest_files(
-    context: Context, entries: Iterable[Entry], *, reference: bool = False
+    context: Context,
+    entries: Iterable[Entry],
+    *,
+    reference: bool = False,
+    by_folder: bool = False,
+    columns: Columns | None = None,
+    on_part: Callable[[], object] = lambda: None,
 ) -> Iterator[FileResult]:
+    """One result for each file, once it is on disk. A bad file is rejected and the rest go on."""
+    context.caller.require("ingest")
     for entry in entries:
+        intake = _Intake(context, entry, reference, by_folder, on_part)
         try:
             if entry.fault:
                 raise InputError(entry.fault)
-            parts = list(loader_for(entry.source).lazy_load())
-        except InputError as error:
-            yield FileResult(entry.source.name, "rejected", str(error))
-            continue
-        for part in parts:
-            part.subjects, part.doubt = entry.subjects, entry.doubt
-        outcome, *_ = ingest(context, parts, reference=reference)
-        status = "held" if outcome.status == "quarantined" else outcome.status
-        yield FileResult(
-            entry.source.name, status, outcome.reason, [s.id for s in entry.subjects], outcome.blocked
+            loader = loader_for(entry.source, columns)
+            if isinstance(loader, RowLoader):
+                intake.rows(loader, entry.source.origin)
+            else:
+                intake.file(loader)
+        except _REFUSALS as error:
+            intake.refuse(error)
+        yield intake.result
+
+
+def ingest_query(
+    context: Context,
+    loader: SqlLoader,
+    subjects: tuple[Subject, ...] = (),
+    *,
+    reference: bool = False,
+    on_part: Callable[[], object] = lambda: None,
+) -> FileResult:
+    context.caller.require("ingest")
+    intake = _Intake(context, Entry(Source("query", Path()), subjects), reference, False, on_part)
+    try:
+        intake.rows(loader, loader.origin)
+    except _REFUSALS as error:
+        intake.refuse(error)
+    return intake.result
+
+
+class _Intake:
+    """One file on its way in."""
+
+    def __init__(
+        self, context: Context, entry: Entry, reference: bool, by_folder: bool, on_part: Callable[[], object]
+    ) -> None:
+        self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
+        self._on_part = on_part
+        self._attribution = Attribution(context)
+        self._current: set[str] = set()
+        self.result = FileResult(entry.source.name)
+
+    def refuse(self, error: Exception) -> None:
+        self.result.count(Outcome(0, "rejected", reason=str(error), blocked=isinstance(error, BlockedError)))
+
+    def file(self, loader: SourceLoader) -> None:
+        """Read to its end before any of it is stored."""
+        marks = FileMarks(self._context, self._entry, [self._reference, self._by_folder])
+        if finished := marks.finished():
+            for record, part in finished:
+                self._count(Outcome(0, "unchanged", part), [record.subject] if record.subject else [])
+            self._remove_stale(self._entry.source.origin, everywhere=False)
+            return
+        units = [list(unit) for _, unit in groupby(self._read(loader), lambda part: part.metadata.get("row"))]
+        self.result.notes += loader.notes
+        settled = list(self._settled(units, marks if len(units) == 1 else None))
+        copies = sum(len(unit) * (1 if whose.doubt else len(whose.subjects) or 1) for unit, whose in settled)
+        copies += self.result.parts["rejected"]
+        self._store(
+            [
+                _filed(
+                    part,
+                    whose,
+                    (
+                        *marks.of(() if whose.doubt else whose.subjects, copies),
+                        *national_marks(unit, () if whose.doubt else whose.subjects),
+                    ),
+                )
+                for unit, whose in settled
+                for part in unit
+            ]
         )
+        is_split = len(units) > 1 and any(part.subjects for unit in units for part in unit)
+        self._remove_stale(self._entry.source.origin, everywhere=is_split)
+
+    def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
+        """Read twice and never held in memory: first to find any fault, then to store."""
+        has_subjects, births = False, set[str]()
+        for row in loader.lazy_load():
+            has_subjects = has_subjects or bool(row.subjects or row.doubt)
+            if len(births) < 2:
+                births |= {item.value for item in row.known if item.entity == "BIRTH_DATE"}
+        whose = None if has_subjects else self._whose([SourceDocument(page_content="")])
+        if whose and len(births) > max(len(whose.subjects), 1):
+            whose = replace(whose, doubt=SEVERAL_PATIENTS)
+        if whose and whose.doubt:  # One thing to review, not one for each row.
+            table = joined(loader.lazy_load())
+            table.origin, table.metadata = origin, {"source": self._entry.source.name}
+            remedy = " For a table, name its column with --column NAME=subject."
+            self._store([_filed(table, replace(whose, doubt=whose.doubt + remedy))])
+        else:
+            rows = loader.lazy_load()
+            while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
+                settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
+                self._store([_filed(row, owner) for [row], owner in settled])
+        self._remove_stale(origin, everywhere=has_subjects)
+
+    def _read(self, loader: SourceLoader) -> Iterator[SourceDocument]:
+        characters = 0
+        for part in loader.lazy_load():
+            characters += len(part.page_content)
+            if characters > _MAX_FILE_CHARACTERS or len(part.page_content) > MAX_DOCUMENT_CHARACTERS:
+                limit = _MAX_FILE_CHARACTERS if characters > _MAX_FILE_CHARACTERS else MAX_DOCUMENT_CHARACTERS
+                raise InputError(f"It has more than the limit of {limit:,} characters of text. Split it.")
+            self._on_part()
+            yield part
+
+    def _settled(
+        self, units: Iterable[list[SourceDocument]], marks: FileMarks | None
+    ) -> Iterator[tuple[list[SourceDocument], Attributed]]:
+        """An erased subject's rows are refused, and the others go on."""
+        for unit in units:
+            try:
+                whose = self._whose(unit)
+            except (ErasedSubjectError, PermissionDeniedError) as error:
+                self.result.count(Outcome(0, "rejected", reason=str(error)), _place(unit[0]))
+                continue
+            if marks and whose.subjects and not whose.doubt:
+                whose = self._unless_held_elsewhere(unit, whose, marks)
+            yield unit, whose
+
+    def _whose(self, unit: Sequence[SourceDocument]) -> Attributed:
+        entry, declared = self._entry, [subject for part in unit for subject in part.subjects]
+        if self._reference:
+            if declared:
+                raise InputError(
+                    "It names a patient, so it is no reference document. Ingest it without --reference."
+                )
+            return Attributed(())
+        text = "\n".join(part.page_content for part in unit)
+        folder = folder_subject(entry.folders, text, self._by_folder)
+        whose = self._attribution.settle(entry.subjects, folder, declared, text)
+        if not whose.doubt and has_a_namesake(self._context, unit, whose.subjects):
+            return Attributed(whose.subjects, _NAMESAKE)
+        return replace(whose, doubt=entry.doubt) if entry.doubt else whose
+
+    def _unless_held_elsewhere(
+        self, unit: Sequence[SourceDocument], whose: Attributed, marks: FileMarks
+    ) -> Attributed:
+        """One leaflet may well be copied to every patient's folder. One letter is not."""
+        holders = marks.other_holders(whose.subjects)
+        if not holders:
+            return whose
+        heading = Heading("\n".join(part.page_content for part in unit))
+        same_path = {
+            record for record, _ in self._context.store.marked(source_mark(self._entry.source.origin))
+        }
+        others = [
+            record.subject
+            for record in holders
+            if record.subject
+            and (heading.births or heading.numbers or heading.mentions(record.subject) or record in same_path)
+        ]
+        return Attributed((*whose.subjects, *others), _HELD_ELSEWHERE) if others else whose
+
+    def _store(self, parts: Sequence[Filed]) -> None:
+        for outcome in ingest(self._context, parts, reference=self._reference):
+            part = parts[outcome.position]
+            self._count(outcome, () if part.is_unassigned else part.subjects, _place(part))
+
+    def _count(self, outcome: Outcome, subjects: Sequence[Subject], place: str = "") -> None:
+        self.result.count(outcome, "" if (outcome.reason or "").startswith(place[:4]) else place)
+        self._current.add(outcome.id or "")
+        self._on_part()
+        for subject in subjects:
+            self.result.belongs_to(subject.id)
+
+    def _remove_stale(self, origin: str, *, everywhere: bool) -> None:
+        """One path is often used again for another patient's file, which must not remove the first's. So only
+        a file that gives a subject for each row speaks for the subjects that it no longer has."""
+        is_upload = isinstance(self._entry.source.content, bytes)
+
+        def is_concerned(record: Record) -> bool:
+            if record.is_unassigned:
+                return not is_upload
+            if record.subject is None:
+                return self._reference
+            return record.subject.id in self.result.subjects or (everywhere and not is_upload)
+
+        self.result.notes += remove_stale_parts(self._context, origin, self._current, is_concerned)
+        if self.result.notes and self.result.status == "unchanged" and "removed" in self.result.notes[-1]:
+            self.result.status = "indexed"
+
+
+def _filed(part: SourceDocument, whose: Attributed, marks: tuple[str, ...] = ()) -> Filed:
+    fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "known", "fields")}
+    known = (*part.known, *(item for subject in part.subjects for item in subject.identifiers()))
+    doubt = part.doubt if part.doubt and whose.doubt in (None, NO_SUBJECT) else whose.doubt
+    return Filed(
+        **fields | {"known": known},
+        subjects=whose.subjects,
+        doubt=doubt,
+        marks=marks,
+        is_unassigned=bool(whose.doubt) or bool(doubt and doubt.endswith(SEVERAL_PATIENTS)),
+    )
+
+
+def _place(part: SourceDocument) -> str:
+    return next(
+        (f"{key.title()} {part.metadata[key]}: " for key in ("row", "page") if key in part.metadata), ""
+    )

@@ -6,7 +6,7 @@ from typing import Any
 from paravent.finding import Known
 from paravent.services.admission import Job
 from paravent.services.context import Context
-from paravent.services.indexing import Prepared
+from paravent.services.indexing import Prepared, mentions
 from paravent.services.outcome import Outcome
 from paravent.store.record import Record
 
@@ -24,13 +24,14 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "shared": job.shared,
         "subjects": [subject.id for subject in job.candidates],
         "fingerprint": job.fingerprint,
+        "marks": list(job.marks),
         "findings": [astuple(finding) for finding in prepared.draft.findings],
         "residues": [astuple(residue) for residue in verdict.residues],
         "verdict": "reject" if verdict.level == "reject" else "review",
         "reason": reason,
         "since": prepared.report["date"],
     }
-    job.record.hold(job.id, content, job.fingerprint)
+    job.record.hold(job.id, content, job.fingerprint, mentions(prepared), job.marks)
     context.log("quarantine", job.record, report=prepared.report)
     return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
 
@@ -46,4 +47,5 @@ def held_job(record: Record, content: dict[str, Any]) -> Job:
         known=[Known(*item) for item in content["known"]],
         shared=content["shared"],
         fingerprint=content["fingerprint"],
+        marks=content.get("marks", ()),
     )

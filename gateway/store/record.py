@@ -102,6 +102,7 @@ class Record:
         mentions: Sequence[str] = (),
         *,
         inherit: bool = False,
+        marks: Iterable[str] = (),
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
         With `inherit`, it also takes over the mentions and marks of what it replaces."""
@@ -112,17 +113,26 @@ class Record:
             "shared": bool(document.content.get("shared")),
             "chunks": len(document.chunks),
         }
-        self._write(Listing(row_id, document.id, fingerprint, secret), points, columns, mentions, (), inherit)
+        self._write(
+            Listing(row_id, document.id, fingerprint, secret), points, columns, mentions, (), inherit, marks
+        )
 
     def hold(
-        self, document_id: str, content: dict[str, Any], fingerprint: str, mentions: Sequence[str] = ()
+        self,
+        document_id: str,
+        content: dict[str, Any],
+        fingerprint: str,
+        mentions: Sequence[str] = (),
+        marks: Iterable[str] = (),
     ) -> str:
         """An indexed version stays. An unassigned document goes when any of content["subjects"] is erased."""
         row_id, secret = new_id(), new_secret()
         points = seal_held(self._document_key(secret), row_id, content)
         columns = {"held": True, "shared": bool(content.get("shared")), "chunks": 0}
         about = content.get("subjects", ()) if self.is_unassigned else ()
-        self._write(Listing(row_id, document_id, fingerprint, secret), points, columns, mentions, about)
+        self._write(
+            Listing(row_id, document_id, fingerprint, secret), points, columns, mentions, about, marks=marks
+        )
         return row_id
 
     def mark(self, document_id: str, marks: Iterable[str]) -> None:
@@ -210,6 +220,7 @@ class Record:
         mentions: Sequence[str],
         about: Sequence[str] = (),
         inherit: bool = False,
+        marks: Iterable[str] = (),
     ) -> None:
         digest = self.document_digest(listing.document_id)
         tokens = mention_tokens(mentions)
@@ -233,6 +244,9 @@ class Record:
             candidates = {session.epoch.key.blind(session.keys.hash_id(one)) for one in about}
             session.add_names(CANDIDATE, candidates, self.tag, listing.row_id)
             session.add_names(MENTION, session.name_lookups(tokens), self.tag, listing.row_id)
+            session.add_names(
+                MARK, session.name_lookups(set(map(mark_token, marks))), self.tag, listing.row_id
+            )
             for name in inherited:
                 session.add_names(name.kind, [name.lookup], self.tag, listing.row_id)
             session.update_record(self.tag, version=new_id(), written_at=written_at)

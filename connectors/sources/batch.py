@@ -1,0 +1,38 @@
+"""One run's files, with what the flags and manifests say of each."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from paravent.connectors.sources.listing import Entry, list_files
+from paravent.connectors.sources.manifest import read_manifest
+from paravent.subject import Subject
+
+_MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffix in ("csv", "xlsx", "json")]
+
+
+def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject, ...]) -> list[Entry]:
+    """A folder's own manifest.csv is used without being asked for. With paths, only their files are taken."""
+    own = [path / name for path in paths for name in _MANIFESTS if os.path.isfile(path / name)]  # noqa: PTH113
+    manifests = [manifest] if manifest else own
+    listed = {entry.source.origin: entry for path in manifests for entry in read_manifest(path)}
+    entries = list(listed.values())
+    if paths:
+        readmes = [path.with_name(name) for path in own for name in ("README.md", "README.txt")]
+        skipped = set(map(os.path.realpath, [*own, *manifests, *readmes])) - listed.keys()
+        found = [entry for entry in list_files(paths) if entry.source.origin not in skipped]
+        faulty = [entry for entry in entries if entry.fault or not os.path.exists(entry.source.origin)]  # noqa: PTH110
+        entries = [listed.get(entry.source.origin, entry) for entry in found]
+        taken = {entry.source.origin for entry in entries}
+        entries += (entry for entry in faulty if entry.source.origin not in taken)
+    return [_flagged(entry, subjects) for entry in entries] if subjects else entries
+
+
+def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
+    if not entry.subjects:
+        return replace(entry, subjects=subjects)
+    if {subject.id for subject in subjects} <= {subject.id for subject in entry.subjects}:
+        return entry
+    doubt = "The manifest and --subject disagree on whose it is. Give only one of them."
+    return replace(entry, subjects=(*entry.subjects, *subjects), doubt=doubt)

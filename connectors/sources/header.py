@@ -1,0 +1,68 @@
+"""What CDA, HL7 v2 and FHIR headers have in common."""
+
+import re
+from collections.abc import Iterable
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.form import Form
+from paravent.connectors.sources.identity import Patient, is_nir, written_date
+from paravent.subject import Subject
+
+_PROFESSIONAL = re.compile(r"1\.2\.250\.1\.71\.4\.2\.1\b|rpps|idnps", re.IGNORECASE)
+_ESTABLISHMENT = re.compile(r"1\.2\.250\.1\.71\.4\.2\.2\b|fine[sg]|idnst", re.IGNORECASE)
+_STAY = re.compile(r"\b(?:VN|AN|NDA)\b")
+_PAPERS = re.compile(r"\b(?:PPN|DL|CZ|NI)\b")
+_PATIENT_NUMBER = re.compile(r"\b(?:PI|IPP|MR)\b")
+
+
+def number_entity(value: str, scheme: str, otherwise: str = "OTHER_ID") -> str:
+    if is_nir(value, scheme):
+        return "FR_NIR"
+    schemes = {
+        "FR_RPPS": _PROFESSIONAL,
+        "FR_FINESS": _ESTABLISHMENT,
+        "STAY_ID": _STAY,
+        "ID_DOCUMENT": _PAPERS,
+    }
+    return next((entity for entity, pattern in schemes.items() if pattern.search(scheme)), otherwise)
+
+
+def declare_number(form: Form, value: str, scheme: str, otherwise: str = "OTHER_ID") -> None:
+    entity = number_entity(value, scheme, otherwise)
+    if any(map(str.isdigit, value)):
+        form.declare(entity, value)
+    if entity in ("FR_RPPS", "FR_FINESS") and re.fullmatch(r"\d{10}|\d{12}", value):
+        form.declare(entity, value[1:])  # The national form has a digit in front, which letters leave out.
+
+
+def patient_numbers(identifiers: Iterable[tuple[str, str]]) -> list[str]:
+    """Of (value, scheme) pairs, those that may be a subject's id, the likeliest first."""
+    ranked = sorted(identifiers, key=lambda pair: not _PATIENT_NUMBER.search(pair[1]))
+    return [value for value, scheme in ranked if value and number_entity(value, scheme) == "OTHER_ID"]
+
+
+def declare_contact(form: Form, written: str) -> None:
+    value = re.sub(r"^(?:tel|fax|sms|mailto):", "", written.strip(), flags=re.IGNORECASE)
+    form.declare("EMAIL" if "@" in value else "URL" if "://" in value else "PHONE", value)
+
+
+def declare_address(form: Form, streets: Iterable[str], postcode: str, town: str) -> None:
+    for street in streets:
+        if len(street.split()) > 1:
+            form.declare("ADDRESS", street)
+    form.declare("POSTCODE", postcode)
+    form.declare("LOCATION", town)
+
+
+def write_patient(form: Form, patient: Patient, sex: str) -> None:
+    form.line("Patient", f"{patient.given_name} {patient.family_name}", "PERSON")
+    form.line("Date de naissance", written_date(patient.born), "BIRTH_DATE")
+    form.line("Sexe", {"F": "féminin", "M": "masculin"}.get(sex[:1].upper()))
+    form.line("IPP", next(iter(patient.numbers), None), "PATIENT_ID")
+
+
+def under_header(part: SourceDocument, header: Form, subjects: Iterable[Subject]) -> SourceDocument:
+    """An embedded file is about the header's patient, and may name the header's people."""
+    part.subjects = tuple(dict.fromkeys([*subjects, *part.subjects]))
+    part.known = tuple(dict.fromkeys([*header.known, *part.known]))
+    return part

@@ -1,0 +1,186 @@
+"""Whose a file is. In the wrong subject's record it would escape erasure, so any disagreement holds it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
+from paravent.connectors.sources.loader import SEVERAL_PATIENTS
+from paravent.errors import ErasedSubjectError, UnknownSubjectError
+from paravent.names import Name, full_name, is_misspelling
+from paravent.normalise import fold, folded_words
+from paravent.services.context import Context
+from paravent.services.filing import Heading, is_named_in
+from paravent.store.identity import updated
+from paravent.subject import Subject
+
+NO_SUBJECT = (
+    "It has no subject. Give --subject, --manifest or --by-folder, or --reference if it is about nobody."
+)
+_SAY_WHOSE = "Correct it and ingest again, or say whose it is with `paravent review`."
+
+
+@dataclass(frozen=True, repr=False)
+class Attributed:
+    subjects: tuple[Subject, ...]  # With a doubt, whose it might be.
+    doubt: str | None = None
+
+
+class Attribution:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def settle(
+        self, claimed: Sequence[Subject], folder: str | None, declared: Sequence[Subject], text: str
+    ) -> Attributed:
+        """`claimed` comes from a flag or a manifest, `declared` from the file's header or subject column."""
+        if folder and claimed and self._is_someone_else(folder, claimed):
+            return _held(
+                [*claimed, Subject(folder)], "Its folder is named for another subject than the one given."
+            )
+        for subject in claimed:
+            self._context.caller.require("ingest", subject.id)
+            stored = self._stored(subject.id)
+            if stored and _agreement(stored, subject).count(False) > 1:
+                return _held(
+                    [stored, subject], "The subject's id is enrolled under another name or birth date."
+                )
+        if not claimed and folder and not is_nir(folder):
+            claimed = [Subject(folder)]
+        filed = [updated(self._stored(subject.id) or subject, subject) for subject in claimed]
+        patients = _distinct(declared)
+        if len(patients) > 1:
+            return self._several([*filed, *patients])
+        if patients:
+            return self._with_header(filed, patients[0])
+        return self._with_text(filed, Heading(text)) if filed else Attributed((), NO_SUBJECT)
+
+    def _with_header(self, filed: list[Subject], patient: Subject) -> Attributed:
+        enrolled = self._enrolled_as(patient)
+        candidates = [*filed, *enrolled, patient]
+        if any(one.id == patient.id and not _is_compatible(one, patient) for one in enrolled):
+            return _held(candidates, "Its patient's id is enrolled under another name or birth date.")
+        if not filed:
+            if len(enrolled) > 1:
+                return _held(candidates, "Several subjects have its patient's name and birth date.")
+            return Attributed((_completed(enrolled[0], patient) if enrolled else patient,))
+        for place, subject in enumerate(filed):
+            is_unopposed = _has_no_number(patient) and not enrolled and _is_compatible(subject, patient)
+            if _is_same(subject, patient) or is_unopposed:
+                return Attributed((*filed[:place], _completed(subject, patient), *filed[place + 1 :]))
+        if any(not full_name(subject) and not _are_alike(subject.id, patient.id) for subject in filed):
+            return _held(
+                candidates,
+                "It gives its patient another id than the subject's, who has no name to compare: "
+                "give the name and birth date too, or no subject.",
+            )
+        return _held(candidates, "It names another patient than the subject that it is filed under.")
+
+    def _with_text(self, filed: list[Subject], heading: Heading) -> Attributed:
+        if len(heading.numbers) > len(filed):
+            return self._several([*filed, *map(Subject, sorted(heading.numbers)[:100])])
+        if any(map(heading.mentions, filed)):
+            return Attributed(tuple(filed))
+        others = [Subject(n) for n in heading.numbers if any(_are_alike(n, subject.id) for subject in filed)]
+        for day, words in heading.births.items():
+            others += (one for one in self._named(words) if one.birth_date == day and is_named_in(one, words))
+        if others or (heading.births and all(one.birth_date and one.family_name for one in filed)):
+            return _held([*filed, *others], "Its text names another patient, and not its subject.")
+        return Attributed(tuple(filed))
+
+    def _several(self, patients: Sequence[Subject]) -> Attributed:
+        """Under the ids that they are enrolled with too, so that erasing any of them reaches it."""
+        enrolled = [subject for patient in patients for subject in self._enrolled_as(patient)]
+        return Attributed(tuple(dict.fromkeys([*patients, *enrolled])), SEVERAL_PATIENTS)
+
+    def _is_someone_else(self, folder: str, claimed: Sequence[Subject]) -> bool:
+        if any(fold(folder) == fold(subject.id) for subject in claimed):
+            return False
+        return any(_are_alike(folder, subject.id) for subject in claimed) or bool(self._stored(folder))
+
+    def _enrolled_as(self, patient: Subject) -> list[Subject]:
+        if stored := self._stored(patient.id):
+            return [stored]
+        if not (patient.birth_date and patient.family_name):
+            return []
+        namesakes = self._named(folded_words(patient.family_name))
+        return [one for one in namesakes if all(_agreement(one, patient)) and _is_same(one, patient)]
+
+    def _named(self, words: Sequence[str]) -> list[Subject]:
+        subjects = (record.subject for record in self._context.store.records_named(words))
+        return [subject for subject in subjects if subject and self._context.caller.reaches(subject.id)]
+
+    def _stored(self, subject_id: str) -> Subject | None:
+        """An erased subject raises: not even a held copy of their file may come back."""
+        if not self._context.caller.reaches(subject_id):
+            return None
+        try:
+            return self._context.store.record(subject_id).subject
+        except ErasedSubjectError:
+            raise
+        except UnknownSubjectError:
+            return None
+
+
+def _held(candidates: Sequence[Subject], cause: str) -> Attributed:
+    return Attributed(tuple(dict.fromkeys(candidates)), f"{cause} {_SAY_WHOSE}")
+
+
+def _distinct(declared: Sequence[Subject]) -> list[Subject]:
+    people: list[Subject] = []
+    for subject in sorted(dict.fromkeys(declared), key=_has_no_number):
+        if not any(_is_same(person, subject) for person in people[:10]):
+            people.append(subject)
+    return people
+
+
+def _completed(subject: Subject, patient: Subject) -> Subject:
+    """A header fills in what is missing, and never renames."""
+    return updated(replace(patient, id=subject.id), subject)
+
+
+def _is_same(one: Subject, other: Subject) -> bool:
+    if not _is_compatible(one, other):
+        return False
+    if one.id == other.id:
+        return True
+    # Two numbers of one kind are two people, whatever their names. Of different kinds, they say nothing.
+    given, family, born = _agreement(one, other)
+    return not _are_alike(one.id, other.id) and bool(family or (given and born))
+
+
+def _is_compatible(one: Subject, other: Subject) -> bool:
+    given, family, born = _agreement(one, other)
+    if family is False and given and born:
+        return True  # A married name.
+    return False not in (given, family, born)
+
+
+def _agreement(one: Subject, other: Subject) -> list[bool | None]:
+    """Of the given names, the family names and the birth dates. None where one side does not say."""
+    born = one.birth_date == other.birth_date if one.birth_date and other.birth_date else None
+    names = [_names_agree(one.given_name, other.given_name), _names_agree(one.family_name, other.family_name)]
+    swapped = [
+        _names_agree(one.given_name, other.family_name),
+        _names_agree(one.family_name, other.given_name),
+    ]
+    return [*(swapped if all(swapped) else names), born]
+
+
+def _names_agree(one: str | None, other: str | None) -> bool | None:
+    short, long = sorted((Name.parse(name or "").words for name in (one, other)), key=len)
+    if not short:
+        return None
+    return "".join(short) == "".join(long) or all(
+        any(word == each or is_misspelling(word, each) for each in long) for word in short
+    )
+
+
+def _has_no_number(subject: Subject) -> bool:
+    return subject.id.startswith(TRAITS_PREFIX)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Such as pat-001 and pat-014, or two numbers of about one length."""
+    shapes = {re.sub(r"\d+", "0", fold(each)) for each in (one, other)}
+    return len(shapes) == 1 and "0" in shapes.pop() and abs(len(one) - len(other)) <= 2

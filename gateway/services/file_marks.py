@@ -1,0 +1,89 @@
+"""What the store remembers of a file: keyed marks on its parts, which are erased with them."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Sequence
+from importlib.metadata import version
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.identity import TRAITS_PREFIX
+from paravent.connectors.sources.listing import Entry
+from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.services.admission import source_mark
+from paravent.services.context import Context
+from paravent.store.record import Record
+from paravent.subject import Subject
+
+
+class FileMarks:
+    """Every part bears its file's version and its number of parts, so a finished file need not be read."""
+
+    def __init__(self, context: Context, entry: Entry, options: object) -> None:
+        self._store = context.store
+        with entry.source.open() as stream:
+            self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        method = [version("paravent"), context.policy.hash, context.models.pseudonymiser.detector.method]
+        place = [entry.source.origin, entry.source.name, entry.folders, entry.doubt, options]
+        told = json.dumps([self._content, method, place, [_identity(one) for one in entry.subjects]])
+        self._version = "version " + hashlib.sha256(told.encode()).hexdigest()
+
+    def of(self, subjects: Sequence[Subject], copies: int) -> tuple[str, ...]:
+        whole = (f"{self._version} {copies} {_identity(subject)}" for subject in subjects or [None])
+        return self._content, self._version, *whole
+
+    def finished(self) -> list[tuple[Record, str]]:
+        """Its parts, if all are indexed under the identities that their subjects have now."""
+        parts = list(self._store.marked(self._version))
+        for record in {record for record, _ in parts}:
+            # Without an identity, it was released from review or is about nobody.
+            marks = (f"{self._version} {len(parts)} {_identity(each)}" for each in (record.subject, None))
+            if not any(next(self._store.marked(mark), None) for mark in marks):
+                return []
+        return [] if any(record.is_held(part) for record, part in parts) else parts
+
+    def other_holders(self, subjects: Sequence[Subject]) -> list[Record]:
+        """Those who have the very same bytes."""
+        holders = {record for record, _ in self._store.marked(self._content)}
+        ids = {subject.id for subject in subjects}
+        return [record for record in holders if record.subject and record.subject.id not in ids]
+
+
+def _identity(subject: Subject | None) -> str:
+    return json.dumps(subject and [item.value for item in subject.identifiers()])
+
+
+def remove_stale_parts(
+    context: Context, origin: str, current: Collection[str], records: Callable[[Record], bool]
+) -> list[str]:
+    """What an earlier version of the file left in these records. Returns notes."""
+    removed = kept = 0
+    for record, part in context.store.marked(source_mark(origin)):
+        in_reach = (
+            context.caller.reaches(record.subject.id) if record.subject else context.caller.subjects is None
+        )
+        if part in current or not in_reach or not records(record):
+            continue
+        try:
+            if record.delete(part):
+                context.log("ingest.replaced", record)
+                removed += not record.is_unassigned
+        except LegalHoldError:
+            kept += 1
+        except UnknownSubjectError:
+            pass  # Erased meanwhile.
+    notes = {"removed": removed, "kept under a legal hold": kept}
+    return [f"Parts of its earlier version {fate}: {count}." for fate, count in notes.items() if count]
+
+
+def national_marks(unit: Sequence[SourceDocument], subjects: Sequence[Subject]) -> tuple[str, ...]:
+    """Two people may share a name and a birth date. A header's NIR, though never an id, tells them apart."""
+    patient, known = next(iter(unit[0].subjects), None), unit[0].known
+    nir = next((item.value for item in known if item.entity == "FR_NIR"), None)
+    if not (nir and patient and patient.id.startswith(TRAITS_PREFIX) and len(subjects) == 1):
+        return ()
+    return f"nir {subjects[0].id}", f"nir {subjects[0].id} {nir.replace(' ', '')[:13]}"
+
+
+def has_a_namesake(context: Context, unit: Sequence[SourceDocument], subjects: Sequence[Subject]) -> bool:
+    seen = [next(context.store.marked(mark), None) is not None for mark in national_marks(unit, subjects)]
+    return seen == [True, False]

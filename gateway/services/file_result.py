@@ -1,0 +1,35 @@
+"""What became of one file."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from paravent.services.outcome import Outcome
+
+FileStatus = Literal["indexed", "unchanged", "held", "rejected"]
+_WORST_FIRST: tuple[FileStatus, ...] = ("rejected", "held", "indexed", "unchanged")
+_SUBJECTS_LISTED = 20
+
+
+@dataclass
+class FileResult:
+    """Its status is that of its worst part. `reason` and `notes` name no one, not even the file."""
+
+    name: str = field(repr=False)
+    status: FileStatus = "unchanged"
+    reason: str | None = None
+    subjects: list[str] = field(default_factory=list, repr=False)  # The first few, for a table.
+    blocked: bool = False
+    parts: Counter[FileStatus] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def count(self, outcome: Outcome, place: str = "") -> None:
+        status: FileStatus = "held" if outcome.status == "quarantined" else outcome.status
+        self.parts[status] += 1
+        if _WORST_FIRST.index(status) < _WORST_FIRST.index(self.status):
+            self.status, self.blocked = status, outcome.blocked
+            self.reason = outcome.reason and place + outcome.reason
+
+    def belongs_to(self, subject_id: str) -> None:
+        if len(self.subjects) < _SUBJECTS_LISTED and subject_id not in self.subjects:
+            self.subjects.append(subject_id)

@@ -1,0 +1,87 @@
+"""What a file's folder and its own text suggest about whose it is."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import islice
+
+from paravent.connectors.sources.identity import birth_date
+from paravent.dates import parse_date
+from paravent.errors import InputError
+from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.words import word_list
+from paravent.subject import Subject
+
+_NUMBERED_PERSON = re.compile(
+    r"(?:p|pat|patiente?|ipp|nip|id|dossier|sujet|subject|client|usager|resident|salarie|assure)[-_ ]?\d+"
+)
+_NOT_A_PERSON = re.compile(
+    r"\b(?:exports?|extract\w*|lot|batch|scans?|archives?|backup|sauvegarde|copie|tmp\w*|temp|test\w*|semaine"
+    r"|sejours?|nda|venue|courriers?|documents?|docs?|img|dcim|saint|sainte|dr|docteur|service|hopital)\b"
+)
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[01]\d)?")
+_BORN = re.compile(
+    r"\b(?:nee?|ne\(e\)) le\W{1,4}(?=\d)(?P<day>[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4})"
+    r"|\b(?:date de naissance|ddn)\W{1,4}(?=\d)(?P<labelled>[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4})"
+)
+_PATIENT_NUMBER = re.compile(r"\b(?:ipp|nip)\b[^\w\n]{0,4}(?:n ?° ?:? ?)?([a-z]{0,3}\d{5,})\b(?! ?(?:ui|mg))")
+
+
+def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | None:
+    """`folders` starts with the one that was given. A wrong guess would merge many patients' files, so unless
+    `always`, a folder counts only if it is named like a patient number or a person."""
+    if not folders:
+        return None
+    given, below = folders[0], folders[1:]
+    if always:
+        return below[0] if below else given
+    numbered = (name for name in (*below, given) if _NUMBERED_PERSON.fullmatch(fold(name)))
+    likely = (name for name in below if _is_number(name) or _is_name(name, text))
+    return (
+        next(numbered, None)
+        or next(likely, None)
+        or (given if re.fullmatch(r"\d+", given) and _is_number(given) else None)
+    )
+
+
+def _is_number(folder: str) -> bool:
+    words = " ".join(re.findall(r"\d+|[a-z]+", fold(folder)))
+    numbers = [run for run in re.findall(r"\d{3,}", words) if not _PERIOD.fullmatch(run)]
+    is_day = len(folder) > 6 and parse_date(folder) is not None
+    return bool(numbers) and not is_day and not _NOT_A_PERSON.search(words)
+
+
+def _is_name(folder: str, text: str) -> bool:
+    words = [word for word in folded_words(folder) if not word.isdigit()]
+    if not 0 < len(words) <= 5 or _NOT_A_PERSON.search(" ".join(words)):
+        return False
+    if len(words) > 1 and not word_list("given").isdisjoint(words):
+        return True
+    titled = rf"\b(?:m|mr|mme|mlle|monsieur|madame|enfant|nom) (?:\w+ )?{re.escape(words[0])}\b"
+    return len(words[0]) > 2 and bool(re.search(titled, " ".join(folded_words(text))))
+
+
+class Heading:
+    """The patient numbers and birth dates that a text gives with their label."""
+
+    def __init__(self, text: str) -> None:
+        self._folded = fold(Normalised(text).text)
+        self.numbers = set(_PATIENT_NUMBER.findall(self._folded))
+        self.births: dict[date, list[str]] = {}  # With the words around each.
+        for match in islice(_BORN.finditer(self._folded), 20):
+            with suppress(InputError):
+                if day := birth_date(match["day"] or match["labelled"]):
+                    self.births[day] = folded_words(
+                        self._folded[max(match.start() - 200, 0) : match.end() + 100]
+                    )
+
+    def mentions(self, subject: Subject) -> bool:
+        if subject.birth_date in self.births or (len(subject.id) > 4 and fold(subject.id) in self._folded):
+            return True
+        return bool(subject.family_name) and is_named_in(subject, folded_words(self._folded))
+
+
+def is_named_in(subject: Subject, words: Sequence[str]) -> bool:
+    name = [*folded_words(subject.family_name or ""), *folded_words(subject.given_name or "")[:1]]
+    return bool(name) and set(name) <= set(words)
