@@ -11,8 +11,8 @@ from paravent.dates import parse_date
     "written",
     [
         "07/09/1981", "7.9.81", "07 09 1981", "1981-09-07", "19810907", "07091981", "1981-09-07T10:30:00Z",
-        "lundi 7 septembre 1981", "7 SEPT. 1981", "7\nsept\n1981", "07SEP1981", "O7/O9/l98l", "September 7th, 1981",
-        "sept septembre mil neuf cent quatre-vingt-un", "07/09/1981 à 14h30",
+        "lundi 7 septembre 1981", "7 SEPT. 1981", "7\nsept\n1981", "07SEP1981", "O7/O9/l98l",
+        "September 7th, 1981", "sept septembre mil neuf cent quatre-vingt-un", "07/09/1981 à 14h30",
     ],
 )  # fmt: skip
 def test_every_spelling_gives_the_same_day(written):

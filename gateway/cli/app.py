@@ -81,6 +81,6 @@ def main() -> None:
             raise
         # Another library's message may quote the document.
         say(
-            f"Unexpected {type(error).__name__}. PARAVENT_DEBUG=1 gives a traceback, which may show clear text."
+            f"Unexpected {type(error).__name__}. PARAVENT_DEBUG=1 gives a traceback, maybe with clear text."
         )
         sys.exit(1)
