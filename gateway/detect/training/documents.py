@@ -27,7 +27,8 @@ class Documents:
         random: Random,
     ) -> None:
         self._grammar = grammar
-        self._templates = templates
+        # A template with many alternatives stands for many sentences.
+        self._templates = [t for t in templates for _ in range(min(5, 1 + t.source.count("|") // 3))]
         self._case_reports = case_reports
         self._incident_reports = incident_reports
         self._random = random
@@ -38,7 +39,7 @@ class Documents:
         while True:
             pieces: list[Piece] = []
             count = self._random.choice((1, 1, 1, 2, 2, 3, 3, 4, 6))
-            for make in self._random.choices(makers, weights=(52, 25, 18, 5), k=count):
+            for make in self._random.choices(makers, weights=(46, 31, 17, 6), k=count):
                 pieces += *make(), Piece(self._random.choice(_SEPARATORS))
             yield self._noise.apply(pieces[:-1])
 
@@ -64,7 +65,8 @@ class Documents:
         )
 
     def _layout(self) -> list[Piece]:
-        return self._grammar.fill("{layout}")
+        english = self._random.random() < 0.1
+        return self._grammar.fill("{english_layout}" if english else "{layout}", english)
 
     def _case_report(self) -> list[Piece]:
         (sentence,) = self._random.choice(self._case_reports)

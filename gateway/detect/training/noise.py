@@ -42,6 +42,7 @@ class Noise:
             (0.025, lambda text: re.sub(r"(?<=\d)(?=[\d/.-])|(?<=[/.-])(?=\d)", " ", text)),
             (0.012, lambda text: text.replace(" ", "")),
             (0.015, self._broken),
+            (0.03, self._regrouped),
         ]
 
     def apply(self, pieces: list[Piece]) -> list[Piece]:
@@ -63,6 +64,13 @@ class Noise:
 
     def _spaces(self, text: str, other: str, rate: float) -> str:
         return re.sub(" ", lambda _: other if self._random.random() < rate else " ", text)
+
+    def _regrouped(self, text: str) -> str:
+        """A long number, spaced where nobody should."""
+        digits = text.replace(" ", "")
+        if len(digits) < 8 or not digits.isdigit():
+            return text
+        return "".join(digit + " " * (self._random.random() < 0.25) for digit in digits).strip()
 
     def _broken(self, text: str) -> str:
         if len(text) < 5:

@@ -27,6 +27,10 @@ _CUES = {
     r"hôpital|\bCH[UR]?\b|institut|universit|ville|village|province|\bpays|maroc|tunis|afric|afriq|malgache|"
     r"(?-i:\b(?:à|au|en) [A-Z][a-zé]{3})",
 }
+_MAY_BE_UNMARKED = re.compile(
+    r"\w{3,}(?:eur|euse|trice|ier|ière|iste|ien|ienne|aire|logue)|chef|agent|médecin|avocate?|gendarme|maire|"
+    r"rue|avenue|boulevard|hôpital|clinique"
+)
 
 
 def is_held_out(report_id: str) -> bool:
@@ -60,11 +64,16 @@ def read_incident_reports(path: Path) -> list[list[Piece]]:
             for index, part in enumerate(_SENTENCE_END.split(Normalised(text[done : span["start"]]).text)):
                 if index:
                     sentences.append([])
-                sentences[-1] += partly_labelled(part, PLAIN | _TRAITS | classes("ADDRESS", "HOSPITAL"))
+                sentences[-1] += map(_open_if_cued, partly_labelled(part, PLAIN))
             allowed = _PLACES if span["label"] in ("LOCATION", "ORGANIZATION") else classes(span["label"])
             sentences[-1].append(Piece(Normalised(text[span["start"] : span["end"]]).text, allowed))
             done = span["end"]
     return sentences
+
+
+def _open_if_cued(word: Piece) -> Piece:
+    """The incident reports mark no job, and no kind of street or institution."""
+    return Piece(word.text, ANYTHING) if _MAY_BE_UNMARKED.fullmatch(word.text) else word
 
 
 def partly_labelled(text: str, allowed: int) -> Iterator[Piece]:

@@ -21,7 +21,19 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
     def dated(text: str) -> str:
         return text.replace("~", grammar.text("{date_separator}"))
 
-    for name in "first", "last", "town", "heading", "word", "brand", "street", "month", "any_word":
+    for name in (
+        "first",
+        "last",
+        "town",
+        "heading",
+        "word",
+        "brand",
+        "street",
+        "month",
+        "any_word",
+        "maker",
+        "substance",
+    ):
         slots[f"{name}_capitals"] = reshaped(f"{{{name}}}", str.upper)
     for name in "word", "heading", "month", "substance", "any_word", "disease":
         slots[f"{name}_title"] = reshaped(f"{{{name}}}", lambda text: text[:1].upper() + text[1:])
@@ -31,6 +43,8 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
     slots["initial_lower"] = reshaped("{french_first}", lambda name: as_login(name)[:1])
     for name in "phone", "nir", "id":
         slots[f"separated_{name}"] = reshaped(f"{{{name}_groups}}", separated)
+    slots["boxed_nir"] = reshaped("{1|2}{#2}{01-12}{#10}", " ".join)
+    slots["boxed_date"] = reshaped("{01-31}{01-12}{birth_year}", " ".join)
     slots["numeric_date"] = reshaped("{date_groups}", dated)
     slots["numeric_birth_date"] = reshaped("{birth_groups}", dated)
     return grammar

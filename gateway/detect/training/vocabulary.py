@@ -14,7 +14,8 @@ from paravent.normalise import fold
 
 _LOCALES = (
     "fr_FR fr_BE fr_CA fr_CH fr_DZ en_US en_GB en_IE en_IN en_KE en_NG en_PK yo_NG ig_NG ha_NG sw tw_GH "
-    "zu_ZA es_ES es_MX pt_PT pt_BR it_IT de_DE nl_NL pl_PL ro_RO cs_CZ hr_HR hu_HU tr_TR sv_SE fi_FI id_ID vi_VN"
+    "zu_ZA es_ES es_MX pt_PT pt_BR it_IT de_DE nl_NL pl_PL ro_RO cs_CZ hr_HR hu_HU tr_TR sv_SE fi_FI "
+    "id_ID vi_VN"
 )
 _ROMANISED = "ja_JP", "zh_CN"
 _LATIN = regex.compile(r"[\p{Latin}' -]{2,}")
@@ -36,7 +37,12 @@ class Vocabulary:
     def slots(self) -> dict[str, Callable[[], str]]:
         choice, lexicons = self._random.choice, self._lexicons
         french, english = self._fakers[0], self._fakers[_LOCALES.split().index("en_US")]
+        labels = " ".join(lexicons.diseases + lexicons.rare_diseases)
+        disease_words = sorted(set(re.findall(r"(?<= )[a-zà-ÿ]{5,}\b", labels)))
+        first_words = {brand.split()[0] for brand in lexicons.brands}
+        namelike = sorted(first_words & lexicons.first_names.keys()) or sorted(first_words)
         return {
+            "namelike_brand": lambda: choice(namelike).title(),
             "french_first": lambda: self._first_name().title(),
             "french_last": lambda: self._surname().title(),
             "foreign_first": self._pool("first_name", "first_romanized_name"),
@@ -53,7 +59,7 @@ class Vocabulary:
             "listed_substance": lambda: choice(lexicons.substances).split(" (")[0].lower(),
             "disease": lambda: _in_sentence(choice(lexicons.diseases)),
             "rare_disease": lambda: _in_sentence(choice(lexicons.rare_diseases)),
-            "word": lambda: choice(self._prose_words),
+            "word": lambda: choice(self._prose_words if self._random.random() < 0.8 else disease_words),
         }
 
     def _weighted(self, counts: Mapping[str, int], power: float) -> Callable[[], str]:
