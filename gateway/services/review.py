@@ -7,11 +7,13 @@ from typing import Any
 from paravent.errors import BlockedError, InputError
 from paravent.finding import Finding
 from paravent.pseudonymiser import Range, Scope, without
+from paravent.services.admission import Job
 from paravent.services.context import Context
-from paravent.services.indexing import index, prepare
+from paravent.services.indexing import Prepared, index, prepare
 from paravent.services.metadata import MetadataCleaner
 from paravent.services.outcome import Outcome
 from paravent.services.quarantine import held_job
+from paravent.services.rare_cases import amend, is_rare_case
 from paravent.store.record import Record
 from paravent.subject import Subject, as_subject
 from paravent.verify.verdict import Residue
@@ -67,24 +69,16 @@ class Review:
     ) -> Outcome:
         """`hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
         `subject` says whose document it is. It is verified again, and stays held if anything is left."""
-        context, pseudonymiser = self._context, self._context.models.pseudonymiser
+        context = self._context
         holder, content = self._find(held_id)
+        if is_rare_case(content) and subject is not None:
+            raise InputError("A rare case is already in its subject's record. Release it without a subject.")
         job = held_job(self._destination(holder, subject), content)
         self._check_spans(hide, clear, job.text)
-
-        scope = Scope(context.aliases(job.record, job.record.aliases()), job.record.subject, job.known)
-        # Found again, for the policy or the subject may have changed; what was found then still counts.
-        findings = pseudonymiser.find(job.text, scope)
-        earlier = [Finding(*finding) for finding in content["findings"]]
-        missed = without(earlier, [(f.start, f.end) for f in findings if f.action != "keep"], job.text)
-        missed = [f for f in missed if f.action != "keep" and f.entity in context.policy.entities]
-        findings = pseudonymiser.also_hiding(
-            findings, [(f.start, f.end, f.entity) for f in missed], job.text, "held"
-        )
-        findings = pseudonymiser.also_hiding(
-            without(findings, sorted(clear), job.text), hide, job.text, "reviewer"
-        )
-        prepared = prepare(context, job, findings, MetadataCleaner(pseudonymiser), clear)
+        if is_rare_case(content):
+            prepared = amend(context, job, content, hide)
+        else:
+            prepared = self._read_again(job, content, hide, clear)
         if prepared.draft.verdict.residues:
             raise BlockedError(
                 f"Still held: the verifier finds {prepared.draft.verdict.describe()}. "
@@ -100,6 +94,24 @@ class Review:
         record, _ = self._find(held_id)
         record.drop_held(held_id)
         self._context.log("review.drop", record, held=held_id)
+
+    def _read_again(
+        self, job: Job, content: dict[str, Any], hide: Sequence[tuple[int, int, str]], clear: Sequence[Range]
+    ) -> Prepared:
+        context, pseudonymiser = self._context, self._context.models.pseudonymiser
+        scope = Scope(context.aliases(job.record, job.record.aliases()), job.record.subject, job.known)
+        # Found again, for the policy or the subject may have changed; what was found then still counts.
+        findings = pseudonymiser.find(job.text, scope)
+        earlier = [Finding(*finding) for finding in content["findings"]]
+        missed = without(earlier, [(f.start, f.end) for f in findings if f.action != "keep"], job.text)
+        missed = [f for f in missed if f.action != "keep" and f.entity in context.policy.entities]
+        findings = pseudonymiser.also_hiding(
+            findings, [(f.start, f.end, f.entity) for f in missed], job.text, "held"
+        )
+        findings = pseudonymiser.also_hiding(
+            without(findings, sorted(clear), job.text), hide, job.text, "reviewer"
+        )
+        return prepare(context, job, findings, MetadataCleaner(pseudonymiser), clear)
 
     def _entries(self) -> Iterator[tuple[Record, str, dict[str, Any]]]:
         caller = self._context.caller

@@ -1,0 +1,126 @@
+"""paravent risk"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from paravent.cli.common import BLOCKED, Data, Json, PolicyName, open_gateway, print_json, printable, say
+
+app = typer.Typer(
+    help="Assess the risk left in the index, sign it off, and export through the release gate.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+RecipientName = Annotated[
+    str, typer.Option("--recipient", metavar="NAME", help="One of the policy's recipients.")
+]
+
+_LISTED = 20
+_DOUBTS = {
+    "empty_index": "no subject has an indexed document",
+    "no_trait": "no age, sex or other trait could be read in any record",
+    "no_tagger": "the policy runs no tagger, so professions and descriptions go unseen",
+    "no_outside_table": "give --outside, a table that the recipient could hold",
+    "no_common_fact": "the outside table and the records have no kind of fact in common",
+}
+_FIGURES = {
+    "residues": {"documents": "documents with a certain identifier"},
+    "isolation": {"alone": "subjects alone", "under_k": "subjects in a crowd under k"},
+    "linkage": {"linked": "subjects linked"},
+    "inference": {"disclosed": "subjects whose traits disclose a condition"},
+}
+
+
+@app.command()
+def assess(
+    recipient: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of the policy's recipients.")
+    ] = None,
+    outside: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table that they could hold.")
+    ] = None,
+    rare_diseases: Annotated[Path | None, typer.Option(metavar="FILE", help="More rare diseases.")] = None,
+    k: Annotated[int, typer.Option("--k", "-k", min=2, help="The smallest crowd that passes.")] = 5,
+    valid_days: Annotated[int, typer.Option(help="How long the assessment holds.")] = 180,
+    review: Annotated[bool, typer.Option("--review", help="Send the rare cases to review.")] = False,
+    data: Data = None,
+    policy: PolicyName = None,
+    as_json: Json = False,
+) -> None:
+    """Test isolation, linkage, inference and the vectors. Exits with 3 unless it passes."""
+    with open_gateway(data, policy, "cohort", "reidentify") as gateway:
+        result = gateway.risk.assess(
+            recipient, outside=outside, rare_diseases=rare_diseases, k=k, valid_days=valid_days, review=review
+        )
+    if as_json:
+        print_json(asdict(result))
+    else:
+        typer.echo(
+            printable(
+                "\n".join([*_test_lines(result.figures, result.exposed), *_vector_lines(result.figures)])
+            )
+        )
+    if review:
+        say(f"{result.sent_to_review} documents were sent to `paravent review`.")
+    if result.verdict != "pass":
+        raise typer.Exit(BLOCKED)
+
+
+@app.command("sign-off")
+def sign_off(
+    recipient: RecipientName,
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who takes the decision.")],
+    data: Data = None,
+    policy: PolicyName = None,
+) -> None:
+    """Approve a recipient's last assessment, which must pass and still hold."""
+    with open_gateway(data, policy, "cohort") as gateway:
+        say(f"Assessment {gateway.risk.sign_off(recipient, by)} is signed off.")
+
+
+@app.command()
+def export(
+    recipient: RecipientName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")],
+    data: Data = None,
+    policy: PolicyName = None,
+    as_json: Json = False,
+) -> None:
+    """Write every pseudonymised record for a recipient. Outside the perimeter, the gate must be open."""
+    with open_gateway(data, policy, "cohort") as gateway:
+        result = gateway.risk.export(recipient, out)
+    if as_json:
+        print_json(result)
+    say(f"Exported {result['documents']} documents of {result['subjects']} subjects, pseudonymised.")
+
+
+def _test_lines(figures: dict[str, Any], exposed: dict[str, list[str]]) -> Iterator[str]:
+    from paravent.evidence.evaluation_rates import written
+
+    yield f"Verdict: {figures['verdict']} ({figures['subjects']} subjects, k = {figures['k']})"
+    for name, test in figures["tests"].items():
+        yield f"{name.capitalize()}: {test['verdict']}" + (
+            f" ({_DOUBTS[test['doubt']]})" if test["doubt"] else ""
+        )
+        yield from (f"  {label}: {written(test[key])}" for key, label in _FIGURES[name].items() if test[key])
+        if ids := exposed[name]:
+            yield f"  subjects: {', '.join(ids[:_LISTED])}" + (
+                ", ... (--json has all)" if ids[_LISTED:] else ""
+            )
+
+
+def _vector_lines(figures: dict[str, Any]) -> Iterator[str]:
+    from paravent.evidence.evaluation_rates import written
+
+    vectors = figures["vectors"]
+    if vectors["subjects"] < 2:
+        yield "Vectors: not measured, for it takes two subjects"
+        return
+    yield f"Vectors: subjects picked out of {vectors['subjects']}; chance is {100 * vectors['chance']:.1f} %"
+    for attack, forms in vectors["attacks"].items():
+        for form, measured in forms.items():
+            yield f"  known {attack}, {form}: {written(measured) if measured else 'not measured'}"

@@ -1,0 +1,1 @@
+"""Re-identification risk of the subjects of an index."""

@@ -1,0 +1,35 @@
+"""The points that a reader of the dossier must not miss, each drawn from a figure."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def attention_points(dossier: dict[str, Any]) -> Iterator[str]:
+    measured, tests, controls = dossier["reference"], dossier["risks"]["tests"], dossier["controls"]
+    processors = dossier["organisation"]["processors"] or []
+    stored = [forms["stored"] for forms in dossier["risks"]["vectors"]["attacks"].values()]
+    direct = measured and measured["recall"]["direct"]
+    points = {
+        "broken_log": not controls["audit_log"]["intact"],
+        "residues": tests["residues"]["verdict"] == "fail",
+        "planted_missed": controls["planted"]["count"] < controls["planted"]["total"],
+        "vectors": any(each and each["above_chance"] for each in stored),
+        "empty": not dossier["risks"]["subjects"],
+        "isolation": tests["isolation"]["verdict"] == "fail",
+        "inference": tests["inference"]["verdict"] == "fail",
+        "not_measured": not measured,
+        "missed_direct": direct and direct["count"] < direct["total"],
+        "not_own_reference": measured and measured["origin"] == "shipped",
+        "stale_measurement": measured and not (measured["same_method"] and measured["same_policy"]),
+        "stale_documents": dossier["traces"]["documents"]["by_other_method"],
+        "held": controls["held"],
+        "gate_closed": any(
+            each["perimeter"] == "outside" and each["obstacles"] for each in dossier["recipients"]
+        ),
+        "transfer": any(each["transfer"]["outside_eu"] for each in processors),
+        "contract": any(False in each["contract"].values() for each in processors),
+        "backups": dossier["traces"]["receipts"]["awaiting_rotation"],
+        "no_retention": dossier["context"]["retention"]["records_days"] is None,
+        "to_fill": dossier["organisation"]["to_fill"],
+    }
+    return (name for name, applies in points.items() if applies)

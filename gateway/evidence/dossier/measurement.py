@@ -1,0 +1,80 @@
+"""The evaluation that a dossier quotes. Only its counts are taken: the rates are worked out again."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError, model_serializer, model_validator
+
+from paravent.detect.coverage import measurement
+from paravent.errors import InputError
+from paravent.evidence.evaluation_rates import rate
+from paravent.policies.schema import Policy
+from paravent.validation import describe
+
+
+class _Rate(BaseModel):
+    count: NonNegativeInt
+    total: NonNegativeInt
+
+    @model_validator(mode="after")
+    def _is_a_share(self) -> Self:
+        if self.count > self.total:
+            raise ValueError("a count is larger than its total")
+        return self
+
+    @model_serializer
+    def _with_interval(self) -> dict[str, Any]:
+        return rate(self.count, self.total)
+
+
+class _ByKind(BaseModel):
+    all: _Rate
+    direct: _Rate
+    quasi: _Rate
+
+
+class _Summary(BaseModel):
+    recall: _ByKind
+    precision: _ByKind
+    documents_without_direct: _Rate
+    over_masking: _Rate
+
+
+class _Entity(BaseModel):
+    recall: _Rate
+
+
+class _Reference(BaseModel):
+    name: str
+    sha256: str
+    documents: NonNegativeInt
+
+
+class _Evaluation(_Summary):
+    version: Literal[1]
+    method: str
+    policy: str
+    reference: _Reference
+    by_entity: dict[str, _Entity]
+    by_document_type: dict[str, _Summary]
+
+
+def read_measurement(path: Path | None, policy: Policy, method: str) -> dict[str, Any] | None:
+    """That of the file, or else the one shipped for these detectors, if there is one."""
+    shipped = measurement(policy)
+    try:
+        if path:
+            evaluation = _Evaluation.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        elif shipped:
+            evaluation = _Evaluation.model_validate(shipped)
+        else:
+            return None
+    except OSError as error:
+        raise InputError(f"The evaluation cannot be read: {error.strerror}. Check its path.") from None
+    except ValidationError as error:
+        raise InputError(f"This is not what `paravent evaluate --json` prints ({describe(error)}).") from None
+    return evaluation.model_dump() | {
+        "origin": "site" if path else "shipped",
+        "same_method": evaluation.method == method,
+        "same_policy": evaluation.policy == policy.name,
+    }

@@ -1,0 +1,195 @@
+"""What only the organisation knows. Whatever it leaves out is shown as still to be filled in."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from paravent.connectors.sources.decoding import decode
+from paravent.errors import InputError
+from paravent.validation import describe
+
+_MAX_BYTES = 2**20
+_EU = frozenset(
+    [
+        "AT",
+        "BE",
+        "BG",
+        "CY",
+        "CZ",
+        "DE",
+        "DK",
+        "EE",
+        "EL",
+        "ES",
+        "FI",
+        "FR",
+        "GR",
+        "HR",
+        "HU",
+        "IE",
+        "IT",
+        "LT",
+        "LU",
+        "LV",
+        "MT",
+        "NL",
+        "PL",
+        "PT",
+        "RO",
+        "SE",
+        "SI",
+        "SK",
+    ]
+)
+_EU_OVERSEAS = frozenset(["GF", "GP", "MF", "MQ", "RE", "YT", "AX"])
+_EEA_ONLY = frozenset(["IS", "LI", "NO"])
+
+Text = Annotated[str | None, AfterValidator(lambda text: (text or "").strip() or None)]
+Country = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z]{2}$")]
+Scale = Literal[1, 2, 3, 4] | None
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Controller(_Strict):
+    name: Text = None
+    address: Text = None
+    representative: Text = None
+    dpo: Text = None
+
+
+class Processing(_Strict):
+    name: Text = None
+    purposes: Text = None
+    legal_basis: Literal["6.1.a", "6.1.b", "6.1.c", "6.1.d", "6.1.e", "6.1.f"] | None = None
+    special_category_basis: Text = None
+    data_subjects: Text = None
+    data_categories: Text = None
+    users: Text = None
+    retention: Text = None
+    hosting: Text = None
+    standards: Text = None
+    accuracy: Text = None
+    information: Text = None
+    consent: Text = None
+    objection: Text = None
+    other_measures: Text = None
+
+
+class Contract(_Strict):
+    """The clauses of art. 28(3), (a) to (h)."""
+
+    instructions: bool | None = None
+    confidentiality: bool | None = None
+    security: bool | None = None
+    sub_processors: bool | None = None
+    rights: bool | None = None
+    assistance: bool | None = None
+    deletion: bool | None = None
+    audits: bool | None = None
+
+
+class Processor(_Strict):
+    name: str
+    service: Text = None
+    recipient: Text = None  # Its name in the policy.
+    countries: tuple[Country, ...] = ()
+    transfer_safeguard: Text = None
+    hds_certified: bool | None = None
+    contract: Contract = Contract()
+
+
+class FearedEvent(_Strict):
+    impacts: Text = None
+    threats: Text = None
+    sources: Text = None
+    severity: Scale = None
+    likelihood: Scale = None
+
+
+class Risks(_Strict):
+    access: FearedEvent = FearedEvent()
+    modification: FearedEvent = FearedEvent()
+    disappearance: FearedEvent = FearedEvent()
+
+
+class Validation(_Strict):
+    action_plan: Text = None
+    dpo_opinion: Text = None
+    data_subjects_opinion: Text = None
+    decision: Text = None
+
+
+class Organisation(_Strict):
+    version: Literal[1] = 1
+    controller: Controller = Controller()
+    processing: Processing = Processing()
+    means: dict[str, Text] = {}  # By recipient of the policy.
+    processors: tuple[Processor, ...] | None = None  # An empty list says that there is none.
+    risks: Risks = Risks()
+    validation: Validation = Validation()
+
+
+def read_organisation(path: Path | None) -> Organisation:
+    if path is None:
+        return Organisation()
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(_MAX_BYTES + 1)
+        if len(content) > _MAX_BYTES:
+            raise InputError("The organisation file is larger than 1 MiB. Shorten it.")
+        return Organisation.model_validate(tomllib.loads(decode(content)))
+    except OSError as error:
+        raise InputError(f"The organisation file cannot be read: {error.strerror}. Check its path.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"The organisation file is not valid TOML: {error}. Correct it.") from None
+    except ValidationError as error:
+        raise InputError(f"Organisation file, {describe(error)}. See docs/dossier.md.") from None
+
+
+def declared(organisation: Organisation, recipients: dict[str, bool]) -> dict[str, Any]:
+    """`recipients` says of each one in use whether it is outside the perimeter. Those need a checklist."""
+    processors = list(organisation.processors or ())
+    named = {processor.recipient for processor in processors if processor.recipient}
+    if unknown := (named | organisation.means.keys()) - recipients.keys():
+        raise InputError(
+            f'The organisation file names the recipient "{min(unknown)}", which the policy lacks.'
+        )
+    processors += [
+        Processor(name=name, recipient=name)
+        for name, outside in recipients.items()
+        if outside and name not in named
+    ]
+    facts = organisation.model_dump(mode="json", exclude={"version"})
+    facts["means"] = {name: organisation.means.get(name) for name in recipients}
+    if processors:
+        facts["processors"] = [
+            each.model_dump(mode="json") | {"transfer": _transfer(each)} for each in processors
+        ]
+    return facts | {"to_fill": list(_gaps(facts))}
+
+
+def _transfer(processor: Processor) -> dict[str, Any]:
+    abroad = sorted(set(processor.countries) - _EU - _EU_OVERSEAS)
+    zone = "third_country" if set(abroad) - _EEA_ONLY else "eea" if abroad else "eu"
+    return {"zone": zone if processor.countries else "unknown", "outside_eu": abroad}
+
+
+def _gaps(facts: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in facts.items():
+        if prefix.startswith("processors") and key in ("recipient", "transfer"):
+            continue
+        if key == "transfer_safeguard" and facts["transfer"]["zone"] != "third_country":
+            continue
+        if isinstance(value, dict):
+            yield from _gaps(value, f"{prefix}{key}.")
+        elif key == "processors" and value is not None:
+            for number, processor in enumerate(value, 1):
+                yield from _gaps(processor, f"processors.{number}.")
+        elif value is None or value == []:
+            yield prefix + key

@@ -1,0 +1,118 @@
+"""The risk of a table as it stands."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from paravent.errors import InputError
+from paravent.evidence.evaluation_rates import rate
+from paravent.evidence.tables.loading import Loaded, load
+from paravent.evidence.tables.measures import People, classes_of, diversity, refine
+from paravent.evidence.tables.spelling import settle
+from paravent.evidence.tables.table import Column
+
+MAX_QUASI_COLUMNS = 24
+EMPTY_CELLS = (
+    "An empty quasi-identifier is a value of its own, never a wildcard. "
+    "An empty sensitive cell is left out of l and t."
+)
+
+
+def assess_table(
+    path: Path,
+    quasi: Sequence[str],
+    sensitive: Sequence[str] = (),
+    *,
+    person: str | None = None,
+    sheet: str | None = None,
+) -> dict[str, Any]:
+    """The result holds titles and counts, and no cell."""
+    table = load(path, [*quasi, *sensitive], person, sheet)
+    quasi, sensitive = quasi_titles(table, quasi), table.titles(sensitive)
+    if both := set(quasi) & set(sensitive):
+        raise InputError(f'"{min(both)}" is given as quasi-identifier and as sensitive. Choose one.')
+    settled = {title: settle(title, table.columns[title]) for title in (*quasi, *sensitive)}
+    columns = {title: settled[title].column for title in quasi}
+    groups = classes_of(list(columns.values()), len(table.people.codes))
+
+    measured = {}
+    for title in sensitive:
+        numeric = settled[title].kind in ("number", "age") and not settled[title].unread
+        found = diversity(groups, settled[title].column, table.people, numeric=numeric)
+        if found is None:
+            raise InputError(f'The sensitive column "{title}" is empty, so l and t cannot be measured.')
+        measured[title] = asdict(found) | {"distance": "ordered" if numeric else "equal"}
+    return {
+        "format": 1,
+        "quasi": quasi,
+        "person_column": table.person,
+        **class_figures(groups, table.people),
+        "l": min((each["l"] for each in measured.values()), default=None),
+        "t": max((each["t"] for each in measured.values()), default=None),
+        "sensitive": measured,
+        "drivers": _drivers(columns, table.people),
+        "suggested_quasi": [title for title in table.likely_quasi() if title not in settled],
+        "likely_direct": table.likely_direct(),
+        "empty_cells": EMPTY_CELLS,
+        "notes": [*table.notes, *(note for each in settled.values() for note in each.notes)],
+    }
+
+
+def quasi_titles(table: Loaded, names: Sequence[str]) -> list[str]:
+    if not names:
+        likely = ",".join(table.likely_quasi())
+        raise InputError(
+            "Name the quasi-identifier columns with --quasi" + (f". Likely: {likely}" if likely else ".")
+        )
+    if len(names) > MAX_QUASI_COLUMNS:
+        raise InputError(
+            f"At most {MAX_QUASI_COLUMNS} columns can be quasi-identifiers. Leave some out of the table."
+        )
+    return table.titles(names)
+
+
+def class_figures(groups: np.ndarray, people: People) -> dict[str, Any]:
+    sizes = people.sizes(groups)
+    alone = sizes[groups] == 1
+    has_repeats = people.count < len(groups)
+    size, classes = np.unique(sizes, return_counts=True)
+    return {
+        "rows": len(groups),
+        "people": people.count,
+        "k": int(size[0]),
+        "classes": len(sizes),
+        "class_sizes": dict(zip(map(str, size.tolist()), classes.tolist(), strict=True)),
+        "unique_rows": int(alone.sum()),
+        "unique_people": rate(people.among(alone), people.count),
+        "unique_histories": rate(people.with_a_history_of_their_own(groups), people.count)
+        if has_repeats
+        else None,
+        "highest_risk": 1 / int(size[0]),
+        "mean_risk": float(people.risks(1 / sizes[groups]).mean()),
+    }
+
+
+def _drivers(columns: dict[str, Column], people: People) -> list[dict[str, Any]]:
+    """What the table would be without each column, the most telling first."""
+    listed = list(columns.items())
+    before = [np.zeros(len(people.codes), np.int64)]
+    for _, column in listed[:-1]:
+        before.append(refine(before[-1], column.codes))
+    drivers, after = [], before[0]
+    for title, column in reversed(listed):
+        groups = refine(before.pop(), after)
+        sizes = people.sizes(groups)
+        drivers.append(
+            {
+                "column": title,
+                "values": len(column.values),
+                "k_without": int(sizes.min()),
+                "classes_without": len(sizes),
+                "unique_rows_without": int((sizes == 1)[groups].sum()),
+            }
+        )
+        after = refine(after, column.codes) if before else after
+    return sorted(drivers, key=lambda each: (each["unique_rows_without"], each["classes_without"]))

@@ -1,0 +1,84 @@
+"""Reading the columns that a measurement needs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables import Table, read_tables
+from paravent.errors import InputError
+from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.roles import DIRECT_ROLES, Role, role_of
+from paravent.evidence.tables.table import Column, place_of, read_columns
+
+NO_PERSON = "none"
+_SAMPLE_ROWS = 500
+
+
+@dataclass(frozen=True, repr=False)
+class Loaded:
+    """Columns go by their title in the file. `roles` has them all, and `columns` those that were read."""
+
+    roles: dict[str, Role | None]
+    columns: dict[str, Column]
+    person: str | None
+    people: People
+    separator: str
+    notes: list[str]
+
+    def titles(self, names: Sequence[str]) -> list[str]:
+        header = list(self.roles)
+        return list(dict.fromkeys(header[place_of(name, header)] for name in names))
+
+    def likely_direct(self) -> list[str]:
+        return [title for title, role in self.roles.items() if role in DIRECT_ROLES or role == "birth"]
+
+    def likely_quasi(self) -> list[str]:
+        return [title for title, role in self.roles.items() if role and role not in DIRECT_ROLES]
+
+
+@contextmanager
+def opened(path: Path, sheet: str | None = None) -> Iterator[Table]:
+    """As written: a date's order or a comma's meaning is settled later, from its whole column."""
+    with closing(read_tables(Source.of(path), as_written=True)) as tables:
+        table = next((table for table in tables if sheet in (None, table.sheet)), None)
+        if table is None:
+            raise InputError("The file has no such sheet, or no row. Check its name and content.")
+        yield table
+
+
+def load(
+    path: Path, wanted: Sequence[str] | None, person: str | None = None, sheet: str | None = None
+) -> Loaded:
+    """With `wanted` None, every column. With `person` None, a column of person numbers is looked for."""
+    with opened(path, sheet) as table:
+        header, sample = table.header, list(islice(table.rows, _SAMPLE_ROWS))
+        roles = {title: role_of(title, [row[place] for row in sample]) for place, title in enumerate(header)}
+        if person is None:
+            # A bare "id" may number the rows, so any more precise title comes first.
+            candidates = [title for title, role in roles.items() if role == "person"]
+            person = min(candidates, key=lambda title: title.lower() in ("id", "identifiant"), default=None)
+        else:
+            person = None if person == NO_PERSON else header[place_of(person, header)]
+        places = range(len(header)) if wanted is None else {place_of(name, header) for name in wanted}
+        read = read_columns(chain(sample, table.rows), {*places, *([header.index(person)] if person else [])})
+
+    columns = {header[place]: read[place] for place in sorted(read)}
+    notes = [f'Only the sheet "{table.sheet}" was read.'] if table.sheet and sheet is None else []
+    owners = _owners(columns[person]) if person else None
+    if owners and (nobody := int((~owners.filled()).sum())):
+        notes.append(f"{person}: {nobody} rows name no person, and each counts as a person of its own.")
+    if not person and "name" in roles.values():
+        notes.append(
+            "Each row counts as one person. If a person has several, name their column with --person."
+        )
+    rows = len(next(iter(read.values())).codes) if read else 0
+    return Loaded(roles, columns, person, People(rows, owners), table.separator, notes)
+
+
+def _owners(column: Column) -> Column:
+    """Spaces, case and leading zeros do not make another person."""
+    spelt = [value.replace(" ", "").upper().lstrip("0") or value[:1] for value in column.values]
+    return column if spelt == column.values else column.renamed(spelt)

@@ -1,0 +1,83 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paravent.evidence.cohort import verdicts
+from paravent.evidence.cohort.crowds import Crowds
+from paravent.evidence.cohort.inputs import read_outside
+from paravent.evidence.cohort.traits import Profile, Trait, TraitReader
+from paravent.evidence.cohort.vectors import Target, vector_test
+from tests.evidence.tables.files import write
+
+TRAITS = st.frozensets(st.builds(Trait, st.sampled_from(["sex", "profession"]), st.sampled_from("ab")))
+ALIKE = ["Patiente de 72 ans, entrée le [DATE_001 J+10], sortie le [DATE_002 J+13]."] * 5
+
+
+@given(st.lists(st.builds(Profile, TRAITS, st.frozensets(st.sampled_from("xy"))), max_size=12))
+def test_crowds_and_disclosure_agree_with_a_plain_count(profiles):
+    crowds = [[other for other in profiles if own.traits <= other.traits] for own in profiles]
+
+    def shared(group):
+        return frozenset.intersection(*(each.conditions for each in group))
+
+    assert Crowds(profiles).sizes == list(map(len, crowds))
+    assert Crowds(profiles).disclosed() == [
+        n for n, crowd in enumerate(crowds) if shared(crowd) - shared(profiles)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("profiles", "has_tagger"),
+    [([], True), ([Profile(frozenset())] * 6, True), ([Profile(frozenset([Trait("sex", "F")]))] * 6, False)],
+)
+def test_isolation_is_inconclusive_when_it_could_have_seen_nothing(profiles, has_tagger):
+    assert verdicts.isolation_test(profiles, Crowds(profiles), 5, has_tagger)["verdict"] == "inconclusive"
+
+
+@pytest.fixture
+def link(tmp_path):
+    def run(texts, header, rows):
+        outside = read_outside(write(tmp_path / "outside.csv", header, rows, ";"))
+        return outside.link([outside.facts_in([text], TraitReader().profile([text], [])) for text in texts])
+
+    return run
+
+
+def test_a_length_of_stay_links_a_record_whose_dates_are_hidden(link):
+    header = ["sexe", "entrée", "sortie"]
+    rows = [["F", "01/03/2024", "04/03/2024"], ["F", "1 mai 2024", "2024-06-17"]]
+    planted = "Patiente de 72 ans, entrée le [DATE_001 J+100], sortie le [DATE_002 J+147]."
+    assert link([*ALIKE, planted], header, rows).linked == [5]
+    assert link(ALIKE, header, rows).linked == []
+
+
+def test_a_value_links_only_when_it_leads_to_one_person_and_nothing_contradicts_it(link):
+    texts = [*ALIKE, "Patiente de 72 ans, chute de PARAPENTE."]
+    header, born = ["naissance", "sexe", "loisir"], f"01/01/{date.today().year - 72}"
+    assert link(texts, header, [[born, "2", "parapente"]]).linked == [5]
+    assert link(texts, header, [[born, "2", "parapente"]] * 2).linked == []
+    assert link(texts, header, [[born, "1", "parapente"]]).linked == []
+    assert link(texts, header, [["01/01/2005", "2", "parapente"]]).linked == []
+
+
+def test_a_table_with_nothing_to_compare_is_inconclusive(link):
+    linkage = link(ALIKE, ["couleur", "score"], [["turquoise", 3]])
+    assert verdicts.linkage_test(linkage, 5, 1)["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("is_sealed", [True, False])
+def test_the_vector_test_tells_noise_from_vectors_that_were_only_scaled(is_sealed):
+    vectors, noise = np.random.default_rng(1).normal(size=(2, 40, 3, 64))
+    stored = noise if is_sealed else vectors * 3
+    targets = [
+        Target(None, own, kept, {"passage": own[0]}) for own, kept in zip(vectors, stored, strict=True)
+    ]
+
+    result = vector_test(targets)
+
+    forms = result["attacks"]["passage"]
+    assert (result["chance"], forms["clear"], forms["pseudonymised"]["count"]) == (1 / 40, None, 40)
+    assert forms["stored"]["above_chance"] is not is_sealed
