@@ -44,7 +44,8 @@ class ConversationAliases(AliasTable):
         return super().alias_for(entity, label, written)
 
     def _alias_of(self, person: Person, label: str) -> str:
-        self._newcomer = " ".join([*sorted(person.words), *person.initials, person.sex or ""])
+        name = [*sorted(person.words), *person.initials, person.sex or ""]
+        self._newcomer = "subject" if person.is_subject else " ".join(name)
         return super()._alias_of(person, label)
 
     def _next(self, label: str) -> str:

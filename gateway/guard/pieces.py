@@ -96,7 +96,9 @@ def map_texts(value: Any, change: Callable[[Piece], str], *, schema: bool = Fals
             if (inner := _embedded_json(item)) is None:
                 return text(item, role)
             changed = walk(inner, role, depth + 1)
-            return item if changed == inner else json.dumps(changed, ensure_ascii=False)
+            if changed == inner:
+                return item
+            return item.replace(item.strip(), json.dumps(changed, ensure_ascii=False))
         if item is None or isinstance(item, bool):
             return item
         if isinstance(item, int | float):

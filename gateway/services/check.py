@@ -10,4 +10,4 @@ from paravent.subject import Subject
 def check(context: Context, text: str, subject: Subject | str | None = None) -> None:
     """Raises BlockedError for a direct identifier, anything shaped like one, or a value of the subject."""
     require_text(text, MAX_CHARACTERS, "text")
-    open_guard(context, IN_PROCESS, subject).check(text)
+    open_guard(context, IN_PROCESS, subject).check(text, "text")

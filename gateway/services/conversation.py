@@ -17,19 +17,18 @@ from paravent.finding import Known
 from paravent.guard.aliases import ConversationAliases
 from paravent.guard.guard import Guard
 from paravent.guard.screen import Screen
-from paravent.limits import require_text
 from paravent.names import full_name
 from paravent.policies.schema import Recipient
 from paravent.pseudonymiser import Scope
 from paravent.services.cohort import Renumbering
 from paravent.services.context import Context
+from paravent.services.reasons import require_reason
 from paravent.services.search import Found
 from paravent.store.record import Record
 from paravent.subject import Subject
 
 IN_PROCESS = Recipient(perimeter="inside")
 
-_MAX_REASON_CHARACTERS = 500
 _NOTE_FORMAT = "1."
 
 
@@ -45,6 +44,13 @@ class Parties:
     @property
     def may_reidentify(self) -> bool:
         return "reidentify" in self.context.caller.permissions
+
+    def aliases(self) -> ConversationAliases:
+        stored = self.home.aliases() if self.home else None
+        return ConversationAliases(self.digest, stored, reversible=self.context.policy.reversible)
+
+    def scope(self) -> Scope:
+        return Scope(self.aliases(), self.home.subject if self.home else None)
 
     def log(self, action: str, **details: Any) -> None:
         if action != "reidentify":
@@ -69,8 +75,8 @@ class Parties:
 
     def seal(self, way_back: Mapping[str, Known]) -> str:
         """A note that may sit in a checkpoint: erasing the subject makes it unreadable."""
-        content = json.dumps({name: astuple(known) for name, known in way_back.items()})
-        return _NOTE_FORMAT + base64.b64encode(self._keys.seal("conversation", content.encode())).decode()
+        content = json.dumps({name: astuple(known) for name, known in way_back.items()}).encode()
+        return _NOTE_FORMAT + base64.b64encode(self._keys.seal("conversation", content)).decode()
 
     def unseal(self, note: object) -> dict[str, Known]:
         try:
@@ -99,7 +105,7 @@ def open_guard(
     context.caller.require("search")
     reason = granted_reason(context, reidentify, reason)
     parties = Parties(context, None if subject is None else context.record(subject, "search"))
-    scope = _scope(parties)
+    scope = parties.scope()
     if isinstance(subject, Subject) and subject != scope.subject:
         scope = replace(scope, declared=subject.identifiers())
     return Guard(Screen(context.models.pseudonymiser, scope), parties, recipient, reason)
@@ -117,7 +123,7 @@ def guard_passages(
     reason = granted_reason(context, reidentify, reason)
     renumbering = Renumbering(context, found)
     parties = Parties(context, found.record, renumbering.records)
-    table = _aliases(parties)
+    table = parties.aliases()
     way_back: dict[str, Known] = {}
     declared: list[Known] = []
     for record in renumbering.records:
@@ -139,16 +145,6 @@ def granted_reason(context: Context, reidentify: bool, reason: str | None) -> st
     context.caller.require("reidentify")
     if not isinstance(reason, str) or not reason.strip():
         raise InputError("Re-identifying needs a reason, for the audit log. Pass reason= or --reason.")
-    require_text(reason, _MAX_REASON_CHARACTERS, "reason")
     if not context.policy.reversible:
         raise InputError(f'Policy "{context.policy.name}" keeps no way back. Ask without re-identifying.')
-    return reason
-
-
-def _aliases(parties: Parties) -> ConversationAliases:
-    stored = parties.home.aliases() if parties.home else None
-    return ConversationAliases(parties.digest, stored, reversible=parties.context.policy.reversible)
-
-
-def _scope(parties: Parties) -> Scope:
-    return Scope(_aliases(parties), parties.home.subject if parties.home else None)
+    return require_reason(reason)

@@ -1,0 +1,189 @@
+"""Any chat model, guarded both ways."""
+
+import warnings
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import aclosing, closing
+from typing import Any
+
+from langchain_core.callbacks import Callbacks
+from langchain_core.language_models import BaseChatModel, LangSmithParams, LanguageModelInput
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.outputs import ChatResult, LLMResult
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import run_in_executor
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import Field, SkipValidation
+
+from paravent.errors import ConfigurationError
+from paravent.gateway import Gateway
+from paravent.langchain.checked import unwrapped
+from paravent.langchain.exchange import Exchange
+from paravent.langchain.structured import StructuredOutput
+from paravent.services.conversation import granted_reason, open_guard
+from paravent.services.documents import enrol
+from paravent.services.recipients import model_recipient
+from paravent.subject import Subject
+
+_CALL_OPTIONS = ("temperature", "max_tokens", "stop")
+_CLIENT_OPTIONS = ("api_key", "timeout", "max_retries", "streaming")
+
+
+class GuardedChatModel(BaseChatModel):
+    """The model and callbacks get pseudonymised text. With `reidentify`, the caller alone gets real values.
+
+    A Subject is enrolled, and an id must be known. `recipient` names one of the policy's, for a model whose
+    address does not show. It keeps nothing between calls.
+    """
+
+    model: SkipValidation[Runnable[Any, Any]] = Field(repr=False)
+    gateway: SkipValidation[Gateway] = Field(repr=False, exclude=True)
+    subject: SkipValidation[Subject | str | None] = Field(default=None, repr=False, exclude=True)
+    recipient: str | None = None
+    reidentify: bool = False
+    reason: str | None = Field(default=None, repr=False, exclude=True)
+
+    def __init__(
+        self, model: Runnable[Any, Any], gateway: Gateway, subject: Subject | str | None = None, **fields: Any
+    ) -> None:
+        options = {name: fields.pop(name) for name in _CALL_OPTIONS if name in fields}
+        if ignored := [name for name in _CLIENT_OPTIONS if fields.pop(name, None) is not None]:
+            warnings.warn(
+                f"Set {', '.join(ignored)} on the wrapped model: here it has no effect.", stacklevel=2
+            )
+        if unknown := sorted(fields.keys() - type(self).model_fields.keys()):
+            raise ConfigurationError(f"GuardedChatModel has no argument {unknown[0]}. See docs/langchain.md.")
+        # The provider's own structured output is not claimed: an agent then asks for it through a tool.
+        profile = {**(unwrapped(model)[0].profile or {}), "structured_output": False}
+        fields = {"profile": profile, "gateway": gateway, "subject": subject} | fields
+        super().__init__(**fields | {"model": model.bind(**options) if options else model})
+        granted_reason(gateway._context, self.reidentify, self.reason)
+        model_recipient(gateway._context.policy, model, self.recipient)
+        self._enrol()
+
+    @property
+    def model_name(self) -> str:
+        """LangChain reads it, or else `model`, as text."""
+        return self._llm_type
+
+    def generate(
+        self,
+        messages: list[list[BaseMessage]],
+        stop: list[str] | None = None,
+        callbacks: Callbacks = None,
+        **kwargs: Any,
+    ) -> LLMResult:
+        run, results = _run_settings(kwargs), []
+        for conversation in messages:
+            exchange = self._exchange(conversation, stop, kwargs)
+            result = exchange.model.generate(
+                [exchange.prompt], callbacks=callbacks, **run, **exchange.options
+            )
+            results.append(exchange.result(result))
+            run.pop("run_id", None)
+        return _joined(results)
+
+    async def agenerate(
+        self,
+        messages: list[list[BaseMessage]],
+        stop: list[str] | None = None,
+        callbacks: Callbacks = None,
+        **kwargs: Any,
+    ) -> LLMResult:
+        run, results = _run_settings(kwargs), []
+        for conversation in messages:
+            exchange = await run_in_executor(None, self._exchange, conversation, stop, kwargs)
+            checked, prompts = exchange.model, [exchange.prompt]
+            result = await checked.agenerate(prompts, callbacks=callbacks, **run, **exchange.options)
+            results.append(await run_in_executor(None, exchange.result, result))
+            run.pop("run_id", None)
+        return _joined(results)
+
+    def stream(
+        self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> Iterator[AIMessageChunk]:
+        exchange = self._exchange(input, kwargs.pop("stop", None), kwargs)
+        stream: Any = exchange.model.stream(exchange.prompt, config, **exchange.options)
+        with closing(stream):
+            yield from map(exchange.chunk, stream)
+
+    async def astream(
+        self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AsyncIterator[AIMessageChunk]:
+        exchange = await run_in_executor(None, self._exchange, input, kwargs.pop("stop", None), kwargs)
+        stream: Any = exchange.model.astream(exchange.prompt, config, **exchange.options)
+        async with aclosing(stream):
+            async for chunk in stream:
+                yield await run_in_executor(None, exchange.chunk, chunk)
+
+    def stream_events(self, input: Any, config: Any = None, *, version: Any = "v2", **kwargs: Any) -> Any:
+        """Events are what callbacks see, so they stay pseudonymised."""
+        if version != "v3":
+            return super().stream_events(input, config, version=version, **kwargs)
+        exchange = self._exchange(input, kwargs.pop("stop", None), kwargs)
+        return exchange.model.stream_events(exchange.prompt, config, version="v3", **exchange.options)
+
+    def astream_events(self, input: Any, config: Any = None, *, version: Any = "v2", **kwargs: Any) -> Any:
+        async def events() -> Any:
+            exchange = await run_in_executor(None, self._exchange, input, kwargs.pop("stop", None), kwargs)
+            return await exchange.model.astream_events(
+                exchange.prompt, config, version="v3", **exchange.options
+            )
+
+        return (
+            events() if version == "v3" else super().astream_events(input, config, version=version, **kwargs)
+        )
+
+    def bind_tools(
+        self, tools: Sequence[dict[str, Any] | type | Callable[..., Any] | Any], **kwargs: Any
+    ) -> Runnable[LanguageModelInput, AIMessage]:
+        return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools], **kwargs)
+
+    def with_structured_output(  # type: ignore[override]
+        self,
+        schema: dict[str, Any] | type,
+        *,
+        include_raw: bool = False,
+        method: str = "function_calling",
+        strict: bool | None = None,
+    ) -> Runnable[LanguageModelInput, Any]:
+        return StructuredOutput(self, schema, method, strict, include_raw)
+
+    @property
+    def _llm_type(self) -> str:
+        return "paravent-guarded"
+
+    def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
+        model, options = unwrapped(self.model)
+        return model._get_ls_params(**{"stop": stop} | options | kwargs)
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        generations: Any = self.generate([messages], stop, **kwargs).generations[0]
+        return ChatResult(generations=generations)
+
+    def _enrol(self) -> None:
+        if isinstance(self.subject, Subject):
+            enrol(self.gateway._context, self.subject)
+
+    def _exchange(
+        self, input: LanguageModelInput, stop: list[str] | None, kwargs: dict[str, Any]
+    ) -> Exchange:
+        context = self.gateway._context
+        recipient = model_recipient(context.policy, self.model, self.recipient)
+        guard = open_guard(context, recipient, self.subject, reidentify=self.reidentify, reason=self.reason)
+        options = kwargs | ({"stop": stop} if stop else {})
+        return Exchange(guard, self, self.model, self._convert_input(input).to_messages(), options)
+
+
+def _run_settings(kwargs: dict[str, Any]) -> dict[str, Any]:
+    return {name: kwargs.pop(name) for name in ("tags", "metadata", "run_name", "run_id") if name in kwargs}
+
+
+def _joined(results: Sequence[LLMResult]) -> LLMResult:
+    runs = [run for result in results for run in result.run or ()]
+    return LLMResult(generations=[result.generations[0] for result in results], run=runs or None)

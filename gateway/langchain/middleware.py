@@ -1,0 +1,111 @@
+"""The guard for `create_agent`."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, TracePolicy, omit_payload
+from langchain.tools.tool_node import ToolCallRequest
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
+from langchain_core.runnables.config import run_in_executor
+from langgraph.types import Command
+
+from paravent.gateway import Gateway
+from paravent.guard.guard import Guard
+from paravent.langchain.chat import GuardedChatModel
+from paravent.langchain.exchange import Exchange
+from paravent.langchain.messages import NOTE, protected
+from paravent.services.conversation import IN_PROCESS, granted_reason, open_guard
+from paravent.services.documents import enrol
+from paravent.subject import Subject
+
+
+class ParaventMiddleware(AgentMiddleware):
+    """List it last: a middleware after it could change the model or the prompt once they are guarded.
+
+    A tool that the policy lists gets its real values as it runs, so that they never enter the agent's state.
+    What any tool returns is pseudonymised before it does.
+    """
+
+    trace_policy = TracePolicy(process_inputs=omit_payload, process_outputs=omit_payload)
+
+    def __init__(
+        self,
+        gateway: Gateway,
+        subject: Subject | str | None = None,
+        *,
+        recipient: str | None = None,
+        reidentify: bool = False,
+        reason: str | None = None,
+    ) -> None:
+        self._gateway, self._subject = gateway, subject
+        self._fields = {"recipient": recipient, "reidentify": reidentify, "reason": reason}
+        granted_reason(gateway._context, reidentify, reason)
+        if isinstance(subject, Subject):
+            enrol(gateway._context, subject)
+
+    def protect(self, messages: Any) -> list[BaseMessage]:
+        """An agent's input, pseudonymised. LangGraph saves and traces it before any middleware runs."""
+        return protected(
+            self._guard(), convert_to_messages([messages] if isinstance(messages, str) else messages)
+        )
+
+    def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], Any]) -> Any:
+        return handler(self._guarded(request))
+
+    async def awrap_model_call(
+        self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[Any]]
+    ) -> Any:
+        return await handler(self._guarded(request))
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
+        return self._protected_result(handler(self._with_real_values(request)))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
+    ) -> Any:
+        result = await handler(await run_in_executor(None, self._with_real_values, request))
+        return await run_in_executor(None, self._protected_result, result)
+
+    def _guard(self) -> Guard:
+        return open_guard(self._gateway._context, IN_PROCESS, self._subject)
+
+    def _guarded(self, request: ModelRequest) -> ModelRequest:
+        model = request.model.model if isinstance(request.model, GuardedChatModel) else request.model
+        return request.override(model=_AgentModel(model, self._gateway, self._subject, **self._fields))
+
+    def _with_real_values(self, request: ToolCallRequest) -> ToolCallRequest:
+        call = request.tool_call
+        if call["name"] not in self._gateway._context.policy.guard.real_value_tools:
+            return request
+        guard = self._guard()
+        state = request.state
+        for message in reversed(state["messages"] if isinstance(state, Mapping) else state.messages):
+            if isinstance(message, AIMessage) and any(
+                each["id"] == call["id"] for each in message.tool_calls
+            ):
+                if note := message.response_metadata.get(NOTE):
+                    guard.resume(note, sent=True)
+                break
+        arguments = guard.tool_arguments(call["name"], call["args"], through_caller=False)
+        return request.override(tool_call={**call, "args": arguments})
+
+    def _protected_result(self, result: Any) -> Any:
+        if isinstance(result, ToolMessage):
+            return protected(self._guard(), [result])[0]
+        if isinstance(result, list):
+            return [self._protected_result(each) for each in result]
+        if isinstance(result, Command) and isinstance(result.update, Mapping) and "messages" in result.update:
+            messages = self._protected_result(result.update["messages"])
+            return replace(result, update={**result.update, "messages": messages})
+        return result
+
+
+class _AgentModel(GuardedChatModel):
+    def _enrol(self) -> None:
+        """The middleware has, once."""
+
+    def _exchange(self, *arguments: Any) -> Exchange:  # type: ignore[override]
+        exchange = super()._exchange(*arguments)
+        exchange.defers_tools = True
+        return exchange

@@ -1,0 +1,216 @@
+"""The sealed index as a LangChain vector store."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, Self
+
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
+from langchain_core.vectorstores import VectorStore
+from langchain_core.vectorstores.utils import maximal_marginal_relevance
+
+from paravent.connectors.document import SourceDocument
+from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, UnknownSubjectError
+from paravent.gateway import Gateway
+from paravent.langchain.retriever import ParaventRetriever
+from paravent.langchain.subjects import SUBJECT_ID, split_subject, subject_id
+from paravent.services import documents as by_id
+from paravent.services.cohort import as_documents
+from paravent.services.filters import equal_to
+from paravent.services.ingest import ingest
+from paravent.services.metadata import as_json
+from paravent.services.outcome import Outcome
+from paravent.services.ranking import Where
+from paravent.services.routing import route
+from paravent.services.search import Cohort, Found, search
+from paravent.store.document import StoredDocument
+from paravent.store.record import Record
+from paravent.subject import Subject, as_subject
+
+Filter = Mapping[str, Any] | Callable[[Document], bool] | None
+
+
+class ParaventVectorStore(VectorStore):
+    """Bound to a `subject`, it enrols them and holds their documents alone.
+
+    Unbound, it takes each document's subject from the "subject_id" metadata, and a question must name one.
+    The async forms are LangChain's own, which run these in a thread.
+    """
+
+    def __init__(self, gateway: Gateway, subject: Subject | str | None = None) -> None:
+        self._context = gateway._context
+        self._record = None if subject is None else by_id.enrol(self._context, as_subject(subject))
+
+    @classmethod
+    def from_texts(  # type: ignore[override]
+        cls,
+        texts: list[str],
+        embedding: Embeddings | None = None,
+        metadatas: list[dict[str, Any]] | None = None,
+        *,
+        ids: list[str] | None = None,
+        gateway: Gateway,
+        subject: Subject | str | None = None,
+    ) -> Self:
+        """`embedding` is not used: the gateway embeds, with the model that its store was made with."""
+        store = cls(gateway, subject)
+        store.add_texts(texts, metadatas, ids=ids)
+        return store
+
+    def add_documents(  # type: ignore[override]
+        self,
+        documents: list[Document],
+        ids: Sequence[str | None] | None = None,
+        batch_size: int | None = None,
+    ) -> list[str]:
+        """Raises if one is held or rejected, after indexing the others. `batch_size` is not used."""
+        documents = list(documents)
+        if ids is not None and len(ids) != len(documents):
+            raise InputError(f"There are {len(ids)} ids for {len(documents)} documents. Give one each.")
+        admitted: dict[int, SourceDocument] = {}
+        failures: dict[int, ParaventError] = {}
+        for place, document in enumerate(documents):
+            try:
+                admitted[place] = self._admit(document, ids[place] if ids else None)
+            except (InputError, UnknownSubjectError) as error:
+                failures[place] = error
+        places = list(admitted)
+        for outcome in ingest(self._context, admitted.values()):
+            if outcome.status in ("quarantined", "rejected"):
+                failures[places[outcome.position]] = _failure(outcome)
+        if failures:
+            first = min(failures, key=lambda place: (not isinstance(failures[place], BlockedError), place))
+            count = f"{len(failures)} of {len(documents)} documents not indexed"
+            raise type(failures[first])(f"{count}; at index {first}: {failures[first]}")
+        return [str(document.id) for document in admitted.values()]
+
+    def get_by_ids(self, ids: Sequence[str], /) -> list[Document]:
+        return [_whole(document) for document in by_id.fetch(self._context, ids, self._subject(None))]
+
+    def delete(self, ids: list[str] | None = None, subject: Subject | str | None = None) -> bool:  # type: ignore[override]
+        if ids is None:
+            raise InputError("delete takes the ids of documents. To remove a subject, use Gateway.erase.")
+        by_id.delete(self._context, ids, self._subject(subject))
+        return True
+
+    def key_encoder(self, document: Document) -> str:
+        """For `index()`, whose own hash lets anyone who reads the record manager confirm a document."""
+        record, metadata = self._owner(document)
+        return by_id.keyed_id(record, "document", [document.page_content, as_json(metadata)])
+
+    def source_id_key(self, document: Document) -> str:
+        """For `index()`, which would otherwise write file names in the record manager."""
+        record, metadata = self._owner(document)
+        if not metadata.get("source"):
+            raise InputError('A document has no "source" metadata, which this cleanup mode needs. Add it.')
+        return by_id.keyed_id(record, "source", str(metadata["source"]))
+
+    def without_erased(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """For a source that still lists an erased subject, whose documents would stop `index()`."""
+        for document in documents:
+            try:
+                self._owner(document)
+            except ErasedSubjectError:
+                continue
+            yield document
+
+    def similarity_search(self, query: str, k: int = 4, **kwargs: Any) -> list[Document]:
+        """It also takes `filter`, `subject`, `reference` and `cohort`."""
+        return as_documents(self._context, self._search(query, k, **kwargs))
+
+    def similarity_search_with_score(
+        self, query: str, k: int = 4, score_threshold: float | None = None, **kwargs: Any
+    ) -> list[tuple[Document, float]]:
+        """Scores are cosine similarities: higher is closer."""
+        found = self._search(query, k, **kwargs)
+        scored = zip(as_documents(self._context, found), (hit.score for hit in found.hits), strict=True)
+        return [pair for pair in scored if score_threshold is None or pair[1] >= score_threshold]
+
+    def max_marginal_relevance_search(
+        self, query: str, k: int = 4, fetch_k: int = 20, lambda_mult: float = 0.5, **kwargs: Any
+    ) -> list[Document]:
+        found = self._search(query, max(k, fetch_k), **kwargs)
+        [vector] = self._context.models.embedder.embed([found.question])
+        chosen = maximal_marginal_relevance(
+            vector, [hit.vector.tolist() for hit in found.hits], lambda_mult, k
+        )
+        return as_documents(self._context, replace(found, hits=[found.hits[place] for place in chosen]))
+
+    def as_retriever(self, **kwargs: Any) -> ParaventRetriever:
+        tags = kwargs.pop("tags", None) or self._get_retriever_tags()
+        return ParaventRetriever(vectorstore=self, tags=tags, **kwargs)
+
+    def _select_relevance_score_fn(self) -> Callable[[float], float]:
+        return lambda cosine: min(max((cosine + 1) / 2, 0.0), 1.0)
+
+    def _search(
+        self,
+        query: str,
+        k: int,
+        filter: Filter = None,
+        subject: Subject | str | None = None,
+        reference: bool = False,
+        cohort: Cohort = None,
+    ) -> Found:
+        if isinstance(filter, Mapping) and SUBJECT_ID in filter and self._record is None:
+            filter = dict(filter)
+            if subject is not None:
+                raise InputError('Pass subject= or a filter on "subject_id", not both.')
+            subject = as_subject(subject_id(filter.pop(SUBJECT_ID)))
+        subject = self._subject(subject)
+        where = (
+            self._where(filter, query, subject, may_route=not cohort and not reference) if filter else None
+        )
+        return search(self._context, query, subject, k=k, reference=reference, cohort=cohort, where=where)
+
+    def _where(self, filter: Filter, query: str, subject: Subject | str | None, may_route: bool) -> Where:
+        if callable(filter):
+            return lambda document: filter(_whole(document))
+        if not isinstance(filter, Mapping):
+            raise InputError("A filter is a dict of metadata values, or a function of a Document.")
+        self._context.caller.require("search")
+        if subject is not None:
+            return equal_to(self._context, filter, self._context.record(subject, "search"))
+        return equal_to(self._context, filter, route(self._context, query) if may_route else None)
+
+    def _subject(self, asked: Subject | str | None) -> Subject | str | None:
+        if self._record is None or self._record.subject is None:
+            return asked
+        if asked is not None and as_subject(asked).id != self._record.subject.id:
+            raise InputError("This vector store is bound to another subject. Use an unbound one.")
+        # The record is pinned, so that an erased subject is never enrolled again from here.
+        self._context.store.record(self._record.subject.id)
+        self._record.ensure_live()
+        return self._record.subject.id
+
+    def _owner(self, document: Document) -> tuple[Record, dict[str, Any]]:
+        subject, metadata = split_subject(document)
+        if self._record is not None:
+            self._subject(subject)
+            return self._record, {k: v for k, v in document.metadata.items() if not isinstance(v, Subject)}
+        if subject is None:
+            raise InputError('It has no "subject_id" metadata. Add it, or bind the store with subject=.')
+        self._context.caller.require("ingest", subject.id)
+        return by_id.enrol(self._context, subject), metadata
+
+    def _admit(self, document: Document, given_id: str | None) -> SourceDocument:
+        record, metadata = self._owner(document)
+        assert record.subject is not None
+        if isinstance(document, SourceDocument) and {s.id for s in document.subjects} - {record.subject.id}:
+            raise InputError("It names another subject. Ingest it with Gateway.ingest.")
+        source = document if isinstance(document, SourceDocument) else SourceDocument(document.page_content)
+        # Always with an id: without one, a source's chunks would replace those of an earlier call.
+        own_id = given_id or document.id or self.key_encoder(document)
+        subjects = (Subject(record.subject.id),)
+        return source.model_copy(update={"id": str(own_id), "metadata": metadata, "subjects": subjects})
+
+
+def _whole(document: StoredDocument) -> Document:
+    metadata = deepcopy(document.content["metadata"])
+    return Document(id=document.id, page_content="".join(document.chunks), metadata=metadata)
+
+
+def _failure(outcome: Outcome) -> ParaventError:
+    is_stopped = outcome.blocked or outcome.status == "quarantined"
+    return (BlockedError if is_stopped else InputError)(outcome.reason)
