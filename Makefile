@@ -15,7 +15,11 @@ test: setup
 soak: setup
 	$(BIN)/pytest -m soak
 
-# DATA is a folder of public lexicons and corpora: see docs/tagger.md.
+# DATA is a folder of public corpora and lexicons: see docs/performance.md and docs/tagger.md.
+bench: setup
+	.ci/spacy-model
+	$(BIN)/python -m benchmarks $(DATA)
+
 tagger: setup
 	$(BIN)/python -m paravent.detect.training $(DATA)
 
