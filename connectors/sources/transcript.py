@@ -31,7 +31,7 @@ _SPEECH = re.compile(r"\b(?:je|j['’]|vous|tu|bonjour|merci|oui)\b", re.IGNOREC
 
 def speakers_of(text: str) -> list[str]:
     """None unless the text is a dialogue: in a form, "Traitement :" opens a line too."""
-    turns = list(_TURN.finditer(text))
+    turns = list(_TURN.finditer(text)) if "?" in text else []
     labels = Counter(turn["tagged"] or turn["name"] for turn in turns)
     spoken = {
         turn["tagged"] or turn["name"]
