@@ -24,7 +24,7 @@ _PERSONAL = (
     "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
     "neurofibromatose|noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
-    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe"
+    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe|pomme|talon|fievre|danse|feu|bouton|neurofibromatose"
 )
 _GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"

@@ -109,7 +109,7 @@ def _has_date_shape(span: Span, page: Page) -> bool:
         return len(written) > 5 or (
             len(written) < 3 and int(written) < 32 and bool(_BEFORE_DAY.search(page.before(span.start)))
         )
-    if re.fullmatch(r"\d\d?[.,]\d|[1-3]/[2-5]", written):
+    if re.fullmatch(r"[a-z ]{0,20}(?:\d\d?[.,]\d|\d\d?/0)|[1-3]/[2-5]", written):
         return False
     words = re.findall(r"[a-z]+", written)
     return (
@@ -123,12 +123,26 @@ def _is_plain_name(span: Span, page: Page) -> bool:
     start, end = span.start, span.end
     written, before = page.cased[start:end], page.before(start, 16)
     words = [word for word in _WORD.findall(page.folded[start:end]) if word not in PARTICLES]
+    unmarked = not written.istitle() or (page.starts_sentence(start) and len(words) < 2)
     if _TITLED.search(before) and (written[0].isupper() or not any(map(is_common, words))):
         return False
     if (
-        words and len(written) > 1 and all(is_common(word) or word.isdigit() for word in words)
+        words
+        and len(written) > 1
+        and all(is_common(word, by_ending=unmarked) or word.isdigit() for word in words)
     ) or may_be_eponym(page.folded, start, end):
         return True
+    if not words and span.score < _SURE:
+        return True
+    if (
+        words
+        and all(map(is_everyday, words))
+        and page.starts_sentence(start)
+        and span.score < _VERY_SURE
+        and not written.split()[-1].istitle()
+        and not written.isupper()
+    ):
+        return True  # "Pierre vésicale": the capital is the sentence's.
     if len(words) < 2 and (_DOSED.match(page.raw, end) or has_unit(page, end)):
         return True
     if _GRADED.match(page.cased, start) and not is_given(words[0] if words else ""):

@@ -48,10 +48,11 @@ def mentions(
     names: Iterable[str], page: Page, tokens: list[Token], *, misspelt: bool = False
 ) -> Iterator[Extent]:
     keys = {key for full_name in names for key in spellings(full_name)}
-    typos = _typos(keys, tokens) if misspelt else set()
-    keys |= _logins(keys, tokens)
+    words = {word for _, _, word in tokens if len(word) > 3}
+    typos = _typos(keys, words) if misspelt else set()
     if misspelt:
         yield from _glued(keys, page)
+    keys |= _logins(keys, words)
     found = list(occurrences(keys | typos, tokens))
     starts, ends = {start for start, _, _ in found}, {end for _, end, _ in found}
     for start, end, key in found:
@@ -64,26 +65,24 @@ def mentions(
             yield _whole_name(page, start, end)
 
 
-def _typos(keys: set[str], tokens: list[Token]) -> set[str]:
-    words = list({word for _, _, word in tokens if len(word) > 3} - keys)
+def _typos(keys: set[str], words: set[str]) -> set[str]:
     close = {
-        word
-        for key in keys
-        if len(key) > 3
-        for word, _, _ in process.extract(
-            key, words, scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=None
-        )
-    }
-    close |= {word for word in words for key in keys if key.startswith(word) and len(key) < 12}  # Pet names.
-    return {word for word in close if not is_everyday(word)}
+        key[:length] for key in keys if len(key) < 12 for length in range(4, len(key))
+    } & words  # Pet names.
+    choices = list(words)
+    for key in (key for key in keys if len(key) > 3):
+        slips = 1 + (len(key) > 8)
+        close |= {
+            near[0]
+            for near in process.extract(key, choices, scorer=OSA.distance, score_cutoff=slips, limit=None)
+        }
+    return {word for word in close - keys if not is_everyday(word)}
 
 
-def _logins(keys: set[str], tokens: list[Token]) -> set[str]:
+def _logins(keys: set[str], words: set[str]) -> set[str]:
     """A surname with initials stuck to it: "jmartinot"."""
     surnames = {key for key in keys if len(key) > 5 and not is_everyday(key) and not is_given(key)}
-    found = {
-        word for _, _, word in tokens if word[1:] in surnames or word[2:] in surnames or word[:-1] in surnames
-    }
+    found = {word for word in words if word[1:] in surnames or word[2:] in surnames or word[:-1] in surnames}
     return {word for word in found if not is_everyday(word)}
 
 
@@ -113,6 +112,8 @@ def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> b
     if len(words) > 1:
         spaced_out = all(len(word) == 1 for word in words)
         plain = all(is_everyday(word) or len(word) == 1 for word in words) and not spaced_out
+        if re.search(r"[A-Za-z]{2}[.,;:!?]\s", written):
+            return False
         if len(words[0]) == 1 and not spaced_out and (written[0].islower() or written[1] not in ".'"):
             return False  # "à Vasseur" is not "A. Vasseur".
         return not plain or titled or not written[1:].islower() or all(map(is_given, words[:1]))
@@ -144,7 +145,7 @@ def _whole_name(page: Page, start: int, end: int) -> Extent:
         alone = page.folded[end : end + 2].strip(" ")[:1] in "\n|-(,"
         plain = (
             word.rstrip(".") in TITLES
-            or is_everyday(word)
+            or is_everyday(word, by_ending=not alone)
             or (page.starts_sentence(before.start()) and word.endswith(_VERB_ENDINGS) and not alone)
         )
         if is_given(word) or not plain or (word.endswith(".") and word != "m."):

@@ -64,7 +64,7 @@ def name(page: Page, start: int, _: int, *, small: bool = False) -> Extent | Non
     taken: list[Word] = []
     end = 0
     for word in words_from(page, start):
-        if taken and not _continues(page, taken, word):
+        if not (_continues(page, taken, word) if taken else "," not in word.gap):
             break
         if not taken and word.capital and is_common(word.folded) and _is_surname_anyway(page, word):
             pass

@@ -11,6 +11,7 @@ from paravent.policies.schema import Policy
 
 _WITHIN_NAME = re.compile(r"[ ]{1,2}|-|'|\. ?")
 _WITHIN_ADDRESS = re.compile(r"[ ,-]{1,3}")
+_KIND = re.compile(r"(?i:hopital|clinique|chu) (?=[A-Z])")
 _MODELS = ("tagger", "spacy", "huggingface", "llm")
 _NAMED_AFTER_PEOPLE = {"HOSPITAL", "ADDRESS", "LOCATION", "ORGANIZATION"}
 _QUASI_NUMBERS = {"DATE", "FR_SIRET", "FR_SIREN", "FR_TVA", "FR_FINESS", "POSTCODE"}
@@ -70,8 +71,14 @@ def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
 def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:
     hidden = _unions([span for span in spans if policy.entities[span.entity].action != "keep"], page, policy)
     kept = _unions([span for span in spans if policy.entities[span.entity].action == "keep"], page, policy)
+    hidden = [_without_kind(span, page) for span in hidden]
     cover = Cover(hidden)
     return sorted([*hidden, *(part for span in kept for part in cover.outside(span, page.text))])
+
+
+def _without_kind(span: Span, page: Page) -> Span:
+    kind = _KIND.match(page.cased, span.start, span.end) if span.entity == "HOSPITAL" else None
+    return span._replace(start=kind.end()) if kind else span
 
 
 def _unions(spans: list[Span], page: Page, policy: Policy) -> list[Span]:

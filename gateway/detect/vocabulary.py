@@ -40,7 +40,7 @@ def is_drug(word: str) -> bool:
     return word in _DRUGS or (len(word) > 6 and word not in GIVEN and bool(_DRUG_ENDING.search(word)))
 
 
-def is_common(word: str) -> bool:
+def is_common(word: str, *, by_ending: bool = True) -> bool:
     """Not a name, whatever its case. A compound is common if all its parts are."""
     if word in _COMMON:
         return True
@@ -50,12 +50,16 @@ def is_common(word: str) -> bool:
         return word in _DRUGS or all(is_common(part) or not part for part in word.split("-"))
     if len(word) > 4 and word[-1] in "sx" and word[:-1] in _COMMON:
         return True
-    return is_drug(word) or (len(word) > 7 and bool(_LEARNED_ENDING.search(word)))
+    return is_drug(word) or (by_ending and len(word) > 7 and bool(_LEARNED_ENDING.search(word)))
 
 
-def is_everyday(word: str) -> bool:
+def is_everyday(word: str, *, by_ending: bool = True) -> bool:
     """A word of the language, which may or may not also be a name."""
-    return word in ORDINARY or is_common(word) or (word[-1:] == "s" and word[:-1] in ORDINARY)
+    return (
+        word in ORDINARY
+        or is_common(word, by_ending=by_ending)
+        or (word[-1:] == "s" and word[:-1] in ORDINARY)
+    )
 
 
 def is_given(word: str) -> bool:

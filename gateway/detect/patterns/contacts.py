@@ -18,7 +18,7 @@ from paravent.detect.rule import GUESSED, LABELLED, Extent, Rule, combined, phra
 _GAP = r"(?:[ \x1f]{0,2}[./\n-]?[ \x1f]{0,2})"
 _NOT_A_DATE = r"(?!\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b)"
 # A second line that differs by its last digits: "01 23 45 67 89/90".
-_VARIANT = r"(?: ?(?:/|ou) ?\d\d(?:[ .]\d\d)?(?![ ./]?\d| ?h))?"
+_VARIANT = r"(?: ?(?:/|ou) ?\d\d(?:[ .]\d\d)?(?![ ./-]?\d| ?h))?"
 _PHONE_CUES = phrases(
     "tel, tels, tele, teleph, telephone, telephones, telephonique, tph, fax, telecopie, telecopieur, portable, port, "
     "mobile, mob, gsm, fixe, standard, ligne directe, phone, telephone number, cell, pager, whatsapp, sms, telecom, "
@@ -166,4 +166,6 @@ RULES = (
         score=GUESSED,
         read=_phone,
     ),
+    Rule("PHONE", rf"{TO_VALUE}(?P<v>\d{{3}}){NUMBER_END}", ("bip", "dect"), read=_labelled_phone),
+    Rule("OTHER_ID", r"@(?<![^\s(].)[a-z][a-z0-9_.]{2,30}(?<!\.)", view="raw", score=GUESSED),
 )

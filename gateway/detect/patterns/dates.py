@@ -33,7 +33,7 @@ _YEAR_AFTER = re.compile(
 _SHORT_YEAR_AFTER = re.compile(
     rf"\.?(?:[ /-]|,? ')?(?:\d\d(?![\da-z]|[.,/:]\d| ?(?:h|heures?|ans|jours|mois)\b)|(?:{_TENS})[a-z-]{{0,12}})"
 )
-_LEAD = re.compile(rf"\b(?:(?:{_WEEKDAY}),?\s|(?:debut|fin|mi)[ -])\Z")
+_LEAD = re.compile(rf"\b(?:(?:{_WEEKDAY}),?\s|(?:debut|fin|mi|courant)[ -])\Z")
 _LEADS_TO_MONTH = re.compile(
     r"\b(?:en|de|d|depuis|debut|fin|mi|courant|des|a|avant|apres|pour|vers|entre|et|in|since|last|until|early|late)[\s'-]\Z"
 )
@@ -84,7 +84,11 @@ def _around_month(page: Page, start: int, end: int) -> Extent | None:
             return None
     if day or after:
         return _with_lead(page, day.start() if day else start, after.end() if after else end)
-    return (start, end) if month in _WHOLE_MONTHS and _LEADS_TO_MONTH.search(page.before(start)) else None
+    return (
+        _with_lead(page, start, end)
+        if month in _WHOLE_MONTHS and _LEADS_TO_MONTH.search(page.before(start))
+        else None
+    )
 
 
 def _full(page: Page, start: int, end: int) -> Extent | None:

@@ -121,4 +121,20 @@ RULES = (
         with_cue=True,
         read=_letterhead,
     ),
+    Rule(
+        "HOSPITAL",
+        r" (?:de |d')?[A-Za-z-]{3,30} (?:de |d')(?P<v>)(?=[A-Z][a-z])",
+        phrases("service, unite, pole"),
+        "cased",
+        GUESSED,
+        read=proper_noun,
+    ),
+    Rule(
+        "HOSPITAL",
+        r" (?:de |d')(?P<v>)(?=[A-Z][a-z])",
+        phrases("urgences, samu, smur, reanimation"),
+        "cased",
+        GUESSED,
+        read=proper_noun,
+    ),
 )

@@ -14,8 +14,8 @@ _FILL = r"""[\s"'«:=|>#°.()\[\]-]{0,60}+"""
 TO_VALUE = rf"""(?:\(s\))?{_FILL}(?:(?i:n ?°|no\b|num(?:ero)?\b|number\b|est le\b|est\b|is\b|suivant\b|value=){_FILL}){{0,2}}"""
 # The same where only a mark shows that the word is a label.
 TO_FIELD = (
-    r"""(?:\(e?s?\))?(?:[ \t"'.]{0,30}+[:=|>\x1f]|\t)[ \t\x1f"'«:|\[.]{0,60}+(?:\n[ \t\x1f"]{0,20}+)?"""
-    r"""(?![A-Za-z' ]{1,24} ?: )"""
+    r"""(?:\(e?s?\))?(?:[ \t"'.]{0,30}+[:=|>\x1f]|\t)[ \t\x1f"'«:|\[.]{0,60}+"""
+    r"""(?:\n[ \t\x1f"]{0,20}+(?![A-Za-z' ]{1,24}:)|(?!\n))"""
 )
 SPACE = r"[ \x1f]{0,20}+(?:\n[ \x1f]{0,20}+)?"
 

@@ -202,11 +202,13 @@ def _town_of_postcode(page: Page, start: int, end: int) -> Extent | None:
 def _listed_place(page: Page, start: int, end: int) -> Extent | None:
     word, led = (
         page.folded[start:end],
-        re.search(r"\b(?:a|de|d|en|au|sur|vers|in|from)[\s']\Z", page.before(start, 8)),
+        re.search(r"\b(?:a|de|d|en|au|sur|vers|in|from|habite|habitant)[\s']\Z", page.before(start, 10)),
     )
     if may_be_eponym(page.folded, start, end) or (
         page.folded[end : end + 1] == "-" and page.folded[end + 1 : end + 2].isalpha()
     ):
+        return None
+    if page.before(start, 1) == "-" and page.before(start, 2)[0].isalpha():
         return None
     ambiguous = is_everyday(word) or word in (
         "grasse",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from paravent.detect.page import Page
 from paravent.detect.patterns.pieces import TO_FIELD
-from paravent.detect.rule import GUESSED, Extent, Rule, combined, phrases
+from paravent.detect.rule import Extent, Rule, combined, phrases
 from paravent.policies.words import word_list
 
 _FEMININE = (
@@ -160,19 +160,19 @@ RULES = (
         rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
         phrases("nationalite, nationality, citoyennete, ethnie"),
     ),
-    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=GUESSED, with_cue=True, read=_with_relative),
+    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=0.75, with_cue=True, read=_with_relative),
     Rule(
         "DESCRIPTION",
         rf"(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{_CLAUSE}",
         _ONLY,
-        score=GUESSED,
+        score=0.75,
         with_cue=True,
     ),
     Rule(
         "DESCRIPTION",
         rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|federation|conseil|syndicat|comite|chambre)\b){_CLAUSE}",
         _LEADERS,
-        score=GUESSED,
+        score=0.75,
         with_cue=True,
     ),
     Rule(
@@ -180,15 +180,15 @@ RULES = (
         r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b"
         + _CLAUSE,
         phrases("mere, pere, parents"),
-        score=GUESSED,
+        score=0.75,
         with_cue=True,
     ),
-    Rule("DESCRIPTION", "", _NOTORIETY, score=GUESSED, with_cue=True, read=_sentence),
+    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=_sentence),
     Rule(
         "DESCRIPTION",
         rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{_CLAUSE}",
         phrases("tient, tenait, tiennent, dirige, dirigeait, gere, possede"),
-        score=GUESSED,
+        score=0.75,
         with_cue=True,
     ),
 )
