@@ -31,13 +31,18 @@ class Settings(BaseModel):
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
     qdrant_collection: str = "paravent"
-    ca_file: Path | None = None  # A private authority for Vault, Qdrant and the LLM.
+    ca_file: Path | None = None  # A private authority for Vault, Qdrant, the LLM and the OIDC issuer.
 
     llm_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
     llm_timeout: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=1024, gt=0)
+
+    requests_per_minute: int = Field(default=1200, gt=0)  # For each credential of the server.
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
+    oidc_permissions_claim: str = "scope"
 
     @classmethod
     def load(cls, **arguments: Any) -> "Settings":

@@ -14,12 +14,22 @@ from paravent.store.cipher import Key
 from paravent.store.document import open_held, open_indexed, point_ids
 from paravent.store.identity import open_identity
 from paravent.store.manifest import Listing
-from paravent.store.schema import ALIASES, DOCUMENTS, NAMES, PENDING, RECORDS, STATE, SUBJECT, TOMBSTONES
+from paravent.store.schema import (
+    ALIASES,
+    CREDENTIALS,
+    DOCUMENTS,
+    NAMES,
+    PENDING,
+    RECORDS,
+    STATE,
+    SUBJECT,
+    TOMBSTONES,
+)
 from paravent.store.session import Session
 from paravent.store.store import Store
 
 # Parents first.
-TABLES = (STATE, RECORDS, ALIASES, DOCUMENTS, NAMES, TOMBSTONES, PENDING)
+TABLES = (STATE, RECORDS, ALIASES, DOCUMENTS, NAMES, TOMBSTONES, PENDING, CREDENTIALS)
 AUDIT, LEDGER, POINTS = "audit", "ledger", "points"
 
 

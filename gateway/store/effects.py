@@ -12,13 +12,22 @@ from paravent.store.cipher import marker_of, new_id
 from paravent.store.identity import open_identity
 from paravent.store.ledger import Event
 from paravent.store.names import mentioned_as
-from paravent.store.schema import ALIASES, DOCUMENTS, MENTION, NAMES, PENDING, RECORDS, TOMBSTONES
+from paravent.store.schema import (
+    ALIASES,
+    CREDENTIALS,
+    DOCUMENTS,
+    MENTION,
+    NAMES,
+    PENDING,
+    RECORDS,
+    TOMBSTONES,
+)
 from paravent.store.session import Session
 
 # The stored alias table without these aliases, or, given None, without any way back.
 Forget = Callable[[bytes, Sequence[str] | None], bytes]
 
-CREATE, ERASE, READMIT, LEGAL_HOLD = "create", "erase", "readmit", "hold"
+CREATE, ERASE, READMIT, LEGAL_HOLD, REVOKE = "create", "erase", "readmit", "hold", "revoke"
 
 
 def apply(session: Session, event: Event, forget: Forget | None) -> None:
@@ -31,6 +40,8 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
     elif event.kind == LEGAL_HOLD:
         sealed = event.body["sealed"]
         session.update_record(event.tag, legal_hold=bytes.fromhex(sealed) if sealed else None)
+    elif event.kind == REVOKE:
+        session.connection.execute(CREDENTIALS.update().filter_by(id=event.body["id"]).values(sealed=None))
     elif event.kind != CREATE:
         raise IntegrityError("The erasure ledger was written by a later Paravent. Upgrade Paravent.")
 
@@ -71,7 +82,9 @@ class _Erasure:
         if body.get("whole"):
             self._erase_subject(event)
         for digest in body.get("documents", ()):
-            self._drop(session.documents(tag=event.tag, digest=digest))
+            self._drop(session.documents(tag=event.tag, digest=digest), with_aliases="forget" in body)
+        if body.get("documents") and "forget" in body:
+            self._execute(NAMES.delete().filter_by(tag=event.tag, kind=MENTION, document=None))
         if body.get("held"):
             self._drop(session.documents(tag=event.tag, held=True))
         for tag, digest in body.get("held_elsewhere", ()):
@@ -108,11 +121,11 @@ class _Erasure:
                 self._names += self._session.name_lookups(mentioned_as(subject))
         self._execute(RECORDS.delete().filter_by(tag=record.tag))
 
-    def _drop(self, documents: list[Row[Any]]) -> None:
+    def _drop(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         self._destroyed.update(tally(documents))
         self._markers += [marker_of(document.sealed) for document in documents]
         self._rows += [document.id for document in documents]
-        self._session.drop_documents(documents)
+        self._session.drop_documents(documents, with_aliases=with_aliases)
 
     def _forget_in(self, tag: str, aliases: list[str] | None) -> None:
         record = self._session.record(tag)

@@ -92,3 +92,10 @@ PENDING = Table(
 )
 # Documents that left the manifest, and whose points are still to be deleted.
 GARBAGE = Table("paravent_garbage", METADATA, Column("id", Text, primary_key=True))
+# The server's API keys. A revoked one keeps its row, with nothing in it.
+CREDENTIALS = Table(
+    "paravent_credentials",
+    METADATA,
+    Column("id", Text, primary_key=True),
+    Column("sealed", LargeBinary),
+)

@@ -89,6 +89,9 @@ def upgrade() -> None:
         Column("sealed", LargeBinary, nullable=False),
     )
     op.create_table("paravent_garbage", Column("id", Text, primary_key=True))
+    op.create_table(
+        "paravent_credentials", Column("id", Text, primary_key=True), Column("sealed", LargeBinary)
+    )
     if op.get_bind().dialect.name == "postgresql":
         _keep_out_of_statistics()
 
