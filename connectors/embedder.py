@@ -1,48 +1,99 @@
-"""A local sentence-transformers model."""
+"""A local sentence-transformers model, on a GPU when there is one."""
 
+import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from paravent.alias_format import ALIAS
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.finding import SafeText
 
-_BATCH = 8  # On a CPU, small batches of like length waste less on padding than large ones.
+# An alias takes 7 to 12 tokens and says nothing: without them, search is both better and faster.
+_PLACEHOLDER = re.compile(rf"{ALIAS.pattern}|\[REDACT\]|█+")
+# A CPU is fastest while a batch stays in its cache, a GPU when it is kept full.
+_CPU_TOKENS, _GPU_TOKENS = 768, 16_384
+_TEXTS_AT_ONCE = 512  # A tokenizer's output is a hundred times the size of its input.
 
 
 class Embedder:
     def __init__(self, name: str) -> None:
+        from paravent.connectors.packed_bert import PackedBert, is_plain_bert
+
         self.name = name
-        self._model = _load(name)
+        self._model = model = _load(name)
         self._lock = threading.Lock()  # A fast tokenizer changes its own settings during a call.
-        tokenizer = self._model.tokenizer
-        self.window: int = self._model.max_seq_length - tokenizer.num_special_tokens_to_add()
+        self._packed = PackedBert(model[0].auto_model) if is_plain_bert(model) else None
+        self._budget = _CPU_TOKENS if model.device.type == "cpu" else _GPU_TOKENS
+        self.window: int = model.max_seq_length - model.tokenizer.num_special_tokens_to_add()
+        _forbid_word_cache(model.tokenizer)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        if not texts:
-            return []
-        with self._lock:
-            encoded = self._model.tokenizer(_encodable(texts), add_special_tokens=False, verbose=False)
-        return [len(ids) for ids in encoded["input_ids"]]
+        """An alias counts for one, so that a run of them still fills a window."""
+        counts = []
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            plain, aliases = zip(*map(_plain, texts[start : start + _TEXTS_AT_ONCE]), strict=True)
+            with self._lock:
+                tokens = self._tokenise(plain, add_special_tokens=False)
+            counts += [len(ids) + count for ids, count in zip(tokens, aliases, strict=True)]
+        return counts
 
     def embed(self, texts: Sequence[SafeText]) -> np.ndarray:
         """Unit rows. The vectors are still personal data: seal them before they are stored."""
-        with self._lock:
-            try:
-                vectors = self._model.encode(
-                    _encodable(texts), batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
-                )
-                return np.asarray(vectors, dtype=np.float32)
-            except (RuntimeError, ValueError, MemoryError) as error:
-                cause = type(error).__name__
+        try:
+            starts = range(0, len(texts), _TEXTS_AT_ONCE)
+            parts = [self._embed(texts[start : start + _TEXTS_AT_ONCE]) for start in starts]
+            return np.concatenate(parts) if parts else np.empty((0, 0), np.float32)
+        except (RuntimeError, ValueError, MemoryError) as error:
+            cause = type(error).__name__
         raise UnavailableError(f"The embedder failed ({cause}). Check the machine's memory, and try again.")
 
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        plain = [_plain(text)[0] for text in texts]
+        with self._lock:
+            tokens = self._tokenise(plain, truncation=True, max_length=self._model.max_seq_length)
+        rows: dict[int, np.ndarray] = {}
+        for batch in _batches([len(ids) for ids in tokens], self._budget):
+            # Taken for each batch, so that a question does not wait for a whole ingest.
+            with self._lock:
+                if self._packed:
+                    vectors = self._packed.means([tokens[place] for place in batch]).numpy()
+                else:
+                    own = [plain[place] for place in batch]
+                    vectors = self._model.encode(own, batch_size=len(own), show_progress_bar=False)
+            rows.update(zip(batch, vectors, strict=True))
+        ordered = np.array([rows[place] for place in range(len(texts))], dtype=np.float32)
+        return ordered / np.linalg.norm(ordered, axis=1, keepdims=True).clip(1e-12)
 
-def _encodable(texts: Sequence[str]) -> list[str]:
-    return [text.encode(errors="replace").decode() for text in texts]
+    def _tokenise(self, texts: Sequence[str], **options: Any) -> list[list[int]]:
+        return self._model.tokenizer(list(texts), verbose=False, **options)["input_ids"]
+
+
+def _plain(text: str) -> tuple[str, int]:
+    """The text without its placeholders, and how many it had."""
+    stripped, count = _PLACEHOLDER.subn(" ", text)
+    return stripped.strip().encode(errors="replace").decode(), count
+
+
+def _batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Places of texts of like length, at most `budget` tokens together once padded."""
+    batch: list[int] = []
+    for place in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[place] > budget:
+            yield batch
+            batch = []
+        batch.append(place)
+    yield batch
+
+
+def _forbid_word_cache(tokenizer: Any) -> None:
+    """Unigram and BPE models remember the words that they have seen, which would outlive an erasure."""
+    model = getattr(getattr(tokenizer, "backend_tokenizer", None), "model", None)
+    if resize := getattr(model, "_resize_cache", None):
+        resize(0)
 
 
 @lru_cache(maxsize=2)

@@ -1,22 +1,23 @@
 """Search: resolve the subject, guard the question, rank, audit."""
 
-import heapq
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
+from paravent.alias_format import ALIAS
 from paravent.anonymizer import passing_scope
 from paravent.errors import InputError, UnknownSubjectError
 from paravent.finding import SafeText
 from paravent.limits import MAX_PASSAGES, MAX_QUESTION_CHARACTERS, require_text
+from paravent.names import full_name
 from paravent.pseudonymiser import Scope
+from paravent.services.cohort_search import Cohort, cohort_hits
 from paravent.services.context import Context
-from paravent.services.ranking import Hit, Where, best_hits
+from paravent.services.ranking import Hit, Query, Where, best_hits
 from paravent.services.routing import route
 from paravent.store.record import Record
 from paravent.subject import Subject
-
-Cohort = bool | Sequence[Subject | str] | None
+from paravent.transform.cues import Cues
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +28,7 @@ class Found:
     scope: Scope
     record: Record | None
     hits: list[Hit]
+    vector: np.ndarray  # Of the question.
 
 
 def search(
@@ -46,12 +48,12 @@ def search(
     guarded = context.models.pseudonymiser.pseudonymise(question, scope, has_aliases=True)
     [vector] = context.models.embedder.embed([guarded])
 
-    hits = list(best_hits(record, vector, k, where)) if record else []
-    for other in _other_records(
-        context, cohort if is_cohort else (), reference and not _is_reference(record)
-    ):
-        with suppress(UnknownSubjectError):  # Erased during the scan.
-            hits = heapq.nlargest(k, [*hits, *best_hits(other, vector, k, where)], key=lambda hit: hit.score)
+    if record is None:
+        hits = cohort_hits(context, cohort, Query(vector), k, where, reference)
+    else:
+        query = Query(vector, guarded, _telling_aliases(context, guarded, scope))
+        also = [context.store.reference()] if reference and record.subject else []
+        hits = best_hits([record, *also], query, k, where)
 
     read = {record.tag: record} if record else {hit.record.tag: hit.record for hit in hits}
     if is_cohort:
@@ -59,7 +61,7 @@ def search(
     for each in read.values():
         context.log("search", each, passages=len(hits), cohort=is_cohort)
         each.ensure_live()
-    return Found(guarded, scope, record, hits)
+    return Found(guarded, scope, record, hits, vector)
 
 
 def _check_request(context: Context, question: str, subject: object, k: int, cohort: Cohort) -> None:
@@ -90,16 +92,12 @@ def _subject_record(
         return context.store.reference()
 
 
-def _is_reference(record: Record | None) -> bool:
-    return record is not None and record.subject is None
-
-
-def _other_records(context: Context, cohort: Cohort, reference: bool) -> Iterator[Record]:
-    if reference:
-        yield context.store.reference()
-    if cohort is True:
-        records = context.store.records()
-        yield from (r for r in records if r.subject and context.caller.reaches(r.subject.id))
-    elif cohort:
-        records_named = (context.record(subject, "cohort") for subject in cohort)
-        yield from {record.tag: record for record in records_named}.values()
+def _telling_aliases(context: Context, question: str, scope: Scope) -> set[str]:
+    """The subject's own name and numbers say whose record to search, not what to look for in it."""
+    entities = context.policy.entities
+    own_labels = {entities[entity].label for entity in ("BIRTH_DATE", "PATIENT_ID", "FR_NIR")}
+    aliases = {alias["name"] for alias in ALIAS.finditer(question) if alias["label"] not in own_labels}
+    if aliases and scope.subject and (name := full_name(scope.subject)):
+        label = entities["PERSON"].label
+        aliases -= {*scope.table.aliases_for_people([(name, Cues())], label, scope.subject, None)}
+    return aliases

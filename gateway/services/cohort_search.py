@@ -1,0 +1,52 @@
+"""The best passages among many subjects, by meaning alone: matching words would unseal every text."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from paravent.errors import ErasedSubjectError, UnknownSubjectError
+from paravent.services.context import Context
+from paravent.services.ranking import Hit, Query, Where, best_hits
+from paravent.store.record import Record
+from paravent.subject import Subject
+
+Cohort = bool | Sequence[Subject | str] | None
+
+
+def cohort_hits(
+    context: Context, cohort: Cohort, query: Query, k: int, where: Where | None, reference: bool
+) -> list[Hit]:
+    members = _members(context, cohort)
+    hits = _filtered(context.store.records() if members is None else members, query, k, where)
+    if reference:
+        hits += best_hits([context.store.reference()], query, k, where)
+    return _best(hits, k)
+
+
+def _members(context: Context, cohort: Cohort) -> Iterator[Record] | None:
+    """None for every subject."""
+    if isinstance(cohort, Iterable):
+        return (context.record(subject, "cohort") for subject in cohort)
+    return None if context.caller.subjects is None else _enrolled(context, context.caller.subjects)
+
+
+def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
+    for subject_id in subject_ids:
+        with suppress(UnknownSubjectError, ErasedSubjectError):
+            yield context.store.record(subject_id)
+
+
+def _filtered(records: Iterable[Record], query: Query, k: int, where: Where | None) -> list[Hit]:
+    """A filter reads metadata, which is sealed with the text: each record is opened whole, in turn."""
+    hits: list[Hit] = []
+    seen = set()
+    for record in records:
+        if record.tag not in seen:
+            seen.add(record.tag)
+            with suppress(UnknownSubjectError):  # Erased during the scan.
+                hits = _best([*hits, *best_hits([record], query, k, where)], k)
+    return hits
+
+
+def _best(hits: list[Hit], k: int) -> list[Hit]:
+    return heapq.nlargest(k, hits, key=lambda hit: hit.score)

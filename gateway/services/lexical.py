@@ -1,0 +1,104 @@
+"""Matching words (BM25 over French stems), which finds the drug name or the code that an embedder blurs.
+
+Nothing of it is stored. A document's terms are drawn from its text once that is unsealed, and go with it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from Stemmer import Stemmer
+
+from paravent.alias_format import ALIAS
+from paravent.normalise import Normalised, fold
+from paravent.store.document import StoredDocument
+
+_K1, _B = 1.2, 0.75  # BM25's usual constants.
+_WORD = re.compile(r"[^\W_]+")
+_EMPTY_WORDS = frozenset(
+    _WORD.findall(
+        "a au aux avec c ce ces cet cette chez d dans de des du elle en est et etait ete il l la le les leur "
+        "lui m madame mme monsieur mr n ne on ou par pas pour qu que quel quelle quelles quels qui quoi "
+        "redact s sa se ses son sont sur t un une y"
+    )
+)
+
+
+class _Terms(NamedTuple):
+    """One entry for each term of the text, in order."""
+
+    hashes: np.ndarray
+    lengths: np.ndarray  # Of each chunk, in terms.
+
+
+# Weak, so that an entry lasts no longer than the store keeps its document open.
+_TERMS: WeakKeyDictionary[StoredDocument, _Terms] = WeakKeyDictionary()
+
+
+def matches(
+    question: str, aliases: Iterable[str], own: Sequence[StoredDocument], others: Sequence[StoredDocument]
+) -> np.ndarray:
+    """From 0 to 1, for each chunk of `own` and then of `others`. `aliases` count in `own` alone, since the
+    same alias stands for something else in another record."""
+    terms = _terms_of([*own, *others])
+    hashes = np.concatenate([each.hashes for each in terms])
+    lengths = np.concatenate([each.lengths for each in terms])
+    [words] = _hashed([ALIAS.sub(" ", question)])
+    named = [hash(alias) for alias in aliases]
+
+    places = np.flatnonzero(np.isin(hashes, np.array([*words, *named], dtype=np.int64)))
+    own_terms = sum(len(each.hashes) for each in terms[: len(own)])
+    places = places[(places < own_terms) | ~np.isin(hashes[places], np.array(named, dtype=np.int64))]
+    if not len(places):
+        return np.zeros(len(lengths))
+    chunks = np.searchsorted(lengths.cumsum(), places, side="right")
+    return _bm25(np.unique(hashes[places], return_inverse=True)[1], chunks, lengths)
+
+
+def _bm25(terms: np.ndarray, chunks: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """`terms` and `chunks` give the term and the chunk of each occurrence."""
+    total = len(lengths)
+    pairs, counts = np.unique(terms * total + chunks, return_counts=True)
+    terms, chunks = np.divmod(pairs, total)
+    damping = _K1 * (1 - _B + _B * lengths[chunks] / lengths.mean())
+    weights = _rarity(np.bincount(terms), total)[terms] * counts * (_K1 + 1) / (counts + damping)
+    scores = np.bincount(chunks, weights, minlength=total)
+    # Against the best chunk, unless that is short of one rare word: a common word alone is no full match.
+    return scores / max(scores.max(), _rarity(np.array(1), total))
+
+
+def _rarity(chunks_with_term: np.ndarray, total: int) -> np.ndarray:
+    return np.log1p((total - chunks_with_term + 0.5) / (chunks_with_term + 0.5))
+
+
+def _terms_of(documents: Sequence[StoredDocument]) -> list[_Terms]:
+    new = [document for document in documents if document not in _TERMS]
+    hashed = _hashed(chunk for document in new for chunk in document.chunks)
+    for document in new:
+        chunks = [next(hashed) for _ in document.chunks]
+        hashes = np.fromiter(chain(*chunks), np.int64)
+        _TERMS[document] = _Terms(hashes, np.fromiter(map(len, chunks), np.int64))
+    return [_TERMS[document] for document in documents]
+
+
+def _hashed(texts: Iterable[str]) -> Iterator[list[int]]:
+    stems = _Stems()
+    for text in texts:
+        words = _WORD.findall(fold(Normalised(ALIAS.sub(" ", text)).text))
+        aliases = [hash(alias["name"]) for alias in ALIAS.finditer(text)]
+        yield [stems[word] for word in words if word not in _EMPTY_WORDS] + aliases
+
+
+class _Stems(dict[str, int]):
+    """For one call. The stemmer's own cache is off: it would keep an erased record's words."""
+
+    def __init__(self) -> None:
+        self._stemmer = Stemmer("french", maxCacheSize=0)
+
+    def __missing__(self, word: str) -> int:
+        # People type without accents, so words are folded first, and the stemmer then leaves "opere(e)".
+        self[word] = hash(self._stemmer.stemWord(word).rstrip("e") or word)
+        return self[word]
