@@ -93,7 +93,7 @@ class ServerIndex:
             raise UnavailableError(
                 f"Qdrant answered with status {error.status_code}. Check qdrant_url and the server's log."
             ) from None
-        except (ApiException, QdrantException, ValueError) as error:
+        except (ApiException, QdrantException, ValueError, AssertionError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ConfigurationError(
                     "Qdrant's certificate is not trusted. Name its authority in ca_file."

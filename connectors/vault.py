@@ -47,12 +47,9 @@ class VaultMasterKey:
 
     def retire_before(self, store_id: str, wrapped: str) -> None:
         version = version_of(wrapped)
-        self._call(
-            self._transit.update_key_configuration,
-            store_id,
-            min_decryption_version=version,
-            min_encryption_version=version,
-        )
+        # Apart: Vault wants the two equal before a trim, and hvac refuses that in one call.
+        self._call(self._transit.update_key_configuration, store_id, min_encryption_version=version)
+        self._call(self._transit.update_key_configuration, store_id, min_decryption_version=version)
         # Those minimums can be lowered again. Only this is final.
         self._call(self._transit.trim_key, store_id, min_version=version)
 

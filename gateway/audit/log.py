@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text, func, select
 
-from paravent.audit.signing import PublicKey, Signer, canonical, now
+from paravent.audit.signing import Signer, canonical, now
 from paravent.errors import IntegrityError
 
 METADATA = MetaData()
@@ -94,7 +94,7 @@ class AuditLog:
         """By action."""
         with self._database.read() as connection:
             query = select(ENTRIES.c.action, func.count()).group_by(ENTRIES.c.action)
-            return dict(connection.execute(query).tuples().all())
+            return dict(connection.execute(query).all())
 
     def contains(self, checkpoint: Checkpoint) -> bool:
         return any(self.entries(sequence=checkpoint.sequence, hash=checkpoint.hash))
@@ -111,7 +111,7 @@ class AuditLog:
                 return
             page = query.where(ENTRIES.c.sequence > rows[-1].sequence)
 
-    def verify(self, checkpoints: Iterable[Checkpoint] = (), key: PublicKey | None = None) -> Checkpoint:
+    def verify(self, checkpoints: Iterable[Checkpoint] = ()) -> Checkpoint:
         """Returns the head. A log cut after the last of `checkpoints` still passes: keep a recent one."""
         expected = sorted(checkpoints, reverse=True)
         head = self._start
@@ -121,7 +121,7 @@ class AuditLog:
             )
             if not _follows(entry, head):
                 raise IntegrityError(failure)
-            (key or self._signer.public).verify("audit", entry.hash.encode(), entry.signature, failure)
+            self._signer.public.verify("audit", entry.hash.encode(), entry.signature, failure)
             head = Checkpoint(entry.sequence, entry.hash)
             while expected and expected[-1].sequence <= head.sequence:
                 if expected.pop() != head:

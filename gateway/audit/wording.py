@@ -94,7 +94,7 @@ SENTENCES = {
         "PostgreSQL’s logs, replicas and dead rows, until that same rotation.",
     ),
     "old_master_key_copies": (
-        "Toute copie de l’ancienne clé maîtresse (fichier, instantané de Vault), à détruire par l’exploitant.",
+        "Toute copie de l’ancienne clé maîtresse (fichier, instantané de Vault) : à détruire.",
         "Any copy of the old master key (a file, a Vault snapshot), which the operator must destroy.",
     ),
 }

@@ -30,9 +30,7 @@ def backup(
         print_json({"file": file} | vars(contents))
     elif contents.damaged:
         typer.echo(printable("\n".join(contents.damaged)))
-    say(
-        f"{file}: subjects {contents.subjects}, documents {contents.documents}. Keep the master key apart from it."
-    )
+    say(f"{file}: {contents.subjects} subject(s), {contents.documents} document(s). Keep the key apart.")
     if contents.damaged:
         raise IntegrityError(
             "The subjects listed have damaged documents, copied as they are. Keep older backups."
@@ -69,7 +67,7 @@ def rotate(
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    """Replace the master key, write a fresh backup, then destroy the old key. Older backups become useless."""
+    """Replace the master key, write a fresh backup, then destroy the old key. Older backups die with it."""
     from paravent.services import maintenance
 
     backup = backup or out / f"paravent-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"

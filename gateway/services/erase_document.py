@@ -77,6 +77,3 @@ def _texts(record: Record, going: set[str]) -> Iterator[tuple[str, str]]:
         except IntegrityError:
             if document_id not in going:  # Erasing is how one gets rid of a damaged document.
                 raise
-    for content in record.held().values():
-        if content.get("pseudonymised"):
-            yield content["id"], json.dumps([content["text"], content["metadata"]])

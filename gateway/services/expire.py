@@ -49,6 +49,8 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
         except UnknownSubjectError:
             continue
     store.receipts.complete()  # One purge for many.
+    if not dry_run:
+        store.receipts.sweep()
     result.receipts = [store.receipts.issue(*one) for one in begun]
     return result
 

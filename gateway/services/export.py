@@ -6,6 +6,7 @@ from typing import Any
 from paravent.audit.signing import now
 from paravent.finding import Known
 from paravent.services.context import Context
+from paravent.services.mentions import find_traces
 from paravent.services.reasons import require_reason
 from paravent.subject import Subject
 from paravent.transform.restore import restore
@@ -20,7 +21,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     assert identity
     documents = record.documents()
     way_back = context.aliases(record, record.aliases()).way_back()
-    mentions = store.mentions_of(record)
+    mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,
         "exported_at": now(),
@@ -33,8 +34,8 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         "documents": [
             {
                 "id": document.id,
-                "passages": _restored(document.chunks, way_back),
-                "passages_as_indexed": list(document.chunks),
+                "text": restore("".join(document.chunks), way_back),
+                "text_as_indexed": "".join(document.chunks),
                 "metadata": _restored(document.content.get("metadata", {}), way_back),
                 "report": document.content.get("report"),
             }
@@ -46,7 +47,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         ],
         # Counted, not shown: they may turn out to be someone else's.
         "unassigned_documents": store.count_as_candidate(identity.id),
-        "possible_mentions": {"records": len(mentions), "documents": sum(m.documents for m in mentions)},
+        "possible_mentions": {name: mentions[name] for name in ("records", "documents")},
         "aliases": {
             alias: {"entity": known.entity, "value": known.value} for alias, known in way_back.items()
         },

@@ -64,7 +64,8 @@ def find_traces(context: Context, record: Record, *, remove: bool) -> Traces:
             aliases = (
                 context.aliases(other, other.aliases()).aliases_of(record.subject) if record.subject else []
             )
-            traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
+            if documents or aliases:
+                traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
         except UnknownSubjectError:  # Erased meanwhile.
             continue
     return traces

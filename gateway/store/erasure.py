@@ -4,18 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import select
-
 from paravent.audit.signing import now
 from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
 from paravent.store.effects import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
+from paravent.store.enrolment import tombstone
 from paravent.store.keystore import Append, KeyStore
 from paravent.store.ledger import Event
 from paravent.store.names import mention_tokens
 from paravent.store.record import Record
-from paravent.store.schema import NAMES, TOMBSTONES
+from paravent.store.schema import NAMES
 from paravent.store.session import Session
 
 _OUTSIDE_REACH = [
@@ -156,8 +155,3 @@ def _append(
     elsewhere = {"forget": dict(request.forget), "held_elsewhere": request.held_elsewhere}
     append(Event(ERASE, tag, body | elsewhere | {"receipt": stated}))
     return str(stated["id"])
-
-
-def tombstone(session: Session, subject_id: str) -> str | None:
-    query = select(TOMBSTONES.c.receipt).filter_by(id_hash=session.keys.hash_id(subject_id))
-    return session.connection.scalar(query)

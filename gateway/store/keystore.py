@@ -1,17 +1,17 @@
 """Transactions on the key store, which never run behind the ledger."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from sqlalchemy import Connection, select
 
-from paravent.errors import IntegrityError
+from paravent.errors import IntegrityError, UnavailableError
 from paravent.store.document import point_ids
 from paravent.store.effects import Forget, apply
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.ledger import Event, Ledger, Position
-from paravent.store.parts import Parts
+from paravent.store.ledger import NO_TAG, Event, Ledger, Position
+from paravent.store.parts import EMBEDDED, Parts
 from paravent.store.schema import GARBAGE, STATE
 from paravent.store.session import Session
 
@@ -31,6 +31,8 @@ class KeyStore:
         self.keys = StoreKeys.derive(state.store_id, secret)
         self.ledger = Ledger(parts.ledger_path, self.keys.key)
         self._applied = -1
+        self._signpost = point_ids(state.store_id)[0]
+        self._signposted = parts.index_place == EMBEDDED
 
     def read(self) -> AbstractContextManager[Session]:
         return self._current(self.parts.keys.read, writes=False)
@@ -65,6 +67,20 @@ class KeyStore:
         if state is None or state.store_id != self.keys.store_id:
             raise IntegrityError("The key store was emptied or replaced while open. Open the store again.")
         return Session(connection, state, self._epoch(state), self.keys, writes)
+
+    def put_points(self, tag: str, points: Mapping[str, bytes]) -> None:
+        if not self._signposted:
+            self.parts.index.put(NO_TAG, {self._signpost: b""})
+            self._signposted = True
+        self.parts.index.put(tag, points)
+
+    def require_own_index(self) -> None:
+        """An empty count from another server would make a false receipt."""
+        if self.parts.index_place != EMBEDDED and not self.parts.index.fetch([self._signpost]):
+            raise UnavailableError(
+                "This Qdrant collection has never held this store's points. Correct qdrant_url or, if it was "
+                "lost, restore a backup."
+            )
 
     def collect_garbage(self) -> None:
         while True:

@@ -9,6 +9,8 @@ from paravent.connectors.master_key import FileMasterKey, MasterKey
 from paravent.errors import ConfigurationError
 from paravent.settings import Settings
 
+EMBEDDED = "embedded"
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -27,7 +29,7 @@ class Parts:
         folder = data_folder(settings)
         master = _master(settings)
         keys, audit = _databases(settings, folder)
-        place = f"collection {settings.qdrant_collection}" if settings.qdrant_url else "embedded"
+        place = f"collection {settings.qdrant_collection}" if settings.qdrant_url else EMBEDDED
         return cls(folder, ledger_path(settings), keys, audit, _index(settings, folder), place, master)
 
     @property

@@ -1,6 +1,7 @@
 """The second half of an erasure: purge, check, and only then write the receipt into the audit log."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import func, select
@@ -12,6 +13,7 @@ from paravent.connectors.disk import locked
 from paravent.errors import InputError, IntegrityError, UnavailableError
 from paravent.store.document import point_ids
 from paravent.store.keystore import KeyStore
+from paravent.store.ledger import Position
 from paravent.store.schema import PENDING, STATE
 
 OLD_KEYS = "old_keys"
@@ -37,6 +39,15 @@ class Receipts:
                     if not self._find(work["facts"]["id"]):  # Or it was signed before a crash or a restore.
                         self.record(work["facts"] | {"checked": checked})
                 self.anchor([work["facts"]["id"] for work in batch])
+
+    def sweep(self) -> None:
+        """Deletes the points of erased subjects again, in case an old copy of the index was put back.
+        Never those of unknown tags: after a stale restore of the keys, they would be good data."""
+        events = self._keystore.ledger.events(Position())
+        tags = (event.tag for event, _ in events if event.body.get("whole"))
+        while batch := list(islice(tags, _BATCH)):
+            self._keystore.parts.index.delete_tags(batch)
+        self._keystore.collect_garbage()
 
     def record(self, facts: dict[str, Any]) -> None:
         sealed = self._key.seal_json("receipt", facts | {"erased_at": now()}, facts["id"])
@@ -117,6 +128,9 @@ class Receipts:
         scanned = parts.keys.purge([bytes.fromhex(marker) for work in batch for marker in work["markers"]])
         tags = [tag for work in batch for tag in work["tags"]]
         rows = [row for work in batch for row in work["documents"]]
+        counts = [work["facts"]["destroyed"] for work in batch]
+        if any(count.get("documents") or count.get("held_documents") for count in counts):
+            self._keystore.require_own_index()
         parts.index.delete_tags(tags)
         self._keystore.collect_garbage()
         if (tags and parts.index.count(tags)) or parts.index.fetch(

@@ -1,11 +1,10 @@
 """All that is stored under one tag."""
 
-import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row
 
 from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
 from paravent.store.cache import Cache, Opened
@@ -23,9 +22,9 @@ from paravent.store.identity import open_identity
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Event
 from paravent.store.manifest import Listing
-from paravent.store.names import mark_token, mention_tokens
-from paravent.store.schema import ALIASES, CANDIDATE, DOCUMENTS, MARK, MENTION, NAMES, UNASSIGNED
+from paravent.store.schema import ALIASES, UNASSIGNED
 from paravent.store.session import Session
+from paravent.store.writing import Version, add_marks, enter
 
 
 class Record:
@@ -105,17 +104,14 @@ class Record:
         marks: Iterable[str] = (),
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
-        With `inherit`, it also takes over the mentions and marks of what it replaces."""
-        row_id, secret = new_id(), new_secret()
-        points = seal_indexed(self._document_key(secret), row_id, document)
-        columns = {
-            "held": False,
-            "shared": bool(document.content.get("shared")),
-            "chunks": len(document.chunks),
-        }
-        self._write(
-            Listing(row_id, document.id, fingerprint, secret), points, columns, mentions, (), inherit, marks
+        With `inherit`, it takes over the mentions and marks of what it replaces."""
+        listing = Listing(new_id(), document.id, fingerprint, new_secret())
+        points = seal_indexed(self._document_key(listing.secret), listing.row_id, document)
+        digest, shared = self.document_digest(document.id), bool(document.content.get("shared"))
+        version = Version(
+            listing, digest, False, shared, len(document.chunks), mentions, marks, inherit=inherit
         )
+        self._write(version, points)
 
     def hold(
         self,
@@ -126,23 +122,18 @@ class Record:
         marks: Iterable[str] = (),
     ) -> str:
         """An indexed version stays. An unassigned document goes when any of content["subjects"] is erased."""
-        row_id, secret = new_id(), new_secret()
-        points = seal_held(self._document_key(secret), row_id, content)
-        columns = {"held": True, "shared": bool(content.get("shared")), "chunks": 0}
-        about = content.get("subjects", ()) if self.is_unassigned else ()
-        self._write(
-            Listing(row_id, document_id, fingerprint, secret), points, columns, mentions, about, marks=marks
-        )
-        return row_id
+        listing = Listing(new_id(), document_id, fingerprint, new_secret())
+        points = seal_held(self._document_key(listing.secret), listing.row_id, content)
+        digest, shared = self.document_digest(document_id), bool(content.get("shared"))
+        candidates = content.get("subjects", ()) if self.is_unassigned else ()
+        self._write(Version(listing, digest, True, shared, 0, mentions, marks, candidates), points)
+        return listing.row_id
 
     def mark(self, document_id: str, marks: Iterable[str]) -> None:
         """For `Store.marked`. Marks go with the version of the document that bears them."""
-        tokens = set(map(mark_token, marks))
         with self._keystore.write() as session:
             self.row(session)
-            for row in session.documents(tag=self.tag, digest=self.document_digest(document_id)):
-                borne = session.connection.scalars(select(NAMES.c.lookup).filter_by(document=row.id))
-                session.add_names(MARK, set(session.name_lookups(tokens)) - set(borne), self.tag, row.id)
+            add_marks(session, self.tag, self.document_digest(document_id), marks)
 
     def sealed_vectors(self) -> list[bytes]:
         """As Qdrant holds them."""
@@ -212,44 +203,13 @@ class Record:
                 f"{hold['reason']}. Lift it with `paravent hold release`."
             )
 
-    def _write(
-        self,
-        listing: Listing,
-        points: dict[str, bytes],
-        columns: dict[str, Any],
-        mentions: Sequence[str],
-        about: Sequence[str] = (),
-        inherit: bool = False,
-        marks: Iterable[str] = (),
-    ) -> None:
-        digest = self.document_digest(listing.document_id)
-        tokens = mention_tokens(mentions)
+    def _write(self, version: Version, points: dict[str, bytes]) -> None:
         with self._keystore.write() as session:
             self.row(session)
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
-            self._keystore.parts.index.put(self.tag, points)
-            earlier = session.documents(tag=self.tag, digest=digest)
-            replaced = [row for row in earlier if row.held or not columns["held"]]
-            of_replaced = select(NAMES).where(NAMES.c.document.in_([row.id for row in replaced]))
-            inherited = session.connection.execute(of_replaced).all() if inherit else []
-            session.drop_documents(replaced)
-            # Never before an earlier version, whatever the clock says.
-            written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
-            sealed = listing.seal(
-                self._row_key(session), digest, session.state.embedder, held=columns["held"]
-            )
-            row = {"id": listing.row_id, "tag": self.tag, "digest": digest, "written_at": written_at}
-            session.connection.execute(DOCUMENTS.insert(), row | columns | {"sealed": sealed})
-            candidates = {session.epoch.key.blind(session.keys.hash_id(one)) for one in about}
-            session.add_names(CANDIDATE, candidates, self.tag, listing.row_id)
-            session.add_names(MENTION, session.name_lookups(tokens), self.tag, listing.row_id)
-            session.add_names(
-                MARK, session.name_lookups(set(map(mark_token, marks))), self.tag, listing.row_id
-            )
-            for name in inherited:
-                session.add_names(name.kind, [name.lookup], self.tag, listing.row_id)
-            session.update_record(self.tag, version=new_id(), written_at=written_at)
+            self._keystore.put_points(self.tag, points)
+            replaced = enter(session, self.tag, self._row_key(session), version)
         if replaced:
             self._tidy()
 

@@ -46,7 +46,7 @@ def restore(
     store = Store.open(settings, create=False, forget=forget)
     try:
         store.receipts.complete()
-        store.keystore.collect_garbage()
+        store.receipts.sweep()
     except BaseException:
         store.close()
         raise
@@ -74,7 +74,7 @@ def _restore(keystore: KeyStore, path: Path, ledger_lost: bool) -> None:
             )
         # In the same transaction, so that no other process ever sees an erased subject again.
         keystore.replay(keystore.session(connection, writes=True))
-        _put_points(parts, connection, path)
+        _put_points(keystore, connection, path)
 
 
 def _saved_state(path: Path) -> Any:
@@ -113,12 +113,12 @@ def _load(connection: Connection, table: Table, rows: Iterator[dict[str, Any]]) 
         connection.execute(table.insert(), batch)
 
 
-def _put_points(parts: Parts, connection: Connection, path: Path) -> None:
+def _put_points(keystore: KeyStore, connection: Connection, path: Path) -> None:
     def is_listed(line: dict[str, Any]) -> bool:
         return connection.scalar(select(DOCUMENTS.c.id).filter_by(id=line.pop("document"))) is not None
 
     for tag, points in _batches(filter(is_listed, archive.read(path, POINTS))):
-        parts.index.put(tag, points)
+        keystore.put_points(tag, points)
 
 
 def _batches(lines: Iterable[dict[str, Any]]) -> Iterator[tuple[str, dict[str, bytes]]]:

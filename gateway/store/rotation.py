@@ -28,6 +28,7 @@ def rotate(store: Store, backup: Path, operator: str) -> Receipt:
     with locked(parts.maintenance_lock):
         require_new_file(store, backup)
         store.receipts.complete()
+        store.receipts.sweep()
         old, wrapped = _begin_epoch(store)
         scanned = parts.keys.purge([marker_of(old.wrapped_secret)])
         if damaged := write_backup(store, backup).damaged:

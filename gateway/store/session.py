@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 from paravent.store.cipher import Key, new_id
 from paravent.store.keys import Epoch, StoreKeys
 from paravent.store.ledger import Position
-from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, NAMES, RECORDS
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, RECORDS
 
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))
 _LOCKED_RECORD = _RECORD.with_for_update()
@@ -52,15 +52,30 @@ class Session:
         query = select(DOCUMENTS).filter_by(**equal).where(*conditions)
         return list(self.connection.execute(query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id)))
 
-    def drop_documents(self, documents: list[Row[Any]]) -> None:
+    def drop_documents(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         """Their keys go with the rows. Their points are deleted once this has been committed."""
         if not documents:
             return
         ids = [{"id": document.id} for document in documents]
+        if not with_aliases:
+            self._keep_mentions(documents)
         self.connection.execute(DOCUMENTS.delete().where(DOCUMENTS.c.id == bindparam("id")), ids)
         self.connection.execute(GARBAGE.insert(), ids)
         for tag in {document.tag for document in documents}:
             self.update_record(tag, version=new_id())
+
+    def _keep_mentions(self, documents: list[Row[Any]]) -> None:
+        # The alias table outlives a document, so erasing someone whom it named must still find this record.
+        mentions = select(NAMES.c.lookup).filter_by(kind=MENTION)
+        for document in documents:
+            if self.connection.scalar(select(ALIASES.c.tag).filter_by(tag=document.tag)):
+                new = mentions.filter_by(document=document.id).except_(
+                    mentions.filter_by(tag=document.tag, document=None)
+                )
+                self.add_names(MENTION, self.connection.scalars(new).all(), document.tag)
+
+    def id_lookup(self, subject_id: str) -> bytes:
+        return self.epoch.key.blind(self.keys.hash_id(subject_id))
 
     def name_lookups(self, tokens: Iterable[str]) -> list[bytes]:
         return [self.epoch.key.blind(self.keys.hash_name(token)) for token in tokens]

@@ -1,6 +1,5 @@
 """The sealed store: one record for each subject."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -10,26 +9,26 @@ from sqlalchemy import ColumnElement, Row, select
 from paravent.audit.log import AuditLog, Entry
 from paravent.errors import (
     ConfigurationError,
-    ErasedSubjectError,
     IntegrityError,
     UnavailableError,
     UnknownSubjectError,
 )
 from paravent.settings import Settings
 from paravent.store.cache import Cache
-from paravent.store.cipher import Key, new_id, new_secret
+from paravent.store.cipher import Key
 from paravent.store.creation import open_state
 from paravent.store.effects import CREATE, Forget, documents_about
-from paravent.store.erasure import Erasures, tombstone
-from paravent.store.identity import seal_identity, updated
+from paravent.store.enrolment import find_or_insert, refuse_if_erased, update_identity
+from paravent.store.erasure import Erasures
+from paravent.store.identity import updated
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Event
 from paravent.store.manifest import Listing
-from paravent.store.names import identity_tokens, mark_token, mentioned_as, question_tokens
+from paravent.store.names import mark_token, mentioned_as, question_tokens
 from paravent.store.parts import Parts
 from paravent.store.receipts import Receipts
 from paravent.store.record import Record
-from paravent.store.schema import DOCUMENTS, NAME, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED
+from paravent.store.schema import DOCUMENTS, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED
 from paravent.store.session import Session
 from paravent.subject import Subject
 
@@ -37,7 +36,7 @@ _PAGE = 500
 
 
 class Mention(NamedTuple):
-    """The documents of another record in which a name appears."""
+    """The documents of another record in which a name appears. With none, its aliases may still hold it."""
 
     record: Record
     documents: int
@@ -101,18 +100,14 @@ class Store:
         if record.subject and updated(record.subject, subject) == record.subject:
             return record
         with self.keystore.write() as session:
-            row = record.row(session)
-            identity = updated(self._record(session, row).subject or subject, subject)
-            session.update_record(row.tag, identity=seal_identity(session.row_key(row), identity, SUBJECT))
-            session.connection.execute(NAMES.delete().filter_by(tag=row.tag, kind=NAME))
-            session.add_names(NAME, session.name_lookups(identity_tokens(identity)), row.tag)
+            update_identity(session, record.row(session), subject)
             return self._record(session, record.row(session))
 
     def record(self, subject_id: str) -> Record:
         with self.keystore.read() as session:
             if row := session.find(session.keys.hash_id(subject_id)):
                 return self._record_of(session, row, subject_id)
-            _refuse_if_erased(session, subject_id)
+            refuse_if_erased(session, subject_id)
         raise UnknownSubjectError("No subject has this id. Check it, or ingest a document of theirs first.")
 
     def reference(self) -> Record:
@@ -147,7 +142,7 @@ class Store:
     def count_as_candidate(self, subject_id: str) -> int:
         """The unassigned documents that may be this subject's."""
         with self.keystore.read() as session:
-            return len(documents_about(session, session.epoch.key.blind(session.keys.hash_id(subject_id))))
+            return len(documents_about(session, session.id_lookup(subject_id)))
 
     def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
         """The records and ids of the documents that were given this mark."""
@@ -177,7 +172,9 @@ class Store:
             lookups = session.name_lookups(mentioned_as(record.subject) if record.subject else ())
             naming = DOCUMENTS.c.id.in_(select(NAMES.c.document).where(NAMES.c.lookup.in_(lookups)))
             own = select(NAMES.c.document).filter_by(lookup=record.row(session).lookup)
-            by_tag: dict[str, list[Row[Any]]] = {}
+            formerly = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups), NAMES.c.tag != record.tag)
+            tags = session.connection.scalars(formerly.filter_by(document=None))
+            by_tag: dict[str, list[Row[Any]]] = {tag: [] for tag in tags}
             for document in session.documents(
                 naming, DOCUMENTS.c.tag != record.tag, DOCUMENTS.c.id.not_in(own)
             ):
@@ -219,10 +216,8 @@ class Store:
         with self.keystore.read() as session:
             row = session.find(id_hash)
         if row is None:
-            with self.keystore.exclusive() as session:
-                if subject:
-                    _refuse_if_erased(session, subject.id)
-                row = session.find(id_hash) or _insert(session, id_hash, kind, subject)
+            with self.keystore.write() as session:
+                row = find_or_insert(session, id_hash, kind, subject)
         return self._record_of(session, row, subject.id if subject else None)
 
     def _record(self, session: Session, row: Row[Any]) -> Record:
@@ -237,22 +232,6 @@ class Store:
         return record
 
 
-def _insert(session: Session, id_hash: bytes, kind: str, subject: Subject | None) -> Any:
-    tag, secret = new_id(), new_secret()
-    row = {
-        "tag": tag,
-        "kind": kind,
-        "lookup": session.epoch.key.blind(id_hash),
-        "wrapped_key": session.epoch.wrap(tag, secret),
-        "identity": seal_identity(session.epoch.row_key(tag, secret), subject, kind),
-        "version": new_id(),
-        "written_at": time.time(),
-    }
-    session.connection.execute(RECORDS.insert(), row)
-    session.add_names(NAME, session.name_lookups(identity_tokens(subject) if subject else ()), tag)
-    return session.record(tag)
-
-
 def _event(entry: Entry, key: Key) -> dict[str, Any]:
     details = (
         {"receipt": entry.receipt}
@@ -260,8 +239,3 @@ def _event(entry: Entry, key: Key) -> dict[str, Any]:
         else key.open_json("audit details", entry.details, entry.action)
     )
     return {"time": entry.time, "actor": entry.actor, "action": entry.action, "details": details}
-
-
-def _refuse_if_erased(session: Session, subject_id: str) -> None:
-    if tombstone(session, subject_id):
-        raise ErasedSubjectError("This subject was erased. To take them in again, run `paravent readmit`.")

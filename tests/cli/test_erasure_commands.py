@@ -1,0 +1,108 @@
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from paravent.settings import Settings
+from tests.store.helpers import ODILE, YANN, contents, opened, put
+
+HER = ["--subject", ODILE.id]
+
+
+@pytest.fixture(autouse=True)
+def filled(paravent):
+    with opened(Settings()) as store:
+        put(store, ODILE), put(store, YANN, mentions=["Odile Vasseur"])
+
+
+def subjects():
+    with opened(Settings()) as store:
+        return set(contents(store))
+
+
+def assert_refused(ran, cause):
+    assert (ran.status, ran.out, len(ran.err.splitlines())) == (1, "", 1)
+    assert cause in ran.err
+
+
+def test_an_auditor_checks_a_receipt_with_no_store(paravent):
+    dry = paravent("erase", *HER, "--dry-run")
+    assert "documents 1" in dry.out and YANN.id in dry.out
+    assert (subjects(), list(Path().glob("receipt-*"))) == ({ODILE.id, YANN.id}, [])
+    ran = paravent("erase", *HER, "--reason", "art. 17", "--out", "receipts")
+    receipt = Path(ran.out.strip())
+    assert "--mentions" in ran.err
+    assert sorted(path.suffix for path in receipt.parent.iterdir()) == [".html", ".json", ".salt"]
+    Path("paravent.pub").write_text(paravent("receipt", "key").out)
+    shutil.rmtree("data")
+
+    verify = ["receipt", "verify", receipt, "--public-key", "paravent.pub"]
+    assert "about this subject" in paravent(*verify, *HER).out
+    assert_refused(paravent(*verify, "--subject", YANN.id), "not about this subject")
+    assert_refused(paravent(*verify[:3]), "--public-key")
+    assert_refused(paravent("receipt", "verify", "absent.json"), "No such file")
+    receipt.write_text(receipt.read_text().replace("art. 17", "art. 18"))
+    assert_refused(paravent(*verify), "altered")
+
+
+def test_a_hold_then_an_erasure_then_a_readmission(paravent):
+    assert paravent("hold", "place", *HER, "--reason", "litige 42").status == 0
+    assert_refused(paravent("erase", *HER), "litige 42")
+    assert paravent("hold", "release", *HER, "--reason", "jugé").status == 0
+    assert json.loads(paravent("erase", *HER, "--json").out)["destroyed"]["documents"] == 1
+    assert_refused(paravent("export", *HER, "--reason", "art. 15"), "was erased")
+    assert paravent("readmit", *HER).status == 2
+    assert paravent("readmit", *HER, "--reason", "nouveau séjour").status == 0
+    assert json.loads(paravent("export", *HER, "--reason", "art. 15").out)["documents"] == []
+
+
+def test_a_mistyped_request_erases_nothing(paravent):
+    Path("taken").touch()
+    assert paravent("erase").status == paravent("erase", "--reference").status == 2
+    assert_refused(paravent("erase", *HER, "--out", "taken"), "--out")
+    assert_refused(paravent("erase", *HER, "--document", ""), "Name the document")
+    assert_refused(paravent("erase", *HER, "--data", "elsewhere"), "no store")
+    assert subjects() == {ODILE.id, YANN.id}
+
+
+def test_backup_restore_rotation_and_the_second_stage(paravent):
+    assert paravent("store", "backup", "monday.backup").status == 0
+    receipt_id = json.loads(paravent("erase", *HER, "--json").out)["id"]
+    assert paravent("store", "restore", "monday.backup").status == 0
+    assert subjects() == {YANN.id}
+    assert paravent("store", "rotate").status == 0
+    assert_refused(paravent("store", "restore", "monday.backup"), "before a rotation")
+    assert paravent("store", "restore", *Path().glob("paravent-*.backup")).status == 0
+    assert paravent("receipt", "list").out.count("live system and backups") == 2
+    again = paravent("receipt", "issue", receipt_id).out.strip()
+    assert again == f"receipt-{receipt_id}-2.json"
+    assert "not until" not in paravent("receipt", "verify", again).out
+    assert "sets no retention" in paravent("store", "expire").err
+
+
+def test_audit_verify_fails_on_a_log_cut_short_of_a_checkpoint(paravent):
+    receipt = paravent("erase", *HER).out.strip()
+    paravent("export", "--subject", YANN.id, "--reason", "art. 15")
+    checkpoint = json.loads(paravent("audit", "verify", "--receipt", receipt, "--json").out)["checkpoint"]
+    for kept, witness in ((1, ["--checkpoint", checkpoint]), (0, ["--receipt", receipt])):
+        with closing(sqlite3.connect("data/audit.db")) as audit, audit:
+            audit.execute("DELETE FROM paravent_audit WHERE sequence > ?", [kept])
+        assert_refused(paravent("audit", "verify", *witness), "it was cut")
+
+
+def test_these_commands_load_no_model():
+    code = f"""
+import sys
+from paravent.cli.app import app
+for line in ("doctor", "export --subject {YANN.id} --reason a", "erase --subject {ODILE.id}", "audit verify"):
+    app(line.split(), standalone_mode=False)
+print(sorted({{"torch", "spacy", "sentence_transformers", "presidio_analyzer"}} & set(sys.modules)))
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert ran.stdout.endswith("\n[]\n")
+    assert subjects() == {YANN.id}

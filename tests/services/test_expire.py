@@ -1,0 +1,64 @@
+import time
+
+import pytest
+from langchain_core.documents import Document
+
+from paravent import Gateway
+from paravent.errors import UnknownSubjectError
+from paravent.services import expire as retention
+from paravent.services import maintenance
+from paravent.services.erase import place_legal_hold
+from paravent.services.expire import Expiry, expire
+from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family, way_back
+
+
+@pytest.fixture
+def family(tmp_path, policy_with):
+    policy = policy_with("retention: {way_back_days: 30, records_days: 365}")
+    with Gateway.open(tmp_path / "data", policy) as gateway:
+        yield admit_family(gateway)
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    clock = time.time
+    return lambda days: monkeypatch.setattr(time, "time", lambda: clock() + days * 86_400)
+
+
+def test_the_way_back_ends_first_and_the_record_later(family, wait, tmp_path):
+    context = family._context
+    context.store.unassigned().hold("whose", {"text": "en clair"}, "v1")
+    maintenance.back_up(context, tmp_path / "backup")
+    wait(29)
+    assert expire(context) == Expiry()
+    family.ingest([Document("Otite guérie.")], CHILD)
+
+    wait(31)
+    assert expire(context, dry_run=True) == Expiry(ways_back=1, unassigned_documents=1)
+    assert way_back(family, MOTHER)
+    receipts = expire(context).receipts
+    assert [receipt.statement.scope for receipt in receipts] == ["way_back", "document"]
+    receipts[0].verify(family.public_key, MOTHER.id)
+    assert (way_back(family, MOTHER), bool(way_back(family, CHILD))) == (set(), True)
+    assert "apixaban" in family.search("traitement", MOTHER)[0].page_content
+    assert expire(context) == Expiry()
+    maintenance.restore(context.settings, DPO, tmp_path / "backup")
+    assert (way_back(family, MOTHER), context.store.unassigned().held()) == (set(), {})
+
+    wait(366)
+    place_legal_hold(context, CHILD, "litige")
+    result = expire(context)
+    assert (result.records, result.ways_back, result.under_legal_hold) == (1, 0, 1)
+    assert way_back(family, CHILD)
+    with pytest.raises(UnknownSubjectError):
+        family.search("traitement", MOTHER.id)
+    assert family.ingest([Document(HER_LETTER)], MOTHER).indexed == 1
+
+
+def test_a_record_that_is_written_to_during_the_run_is_spared(family, wait, monkeypatch):
+    wait(366)
+    due = list(retention.idle_subjects(family._context.store, time.time()))
+    monkeypatch.setattr(retention, "idle_subjects", lambda *_: due)
+    family.ingest([Document("Otite guérie.")], CHILD)
+    assert expire(family._context).records == 1
+    assert len(family.search("otite", CHILD)) == 2
