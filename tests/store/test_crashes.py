@@ -3,6 +3,7 @@
 import itertools
 import random
 import time
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -97,27 +98,35 @@ def work(settings, model, seed, pipe):
         model = model.after(*operation)
 
 
+def kill_at_random(settings, model, seed):
+    """Returns what the child reported. The delay follows its pace, so a slow machine tests no less."""
+    choices = random.Random(f"kill {seed}")
+    reading, writing = CONTEXT.Pipe(duplex=False)
+    child = start(work, settings, model, seed, writing)
+    writing.close()
+    reports, began = [reading.recv()], time.monotonic()
+    reports.append(reading.recv())
+    time.sleep(choices.random() * (time.monotonic() - began))
+    child.kill()
+    child.join()
+    assert child.exitcode == -9
+    with suppress(EOFError):
+        while True:
+            reports.append(reading.recv())
+    return reports
+
+
 @pytest.mark.parametrize("kills", [3, pytest.param(200, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])])
 def test_kills_at_random_moments_undo_nothing_that_was_acknowledged(settings, kills):
-    model, receipts, acknowledged = Model(), set(), 0
+    model, receipts, acknowledged, interrupted = Model(), set(), 0, Counter()
     for seed in range(kills):
-        reading, writing = CONTEXT.Pipe(duplex=False)
-        child = start(work, settings, model, seed, writing)
-        writing.close()
-        assert reading.poll(120)
-        time.sleep(random.Random(seed).uniform(0, 0.5))
-        child.kill()
-        child.join()
-        assert child.exitcode == -9
-
         under_way = ("nothing",)
-        with suppress(EOFError):
-            while True:
-                state, value = reading.recv()
-                if state == "acknowledged":
-                    model, acknowledged = model.after(*under_way), acknowledged + 1
-                    receipts |= {value} - {None}
-                under_way = value if state == "begun" else ("nothing",)
+        for state, value in kill_at_random(settings, model, seed):
+            if state == "acknowledged":
+                model, acknowledged = model.after(*under_way), acknowledged + 1
+                receipts |= {value} - {None}
+            under_way = value if state == "begun" else ("nothing",)
+        interrupted[under_way[0]] += 1
         allowed = [model, model.after(*under_way)]
         if under_way[0] == "put":
             allowed.append(model.after("enrol", under_way[1]))
@@ -125,4 +134,5 @@ def test_kills_at_random_moments_undo_nothing_that_was_acknowledged(settings, ki
             model = observe(store, SUBJECTS)
             assert model in allowed, f"seed {seed}"
             assert receipts <= {receipt.id for receipt in store.receipts}
-    print(f"{kills} kills, {acknowledged} operations acknowledged, {len(receipts)} receipts")
+        if (seed + 1) % 25 == 0:
+            print(f"{seed + 1} kills, {acknowledged} operations acknowledged, killed in {dict(interrupted)}")
