@@ -1,0 +1,1 @@
+"""Chat completions, from the allow-listed request to the guarded reply."""

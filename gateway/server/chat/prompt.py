@@ -1,0 +1,90 @@
+"""The request that the model receives. It is built anew: nothing is copied over unguarded."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from paravent.guard.guard import Guard
+from paravent.server.chat.request import ChatRequest, ChosenTool, Message, Sampling, text_of
+
+Json = dict[str, Any]
+
+
+def guarded_prompt(guard: Guard, request: ChatRequest, system: str | None, max_tokens: int) -> Json:
+    """`system` holds the passages, already guarded."""
+    guard.require_plain_names(_names(request))
+    prediction = text_of(request.prediction.content) if request.prediction else ""
+    turns = [_texts(message) for message in request.messages]
+    turns, stop, prediction = guard.send([turns, request.stop or [], prediction])
+
+    prompt = request.model_dump(include=set(Sampling.model_fields), exclude_none=True)
+    if request.max_completion_tokens is None:
+        prompt.setdefault("max_tokens", max_tokens)
+    prompt["messages"] = _with_system(list(_messages(guard, request.messages, turns)), system)
+    if stop:
+        prompt["stop"] = stop
+    if prediction:
+        prompt["prediction"] = {"type": "content", "content": prediction}
+    if request.stream and request.stream_options and request.stream_options.include_usage:
+        prompt["stream_options"] = {"include_usage": True}
+    return prompt | _definitions(guard, request)
+
+
+def _names(request: ChatRequest) -> Iterator[str]:
+    yield from (tool.function.name for tool in request.tools or ())
+    yield from (call.function.name for message in request.messages for call in message.tool_calls or ())
+    if isinstance(request.tool_choice, ChosenTool):
+        yield request.tool_choice.function.name
+    if request.response_format and request.response_format.json_schema:
+        yield request.response_format.json_schema.name
+
+
+def _texts(message: Message) -> list[Any]:
+    arguments = [call.function.arguments for call in message.tool_calls or ()]
+    return [message.reasoning_content, text_of(message.content), message.refusal, arguments]
+
+
+def _messages(guard: Guard, messages: Sequence[Message], turns: Sequence[Any]) -> Iterator[Json]:
+    participants: dict[str, int] = {}
+    for message, (reasoning, content, refusal, arguments) in zip(messages, turns, strict=True):
+        # Most local models know no "developer".
+        sent: Json = {"role": "system" if message.role == "developer" else message.role, "content": content}
+        sent |= {key: text for key, text in (("reasoning_content", reasoning), ("refusal", refusal)) if text}
+        if message.name and message.role != "tool":
+            # A login such as "jdupont" names someone, and no detector could tell.
+            sent["name"] = f"participant_{participants.setdefault(message.name, len(participants) + 1)}"
+        if message.tool_call_id:
+            sent["tool_call_id"] = guard.handle(message.tool_call_id)
+        if message.tool_calls:
+            sent["tool_calls"] = [
+                tool_call(guard.handle(call.id), call.function.name, guarded)
+                for call, guarded in zip(message.tool_calls, arguments, strict=True)
+            ]
+        yield sent
+
+
+def tool_call(call_id: str, name: str, arguments: str) -> Json:
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+def _with_system(messages: list[Json], system: str | None) -> list[Json]:
+    """Many chat templates take one system message, and only at the start."""
+    if system is None:
+        return messages
+    if messages[0]["role"] == "system":
+        return [messages[0] | {"content": f"{messages[0]['content']}\n\n{system}"}, *messages[1:]]
+    return [{"role": "system", "content": system}, *messages]
+
+
+def _definitions(guard: Guard, request: ChatRequest) -> Json:
+    fields = request.model_dump(
+        include={"tools", "tool_choice", "response_format"}, exclude_none=True, by_alias=True
+    )
+    named = [tool["function"] for tool in fields.get("tools", ())]
+    named += filter(None, [fields.get("response_format", {}).get("json_schema")])
+    # The names have been checked, and must stay as they are.
+    free = [(each, key) for each in named for key in ("description", "parameters", "schema") if key in each]
+    if free:
+        guarded = guard.send([each[key] for each, key in free], schema=True)
+        for (each, key), value in zip(free, guarded, strict=True):
+            each[key] = value
+    return {key: value for key, value in fields.items() if value}

@@ -1,0 +1,181 @@
+"""The fields of a chat completion request that are let in. docs/server.md says what becomes of each."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+
+from paravent.server.shapes import Closed, Restoring, Retrieval
+
+_BINARY_PARTS = ("image_url", "input_audio", "file")
+_MOST = 2**31 - 1
+
+CodeName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
+
+
+def _refused(why: str, neutral: Any = None) -> Any:
+    """Clients send some of these with the value that turns them off."""
+
+    def check(value: Any) -> None:
+        if value and value != neutral:
+            raise ValueError(why)
+
+    return BeforeValidator(check, json_schema_input_type=None)
+
+
+def _as_list(wrap: Any) -> Any:
+    return lambda value: [wrap(value)] if isinstance(value, str) else value
+
+
+NoTokens = Annotated[None, _refused("single tokens would pass the guard unread. Remove it")]
+NoAudio = Annotated[None, _refused("the guard reads text only. Remove it", ["text"])]
+NoFunctions = Annotated[None, _refused("functions are not served. Use tools")]
+
+
+class Part(Closed):
+    type: Literal["text", "refusal"]
+    text: str | None = None
+    refusal: str | None = None
+    annotations: list[Any] | None = Field(None, description="Never forwarded.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_text(cls, part: Any) -> Any:
+        if isinstance(part, dict) and part.get("type") in _BINARY_PARTS:
+            raise ValueError(f"a part of type {part['type']} is binary, and the guard reads text only")
+        return part
+
+
+Content = Annotated[
+    list[Part],
+    BeforeValidator(
+        _as_list(lambda text: {"type": "text", "text": text}), json_schema_input_type=str | list[Part]
+    ),
+]
+Stop = Annotated[list[str], BeforeValidator(_as_list(str), json_schema_input_type=str | list[str])]
+
+
+def text_of(content: list[Part] | None) -> str:
+    """One text, so that the guard reads the parts side by side as the model will."""
+    return "\n".join(filter(None, (text for part in content or () for text in (part.text, part.refusal))))
+
+
+class Called(Closed):
+    name: CodeName
+    arguments: str
+    parsed_arguments: Any = Field(None, description="Added by the openai client. Never forwarded.")
+
+
+class ToolCall(Closed):
+    id: str = Field(max_length=256)
+    type: Literal["function"] = "function"
+    function: Called
+    index: int | None = None
+
+
+class Message(Closed):
+    role: Literal["system", "developer", "user", "assistant", "tool"]
+    content: Content | None = None
+    name: str | None = Field(None, description="Forwarded as participant_1, participant_2...")
+    refusal: str | None = None
+    reasoning_content: str | None = None
+    tool_calls: list[ToolCall] | None = None
+    tool_call_id: str | None = Field(None, max_length=256)
+    annotations: list[Any] | None = Field(None, description="Never forwarded.")
+    parsed: Any = Field(None, description="Added by the openai client. Never forwarded.")
+    audio: NoAudio = None
+    function_call: NoFunctions = None
+
+
+class Named(Closed):
+    name: CodeName
+
+
+class Function(Named):
+    description: str | None = None
+    parameters: dict[str, Any] | None = None
+    strict: bool | None = None
+
+
+class Tool(Closed):
+    type: Literal["function"]
+    function: Function
+
+
+class ChosenTool(Closed):
+    type: Literal["function"]
+    function: Named
+
+
+class ReplySchema(Named):
+    description: str | None = None
+    definition: dict[str, Any] | None = Field(None, alias="schema")
+    strict: bool | None = None
+
+
+class ResponseFormat(Closed):
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: ReplySchema | None = None
+
+
+class Prediction(Closed):
+    type: Literal["content"]
+    content: Content
+
+
+class StreamOptions(Closed):
+    include_usage: bool | None = None
+    include_obfuscation: bool | None = None
+
+
+class Sampling(Closed):
+    """None of these can hold text, so they are forwarded as they are."""
+
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, ge=0, le=1)
+    presence_penalty: float | None = Field(None, ge=-2, le=2)
+    frequency_penalty: float | None = Field(None, ge=-2, le=2)
+    max_tokens: int | None = Field(None, ge=1, le=_MOST)
+    max_completion_tokens: int | None = Field(None, ge=1, le=_MOST)
+    n: int | None = Field(None, ge=1, le=8)
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    parallel_tool_calls: bool | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    verbosity: Literal["low", "medium", "high"] | None = None
+
+
+class ChatRequest(Sampling, Retrieval, Restoring):
+    model: str | None = Field(None, description="Any name: the operator chooses the model.")
+    messages: list[Message] = Field(min_length=1, max_length=2000)
+    stream: bool | None = None
+    stream_options: StreamOptions | None = None
+    stop: Stop | None = None
+    tools: list[Tool] | None = Field(None, max_length=128)
+    tool_choice: Literal["none", "auto", "required"] | ChosenTool | None = None
+    response_format: ResponseFormat | None = None
+    prediction: Prediction | None = None
+
+    # They serve a provider's own records, not the answer.
+    user: str | None = Field(None, description="Never forwarded.")
+    metadata: dict[str, Any] | None = Field(None, description="Never forwarded.")
+    safety_identifier: str | None = Field(None, description="Never forwarded.")
+    prompt_cache_key: str | None = Field(None, description="Never forwarded.")
+    service_tier: str | None = Field(None, description="Never forwarded.")
+    store: bool | None = Field(None, description="Never forwarded.")
+
+    logprobs: NoTokens = None
+    top_logprobs: NoTokens = None
+    logit_bias: NoTokens = None
+    audio: NoAudio = None
+    modalities: NoAudio = None
+    functions: NoFunctions = None
+    function_call: NoFunctions = None
+
+    @property
+    def question(self) -> str:
+        """What the record is searched for: the user's last words."""
+        texts = (text_of(message.content) for message in reversed(self.messages) if message.role == "user")
+        return next((text for text in texts if text.strip()), "")
+
+    @property
+    def wants_json(self) -> bool:
+        return self.response_format is not None and self.response_format.type != "text"

@@ -1,0 +1,116 @@
+"""Ingesting texts and files, at once or as a job."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from anyio.to_thread import run_sync
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from langchain_core.documents import Document
+from pydantic import Field, ValidationError
+from starlette.datastructures import FormData, UploadFile
+
+from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.source import Source
+from paravent.errors import InputError
+from paravent.server.bodies import FORM, read_form
+from paravent.server.gate import AsCaller, gated_router, needs
+from paravent.server.jobs import Job, Result, Work
+from paravent.server.limits import MAX_DOCUMENTS
+from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId
+from paravent.services.batches import Batch
+from paravent.subject import Subject
+
+router = gated_router("/api/v1", "Ingest")
+
+_ACCEPTED: dict[int | str, Any] = {202: {"model": Job, "description": "With wait=false: the job, queued."}}
+
+
+class Text(Closed):
+    text: str
+    id: str | None = Field(None, max_length=1000, description="It replaces the document of this id.")
+    metadata: dict[str, Any] = Field({})
+
+
+class Options(Closed):
+    reference: bool = Field(False, description="For documents about nobody.")
+    wait: bool = Field(True, description="If false, answer 202 at once with a job to follow.")
+
+
+class Texts(Options):
+    documents: list[Text] = Field(min_length=1, max_length=MAX_DOCUMENTS)
+    subject: IdentityOrId | None = None
+    subjects: list[IdentityOrId] = Field([], max_length=20, description="One copy is stored for each.")
+
+
+class Upload(Options, PersonalDetails):
+    subject: SubjectId | None = Field(None, description="If absent, each file must say whose it is.")
+
+    def subjects(self) -> tuple[Subject, ...]:
+        details = self.given_name, self.family_name, self.birth_date
+        return (Subject(self.subject or "", *details),) if self.subject or any(details) else ()
+
+
+def _form_body() -> dict[str, Any]:
+    schema = Upload.model_json_schema() | {"required": ["files"]}
+    schema["properties"]["files"] = {"type": "array", "items": {"type": "string", "format": "binary"}}
+    return {"required": True, "content": {FORM: {"schema": schema}}}
+
+
+@router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
+def ingest_documents(body: Texts, context: AsCaller, request: Request, response: Response) -> Job:
+    """A bad document is rejected, and the rest go on."""
+    subjects = [each.subject() for each in (body.subject, *body.subjects) if each]
+    if not subjects and not body.reference:
+        raise InputError("Say whose documents these are with subject, or set reference if they are nobody's.")
+    batch = Batch(context, subjects, reference=body.reference)
+    documents = [Document(each.text, id=each.id, metadata=each.metadata) for each in body.documents]
+    work = (Result(position=o.position, status=o.status, reason=o.reason) for o in batch.documents(documents))
+    return _start(request, response, body, len(documents), work)
+
+
+@router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_form_body()))
+async def ingest_files(context: AsCaller, request: Request, response: Response) -> Job:
+    """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name."""
+    form = await read_form(request)
+    options, sources = _options(form), await _sources(form)
+    batch = await run_sync(lambda: Batch(context, options.subjects(), reference=options.reference))
+    work = _file_results(batch, [Entry(source, options.subjects()) for source in sources])
+    return await run_sync(_start, request, response, options, len(sources), work)
+
+
+@router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
+async def job(job_id: str, request: Request) -> Job:
+    """The progress of a job that this credential started."""
+    return request.app.state.jobs.get(request.state.credential.id, job_id)
+
+
+def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> Job:
+    if options.wait:
+        return request.app.state.jobs.run_now(total, work)
+    response.status_code = 202
+    return request.app.state.jobs.submit(request.state.credential.id, total, work)
+
+
+def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:
+    for position, result in enumerate(batch.files(entries)):
+        status: Any = "quarantined" if result.status == "held" else result.status
+        yield Result(position=position, status=status, reason=result.reason)
+
+
+def _options(form: FormData) -> Upload:
+    if len(form.getlist("subject")) > 1:
+        raise InputError("A form takes one subject. Send the files again for each.")
+    try:
+        return Upload.model_validate({key: value for key, value in form.items() if key != "files" and value})
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+
+
+async def _sources(form: FormData) -> list[Source]:
+    files = [file for file in form.getlist("files") if isinstance(file, UploadFile) and file.filename]
+    if not files or len(files) < len(form.getlist("files")):
+        raise InputError("files: send one file or more in this field, each with its name.")
+    if len({file.filename for file in files}) < len(files):
+        raise InputError("Two files have the same name, so one would replace the other. Rename one.")
+    return [Source(file.filename or "", await file.read()) for file in files]

@@ -1,0 +1,72 @@
+"""Parts of requests and replies that several routes share."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Any
+
+from langchain_core.documents import Document
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator
+
+from paravent.limits import MAX_PASSAGES
+from paravent.subject import Subject
+
+SubjectId = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256)]
+Reason = Annotated[str, Field(description="Why, for the audit log.")]
+
+
+class Closed(BaseModel):
+    """A field that is not listed is refused."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class PersonalDetails(Closed):
+    given_name: str | None = None
+    family_name: str | None = None
+    birth_date: date | None = None
+
+    @field_validator("birth_date", mode="before")
+    @classmethod
+    def _written_out(cls, value: Any) -> Any:
+        # Pydantic would read a number as a timestamp.
+        if value is not None and not isinstance(value, date) and "-" not in str(value)[1:]:
+            raise ValueError("write it as YYYY-MM-DD")
+        return value
+
+
+class Identity(PersonalDetails):
+    id: SubjectId
+
+    def subject(self) -> Subject:
+        return Subject(self.id, self.given_name, self.family_name, self.birth_date)
+
+
+def _from_id(value: Any) -> Any:
+    return {"id": value} if isinstance(value, str) else value
+
+
+IdentityOrId = Annotated[Identity, BeforeValidator(_from_id, json_schema_input_type=Identity | SubjectId)]
+
+
+class Retrieval(Closed):
+    subject: SubjectId | None = Field(None, description="The id of the subject whose record is read.")
+    k: int = Field(4, ge=1, le=MAX_PASSAGES, description="How many passages.")
+    reference: bool = Field(False, description="Also read the reference collection.")
+    cohort: bool | list[SubjectId] = Field(
+        False, description='Every subject, or those listed. It needs the "cohort" permission.'
+    )
+
+
+class Restoring(Closed):
+    reidentify: bool = Field(False, description='Real values in the answer. It needs "reidentify".')
+    reason: Reason | None = None
+
+
+class Passage(BaseModel):
+    id: str | None = Field(description="The document's.")
+    text: str = Field(description="Pseudonymised.")
+    metadata: dict[str, Any]
+
+
+def passages(documents: Sequence[Document]) -> list[Passage]:
+    return [Passage(id=each.id, text=each.page_content, metadata=each.metadata) for each in documents]
