@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, print_json, printable, say
+from paravent.cli.common import Data, Json, PolicyName, print_json, printable, progress, say
 from paravent.cli.operating import ReceiptFolder, counted, open_context, prepare, save_receipt, write_receipt
 from paravent.errors import IntegrityError
 
 app = typer.Typer(
-    help="Back up, restore, rotate the keys, apply retention.", no_args_is_help=True, rich_markup_mode=None
+    help="Back up, restore, rotate the keys, apply retention, re-index.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 
 
@@ -107,3 +109,26 @@ def expire(
     )
     for path in paths:
         typer.echo(path)
+
+
+@app.command()
+def reindex(
+    embedder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FOLDER", help="The new embedder.  [default: the one in the settings]"),
+    ] = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Embed the stored text again with another embedder. Searches are refused until it ends. It resumes."""
+    from paravent.services.reindex import reindex as reindexed
+
+    documents = 0
+    with open_context(data, None) as context, progress() as bars:
+        name, task = embedder or context.settings.embedder, bars.add_task("Documents", total=None)
+        for count in reindexed(context, name):
+            documents += count
+            bars.advance(task, count)
+    if as_json:
+        print_json({"embedder": name, "documents": documents})
+    say(f"{documents} document(s) re-indexed. The store now needs PARAVENT_EMBEDDER={name}.")

@@ -17,7 +17,11 @@ def cohort_hits(
     context: Context, cohort: Cohort, query: Query, k: int, where: Where | None, reference: bool
 ) -> list[Hit]:
     members = _members(context, cohort)
-    hits = _filtered(context.store.records() if members is None else members, query, k, where)
+    if where is None:
+        tags = None if members is None else sorted({record.tag for record in members})
+        hits = _scanned(context, tags, query, k)
+    else:
+        hits = _filtered(context.store.records() if members is None else members, query, k, where)
     if reference:
         hits += best_hits([context.store.reference()], query, k, where)
     return _best(hits, k)
@@ -36,7 +40,23 @@ def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
             yield context.store.record(subject_id)
 
 
-def _filtered(records: Iterable[Record], query: Query, k: int, where: Where | None) -> list[Hit]:
+def _scanned(context: Context, tags: Sequence[str] | None, query: Query, k: int) -> list[Hit]:
+    """Text is unsealed for the winners alone. If one has gone since the scan, the next best takes its place."""
+    while True:
+        matches = context.store.scan.best(query.vector, k, tags)
+        records = {each.tag: each for each in context.store.records_tagged([match.tag for match in matches])}
+        rows = {match.row_id: records.get(match.tag) for match in matches}
+        with suppress(UnknownSubjectError):
+            documents = {
+                row: found for row, owner in rows.items() if owner and (found := owner.version_in(row))
+            }
+            if len(documents) == len(rows):
+                return [Hit(records[m.tag], documents[m.row_id], m.chunk, m.score) for m in matches]
+        for match in matches:
+            context.store.cache.drop(match.tag)
+
+
+def _filtered(records: Iterable[Record], query: Query, k: int, where: Where) -> list[Hit]:
     """A filter reads metadata, which is sealed with the text: each record is opened whole, in turn."""
     hits: list[Hit] = []
     seen = set()

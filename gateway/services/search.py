@@ -48,12 +48,16 @@ def search(
     guarded = context.models.pseudonymiser.pseudonymise(question, scope, has_aliases=True)
     [vector] = context.models.embedder.embed([guarded])
 
-    if record is None:
-        hits = cohort_hits(context, cohort, Query(vector), k, where, reference)
-    else:
-        query = Query(vector, guarded, _telling_aliases(context, guarded, scope))
-        also = [context.store.reference()] if reference and record.subject else []
-        hits = best_hits([record, *also], query, k, where)
+    try:
+        if record is None:
+            hits = cohort_hits(context, cohort, Query(vector), k, where, reference)
+        else:
+            query = Query(vector, guarded, _telling_aliases(context, guarded, scope))
+            also = [context.store.reference()] if reference and record.subject else []
+            hits = best_hits([record, *also], query, k, where)
+    finally:
+        # Another process may have re-indexed the store since this one loaded its embedder.
+        context.store.require_embedder(context.models.embedder.name)
 
     read = {record.tag: record} if record else {hit.record.tag: hit.record for hit in hits}
     if is_cohort:

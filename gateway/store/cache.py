@@ -3,11 +3,13 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from paravent.errors import ParaventError
 from paravent.store.document import StoredDocument
+from paravent.store.vector_cache import VectorCache
 
 _LIMIT_BYTES = 256 * 2**20
 _WATCH_SECONDS = 0.5
@@ -24,7 +26,7 @@ class Opened:
 
     @cached_property
     def size(self) -> int:
-        return 1000 + sum(1000 + d.vectors.nbytes + 3 * sum(map(len, d.chunks)) for d in self.documents)
+        return 1000 + sum(1000 + d.vectors.nbytes + 4 * sum(map(len, d.chunks)) for d in self.documents)
 
 
 class Cache:
@@ -36,6 +38,9 @@ class Cache:
     def __init__(self, ledger_size: Callable[[], int], limit: int = _LIMIT_BYTES) -> None:
         self._ledger_size = ledger_size
         self._limit = limit
+        self.vectors = VectorCache()
+        # Unsealing a cohort again takes long, so the scan puts a finer sieve here.
+        self.on_erasure: Callable[[], None] = self.vectors.clear
         self._entries: OrderedDict[str, Opened] = OrderedDict()
         self._size = 0
         self._watching = False
@@ -51,11 +56,15 @@ class Cache:
                 self._entries.move_to_end(tag)
             return self._entries.get(tag)
 
-    def keep(self, tag: str, opened: Opened) -> None:
+    def watch(self) -> None:
         with self._lock:
             if not self._watching:
-                self._watching = True
                 threading.Thread(target=self._watch, args=(self._ledger_size(),), daemon=True).start()
+                self._watching = True
+
+    def keep(self, tag: str, opened: Opened) -> None:
+        self.watch()
+        with self._lock:
             self._remove(tag)
             self._entries[tag] = opened
             self._size += opened.size
@@ -63,6 +72,7 @@ class Cache:
                 self._remove(next(iter(self._entries)))
 
     def drop(self, tag: str) -> None:
+        self.vectors.drop(tag)
         with self._lock:
             self._remove(tag)
 
@@ -73,6 +83,7 @@ class Cache:
 
     def close(self) -> None:
         self._closed.set()
+        self.vectors.clear()
         self.clear()
 
     def _remove(self, tag: str) -> None:
@@ -87,4 +98,6 @@ class Cache:
                 size = -1
             if size != seen or size < 0:
                 self.clear()
+                with suppress(ParaventError):
+                    self.on_erasure()
             seen = size

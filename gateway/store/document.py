@@ -23,7 +23,11 @@ class StoredDocument:
 
 def point_ids(row_id: str) -> tuple[str, str]:
     """Of the text and of the vectors. A held document has the first alone."""
-    return str(uuid5(UUID(row_id), "text")), str(uuid5(UUID(row_id), "vectors"))
+    return str(uuid5(UUID(row_id), "text")), vectors_point(row_id)
+
+
+def vectors_point(row_id: str) -> str:
+    return str(uuid5(UUID(row_id), "vectors"))
 
 
 def seal_indexed(key: Key, row_id: str, document: StoredDocument) -> dict[str, bytes]:
@@ -37,8 +41,18 @@ def seal_indexed(key: Key, row_id: str, document: StoredDocument) -> dict[str, b
 def open_indexed(key: Key, row_id: str, document_id: str, points: Mapping[str, bytes]) -> StoredDocument:
     text, vectors = point_ids(row_id)
     chunks, content = key.open_json("text", _point(points, text), text)
-    packed = key.open("vectors", _point(points, vectors), vectors)
-    return StoredDocument(document_id, chunks, _unpack(packed), content)
+    scales, rows = open_rows(key, vectors, points)
+    unpacked = rows * scales[:, None]
+    unpacked.flags.writeable = False  # The cache shares them between requests.
+    return StoredDocument(document_id, chunks, unpacked, content)
+
+
+def open_rows(key: Key, point: str, points: Mapping[str, bytes]) -> tuple[np.ndarray, np.ndarray]:
+    """The vectors as they are kept: a scale for each, and the int8 rows."""
+    packed = key.open("vectors", _point(points, point), point)
+    count, width = map(int, np.frombuffer(packed, "<u4", 2))
+    scales = np.frombuffer(packed, "<f4", count, offset=8)
+    return scales, np.frombuffer(packed, np.int8, offset=8 + 4 * count).reshape(count, width)
 
 
 def seal_held(key: Key, row_id: str, content: dict[str, Any]) -> dict[str, bytes]:
@@ -67,11 +81,3 @@ def _pack(document: StoredDocument) -> bytes:
     scales = np.abs(vectors).max(axis=1, initial=1e-12) / 127
     rows = np.rint(vectors / scales[:, None]).astype(np.int8)
     return np.array(vectors.shape, "<u4").tobytes() + scales.astype("<f4").tobytes() + rows.tobytes()
-
-
-def _unpack(packed: bytes) -> np.ndarray:
-    count, width = map(int, np.frombuffer(packed, "<u4", 2))
-    scales = np.frombuffer(packed, "<f4", count, offset=8)
-    vectors = np.frombuffer(packed, np.int8, offset=8 + 4 * count).reshape(count, width) * scales[:, None]
-    vectors.flags.writeable = False  # The cache shares them between requests.
-    return vectors

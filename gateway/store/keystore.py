@@ -30,6 +30,7 @@ class KeyStore:
         secret = self._epoch(state).key.open("store key", state.wrapped_secret)
         self.keys = StoreKeys.derive(state.store_id, secret)
         self.ledger = Ledger(parts.ledger_path, self.keys.key)
+        self.embedder: str | None = None  # The one that this process has been allowed.
         self._applied = -1
         self._signpost = point_ids(state.store_id)[0]
         self._signposted = parts.index_place == EMBEDDED

@@ -14,11 +14,14 @@ class Listing:
     document_id: str
     fingerprint: str
     secret: bytes
+    embedder: str | None = None  # Known once it has been sealed.
 
     @classmethod
     def open(cls, row_key: Key, row: Row[Any]) -> "Listing":
         fields = row_key.open_json("manifest", row.sealed, row.id, row.digest, _state(row.held))
-        return cls(row.id, fields["id"], fields["fingerprint"], bytes.fromhex(fields["key"]))
+        return cls(
+            row.id, fields["id"], fields["fingerprint"], bytes.fromhex(fields["key"]), fields["embedder"]
+        )
 
     def seal(self, row_key: Key, digest: str, embedder: str | None, *, held: bool) -> bytes:
         fields = {

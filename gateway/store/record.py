@@ -18,6 +18,7 @@ from paravent.store.document import (
     seal_indexed,
 )
 from paravent.store.effects import ERASE
+from paravent.store.embedding import require_same
 from paravent.store.identity import open_identity
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Event
@@ -158,6 +159,11 @@ class Record:
         self.ensure_live()
         return self._open(listings[0], points) if listings else None
 
+    def version_in(self, row_id: str) -> StoredDocument | None:
+        """The document of this row of the manifest, unless it has been replaced or deleted since."""
+        _, listings, points = self._load(id=row_id, held=False)
+        return self._open(listings[0], points) if listings else None
+
     def held(self) -> dict[str, dict[str, Any]]:
         _, listings, points = self._load(held=True)
         self.ensure_live()
@@ -206,6 +212,8 @@ class Record:
     def _write(self, version: Version, points: dict[str, bytes]) -> None:
         with self._keystore.write() as session:
             self.row(session)
+            if not version.held:
+                require_same(session.state.embedder, self._keystore.embedder)
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
             self._keystore.put_points(self.tag, points)

@@ -36,10 +36,11 @@ class Scan:
     def __init__(self, keystore: KeyStore, cache: Cache) -> None:
         self._keystore = keystore
         self._cache = cache
+        cache.on_erasure = self.forget_stale
 
     def best(self, vector: np.ndarray, k: int, tags: Sequence[str] | None = None) -> list[Match]:
         """By cosine, among these records or else all subjects. A match may be gone by the time it is read."""
-        self._cache.watch(self.forget_stale)
+        self._cache.watch()
         ledger_size = self._keystore.ledger.size()
         best: list[Match] = []
         try:
@@ -59,17 +60,17 @@ class Scan:
             for start in range(0, len(tags), _PAGE):
                 with self._keystore.read() as session:
                     query = _VERSIONS.where(RECORDS.c.tag.in_(tags[start : start + _PAGE]))
-                    page = dict(session.connection.execute(query).tuples().all())
+                    page = dict(iter(session.connection.execute(query)))
                 yield page
             return
         after = ""
         while True:
             with self._keystore.read() as session:
                 query = _VERSIONS.where(RECORDS.c.tag > after).limit(4 * _PAGE)
-                rows = session.connection.execute(query).tuples().all()
+                rows = session.connection.execute(query).all()
             if not rows:
                 return
-            yield dict(rows)
+            yield dict(iter(rows))
             after = rows[-1][0]
 
     def _vectors(self, versions: dict[str, str]) -> Iterator[list[RecordVectors]]:
@@ -85,11 +86,12 @@ class Scan:
         before = None
         while True:
             versions, listings = self._manifests(tags)
-            wanted = [vectors_point(one.row_id) for each in listings.values() for one in each]
-            points = self._keystore.parts.index.fetch(wanted)
+            wanted = {one.row_id: vectors_point(one.row_id) for each in listings.values() for one in each}
+            points = self._keystore.parts.index.fetch(list(wanted.values()))
             if len(points) == len(wanted) or versions == before:
                 return [
-                    self._unseal(tag, version, listings[tag], points) for tag, version in versions.items()
+                    self._unseal(tag, version, listings[tag], wanted, points)
+                    for tag, version in versions.items()
                 ]
             before = versions
 
@@ -105,11 +107,11 @@ class Scan:
         return {record.tag: record.version for record in records}, listings
 
     def _unseal(
-        self, tag: str, version: str, listings: list[Listing], points: dict[str, bytes]
+        self, tag: str, version: str, listings: list[Listing], ids: dict[str, str], points: dict[str, bytes]
     ) -> RecordVectors:
         store_id = self._keystore.keys.store_id
         opened = {
-            one.row_id: open_rows(Key(one.secret, store_id, tag), one.row_id, points) for one in listings
+            one.row_id: open_rows(Key(one.secret, store_id, tag), ids[one.row_id], points) for one in listings
         }
         return RecordVectors.of(tag, version, opened)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
@@ -14,6 +15,15 @@ from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, R
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))
 _LOCKED_RECORD = _RECORD.with_for_update()
 _BY_LOOKUP = select(RECORDS).where(RECORDS.c.lookup == bindparam("lookup"))
+_ALIASES = select(ALIASES).where(ALIASES.c.tag == bindparam("tag"))
+_UPDATE = RECORDS.update().where(RECORDS.c.tag == bindparam("of"))
+
+
+@cache
+def _documents_by(*columns: str) -> Select[Any]:
+    """Building a statement costs more than running it."""
+    query = select(DOCUMENTS).where(*(DOCUMENTS.c[name] == bindparam(name) for name in columns))
+    return query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id)
 
 
 @dataclass(frozen=True)
@@ -43,14 +53,14 @@ class Session:
         return self.epoch.row_key(record.tag, self.epoch.unwrap(record.tag, record.wrapped_key))
 
     def update_record(self, tag: str, **values: Any) -> None:
-        self.connection.execute(RECORDS.update().filter_by(tag=tag), values)
+        self.connection.execute(_UPDATE, values | {"of": tag})
 
     def aliases(self, tag: str) -> Row[Any] | None:
-        return self.connection.execute(select(ALIASES).filter_by(tag=tag)).first()
+        return self.connection.execute(_ALIASES, {"tag": tag}).first()
 
     def documents(self, *conditions: ColumnElement[bool], **equal: Any) -> list[Row[Any]]:
-        query = select(DOCUMENTS).filter_by(**equal).where(*conditions)
-        return list(self.connection.execute(query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id)))
+        query = _documents_by(*equal)
+        return list(self.connection.execute(query.where(*conditions) if conditions else query, equal))
 
     def drop_documents(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         """Their keys go with the rows. Their points are deleted once this has been committed."""

@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, Row, select
 
 from paravent.audit.log import AuditLog, Entry
 from paravent.errors import (
-    ConfigurationError,
     IntegrityError,
     UnavailableError,
     UnknownSubjectError,
@@ -18,6 +17,7 @@ from paravent.store.cache import Cache
 from paravent.store.cipher import Key
 from paravent.store.creation import open_state
 from paravent.store.effects import CREATE, Forget, documents_about
+from paravent.store.embedding import require_same
 from paravent.store.enrolment import find_or_insert, refuse_if_erased, update_identity
 from paravent.store.erasure import Erasures
 from paravent.store.identity import updated
@@ -28,6 +28,7 @@ from paravent.store.names import mark_token, mentioned_as, question_tokens
 from paravent.store.parts import Parts
 from paravent.store.receipts import Receipts
 from paravent.store.record import Record
+from paravent.store.scan import Scan
 from paravent.store.schema import DOCUMENTS, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED
 from paravent.store.session import Session
 from paravent.subject import Subject
@@ -50,6 +51,7 @@ class Store:
     def __init__(self, keystore: KeyStore) -> None:
         self.keystore = keystore
         self.cache = Cache(keystore.ledger.size)
+        self.scan = Scan(keystore, self.cache)
         self.audit = AuditLog(keystore.parts.audit, keystore.keys.store_id, keystore.keys.signer)
         self.erasures = Erasures(keystore, self.cache)
         self.receipts = Receipts(keystore, self.audit)
@@ -88,11 +90,8 @@ class Store:
             with self.keystore.exclusive() as session:
                 recorded = session.state.embedder or name
                 session.connection.execute(STATE.update().values(embedder=recorded))
-        if recorded != name:
-            raise ConfigurationError(
-                f"This store was indexed with {recorded}, whose vectors cannot be compared with those of "
-                f"{name}. Use that embedder, or another store."
-            )
+        require_same(recorded, name)
+        self.keystore.embedder = name
 
     def enrol(self, subject: Subject) -> Record:
         """Gets or creates. The fields that are given replace those that are stored."""
