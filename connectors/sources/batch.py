@@ -1,12 +1,20 @@
 """One run's files, with what the flags and manifests say of each."""
 
 import os
+from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
+from langchain_core.document_loaders import BaseLoader
+
+from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.manifest import read_manifest
+from paravent.connectors.sources.rows import Columns, RowLoader
+from paravent.errors import InputError
 from paravent.subject import Subject
 
 _MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffix in ("csv", "xlsx", "json")]
@@ -36,3 +44,18 @@ def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
         return entry
     doubt = "The manifest and --subject disagree on whose it is. Give only one of them."
     return replace(entry, subjects=(*entry.subjects, *subjects), doubt=doubt)
+
+
+def require_named_columns(
+    columns: Columns, entries: Sequence[Entry], query: BaseLoader | None = None
+) -> None:
+    """Before anything is written: under a misspelt rule, its column would pass for free text."""
+    for entry in entries:
+        if columns.rules.keys() - columns.used:
+            with suppress(InputError):  # It is reported when its turn comes.
+                loader = loader_for(entry.source, columns)
+                deque(loader.lazy_load() if isinstance(loader, RowLoader) else (), maxlen=0)
+    if query and columns.rules:
+        deque(islice(query.lazy_load(), 1), maxlen=0)
+    if unused := sorted(columns.rules.keys() - columns.used):
+        raise InputError(f'No readable table has a column "{unused[0]}". Check the spelling of --column.')

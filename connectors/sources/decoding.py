@@ -20,6 +20,7 @@ def decode(content: bytes) -> str:
     text = content.decode(_encoding(content))
     if _BINARY.search(text):
         raise InputError(_NOT_TEXT)
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # A terminal's colour code would be glued to a name.
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -46,8 +46,9 @@ class FhirLoader(SourceLoader):
         everyone = list(dict.fromkeys(chain.from_iterable(owners)))
         resources = [resource for _, resource in entries]
         people = [owner for owner in everyone if isinstance(owner, Subject)]
-        # The one patient that a bundle holds is often also referred to by an address on another server.
-        if len(people) <= 1 and len(everyone) - len(people) <= 1:
+        # The one patient that a bundle holds may be referred to only by an address on another server.
+        is_cited = any(_target(node) in subjects for node in nodes(resources))
+        if len(everyone) <= 1 or (len(people) == 1 and len(everyone) == 2 and not is_cited):
             yield from self._documents(resources, people)
             return
         shares: defaultdict[Subject | str | None, list[Node]] = defaultdict(list)

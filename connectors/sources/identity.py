@@ -1,6 +1,7 @@
 """A subject's fields, as a header, a table, a manifest or a flag writes them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -13,6 +14,7 @@ from paravent.subject import Subject
 
 TRAITS_PREFIX = "sans-ipp-"
 KEYED_ON_NIR = "A NIR is never a subject's id. Give the patient number."
+_PLACEHOLDERS = ("", "na", "nan", "null", "none", "inconnu", "total", "totaux", "moyenne")
 _NATIONAL_ROOT = re.compile(r"1\.2\.250\.1\.213\.1\.4\.\d+|\bINS\b|\bNI[RA]\b|\bN?SSN?\b|\bNH\b|us-ssn", re.I)
 
 
@@ -27,10 +29,14 @@ def birth_date(written: str | None) -> date | None:
     return day
 
 
-def require_whole_id(written: str) -> str:
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", written):
+def subject_id(cell: str) -> str:
+    """Without a number format, which would make two subjects of one. Empty for a placeholder."""
+    written = unicodedata.normalize("NFKC", cell).strip()
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", written, re.IGNORECASE):
         raise InputError("The spreadsheet has rounded a subject's id. Format the column as text.")
-    return written
+    if number := re.fullmatch(r"([1-9]\d{0,2}(?:[ .,]\d{3})+|\d+)(?:[.,]00?)?", written):
+        return re.sub(r"\D", "", number[1])
+    return "" if "".join(folded_words(written)) in _PLACEHOLDERS else written
 
 
 def is_nir(value: str, scheme: str = "") -> bool:
@@ -58,5 +64,5 @@ class Patient:
         day = parse_date(self.born)
         words = [*folded_words(self.family_name), *folded_words(self.given_name)[:1]]
         traits = day and self.family_name and f"{TRAITS_PREFIX}{'-'.join(words)}-{day:%Y%m%d}"
-        subject_id = next(filter(None, self.numbers), traits)
-        return Subject(subject_id, self.given_name, self.family_name, day) if subject_id else None
+        number = next(filter(None, self.numbers), traits)
+        return Subject(number, self.given_name, self.family_name, day) if number else None

@@ -35,7 +35,7 @@ class ImageLoader(SourceLoader):
                 image.seek(page - 1)
                 yield from self._page(image, page)
         if len(self.notes) == pages:
-            raise NothingToRead("Every page is blank. Scan it again, or leave it out.")
+            raise NothingToRead("It is blank, or has no text. Scan it again, or leave it out.")
 
     def _page(self, image: Image.Image, page: int) -> Iterator[SourceDocument]:
         if image.width * image.height > MAX_PIXELS:
@@ -46,6 +46,8 @@ class ImageLoader(SourceLoader):
         reading = read_page(upright, page)
         if reading is None:
             self.notes.append(f"Page {page} is blank.")
+        elif self.source.depth and reading.is_of_a_picture:
+            self.notes.append(f"Page {page} is a picture that gave no text.")
         elif not reading.text:
             yield unread(f"Page {page}: {reading.doubt}", page=page)
         else:

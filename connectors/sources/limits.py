@@ -1,7 +1,7 @@
 """Past one of these, a file is refused at once. docs/sources.md states them."""
 
 MAX_FILE_BYTES = 200 * 2**20
-MAX_STREAMED_BYTES = 4 * 2**30  # CSV, JSON Lines and mailboxes, which are never in memory whole.
+MAX_STREAMED_BYTES = 4 * 2**30  # CSV and JSON Lines, which are never in memory whole.
 MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_XML_BYTES = 50 * 2**20
 MAX_ARCHIVE_MEMBERS = 5000

@@ -11,13 +11,13 @@ from pathlib import Path, PurePosixPath
 from paravent.connectors.sources.cells import as_text
 from paravent.connectors.sources.columns import column_key, column_role
 from paravent.connectors.sources.decoding import decode
-from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, require_whole_id
+from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.connectors.sources.tables import open_table
 from paravent.errors import InputError
 from paravent.limits import MAX_TEXT_FILE_BYTES
-from paravent.normalise import fold
+from paravent.normalise import folded_words
 from paravent.subject import Subject
 
 _PATH = re.compile(
@@ -86,7 +86,11 @@ def _people(rows: list[Row]) -> dict[str, dict[str, str] | None]:
         person = people.setdefault(row.get("subject", ""), {})
         for field in _FIELDS:
             value = row.get(field)
-            if person is not None and value and fold(person.setdefault(field, value)) != fold(value):
+            if (
+                person is not None
+                and value
+                and folded_words(person.setdefault(field, value)) != folded_words(value)
+            ):
                 people[row.get("subject", "")] = None
     return people
 
@@ -100,7 +104,7 @@ def _entries(
         return
     person, subjects, doubt, fault = people[row.get("subject", "")], [], None, None
     try:
-        if not row.get("subject"):
+        if not subject_id(row.get("subject", "")):
             doubt = f"The manifest gives it no subject ({place}). Fill it in."
         elif is_nir(row["subject"]):
             raise InputError(KEYED_ON_NIR)
@@ -110,7 +114,7 @@ def _entries(
             born = birth_date(person.get("birth_date"))
             subjects = [
                 Subject(
-                    require_whole_id(row["subject"]),
+                    subject_id(row["subject"]),
                     person.get("given_name"),
                     person.get("family_name"),
                     born,

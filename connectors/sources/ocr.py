@@ -14,6 +14,8 @@ _MAX_UNSURE_SHARE = 0.15
 _UNSURE = 50
 _SECONDS = 300
 _INK_OF_A_WORD = 1e-4
+_INK_OF_DUST = 1e-3
+_CAPTION = 150
 _INSTALL = "(apt install tesseract-ocr tesseract-ocr-fra)"
 
 
@@ -22,6 +24,11 @@ class Reading:
     text: str = field(repr=False)
     confidence: float  # From 0 to 100, by character.
     unsure_share: float
+
+    @property
+    def is_of_a_picture(self) -> bool:
+        """A logo or a photograph gives a few unsure words, which are better left out than reviewed."""
+        return bool(self.doubt) and len(self.text) < _CAPTION
 
     @property
     def doubt(self) -> str | None:
@@ -37,7 +44,8 @@ class Reading:
 
 def read_page(image: Image.Image, page: int) -> Reading | None:
     """None for a blank page. A page on its side or upside down is turned."""
-    grey = image.convert("L")
+    is_deep = image.mode.startswith("I;16")  # Converting it would clip it to white.
+    grey = (image.convert("I").point(lambda level: level / 256) if is_deep else image).convert("L")
     levels = grey.histogram()
     paper = levels.index(max(levels))
     ink = sum(count for level, count in enumerate(levels) if abs(level - paper) > 40)
@@ -45,6 +53,8 @@ def read_page(image: Image.Image, page: int) -> Reading | None:
         return None
     grey = ImageOps.autocontrast(grey)
     best = _recognise(grey, page)
+    if best.doubt and len(best.text) < 10 and ink < _INK_OF_DUST * grey.width * grey.height:
+        return None
     for angle in (180, 90, 270):
         if best.confidence >= 65:  # Text the wrong way up scores under 50.
             break

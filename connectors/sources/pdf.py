@@ -1,7 +1,8 @@
 """PDF, a page at a time. A page, or a large picture on one, that has no text layer goes to Tesseract."""
 
 import io
-from collections.abc import Iterator
+import threading
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import BinaryIO
 
@@ -20,14 +21,28 @@ from paravent.connectors.sources.source import ENCRYPTED, damage_reported
 from paravent.errors import InputError
 
 _PAGES_AT_ONCE = 50  # PDFium keeps all that it has parsed until the document is closed.
+_PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
 
 
 class PdfLoader(SourceLoader):
-    """Pages count from 1. PDFium is not thread-safe: load one PDF at a time."""
+    """Pages count from 1."""
 
     kind = "a PDF"
 
     def _parts(self) -> Iterator[SourceDocument]:
+        parts = self._read()
+        try:
+            while True:
+                with _PDFIUM:
+                    part = next(parts, None)
+                if part is None:
+                    return
+                yield part
+        finally:
+            with _PDFIUM:
+                parts.close()
+
+    def _read(self) -> Generator[SourceDocument, None, None]:
         with self.source.open() as stream:
             stream.seek(max(stream.seek(0, io.SEEK_END) - 2**16, 0))
             if b"%%EOF" not in stream.read().rstrip(b"\0 \r\n")[-2048:]:
@@ -54,7 +69,7 @@ class PdfLoader(SourceLoader):
         form, text, doubt = Form(), text_layer(page), None
         if not text or has_unread_picture(page):
             reading = read_page(picture_of(page, without_text=bool(text)), number)
-            if reading and text and not reading.text:
+            if reading and text and reading.is_of_a_picture:
                 self.notes.append(f"Page {number} has a picture that gave no text.")
             elif reading:
                 text = f"{text}\n\n{reading.text}".strip()

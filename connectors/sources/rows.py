@@ -10,7 +10,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.cells import as_text, canonical
 from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role
 from paravent.connectors.sources.form import Form
-from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, require_whole_id
+from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.source import Source
@@ -19,7 +19,7 @@ from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 from paravent.subject import Subject
 
-ROW_WITHOUT_SUBJECT = "The row's subject cell is empty. Fill it in."
+ROW_WITHOUT_SUBJECT = "Its subject cell is empty. Fill it in."
 
 Roles = tuple[str | None, ...]
 
@@ -60,16 +60,16 @@ def row_document(
     form = Form()
     write_row(form, header, roles, cells)
     identity = _identity(roles, cells)
-    if "subject" not in identity:
+    number = subject_id(identity.get("subject", ""))
+    if not number:
         return form.document(metadata=place, doubt=ROW_WITHOUT_SUBJECT if "subject" in roles else None)
-    if is_nir(identity["subject"]):
+    if is_nir(number):
         return form.document(metadata=place, doubt=KEYED_ON_NIR)
     try:
         born = birth_date(identity.get("birth_date"))
     except InputError:
         born = None  # Still hidden, as its column says.
-    subject_id = require_whole_id(identity["subject"])
-    subject = Subject(subject_id, identity.get("given_name"), identity.get("family_name"), born)
+    subject = Subject(number, identity.get("given_name"), identity.get("family_name"), born)
     return form.document(metadata=place, subjects=(subject,))
 
 
@@ -90,12 +90,16 @@ class TableLoader(RowLoader):
     kind = "a table"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        row = 0
+        total = left_out = 0
         for table in read_tables(self.source):
             roles, sheet = self.columns.roles(table.header), {"sheet": table.sheet} if table.sheet else {}
+            row = 0
             for row, cells in enumerate(table.rows, 1):
                 yield row_document(table.header, roles, cells, row=row, **sheet)
-        if not row:
+            total, left_out = total + row, left_out + table.titles + (not row)
+        if left_out:
+            self.notes.append(f"Rows taken for titles, and left out: {left_out}.")
+        if not total:
             raise NothingToRead("The table has no row below its header. Export it again, or leave it out.")
 
 
@@ -105,7 +109,10 @@ class JsonLinesLoader(RowLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         roles_of, row = lru_cache(maxsize=64)(self.columns.roles), 0
         for row, record in enumerate(json_lines(self.source), 1):
-            cells = dict(flattened(record))
+            try:
+                cells = {name: canonical(value) for name, value in flattened(record)}
+            except InputError as error:
+                raise InputError(f"Row {row}: {error}") from None
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"Row {row} has more than {MAX_COLUMNS:,} fields. Split it.")
             yield row_document(tuple(cells), roles_of(tuple(cells)), list(cells.values()), row=row)
@@ -134,4 +141,4 @@ def flattened(value: object, path: str = "", depth: int = 0) -> Iterator[tuple[s
         for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from flattened(item, f"{path}.{key}" if path else str(key), depth + 1)
     else:
-        yield path, canonical(as_text(value))
+        yield path, as_text(value)

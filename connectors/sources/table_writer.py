@@ -24,6 +24,7 @@ from paravent.errors import InputError
 Rows = Iterable[Sequence[str]]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_RISKY = re.compile(r"[=+@＝＋－＠\t\r]|(?<!\w)-")
 _SIGNED = re.compile(r"[-+](?:\d+(?:[.,]\d+)?)?")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?")
 _MAX_ROWS, _MAX_CELL = 2**20, 2**15 - 1
@@ -50,10 +51,12 @@ def write_csv(stream: BinaryIO, rows: Rows, separator: str = ",") -> None:
 
 
 def _inert(cell: str) -> str:
+    if not _RISKY.search(cell):
+        return cell
     if _FORMULA.match(cell) and not _SIGNED.fullmatch(cell):
         cell = "'" + cell
     # Opened with another separator than its own, the file is cut elsewhere.
-    return re.sub(r'([;,\t\n]"?)(?=[=@]|[-+][^\s\d])', r"\1'", cell) if len(cell) > 2 else cell
+    return re.sub(r'([;,\t\n]"?)(?=[=@]|[-+][^\s\d])', r"\1'", cell)
 
 
 def write_workbook(stream: BinaryIO, sheets: Iterable[tuple[str, Rows]]) -> None:

@@ -31,6 +31,7 @@ class Table:
     rows: Iterator[list[str]]
     sheet: str | None = None
     separator: str = ","
+    titles: int = 0  # The rows left out above the header.
     line: int = 0  # Of the row last given.
 
 
@@ -127,7 +128,7 @@ def _table(lines: Iterator[Line], as_written: bool) -> Table | None:
     names = sample[place][1][first : filled[0][-1] + 1]
     if len(names) > MAX_COLUMNS:
         raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.")
-    table = Table(_distinct(names), iter(()))
+    table = Table(_distinct(names), iter(()), titles=place)
     table.rows = _rows(table, chain(sample[place + 1 :], lines), first, as_written)
     return table
 
@@ -158,7 +159,7 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _rows(table: Table, lines: Iterable[Line], first: int, as_written: bool) -> Iterator[list[str]]:
-    width, respell = len(table.header), CanonicalCells().__getitem__
+    width, respell = len(table.header), CanonicalCells(table.separator).__getitem__
     for table.line, cells in lines:
         if first or len(cells) != width:
             if any(cells[:first]) or any(cells[first + width :]):
@@ -170,4 +171,4 @@ def _rows(table: Table, lines: Iterable[Line], first: int, as_written: bool) -> 
         try:
             yield cells if as_written else list(map(respell, cells))
         except InputError as error:
-            raise InputError(f"Row {table.line}: {error}.") from None
+            raise InputError(f"Row {table.line}: {error}") from None

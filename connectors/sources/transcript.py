@@ -31,6 +31,7 @@ _SPEECH = re.compile(r"\b(?:je|j['’]|vous|tu|bonjour|merci|oui)\b", re.IGNOREC
 
 def speakers_of(text: str) -> list[str]:
     """None unless the text is a dialogue: in a form, "Traitement :" opens a line too."""
+    text = text.replace("\u00a0", " ")
     turns = list(_TURN.finditer(text)) if "?" in text else []
     labels = Counter(turn["tagged"] or turn["name"] for turn in turns)
     spoken = {
@@ -72,7 +73,8 @@ def _lines(text: str) -> Iterator[tuple[str | None, str]]:
                 continue
             pieces = _VOICE.split(line)
             for voice, marked in zip([None, *pieces[1::2]], pieces[::2], strict=True):
-                speech = html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", marked)).strip()
+                speech = html.unescape(re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", marked))
+                speech = " ".join(speech.split())
                 if voice:
                     yield html.unescape(voice).strip(), speech
                 elif turn := _TURN.match(speech):

@@ -20,7 +20,6 @@ from paravent.cli.files import (
     flagged_columns,
     flagged_subject,
     one_line,
-    warn_of_unused,
 )
 from paravent.errors import BlockedError, InputError
 
@@ -53,6 +52,7 @@ def anonymize(
     as_json: Json = False,
 ) -> None:
     """Pseudonymise files and print their text. Nothing is stored, so the aliases have no way back."""
+    from paravent.connectors.sources.batch import require_named_columns
     from paravent.policies.schema import Policy
     from paravent.services.anonymize_files import FileAnonymizer
     from paravent.settings import Settings
@@ -67,6 +67,7 @@ def anonymize(
     anonymizer, entries = FileAnonymizer(loaded, settings, person, columns), list(_entries(files))
     if out and any(entry.source.origin == str(out.resolve()) for entry in entries):
         raise InputError("--out would replace a file that is being read. Give another name.")
+    require_named_columns(columns, entries)
 
     failures, numbers = set(), count(1)
     with progress() as bars:
@@ -86,7 +87,7 @@ def anonymize(
             except (InputError, BlockedError) as error:
                 say(one_line(f"{entry.source.name}: {error}"))
                 failures.add(BLOCKED if isinstance(error, BlockedError) else 1)
-    raise typer.Exit(1 if warn_of_unused(columns) else min(failures, default=0))
+    raise typer.Exit(min(failures, default=0))
 
 
 def _entries(files: Sequence[Path]) -> Iterator["Entry"]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paravent.cli.common import printable, say
+from paravent.cli.common import printable
 
 if TYPE_CHECKING:
     from paravent.connectors.sources.rows import Columns
@@ -50,9 +50,3 @@ def flagged_columns(written: Iterable[str] | None, entities: Iterable[str]) -> "
 def one_line(text: str) -> str:
     """A file's name may hold a line break."""
     return re.sub(r"[\n\t]", " ", printable(text))
-
-
-def warn_of_unused(columns: "Columns") -> bool:
-    for name in sorted(columns.rules.keys() - columns.used):
-        say(one_line(f'No table has a column "{name}", so its rule did nothing. Check its spelling.'))
-    return bool(columns.rules.keys() - columns.used)

@@ -18,7 +18,6 @@ from paravent.cli.files import (
     flagged_columns,
     flagged_subject,
     one_line,
-    warn_of_unused,
 )
 from paravent.errors import InputError
 
@@ -65,7 +64,7 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Pseudonymise, verify and index files. Run it again to resume, or after files have changed."""
-    from paravent.connectors.sources.batch import gather
+    from paravent.connectors.sources.batch import gather, require_named_columns
     from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
     from paravent.connectors.sources.sql import SqlLoader
     from paravent.services.ingest_files import ingest_files, ingest_query
@@ -90,6 +89,8 @@ def ingest(
     with open_gateway(data, policy, create=True) as gateway, progress() as bars:
         context = gateway._context
         columns = flagged_columns(column, context.policy.entities)
+        query = SqlLoader(os.environ[_SOURCE_URL], sql, columns) if sql else None
+        require_named_columns(columns, entries, query)
         files, parts = bars.add_task("Files", total=len(entries)), count(1)
 
         def on_part() -> None:
@@ -100,16 +101,15 @@ def ingest(
         ):
             bars.advance(files)
             results.append(_said(result))
-        if sql:
-            loader = SqlLoader(os.environ[_SOURCE_URL], sql, columns)
+        if query:
             results.append(
-                _said(ingest_query(context, loader, subjects, reference=reference, on_part=on_part))
+                _said(ingest_query(context, query, subjects, reference=reference, on_part=on_part))
             )
     counts = _counts(results)
     say(", ".join(f"{total} {status}" for status, total in counts.items()) + ".")
     if as_json:
         print_json({**counts, "files": [vars(result) for result in results]})
-    raise typer.Exit(1 if warn_of_unused(columns) else _exit_status(results))
+    raise typer.Exit(_exit_status(results))
 
 
 def _said(result: "FileResult") -> "FileResult":

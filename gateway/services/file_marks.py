@@ -54,8 +54,8 @@ def _identity(subject: Subject | None) -> str:
 
 def remove_stale_parts(
     context: Context, origin: str, current: Collection[str], records: Callable[[Record], bool]
-) -> list[str]:
-    """What an earlier version of the file left in these records. Returns notes."""
+) -> tuple[int, int]:
+    """What an earlier version of the file left in these records. Counts those removed and those kept."""
     removed = kept = 0
     for record, part in context.store.marked(source_mark(origin)):
         in_reach = (
@@ -71,8 +71,7 @@ def remove_stale_parts(
             kept += 1
         except UnknownSubjectError:
             pass  # Erased meanwhile.
-    notes = {"removed": removed, "kept under a legal hold": kept}
-    return [f"Parts of its earlier version {fate}: {count}." for fate, count in notes.items() if count]
+    return removed, kept
 
 
 def national_marks(unit: Sequence[SourceDocument], subjects: Sequence[Subject]) -> tuple[str, ...]:

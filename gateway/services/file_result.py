@@ -30,6 +30,12 @@ class FileResult:
             self.status, self.blocked = status, outcome.blocked
             self.reason = outcome.reason and place + outcome.reason
 
+    def replaced(self, removed: int, kept: int) -> None:
+        fates = {"removed": removed, "kept under a legal hold": kept}
+        self.notes += (f"Parts of its earlier version {fate}: {n}." for fate, n in fates.items() if n)
+        if removed and self.status == "unchanged":
+            self.status = "indexed"
+
     def belongs_to(self, subject_id: str) -> None:
         if len(self.subjects) < _SUBJECTS_LISTED and subject_id not in self.subjects:
             self.subjects.append(subject_id)

@@ -15,12 +15,12 @@ from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.sql import SqlLoader
 from paravent.errors import BlockedError, ErasedSubjectError, InputError, PermissionDeniedError
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
-from paravent.services.admission import Filed, source_mark
-from paravent.services.attribution import NO_SUBJECT, Attributed, Attribution
+from paravent.services.admission import Filed
+from paravent.services.attribution import NO_SUBJECT, Attributed
 from paravent.services.context import Context
-from paravent.services.file_marks import FileMarks, has_a_namesake, national_marks, remove_stale_parts
+from paravent.services.file_marks import FileMarks, national_marks, remove_stale_parts
+from paravent.services.file_owner import FileOwner
 from paravent.services.file_result import FileResult
-from paravent.services.filing import Heading, folder_subject
 from paravent.services.ingest import ingest
 from paravent.services.outcome import Outcome
 from paravent.store.record import Record
@@ -29,13 +29,6 @@ from paravent.subject import Subject
 _ROWS_AT_ONCE = 256
 _MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
 _REFUSALS = (InputError, BlockedError, ErasedSubjectError, PermissionDeniedError)
-_NAMESAKE = (
-    "A subject has its patient's name and birth date, but another NIR. Say whose it is with --subject."
-)
-_HELD_ELSEWHERE = (
-    "The same file is in another subject's record. If it is misfiled, erase it there; "
-    "if it is shared, give both subjects."
-)
 
 
 def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
@@ -58,6 +51,8 @@ def ingest_files(
         try:
             if entry.fault:
                 raise InputError(entry.fault)
+            for subject in entry.subjects:
+                context.caller.require("ingest", subject.id)
             loader = loader_for(entry.source, columns)
             if isinstance(loader, RowLoader):
                 intake.rows(loader, entry.source.origin)
@@ -93,7 +88,7 @@ class _Intake:
     ) -> None:
         self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
         self._on_part = on_part
-        self._attribution = Attribution(context)
+        self._owner = FileOwner(context, entry, reference, by_folder)
         self._current: set[str] = set()
         self.result = FileResult(entry.source.name)
 
@@ -137,7 +132,7 @@ class _Intake:
             has_subjects = has_subjects or bool(row.subjects or row.doubt)
             if len(births) < 2:
                 births |= {item.value for item in row.known if item.entity == "BIRTH_DATE"}
-        whose = None if has_subjects else self._whose([SourceDocument(page_content="")])
+        whose = None if has_subjects else self._owner.of([SourceDocument(page_content="")])
         if whose and len(births) > max(len(whose.subjects), 1):
             whose = replace(whose, doubt=SEVERAL_PATIENTS)
         if whose and whose.doubt:  # One thing to review, not one for each row.
@@ -150,6 +145,7 @@ class _Intake:
             while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
                 settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
                 self._store([_filed(row, owner) for [row], owner in settled])
+        self.result.notes += loader.notes if isinstance(loader, RowLoader) else ()
         self._remove_stale(origin, everywhere=has_subjects)
 
     def _read(self, loader: SourceLoader) -> Iterator[SourceDocument]:
@@ -168,47 +164,13 @@ class _Intake:
         """An erased subject's rows are refused, and the others go on."""
         for unit in units:
             try:
-                whose = self._whose(unit)
+                whose = self._owner.of(unit)
             except (ErasedSubjectError, PermissionDeniedError) as error:
                 self.result.count(Outcome(0, "rejected", reason=str(error)), _place(unit[0]))
                 continue
             if marks and whose.subjects and not whose.doubt:
-                whose = self._unless_held_elsewhere(unit, whose, marks)
+                whose = self._owner.unless_held_elsewhere(unit, whose, marks)
             yield unit, whose
-
-    def _whose(self, unit: Sequence[SourceDocument]) -> Attributed:
-        entry, declared = self._entry, [subject for part in unit for subject in part.subjects]
-        if self._reference:
-            if declared:
-                raise InputError(
-                    "It names a patient, so it is no reference document. Ingest it without --reference."
-                )
-            return Attributed(())
-        text = "\n".join(part.page_content for part in unit)
-        folder = folder_subject(entry.folders, text, self._by_folder)
-        whose = self._attribution.settle(entry.subjects, folder, declared, text)
-        if not whose.doubt and has_a_namesake(self._context, unit, whose.subjects):
-            return Attributed(whose.subjects, _NAMESAKE)
-        return replace(whose, doubt=entry.doubt) if entry.doubt else whose
-
-    def _unless_held_elsewhere(
-        self, unit: Sequence[SourceDocument], whose: Attributed, marks: FileMarks
-    ) -> Attributed:
-        """One leaflet may well be copied to every patient's folder. One letter is not."""
-        holders = marks.other_holders(whose.subjects)
-        if not holders:
-            return whose
-        heading = Heading("\n".join(part.page_content for part in unit))
-        same_path = {
-            record for record, _ in self._context.store.marked(source_mark(self._entry.source.origin))
-        }
-        others = [
-            record.subject
-            for record in holders
-            if record.subject
-            and (heading.births or heading.numbers or heading.mentions(record.subject) or record in same_path)
-        ]
-        return Attributed((*whose.subjects, *others), _HELD_ELSEWHERE) if others else whose
 
     def _store(self, parts: Sequence[Filed]) -> None:
         for outcome in ingest(self._context, parts, reference=self._reference):
@@ -234,9 +196,7 @@ class _Intake:
                 return self._reference
             return record.subject.id in self.result.subjects or (everywhere and not is_upload)
 
-        self.result.notes += remove_stale_parts(self._context, origin, self._current, is_concerned)
-        if self.result.notes and self.result.status == "unchanged" and "removed" in self.result.notes[-1]:
-            self.result.status = "indexed"
+        self.result.replaced(*remove_stale_parts(self._context, origin, self._current, is_concerned))
 
 
 def _filed(part: SourceDocument, whose: Attributed, marks: tuple[str, ...] = ()) -> Filed:

@@ -158,3 +158,8 @@ def test_out_never_replaces_its_input_or_pretends_to_be_another_format(run):
     assert "would replace" in run("anonymize", "a.txt", "--out", "a.txt", files={"a.txt": LETTER})[2]
     assert "cannot be written as .pdf" in run("anonymize", "a.txt", "--out", "b.pdf")[2]
     assert [path.name for path in Path().iterdir()] == ["a.txt"]
+
+
+def test_a_misspelt_column_rule_stops_before_anything_is_printed(run):
+    status, out, err = run("anonymize", "a.csv", "--column", "cel=OTHER_ID", files={"a.csv": "cle,n\nA1,2"})
+    assert (status, out, '"cel"' in err) == (1, "", True)

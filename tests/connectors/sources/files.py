@@ -98,9 +98,11 @@ def busy_word():
         '<w:bookmarkStart w:id="1" w:name="Vasseur"/><w:bookmarkEnd w:id="1"/>'
         '<w:ins w:id="2" w:author="Loïc Penhoat"><w:r><w:t>Ajout validé.</w:t></w:r></w:ins>'
         '<w:del w:id="3" w:author="Loïc Penhoat"><w:r><w:delText>Vu par M. Guivarch</w:delText></w:r></w:del>'
-        '<w:fldSimple w:instr="HYPERLINK mailto:guivarch@hopital.example"><w:r><w:t> Lien.</w:t></w:r></w:fldSimple>'
+        '<w:fldSimple w:instr="HYPERLINK mailto:guivarch@hopital.example">'
+        '<w:r><w:t> Lien.</w:t></w:r></w:fldSimple>'
         '<w:r><w:pict><v:shape alt="Vasseur"><v:textbox><w:txbxContent><w:p><w:r>'
-        "<w:t>Copie au Dr Rozenn Tanguy</w:t></w:r></w:p></w:txbxContent></v:textbox></v:shape></w:pict></w:r></w:p>"
+        "<w:t>Copie au Dr Rozenn Tanguy</w:t></w:r></w:p>"
+        "</w:txbxContent></v:textbox></v:shape></w:pict></w:r></w:p>"
     ))  # fmt: skip
     return saved(document)
 
@@ -144,9 +146,11 @@ def hl7(number="7730512648", name="VASSEUR^Odile", born="19510402", nir="2510475
     numbers = [f"{nir}^^^INS&1.2.250.1.213.1.4.8&ISO^INS", *([f"{number}^^^CHX^PI"] if number else [])]
     return (
         "MSH|^~\\&|LAB|CHX|DPI|CHX|20240312093000||ORU^R01|1|P|2.5\r"
-        f"PID|||{'~'.join(numbers)}||{name}^^^^^L||{born}|F|||4 rue des Tanneurs^^Morlaix^^29600||0639981234\r"
+        f"PID|||{'~'.join(numbers)}||{name}^^^^^L||{born}|F|||"
+        "4 rue des Tanneurs^^Morlaix^^29600||0639981234\r"
         "NK1|1|GUIVARCH^Rozenn|DAU^Fille\r"
-        "OBR|1|||24323-8^Bilan rénal^LN||||||||||||810001234567^Kermarrec^Yann^^^DR^^^&1.2.250.1.71.4.2.1&ISO\r"
+        "OBR|1|||24323-8^Bilan rénal^LN||||||||||||"
+        "810001234567^Kermarrec^Yann^^^DR^^^&1.2.250.1.71.4.2.1&ISO\r"
         "OBX|1|NM|2160-0^Créatinine^LN||88|µmol/L|45-90|N\r"
         f"OBX|2|FT|X^Conclusion||Stable\\.br\\Urée \\T\\ sodium normaux\r{more}"
     )
@@ -156,7 +160,8 @@ def cda(body, patients=1):
     target = (
         '<recordTarget><patientRole><id root="1.2.250.1.213.1.4.8" extension="251047511512306"/>'
         '<id root="1.2.3" extension="773051264{}"/><telecom value="tel:0639981234"/><patient><name>'
-        '<family qualifier="CL">TANGUY</family><family qualifier="BR">VASSEUR</family><given>Odile</given></name>'
+        '<family qualifier="CL">TANGUY</family><family qualifier="BR">VASSEUR</family>'
+        "<given>Odile</given></name>"
         '<birthTime value="19510402"/></patient></patientRole></recordTarget>'
     )
     return (

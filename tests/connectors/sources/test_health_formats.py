@@ -49,7 +49,8 @@ def bundle(*resources):
         (
             "a.xml",
             cda(
-                f'<nonXMLBody><text mediaType="application/pdf" representation="B64">{EMBEDDED}</text></nonXMLBody>'
+                f'<nonXMLBody><text mediaType="application/pdf" representation="B64">'
+                f"{EMBEDDED}</text></nonXMLBody>"
             ),
         ),
         (
@@ -116,6 +117,11 @@ def test_what_cannot_be_split_is_a_doubt():
     [fhir] = load("a.json", bundle(fhir_patient(), fhir_patient("p2", "7730588120", "BENALI"), loose))
     [document] = load("a.xml", cda("", patients=2))
     assert fhir.doubt == document.doubt == SEVERAL_PATIENTS
+
+
+def test_a_result_about_someone_who_is_not_in_the_bundle_does_not_go_to_its_patient():
+    own, other = load("a.json", bundle(fhir_patient(), observation("p1", 88), observation("p9", 71)))
+    assert ("71" in own.page_content, other.subjects, other.doubt) == (False, (), SEVERAL_PATIENTS)
 
 
 def test_fhir_in_xml_reads_as_in_json():

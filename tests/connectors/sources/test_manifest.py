@@ -24,7 +24,8 @@ def entries(folder, content, name="manifest.csv"):
         ),
         (
             "m.csv",
-            "Export;;\n\nIPP;NOM;Prénom;Née le;Nom du fichier\n7730512648;Vasseur;Odile;02/04/51;a\\é.txt\n;;;;",
+            "Export;;\n\nIPP;NOM;Prénom;Née le;Nom du fichier\n"
+            "7730512648;Vasseur;Odile;02/04/51;a\\é.txt\n;;;;",
         ),
         (
             "m.json",

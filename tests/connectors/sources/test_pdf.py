@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from PIL import Image, ImageFilter
 from reportlab.lib.utils import ImageReader
@@ -99,6 +101,26 @@ def test_a_scan_pasted_on_a_typed_page_is_read_too():
 def test_a_blurred_page_is_a_doubt():
     _, second = load("a.pdf", pdf(LETTER, scan().filter(ImageFilter.GaussianBlur(4))))
     assert second.doubt.startswith("Page 2: ")
+
+
+@needs_tesseract
+def test_a_photograph_beside_text_and_a_dusty_page_are_reported_and_hold_nothing():
+    def illustrated(canvas):
+        draw(canvas, LETTER)
+        canvas.drawImage(ImageReader(Image.radial_gradient("L")), 100, 200, 300, 300)
+
+    dusty = Image.new("L", (900, 900), 250)
+    for place in (200, 450, 610):
+        dusty.paste(0, (place, 900 - place, place + 7, 907 - place))
+    loader = PdfLoader(Source("a.pdf", pdf(illustrated, dusty)))
+    assert [(part.page_content, part.doubt) for part in loader.load()] == [(LETTER, None)]
+    assert loader.notes == ["Page 1 has a picture that gave no text.", "Page 2 is blank."]
+
+
+def test_several_threads_may_read_at_once():
+    content = pdf(*[LETTER] * 5)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: text_of("a.pdf", content), range(12))) == {"\n".join([LETTER] * 5)}
 
 
 def test_without_tesseract_the_page_and_the_remedy_are_named(monkeypatch, tmp_path):

@@ -82,7 +82,8 @@ def test_an_ambiguous_table_is_refused_with_its_row(content, cause):
         ("a.csv", "N° patient;NOM;Prénom;Date de naissance;tél.\n42;Vasseur;Odile;02/04/51;3615\n"),
         (
             "a.jsonl",
-            '{"patient_id": 42, "p": {"nom": "Vasseur", "firstName": "Odile"}, "dob": "1951-04-02", "tel": 3615}\n',
+            '{"patient_id": 42, "p": {"nom": "Vasseur", "firstName": "Odile"}, '
+            '"dob": "1951-04-02", "tel": 3615}\n',
         ),
     ],
 )
@@ -96,6 +97,19 @@ def test_a_row_declares_its_subject_and_identifying_cells(name, content):
         "BIRTH_DATE",
         "PHONE",
     ]
+
+
+@pytest.mark.parametrize(
+    "cell", ["7730512648", "7 730 512 648", "7,730,512,648", "7730512648,0", "7.730.512.648"]
+)
+def test_a_number_format_does_not_make_another_subject(cell):
+    row, total = load("a.csv", f"ipp;note\n{cell};toux\nTotal;1\n")
+    assert (row.subjects, total.subjects) == ((Subject("7730512648"),), ())
+
+
+def test_a_comma_that_may_mark_thousands_is_not_made_a_point():
+    assert read(b'a,b\n"1,250","1,280.5"')[1] == [["1,250", "1280.5"]]
+    assert read(b"a;b\n1,250;1.280,5")[1] == [["1.250", "1280.5"]]
 
 
 def test_a_rule_overrides_a_columns_name():

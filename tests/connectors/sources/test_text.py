@@ -24,6 +24,10 @@ def test_every_encoding_and_line_ending_gives_one_text(words, encoding, ending):
     assert decode(text.replace("\n", ending).encode(encoding)) == text
 
 
+def test_a_colour_code_is_not_glued_to_a_name():
+    assert decode(b"\x1b[32mOdile\x1b[0m") == "Odile"
+
+
 def test_a_loader_gives_the_name_as_source_and_the_full_path_as_origin(tmp_path):
     (tmp_path / "lettre.md").write_text(LETTER, encoding="utf-8")
     [part] = TextLoader(tmp_path / "lettre.md").load()
@@ -51,18 +55,22 @@ def test_html_keeps_tables_comments_and_author_and_drops_code():
         "<table><tr><td><p>Hb</p></td><td>12</td></tr><tr><td>Na</td><td>140</td></tr></table>"
     )
     assert text_of("a.html", page).splitlines() == [
-        "Mme Vasseur évolue bien.", "Revue.", "Hb\t12", "Na\t140", "", "Commentaire : à relire", "Auteur : Yann Kermarrec",
+        "Mme Vasseur évolue bien.", "Revue.", "Hb\t12", "Na\t140", "",
+        "Commentaire : à relire", "Auteur : Yann Kermarrec",
     ]  # fmt: skip
 
 
 def test_rtf_gives_what_lies_beside_the_body():
     rtf = (
         r"{\rtf1\ansi\ansicpg1252{\info{\author Yann Kermarrec}}{\header Dr Marchadour\par}"
-        r"Mme Vas{\*\atnauthor Rozenn Tanguy}{\*\annotation \'c0 revoir}seur {\deleted Guivarch}\'e9volue.\par "
-        r"{\shp{\*\shpinst{\shptxt Encadr\u233?}}}\trowd Hb\cell 12\cell\row{\footer Page un}}"
+        r"Mme Vas{\*\atnauthor Rozenn Tanguy}{\*\annotation \'c0 revoir}seur "
+        r"{\deleted Guivarch}\'e9volue.\par "
+        r"{\shp{\*\shpinst{\shptxt Encadr\u233?}}}\trowd Hb\cell 12\cell\row"
+        r"{\footer Page un}}"
     )
     assert text_of("a.rtf", rtf).splitlines() == [
-        "Dr Marchadour", "Mme Vasseur évolue.", "Hb\t12", "Relu par : Rozenn Tanguy", "Commentaire : À revoir",
+        "Dr Marchadour", "Mme Vasseur évolue.", "Hb\t12", "Relu par : Rozenn Tanguy",
+        "Commentaire : À revoir",
         "Texte supprimé : Guivarch", "Encadré", "Page un", "Auteur : Yann Kermarrec",
     ]  # fmt: skip
 
@@ -73,7 +81,8 @@ VTT = (
 )
 SRT = (
     "1\n00:00:01,000 --> 00:00:02,000\nDr Kermarrec : Votre numéro ?\n\n"
-    "2\n00:00:02,000 --> 00:00:04,000\n- Patiente: Zéro six, trente-neuf,\n\n3\n00:00:04,000 --> 00:00:05,000\ndouze.\n"
+    "2\n00:00:02,000 --> 00:00:04,000\n- Patiente: Zéro six, trente-neuf,\n\n"
+    "3\n00:00:04,000 --> 00:00:05,000\ndouze.\n"
 )
 
 

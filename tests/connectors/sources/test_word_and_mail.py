@@ -37,7 +37,10 @@ def test_a_word_document_gives_all_its_text_and_its_authors():
 
 
 def test_a_message_declares_its_people_but_not_a_department():
-    reply = "Merci.\n\nLe 11 mars 2024 à 18:02, Loïc Penhoat <lp@hopital.example> a écrit :\n> Au 06 39\n> 98 12 34\n"
+    reply = (
+        "Merci.\n\nLe 11 mars 2024 à 18:02, Loïc Penhoat <lp@hopital.example> a écrit :\n"
+        "> Au 06 39\n> 98 12 34\n"
+    )
     [part] = load("a.eml", mail(reply))
     assert "Objet : Courrier d'été\n" in part.page_content
     assert "Au 06 39\n98 12 34" in part.page_content
