@@ -13,6 +13,7 @@ _IMPERSONAL = (
 )
 # "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
 _PERSONAL = (
+    "celle|celui|spatule|forceps|ballon|osteotomie|"
     "maladie|mal|mie|score|stade|grade|type|classe|test|epreuve|loi|intervention|operation|procedure|"
     "technique|methode|procede|incision|voie|position|posture|fracture|luxation|lesion|tumeur|kyste|nodule|"
     "nodosite|lymphome|sarcome|carcinome|myelome|naevus|ulcere|hernie|diverticule|oesophage|oedeme|angor|"
@@ -24,7 +25,7 @@ _PERSONAL = (
     "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
     "neurofibromatose|noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
-    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe|pomme|talon|fievre|danse|feu|bouton|neurofibromatose"
+    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe|pomme|pied|talon|fievre|danse|feu|bouton|neurofibromatose"
 )
 _GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"
@@ -53,7 +54,7 @@ _TITLE = re.compile(
     r"\b(?:m|mr|mrs|ms|mme|mlle|melle|me|dr|pr|madame|monsieur|mademoiselle|docteur|professeur)\b\.?\s{0,3}\Z"
 )
 # Shorthand with no head: "son Parkinson", "post Hartmann", "Lasègue négatif", "Glasgow à 13".
-_BARE_BEFORE = re.compile(r"(?:\b(?:un|son|post|pre|pas de|type|stade)[ -]|\bpas d')\Z")
+_BARE_BEFORE = re.compile(r"(?:\b(?:un|son|le|du|au|selon|post|pre|pas de|type|stade)[ -]|\bpas d')\Z")
 _BARE_AFTER = re.compile(
     r" (?:(?:positi|negati)(?:f|ve)|bilateral|debutant|evolue|severe|stade|[ivx]{2,4}[a-c]?\b"
     r"|(?:a |= ?)?\d{1,2}(?:/\d\d?)?(?![\d/-]|[ .]\d| ?(?:ans|h\b|bis|rue|av|bd|[a-z]{3,9} \d{4})))"
@@ -63,7 +64,8 @@ _COMPOUND = re.compile(
     r"budd.chiari|arnold.chiari|mallory.weiss|ehlers.danlos|rendu.osler|churg.strauss|stevens.johnson|"
     r"cheyne.stokes|adams.stokes|epstein.barr|child.pugh|ann.arbor|bence.jones|pouteau.colles|swan.ganz|"
     r"prader.willi|osgood.schlatter|zollinger.ellison|brown.sequard|dix.hallpike|cockcroft.gault|waaler.rose|"
-    r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton"
+    r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton|"
+    r"gilles de la tourette|rouge congo|tirone.david"
 )
 _WORD = re.compile(r"[a-z]+")
 _LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}
@@ -85,7 +87,9 @@ def is_eponym(folded_text: str, start: int, end: int) -> bool:
     if " " in name or name in word_list("given"):
         return False
     earlier = _WORD.findall(before[-30:])[-1:]
-    scored = _BARE_AFTER.match(folded_text, end) and name not in word_list("ordinary")
+    if name in word_list("ordinary") and not before.endswith("post "):
+        return False
+    scored = _BARE_AFTER.match(folded_text, end)
     return bool(_BARE_BEFORE.search(before) or (scored and not word_list("given") & set(earlier)))
 
 

@@ -26,7 +26,6 @@ from paravent.settings import Settings
 from paravent.subject import Subject
 
 _DOUBTFUL = 0.1
-_WORTH_REPEATING = 0.7
 
 
 class Detector:
@@ -87,9 +86,7 @@ class Detector:
             spans = settled([*spans, *self._reader.spans(page, Cover(spans), self._tagged(page, _DOUBTFUL))])
         ruled = [span for span in spans if span.source == "rules"]
         seen = Cover(ruled)
-        modelled = [
-            span for span in spans if span.score >= _WORTH_REPEATING and not seen.holds(span.start, span.end)
-        ]
+        modelled = [span for span in spans if not seen.holds(span.start, span.end)]
         return settled(
             [*spans, *repeats(ruled, page, tokens, "repeat"), *repeats(modelled, page, tokens, "tagger")]
         )

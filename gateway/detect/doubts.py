@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from paravent.dates import MONTHS, NUMBER_WORDS
-from paravent.detect.measures import has_unit, is_code, is_in_table, is_measure
+from paravent.detect.measures import is_code, is_in_table, is_measure
 from paravent.detect.page import Page
+from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
@@ -13,6 +14,7 @@ from paravent.policies.eponyms import may_be_eponym
 _NAMES = {"PERSON", "LOCATION", "HOSPITAL", "ORGANIZATION"}
 _NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_ROLES = {label for label in ROLE_LABELS if is_common(label)}
 _TITLED = re.compile(r"\b(?:mr|mme|mlle|dr|pr|madame|monsieur|docteur|professeur|m|(?:pre)?nom ?:)\.?\s\Z")
 _INTRODUCED = re.compile(
     r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
@@ -43,6 +45,8 @@ def _lines(span: Span, page: Page) -> Iterator[Span]:
         words = list(_WORD.finditer(page.folded, span.start + line.start(), span.start + line.end()))
         while words and words[0][0] in TITLES and (words[0][0] != "m" or _is_title_m(page, words)):
             words.pop(0)
+        while len(words) > 1 and words[0][0] in _ROLES:
+            words.pop(0)
         while len(words) > 1 and (is_drug(words[-1][0]) or _is_stray(page, words)):
             words.pop()
         if words:
@@ -56,15 +60,15 @@ def _is_title_m(page: Page, words: list[re.Match[str]]) -> bool:
 
 
 def _is_stray(page: Page, words: list[re.Match[str]]) -> bool:
-    small = page.cased[slice(*words[-1].span())].islower() and not is_given(words[-1][0])
-    return small and (
-        is_common(words[-1][0])
-        or (
-            len(words) > 2
-            and page.cased[words[0].start()].isupper()
-            and page.cased[words[1].start()].isupper()
-        )
+    """In lower case, after a name that was written with its capital."""
+    previous, last = (page.cased[slice(*word.span())] for word in words[-2:])
+    if not last.islower() or is_given(last):
+        return False
+    complete = previous[0].isupper() and not is_given(previous.lower()) and previous.lower() not in PARTICLES
+    verb = (
+        last.endswith(("ait", "era", "ira", "aient")) or is_common(last) or is_common(last.removesuffix("nt"))
     )
+    return verb or (complete and (len(words) > 2 or not previous.isupper()))
 
 
 def _is_plain(span: Span, page: Page) -> bool:
@@ -120,38 +124,41 @@ def _has_date_shape(span: Span, page: Page) -> bool:
 
 
 def _is_plain_name(span: Span, page: Page) -> bool:
-    start, end = span.start, span.end
-    written, before = page.cased[start:end], page.before(start, 16)
-    words = [word for word in _WORD.findall(page.folded[start:end]) if word not in PARTICLES]
-    unmarked = not written.istitle() or (page.starts_sentence(start) and len(words) < 2)
+    written, before = page.cased[span.start : span.end], page.before(span.start, 16)
+    words = [word for word in _WORD.findall(written.lower()) if word not in PARTICLES]
     if _TITLED.search(before) and (written[0].isupper() or not any(map(is_common, words))):
         return False
-    if (
-        words
-        and len(written) > 1
-        and all(is_common(word, by_ending=unmarked) or word.isdigit() for word in words)
-    ) or may_be_eponym(page.folded, start, end):
-        return True
-    if not words and span.score < _SURE:
-        return True
-    if (
-        words
-        and all(map(is_everyday, words))
-        and page.starts_sentence(start)
-        and span.score < _VERY_SURE
-        and not written.split()[-1].istitle()
-        and not written.isupper()
-    ):
-        return True  # "Pierre vésicale": the capital is the sentence's.
-    if len(words) < 2 and (_DOSED.match(page.raw, end) or has_unit(page, end)):
-        return True
-    if _GRADED.match(page.cased, start) and not is_given(words[0] if words else ""):
+    if not words:
+        return span.score < _SURE or written.islower()
+    if _is_medical_name(span, page, words) or _is_made_of_plain_words(span, page, words):
         return True
     if written.islower():
         return not _is_name_in_lower_case(span, words, before)
     # An acronym, or part of one: "GEU", "sPESI", "WISC-V".
     acronym = len(words) == 1 and written.isupper() and 1 < len(written) < 5 and not is_given(words[0])
-    return acronym and span.score < _VERY_SURE
+    return acronym and span.score < (_SURE if _INTRODUCED.search(before) else _VERY_SURE)
+
+
+def _is_medical_name(span: Span, page: Page, words: list[str]) -> bool:
+    if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
+        return True
+    graded = _GRADED.match(page.cased, span.start) and not is_given(words[0])
+    return bool(graded) or may_be_eponym(page.folded, span.start, span.end)
+
+
+def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
+    """A capital inside a sentence says "name"; at its head, or among capitals, it says nothing."""
+    written = page.cased[span.start : span.end]
+    marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
+    if len(written) == 1 or (marked and span.score >= _VERY_SURE):
+        return False
+    if all(is_common(word, by_ending=not marked) or word.isdigit() for word in words):
+        return True
+    goes_on = written.split()[-1].islower() or (
+        not is_given(words[0]) and page.cased[span.end : span.end + 2].islower()
+    )
+    opens_sentence = page.starts_sentence(span.start) and goes_on and written[0].isupper() and not marked
+    return opens_sentence and span.score < _VERY_SURE and all(map(is_everyday, words))
 
 
 def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:

@@ -22,10 +22,11 @@ _MEASURED = re.compile(
 )
 _CODE_LABEL = re.compile(
     r"\b(?:cim|cim.?1[01]|icd|icd.?10|ccam|loinc|snomed|ct|sctid|orpha|orphanet|omim|mim|cip|cip.?13|cip.?7|cis|"
-    r"ucd|atc|ghm|ghs|lpp|lppr|nabm|adicap|pmid|doi|isbn|issn|eudract|rs|n[mpgcr]|ens[gtp]|chr\d{0,2}|hla|iso|nf)"
+    r"ucd|atc|ghm|ghs|lpp|lppr|nabm|adicap|pmid|doi|isbn|issn|eudract|rs|n[mpgcr]|ens[gtp]|chr\d{0,2}|hla|iso|nf|lot|cofrac)"
     r"[\s:=#°\"-]{0,4}\Z|\b[cgpm]\.\Z|\b10\.\d{4,5}/\S{0,20}\Z|\b(?:decret|loi|directive|reglement|article)"
     r"[\s(ue)]{1,6}(?:n ?°|no|[lrd]\.?)? ?\Z"
 )
+_CODING = re.compile(r"""(?:sct|snomed|loinc)[^{}\n]{0,30}[\s",]code["=: ]{1,5}\Z""")
 _CODE = re.compile(
     r"(?:rs|nct|n[mpgcr].|ens[gtp]|orpha.?|omim.?|cd|chr)\d|34009\d{8}|\d{1,9}(?:del|dup|ins|[acgt]>)"
     r"|(?:[acgt]\d{2,6}[acgt]|[a-z]\d\d\.\d{1,2}|[a-z]{4}\d{3})\b"
@@ -46,7 +47,11 @@ def is_measure(page: Page, start: int, end: int) -> bool:
 
 def is_code(page: Page, start: int) -> bool:
     """A code of a public nomenclature: a disease, an act, a gene, a drug, a law."""
-    return bool(_CODE.match(page.raw, start) or _CODE_LABEL.search(page.before(start, 32)))
+    return bool(
+        _CODE.match(page.raw, start)
+        or _CODING.search(page.before(start, 80))
+        or _CODE_LABEL.search(page.before(start, 32))
+    )
 
 
 def is_in_row_of_numbers(page: Page, start: int, end: int) -> bool:

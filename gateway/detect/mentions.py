@@ -14,11 +14,11 @@ from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_everyday
 from paravent.policies.eponyms import is_eponym
 
 _TITLE_BEFORE = re.compile(
-    rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
+    rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms', 'pr'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
 )
 _ACTS = re.compile(
     r"\s(?:a|est|va|vit|se|s'|ne|n'|nous|me|m'|dit|doit|peut|prend|presente|reste|sera|avait|etait|semble|souhaite|"
-    r"refuse|revient|mange|dort|decrit|rapporte|consulte|is|was|has)(?![a-z])|[ .,]{0,3}(?:\n|\Z)|, \d{1,3} ans"
+    r"refuse|reclame|demande|appelle|pleure|tousse|vomit|joue|boit|tete|sort|rentre|signale|accepte|revient|mange|dort|decrit|rapporte|consulte|is|was|has)(?![a-z])|[ .,]{0,3}(?:\n|\Z)|, \d{1,3} ans"
 )
 _WORD_BEFORE = re.compile(r"(?<![A-Za-z0-9'])(?:[A-Z][A-Za-z-]{1,30}|[A-Z]\.(?:-?[A-Z]\.)?) \Z")
 _SHORT_TEXT = 400
@@ -122,7 +122,12 @@ def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> b
     if titled or (beside and not (is_common(words[0]) and written.islower())):
         return True
     if written.islower():
-        return False
+        verb = _ACTS.match(page.folded, end)
+        return (
+            bool(verb and verb[0][-1:].isalpha())
+            and is_given(words[0])
+            and page.before(start, 2).rstrip(" ")[-1:] in ".\n"
+        )
     if written.isupper():
         around = (
             page.cased[max(0, start - 12) : start].split("\n")[-1],

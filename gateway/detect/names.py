@@ -7,7 +7,7 @@ from typing import NamedTuple
 from paravent.detect.page import Page
 from paravent.detect.rule import Extent, phrases
 from paravent.detect.vocabulary import ORDINARY, PARTICLES, TITLES, is_common, is_everyday, is_given
-from paravent.policies.eponyms import may_be_eponym
+from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 from paravent.policies.words import word_list
 
 _WORD = re.compile(
@@ -23,6 +23,10 @@ _DIRECTIONS = frozenset(
     phrases(
         "europeen, americain, general, generale, prive, privee, regional, universitaire, hospitalier, medical"
     )
+)
+# Surnames too, but after a whole name they open a role or a field.
+_FIELD_HEADS = frozenset(
+    phrases("chef, cadre, garde, chambre, centre, ville, page, bureau, salle, lit, porte, note, bloc, fait")
 )
 
 
@@ -92,6 +96,7 @@ def _continues(page: Page, taken: list[Word], word: Word) -> bool:
         unfinished = all(earlier.initials or is_given(earlier.folded) for earlier in names)
         labelled = page.folded[word.end : word.end + 3].lstrip().startswith(":")
         unfinished = unfinished and (len(names) < 2 or names[-1].initials)
+        unfinished = unfinished and word.folded not in _FIELD_HEADS
         inverted = len(names) == 1 and is_given(word.folded) and not _opens_name(page, word)
         return "," not in word.gap and not labelled and (unfinished or inverted)
     if "," in word.gap:
@@ -117,6 +122,12 @@ def _ends_name(page: Page, word: Word) -> bool:
     following = page.folded[word.end : word.end + 4].lstrip()[:1]
     if not word.capital or word.folded in ("de", "du", "des", "d", "l", "la") or following.isdigit():
         return False
+    if (
+        word.folded == "le"
+        and following.isalpha()
+        and not re.search(r"\b(?:m|mme|mr|dr)\.? \Z", page.before(word.start, 6))
+    ):
+        return False
     return not _opens_name(page, word) and not (
         word.written.isupper() and following.isalpha() and _shouts(page, word)
     )
@@ -137,8 +148,12 @@ def _is_initial(page: Page, word: Word) -> bool:
 def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
     if word.folded in TITLES or len(word.folded) < 2:
         return False
-    if is_common(word.folded):
+    if is_common(word.folded) or word.folded.startswith(("c'", "j'", "qu'", "s'")):
         return word.folded in PARTICLES
+    if word.folded in _FIELD_HEADS and not all(
+        earlier.initials or is_given(earlier.folded) for earlier in taken
+    ):
+        return False
     if word.capital:
         # After "J. Martin." comes a new sentence; after "Martin J." too.
         return not (len(taken) > 1 and taken[-1].written.endswith(".") and not taken[0].initials) or (
@@ -188,5 +203,8 @@ def proper_noun(page: Page, start: int, _: int) -> Extent | None:
 
 
 def town(page: Page, start: int, end: int) -> Extent | None:
-    extent = proper_noun(page, start, end)
-    return extent if extent and extent[1] - extent[0] > 1 else None
+    if not (extent := proper_noun(page, start, end)):
+        return None
+    written = page.folded[slice(*extent)]
+    medical = is_eponymous_name(written) and page.before(extent[0], 4) == " en "
+    return None if len(written) < 2 or written in _FIELD_HEADS or medical else extent

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from paravent.detect.measures import has_unit
 from paravent.detect.names import full_name, name, town
 from paravent.detect.page import Page
+from paravent.detect.patterns.traits import CLAUSE, RELATIVE_OF
 from paravent.detect.rule import GUESSED, Extent
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import is_everyday
@@ -18,11 +19,14 @@ _DOOR = re.compile(
 )
 _NEXT_NAME = re.compile(r",\s{1,2}|\set\s| ?[/;&] ?| - ")
 _INITIAL = re.compile(r"[A-Z]\.")
+_FORMER = re.compile(r"\b(?:ancien|ancienne|ex)[ -]\Z")
+_REST_OF_CLAUSE = re.compile(CLAUSE)
 _RECORD_NUMBER = re.compile(r" ?[|;] ?(\d{5,20})(?![\d.,/])")
 _LONGEST_LIST = 8
 
 
 def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
+    yield from (_whole_trait(span, page) for span in spans if span.entity in ("PROFESSION", "DESCRIPTION"))
     for end, entity in {(span.end, span.entity) for span in spans}:
         if entity == "PERSON":
             yield from (Span(*extent, "PERSON", GUESSED, "rules") for extent in _listed_names(page, end))
@@ -39,6 +43,14 @@ def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
             yield from (
                 [] if has_unit(page, number.end()) else [Span(*number.span(1), "OTHER_ID", GUESSED, "rules")]
             )
+
+
+def _whole_trait(span: Span, page: Page) -> Span:
+    """ "L'épouse du préfet" is as easy to find as he is, and half a description still describes."""
+    described = span.entity == "DESCRIPTION"
+    lead = (RELATIVE_OF if described else _FORMER).search(page.folded, max(0, span.start - 50), span.start)
+    rest = _REST_OF_CLAUSE.match(page.folded, span.end) if described else None
+    return span._replace(start=lead.start() if lead else span.start, end=rest.end() if rest else span.end)
 
 
 def _listed_names(page: Page, position: int) -> Iterator[Extent]:

@@ -15,14 +15,14 @@ _MARKUP = re.compile(
     rf"</?(?:{_TAGS}|(?P<block>{_BLOCK_TAGS})){_STYLE} ?/?>|(?P<escape>\\[nrt])|\*{{1,3}}|_|`", re.IGNORECASE
 )
 _ESCAPE = re.compile(r"\\[nrt]")
-_BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}")
+_BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}|\t| \\| ")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,30}+[0-9][A-Za-z0-9]{0,40}+")
 _MISREAD_NUMBER = re.compile(r"[0-9OolI]{2,}|(?=(?:\D?\d){2})[0-9OolI][0-9OolISB]{2,}")
 _AMONG_PAIRS = re.compile(
     r"[SBOolI](?:(?<=\d\d[ .]\d\d[ .].)[\dOl]\b|(?<=\d\d[ .].)[\dOl](?=[ .]\d\d[ .]\d)|(?<=\d\d[ .]\d\d[ .]\d.)\b)"
 )
 _MISREAD_WORD = re.compile(
-    r"(?=(?:\d?[A-Za-z]){4}|[A-Z][a-z]\d[a-z]|[A-Z]\d[a-z]{2})[A-Za-z]+(?:[015][A-Za-z]+){1,2}"
+    r"(?=(?:\d{0,2}[A-Za-z]){4}|[A-Z][a-z]\d[a-z]|[A-Z]\d[a-z]{2})[A-Za-z]+(?:(?:[015]|(?<=[a-z])11)[A-Za-z]+){1,2}"
 )
 _AS_DIGITS = str.maketrans("OolISB", "001158")
 _AS_SMALL, _AS_CAPITALS = str.maketrans("015", "ols"), str.maketrans("015", "OIS")
@@ -38,7 +38,7 @@ class _Unaccented(dict[int, str]):
         return self[code]
 
 
-_UNACCENTED = _Unaccented()
+_UNACCENTED = _Unaccented(str.maketrans("“”„", '"' * 3))
 
 
 class Page:
@@ -57,7 +57,7 @@ class Page:
         return self.folded[max(0, position - reach) : position]
 
     def blanks(self) -> list[tuple[int, int]]:
-        """Aliases and tags, which belong to no identifier."""
+        """Aliases, tags and the edges of cells, which belong to no identifier."""
         return [blank.span() for blank in _BLANK.finditer(self.folded)]
 
     def starts_sentence(self, position: int) -> bool:

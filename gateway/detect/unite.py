@@ -58,6 +58,7 @@ def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
     hidden = [span for span in sure if policy.entities[span.entity].action != "keep"]
     numbers = Cover(span for span in sure if span.entity in _QUASI_NUMBERS)
     explains = dict.fromkeys(("OTHER_ID", "PHONE", "FR_NIR"), numbers)
+    explains["EMAIL"] = Cover(span for span in sure if span.entity == "URL")
     explains["PERSON"] = Cover(span for span in hidden if span.entity in _NAMED_AFTER_PEOPLE)
     return [
         span

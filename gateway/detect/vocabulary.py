@@ -32,7 +32,7 @@ _DRUG_ENDING = re.compile(
 _LEARNED_ENDING = re.compile(
     r"(?:[ats]tions?|ctions?|[sx]sions?|usions?|logies?|logues?|iques?|[oa]tomies?|ctomies?|stomies?|scopies?|"
     r"graphies?|grammes?|plasties?|pathies?|therapies?|algies?|emies?|penies?|plasies?|[il]ements?|"
-    r"[st]ements?|[li]ites|ilite|ivite|atoires?|ulaires?|ismes?|cytes?|cytose|coques?|inomes?)\Z"
+    r"[st]ements?|[li]ites|ilite|ivite|atoires?|ulaires?|ismes?|cytes?|cytose|coques?|pedie|iatrie|inomes?)\Z"
 )
 
 

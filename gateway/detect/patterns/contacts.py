@@ -68,6 +68,8 @@ def _with_mailbox(page: Page, at: int, end: int) -> Extent | None:
     starts = [mailbox.start() for mailbox in found if mailbox]
     if not starts:
         return None
+    if re.match(r"\s(?:at|chez)\s[a-z0-9.-]+\Z", page.raw[at:end]) and page.raw[min(starts) : at].isalpha():
+        return None  # "commandé chez exemple.fr"
     start = starts[0] if page.raw[at] == "@" and " point " not in page.raw[at:end] else min(starts)
     # "l'adresse" keeps its article.
     return start + 2 * bool(re.match(r"[ld]'", page.raw[start : start + 2])), end

@@ -41,6 +41,7 @@ _LEADS_TO_DAY = re.compile(
     rf"\b(?:le|du|au|ce|les|date|ddn|ddr|dpa|ddg|depuis|des|rdv|entree|sortie|on|{_WEEKDAY})[\s:.]{{1,4}}\Z"
 )
 _LEADS_TO_YEAR = re.compile(r"\b(?:en|depuis|annees?|an|debut|fin|ete|hiver|printemps|automne|in|since)\s\Z")
+_SHIFT = re.compile(r" (?:a )?(?:\d\d?[h:]|nuit\b|(?:matin|soir|midi|aprem|apres.midi) ?[:(])| ?:")
 _REFERENCE = re.compile(
     r"\b(?:has|oms|who|esc|acr|eular|ada|aha|acc|gold|gina|figo|tnm|ajcc|uicc|kdigo|spilf|sfar|cim|dsm|iso|nice|"
     r"classification|recommandations?|criteres|guidelines?|version|al|covid|cov|ncov|chambre|poste|lot)[\s.,(-]{1,3}(?:de |en )?\Z"
@@ -52,6 +53,7 @@ _WHOLE_MONTHS = frozenset(
     )
 )
 _ALSO_WORDS = frozenset(phrases("sept, sep, mar, may, march, oct, dec, jan, aug"))
+_MISREAD_MONTHS = [month.replace("m", "rn") for month in MONTHS if "m" in month]
 
 BIRTH_LABELS = phrases(
     "date de naissance, date naissance, ddn, dn, naissance, ne le, nee le, ne e le, dob, date of birth, birth date, birthday"
@@ -108,13 +110,15 @@ def _full(page: Page, start: int, end: int) -> Extent | None:
 def _day_and_month(page: Page, start: int, end: int) -> Extent | None:
     """ "le 12/03" is a day; "TA 13/8", "EVA 3/10" and "au 1/3 moyen" are not."""
     written = page.folded[start:end]
+    heads_line = page.before(start, 3).strip(" -")[-1:] in "\n"
+    if heads_line and _SHIFT.match(page.folded, end) and "/" in written:
+        return start, end
     if is_measure(page, start, end) or re.fullmatch(r"[1-3]/[2-5]|1/10", written):
         return None
     if _LEADS_TO_DAY.search(page.before(start)):
         return _with_lead(page, start, end) if "/" in written or len(written) == 5 else None
     if not re.fullmatch(r"\d\d/\d\d", written):
         return None
-    heads_line = page.before(start, 3).strip(" -")[-1:] in "\n" and ":" in page.folded[end : end + 2]
     padded = written[3] == "0" or (written[0] == "0" and written[3:] != "10")
     return (start, end) if heads_line or padded else None
 
@@ -134,7 +138,17 @@ def _year(page: Page, start: int, end: int) -> Extent | None:
     if _LEADS_TO_YEAR.search(before):
         return _with_lead(page, start, end)
     quantity = re.search(r"(?:[=<>+x/]|\ba) ?\Z", before) and not re.search(rf"{_YEAR}\D{{1,3}}\Z", before)
-    return None if quantity or is_measure(page, start, end) else (start, end)
+    counts = page.folded[start:end] == "2000" or re.match(
+        r" (?!dans|puis|sous|sans|apres|mais|lors|vers|pas|les|des|chez)[a-z]{3,20}s\b",
+        page.folded[end : end + 24],
+    )
+    return (
+        None
+        if quantity
+        or (counts and not re.search(r"\b(?:de|d'|des|vers|avant|apres|et|entre) ?\Z", before))
+        or is_measure(page, start, end)
+        else (start, end)
+    )
 
 
 def _without_unit(page: Page, start: int, end: int) -> Extent | None:
@@ -150,7 +164,7 @@ def _age(page: Page, start: int, end: int) -> Extent | None:
 
 
 RULES = (
-    Rule("DATE", "", tuple(MONTHS), with_cue=True, read=_around_month),
+    Rule("DATE", "", (*MONTHS, *_MISREAD_MONTHS), with_cue=True, read=_around_month),
     Rule(
         "DATE",
         rf"{_AT_DIGIT}(?<!\d/){_DAY}{_MARK}{_DAY}{_MARK}(?:{_YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
@@ -227,6 +241,13 @@ RULES = (
     Rule(
         "DATE",
         rf"{_AT_DIGIT}{_DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{_YEAR}(?!\d)",
+        read=_without_unit,
+    ),
+    Rule(
+        "DATE",
+        rf" {_DAY}(?:er)?(?![\da-z]|[.,/:-]\d| ?(?:h|heures?)\b)",
+        _WEEKDAY.split("|")[:7],
+        with_cue=True,
         read=_without_unit,
     ),
 )

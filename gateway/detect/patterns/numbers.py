@@ -20,12 +20,14 @@ from paravent.detect.phrases import squeeze
 from paravent.detect.rule import GUESSED, LABELLED, Extent, Reader, Rule, combined, phrases
 
 _GAP = r"[\s./|-]{0,3}"
+_IBAN_COUNTRIES = "ad|at|be|bg|ch|cy|cz|de|dk|dz|ee|es|fi|gb|gr|hr|hu|ie|it|li|lt|lu|lv|ma|mc|mt|nl|no|pl|pt|ro|se|si|sk|sn|tn|tr"
 _DATE = r"\d\d?[/.-]\d\d?[/.-](?:19|20)?\d\d(?![\d/.-]?\d)"
 # Letters and digits, in groups. A group after a space is digits alone, and is not the start of something else.
 _CODE = (
     rf"(?!{_DATE})(?:[A-Z]{{1,4}} |[A-Za-z]{{1,8}}[/._\x1f-]){{0,3}}[A-Za-z]{{0,8}}\d[A-Za-z0-9]{{0,40}}+"
     r"(?:(?:[/.\x1f]|-\n?)[A-Za-z0-9]{1,20}+(?<![a-z]{3})"
     rf"|(?: |(?<=\d)\n(?=\d\d))(?!{_DATE})(?:[A-Z]{{1,2}} ?)?\d{{1,12}}+[A-Z]{{0,2}}(?![A-Za-z0-9]|[,:]\d| (?:ans|rue|av|bd)\b)){{0,20}}"
+    r"(?: [A-Z](?=[.,;]|\Z))?"
 )
 _VALUE = rf"{TO_VALUE}(?P<v>{_CODE})"
 _NUMBER_OF = "numero, numero de, numero d, numero du, n, n de, n d, n du, no, no de, num, num de, id, id du, identifiant, identifiant du, identifiant de"
@@ -202,9 +204,9 @@ RULES = (
     ),
     Rule(
         "OTHER_ID",
-        rf"{TO_FIELD}(?P<v>[a-z][a-z0-9.\x1f-]{{2,30}}(?<![.\x1f]))",
+        rf"{TO_FIELD}(?P<v>[a-z][a-z0-9.\x1f-]{{2,30}}+(?<![.\x1f]))(?! [a-z]{{1,20}}[ .,?])",
         phrases(
-            "login, identifiant de connexion, utilisateur, nom d utilisateur, user, username, user id, pseudo"
+            "login, identifiant, identifiant de connexion, utilisateur, nom d utilisateur, user, username, user id, pseudo"
         ),
     ),
     Rule(
@@ -215,7 +217,7 @@ RULES = (
     ),
     Rule(
         "IBAN",
-        rf"{START}[a-z]{{2}} ?\d\d(?<![a-z]{{2}} \d\d(?<!fr \d\d))(?:[\s.-]{{0,2}}[a-z0-9]){{11,30}}{END}",
+        rf"{START}(?:fr ?|{_IBAN_COUNTRIES})\d\d(?:[\s.-]{{0,2}}[a-z0-9]){{11,30}}{END}",
         score=LABELLED,
         read=_iban,
     ),

@@ -11,10 +11,13 @@ from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 
 _HERE = r"(?P<v>)"
 _TO_NAME = rf"\.?{SPACE}{_HERE}"
-_PLAIN_TITLES = phrases("mme, mmes, mlle, mlles, melle, mle, mrs, dr, drs, dre, mr")
+_PLAIN_TITLES = phrases("mme, mmes, mlle, mlles, melle, mle, mrs, dr, drs, dre, mr, prof")
 _LONG_TITLES = phrases(
-    "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, doctoresse, professeur, "
-    "professeure, professeurs, prof, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts"
+    "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, doctoresse, professeur"
+)
+# These are also plain words, so the name needs its capital.
+_OTHER_TITLES = phrases(
+    "professeure, professeurs, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts"
 )
 _SHORT_TITLES = phrases("m, mm, me, ms, pr, prs")
 
@@ -69,9 +72,22 @@ NOT_CUES = phrases(
 
 _CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
 _COMPOUND = re.compile(r"[a-z-]{1,40}")
+_LEADS_TO_NAME = re.compile(
+    r"(?:\A|[^a-z0-9 ]|  |\d\d |\b(?:par|de|et|avec|a|pour|selon|ide|interne|patiente?|by|and) ) ?\Z"
+)
 _WORDS_BEFORE = re.compile(
     rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
 )
+
+
+def _after_long_title(page: Page, start: int, end: int) -> Extent | None:
+    """ "Le docteur examine" has no name in it."""
+    word = _COMPOUND.match(page.folded, start)
+    careless = not re.search(r"[DMP][a-z]{4,12} \Z", page.cased[max(0, start - 14) : start])
+    small = word is not None and (
+        is_given(word[0]) or (careless and not word[0].endswith(("e", "a", "it", "ent", "nd", "et")))
+    )
+    return name(page, start, end, small=small)
 
 
 def _after_short_title(page: Page, start: int, end: int) -> Extent | None:
@@ -147,6 +163,35 @@ def _login(page: Page, start: int, end: int) -> Extent | None:
     return None if is_everyday(page.folded[start:end]) else (start, end)
 
 
+def _initials(page: Page, start: int, end: int) -> Extent | None:
+    return (
+        None
+        if page.folded[start:end]
+        in (
+            "moi",
+            "lui",
+            "eux",
+            "sms",
+            "fax",
+            "irm",
+            "tdm",
+            "pcr",
+            "ecg",
+            "ide",
+            "non",
+            "oui",
+            "sp",
+            "mt",
+            "as",
+            "mar",
+            "ett",
+            "eto",
+            "tep",
+        )
+        else (start, end)
+    )
+
+
 def _before_cue(page: Page, start: int, _: int) -> Extent | None:
     first = _surname_before(page, start)
     written = page.cased[first:start].rstrip(" ,(-\x1f")
@@ -158,11 +203,9 @@ def _before_age(page: Page, start: int, end: int) -> Extent | None:
 
 
 def _after_initial(page: Page, start: int, end: int) -> Extent | None:
-    lettered = re.search(
-        r"\b(?:vitamine|hepatite|groupe|type|stade|grade|classe|child|annexe|proteine|\d) ?\Z",
-        page.before(start, 12),
-    )
-    extent = None if lettered else full_name(page, start + 3 * page.cased.startswith("M. ", start), end)
+    """A letter and a full stop also end a sentence: "hépatite B. Guérie"."""
+    led = _LEADS_TO_NAME.search(page.before(start, 16))
+    extent = full_name(page, start + 3 * page.cased.startswith("M. ", start), end) if led else None
     last = page.folded[slice(*extent)].replace(".", " ").split()[-1] if extent else ""
     return extent if len(last) > 2 and not (is_everyday(last) and page.starts_sentence(start)) else None
 
@@ -174,11 +217,12 @@ def _spaced_letters(page: Page, start: int, end: int) -> Extent | None:
 
 RULES = (
     Rule("PERSON", _TO_NAME, _PLAIN_TITLES, score=LABELLED, read=name_in_any_case),
-    Rule("PERSON", _TO_NAME, _LONG_TITLES[:11], score=LABELLED, read=name_in_any_case),
-    Rule("PERSON", rf"{SPACE}{_HERE}", _LONG_TITLES[11:], score=LABELLED, read=name),
+    Rule("PERSON", rf"{SPACE}{_HERE}", _LONG_TITLES, score=LABELLED, read=_after_long_title),
+    Rule("PERSON", rf"{SPACE}{_HERE}", _OTHER_TITLES, score=LABELLED, read=name),
     Rule("PERSON", _TO_NAME, _SHORT_TITLES, read=_after_short_title),
     Rule("PERSON", rf"{TO_FIELD}{_HERE}", NAME_LABELS, score=LABELLED, read=name_in_any_case),
     Rule("PERSON", rf" {{1,30}}{_HERE}(?=[A-Z])", NAME_LABELS, "cased", read=name),
+    Rule("PERSON", rf" {_HERE}(?=[A-Z])", ("famille",), "cased", read=name),
     Rule("PERSON", rf"{TO_FIELD}{_HERE}", ROLE_LABELS, read=name),
     Rule("PERSON", rf"[\s:,]{{1,4}}{_HERE}", _ACTS, score=GUESSED, read=_after_relative),
     Rule("PERSON", rf"(?:\(e\))?[., ]{{1,3}}{_HERE}(?=[A-Z])", _NAMINGS, "cased", read=_after_relative),
@@ -208,7 +252,7 @@ RULES = (
     ),
     Rule(
         "PERSON",
-        r"[A-Z](?<![A-Za-z0-9'].)(?: [A-Z](?![A-Za-z0-9'])){4,40}",
+        r"[A-Z](?<![A-Za-z0-9'].)(?:(?: [A-Z](?![A-Za-z0-9'])){4,40}|(?: [a-z](?![A-Za-z0-9'])){3,40})",
         view="cased",
         score=GUESSED,
         read=_spaced_letters,
@@ -240,9 +284,19 @@ RULES = (
     ),
     Rule(
         "PERSON",
-        rf"{TO_VALUE}(?P<v>[A-Z]{{2,3}} ?/ ?[A-Za-z]{{2,3}})\b",
-        phrases("frappe, dictee, dicte, secretaire, secretariat"),
+        r"[ :]{1,3}(?P<v>(?:[A-Z]{2,3}|[a-z]{2,3})(?: ?/ ?[A-Za-z]{2,3})?)(?= ?(?:[,.;)\n]|le \d|\Z))",
+        combined(
+            "fait, refait, vu, preleve, dicte, dictee, tape, tapee, frappe, relu, saisi, signe, valide", "par"
+        )
+        + phrases("frappe, secretaire"),
         "cased",
+        read=_initials,
     ),
     Rule("PERSON", r",(?<=[A-Za-z],) \d{1,3} ans\b", view="cased", score=GUESSED, read=_before_age),
+    Rule(
+        "PERSON",
+        r"(?m)^[A-Z]{2,3}/(?!ml|dl|kg|min|mm|sem)[a-z]{2,3}\b(?= ?(?:$|[-,]))",
+        view="cased",
+        score=GUESSED,
+    ),
 )

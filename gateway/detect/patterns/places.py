@@ -208,7 +208,11 @@ def _listed_place(page: Page, start: int, end: int) -> Extent | None:
         page.folded[end : end + 1] == "-" and page.folded[end + 1 : end + 2].isalpha()
     ):
         return None
-    if page.before(start, 1) == "-" and page.before(start, 2)[0].isalpha():
+    graded = re.match(
+        r" (?:[A-D]\d?|0-I{1,2}[a-cps]?)(?![A-Za-z0-9' ]| [A-Z]{2}| [a-z])| [A-D]\d [A-Z]\d",
+        page.cased[end : end + 8],
+    )
+    if graded or re.fullmatch("[a-z]-", page.before(start, 2)):
         return None
     ambiguous = is_everyday(word) or word in (
         "grasse",

@@ -28,7 +28,7 @@ def _feminines(word: str) -> list[str]:
 
 
 _STOP = (
-    r"(?:a|au|aux|et|ou|en|dans|chez|depuis|pendant|pour|par|avec|sans|qui|que|est|sur|il|elle|mais|puis|se|ne|n|s|"
+    r"(?:non|a|au|aux|et|ou|en|dans|chez|depuis|pendant|pour|par|avec|sans|qui|que|est|sur|il|elle|mais|puis|se|ne|n|s|"
     r"presente|consulte|admise?|hospitalisee?|adressee?|suivie?|agee?|vit|ayant|souffre|of|at|in|and|who|with)\b"
 )
 _WORD = rf"(?!{_STOP})[a-z]{{1,25}}+(?:['-][a-z]{{1,25}}+){{0,3}}+"
@@ -42,6 +42,7 @@ _SPECIALITY = (
 # Hospital staff appear in every record, so their jobs count only when said of someone.
 _ALSO_STAFF = _inflected(
     phrases(
+        "serveur, docker, vendeur, avocat, notaire, plongeur, "
         "infirmier, aide soignant, medecin, pharmacien, sage femme, kinesitherapeute, dentiste, chirurgien, psychologue, "
         "secretaire, ambulancier, brancardier, pompier, directeur, technicien, cadre, employe, etudiant, professeur, "
         "facteur, marin, pilote, juge, mineur, commercial, gerant, agent, conducteur, gardien, assistant, orthophoniste"
@@ -54,25 +55,32 @@ _OWN_JOB = re.compile(r"[a-z' -]{0,24}? (?:a la retraite|retraitee?|de professio
 _SOCIAL_HISTORY = re.compile(
     r"\b(?:mdv|mode de vie|habitus|social|son (?:mari|pere|fils|frere|epouse)|sa (?:femme|mere|fille|soeur))\b[^\n.]{0,60}[,:(] ?\Z"
 )
-_RELATIVE_OF = re.compile(
+RELATIVE_OF = re.compile(
     r"\b(?:(?:epouse?|epoux|femme|mari|fils|fille|pere|mere|frere|soeur|veuve|veuf|compagne|compagnon)"
-    r" (?:du |de la |de l'|d'une? ))?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
+    r"(?: jumeau| jumelle| aine| ainee)? (?:du |de la |de l'|d'une? |est |etait )(?:le |la |l')?)?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
 )
 _NOTORIETY = phrases(
     "presse locale, presse regionale, presse nationale, dans la presse, dans le journal local, dans les journaux, "
     "fait divers, faits divers, mediatise, mediatisee, fait la une, passe a la television, passee a la television, "
-    "connu de tous, connue de tous, tout le village, personnalite locale, figure locale, notoriete, celebre"
+    "connu de tous, connue de tous, tout le village, personnalite locale, figure locale, notoriete, celebre, "
+    "a remporte, legion d honneur, jeux olympiques, equipe de france, tour de france, record du monde, livre des records, "
+    "telerealite, emission de television, reportage, cour d assises, attentat, attentats, prise d otages, naufrage, crash, "
+    "tout le monde le connait, tout le monde la connait, connu dans toute, connue dans toute, connu dans tout, connue dans tout"
 )
 _OF_A_PERSON = re.compile(
     r"(?:\b(?:origine|nationalite|patiente?|homme|femme|enfant|fille|garcon|monsieur|dame|ressortissante?|refugiee?|"
     r"citoyen(?:ne)?|migrante?|touriste|etudiante?|famille|parents|pere|mere|mari|epouse?|est|etait|communaute|ethnie|"
     r"langue|parle|parlant|interprete|que|uniquement|jeune|une?|passeport|ans|sujet|couple|franco)(?: le| en| l| de| et)?[\s'-]|[,:(] ?)\Z"
 )
-_CLAUSE = r"(?: (?!(?:et|qui|que|est|a ete|a|depuis|pour|avec|presente|consulte|hospitalisee?|admise?|suivie?|souffre|vient|se)\b)[a-z0-9][a-z0-9'-]{0,30}+){0,9}"
+CLAUSE = r"(?: (?!(?:et|qui|que|est|etait|diabetique|a ete|a une?|a des|a eu|a fait|depuis|pour|avec|sous|apres|presente|atteinte?|traitee?|operee?|adressee?|porteu[rs]e?|consulte|hospitalisee?|admise?|suivie?|souffre|vient|se)\b)[a-z0-9][a-z0-9'-]{0,30}+){0,9}"
 _COMMUNITY = (
     r"(?:du|de la|de l'|de sa|de son|de ce|de cette|des|de|au|en|dans le|dans la) ?(?:village|commune|ville|canton|departement|"
     r"region|ile|vallee|quartier|bourg|hameau|pays|france|europe|monde|entreprise|usine|ecole|lycee|equipe|accident|"
     r"incendie|crash|naufrage|attentat|promotion|regiment|caserne|base|phare|club|paroisse|station|port|secteur|coin|chateau)\b"
+)
+_THINGS = re.compile(
+    r"\b(?:lesion|episode|bilan|examen|traitement|cure|dose|crise|consultation|visite|fois|nodule|masse|signe|jour|"
+    r"region [a-z]{3,20}(?:ale|aire|ique|enne))s?\b"
 )
 _SHOPS = r"(?:bar|cafe|tabac|[a-z]{3,12}erie|pharmacie|librairie|restaurant|hotel|auberge|garage|camping|ferme|usine|ecole)[a-z-]{0,12}"
 _OFFICES = _inflected(
@@ -80,12 +88,12 @@ _OFFICES = _inflected(
         "maire, adjoint au maire, premier adjoint, depute, senateur, prefet, sous prefet, ministre, eveque, archeveque, "
         "conseiller municipal, conseiller regional, conseiller departemental, procureur, champion, vice champion, "
         "medaille olympique, medaille d or, medaille d argent, medaille de bronze, recordman, laureat, fondateur, pdg, "
-        "presentateur, finaliste, vainqueur, rescape, miss france, prix nobel, elu local"
+        "presentateur, finaliste, vainqueur, rescape, miss france, ancienne miss, otage, juge d instruction,  prix nobel, elu local"
     )
 )
 _LEADERS = _inflected(
     phrases(
-        "president, directeur, doyen, capitaine, patron, proprietaire, gerant, chef, gardien, survivant, victime, entraineur, cure"
+        "commandant, responsable, maitre, president, directeur, doyen, capitaine, patron, proprietaire, gerant, chef, gardien, survivant, victime, entraineur, cure"
     )
 )
 _ONLY = combined(
@@ -114,16 +122,14 @@ def _nationality(page: Page, start: int, end: int) -> Extent | None:
     return (start, end) if _OF_A_PERSON.search(page.before(start)) else None
 
 
-def _with_relative(page: Page, start: int, end: int) -> Extent:
-    """ "L'épouse du préfet" is as easy to find as he is."""
-    lead = _RELATIVE_OF.search(page.folded, max(0, start - 40), start)
-    return lead.start() if lead else start, end
+def _only_person(page: Page, start: int, end: int) -> Extent | None:
+    return None if _THINGS.search(page.folded, start, end) else (start, end)
 
 
-def _sentence(page: Page, start: int, end: int) -> Extent:
+def _clause(page: Page, start: int, end: int) -> Extent:
     """What made the news can be looked up, however it is worded."""
-    before = re.split(r"[.!?;:]\s|\n\n", page.before(start, 250))[-1].lstrip()
-    after = re.split(r"[.!?;]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
+    before = re.split(r"[.!?;:,]\s|\n\n", page.before(start, 250))[-1].lstrip()
+    after = re.split(r"[.!?;,]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
     return start - len(before), end + len(after)
 
 
@@ -160,17 +166,18 @@ RULES = (
         rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
         phrases("nationalite, nationality, citoyennete, ethnie"),
     ),
-    Rule("DESCRIPTION", _CLAUSE, _OFFICES, score=0.75, with_cue=True, read=_with_relative),
+    Rule("DESCRIPTION", CLAUSE, _OFFICES, score=0.75, with_cue=True),
     Rule(
         "DESCRIPTION",
-        rf"(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{_CLAUSE}",
+        rf"(?! (?:dans|a|au|en|depuis|avec|chez)\b)(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{CLAUSE}",
         _ONLY,
         score=0.75,
         with_cue=True,
+        read=_only_person,
     ),
     Rule(
         "DESCRIPTION",
-        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|federation|conseil|syndicat|comite|chambre)\b){_CLAUSE}",
+        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|federation|conseil|syndicat|comite|chambre)\b){CLAUSE}",
         _LEADERS,
         score=0.75,
         with_cue=True,
@@ -178,15 +185,15 @@ RULES = (
     Rule(
         "DESCRIPTION",
         r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b"
-        + _CLAUSE,
+        + CLAUSE,
         phrases("mere, pere, parents"),
         score=0.75,
         with_cue=True,
     ),
-    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=_sentence),
+    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=_clause),
     Rule(
         "DESCRIPTION",
-        rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{_CLAUSE}",
+        rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{CLAUSE}",
         phrases("tient, tenait, tiennent, dirige, dirigeait, gere, possede"),
         score=0.75,
         with_cue=True,
