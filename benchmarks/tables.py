@@ -18,10 +18,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from paravent import Policy
-from paravent.connectors.sources.tables import open_table
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.generalise import Plan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
+from paravent.evidence.tables.loading import opened
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.spelling import settle
 from paravent.evidence.tables.table import Column
@@ -80,7 +80,7 @@ def speed(path: Path) -> None:
             consume(csv.reader(file))
 
     def with_our_reader() -> None:
-        with open_table(path) as table:
+        with opened(path) as table:
             deque(table.rows, maxlen=0)
 
     readings = {

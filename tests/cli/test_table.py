@@ -32,7 +32,7 @@ def test_assess_then_generalise_then_assess_again(paravent, table):
     ("arguments", "cause"),
     [
         (["assess", "t.csv"], "Likely: age,sexe,cp"),
-        (["assess", "absent.csv", "--quasi", "age"], "No such file"),
+        (["assess", "absent.csv", "--quasi", "age"], "no such file"),
         (["anonymize", "t.csv", "--quasi", "age", "--k", "400", "--out", "out.csv"], "out of reach"),
     ],
 )

@@ -104,8 +104,8 @@ def test_a_planted_uniform_class_is_found(gateway, assess):
 
 
 def test_an_identifier_learnt_after_indexing_is_a_residue(gateway, assess):
-    add(gateway, "tardif", "Patiente de 72 ans, revue avec un bilan lipidique rouge cerise.")
-    gateway.ingest([], Subject("tardif", "Cerise", "Lipidique"))
+    add(gateway, "tardif", "Patiente de 72 ans, allergique à la cerise griotte.")
+    gateway.ingest([], Subject("tardif", "Cerise", "Griotte"))
     assert assess().exposed["residues"] == ["tardif"]
 
 

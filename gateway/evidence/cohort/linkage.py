@@ -16,7 +16,7 @@ from paravent.evidence.cohort.phrases import Phrases
 from paravent.evidence.cohort.traits import Profile, Trait, age_band, stem
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.roles import role_of
-from paravent.evidence.tables.spelling import Settled
+from paravent.evidence.tables.spelling import Settled, sex_of
 
 _SHORTEST_PHRASE = 4  # "oui" or "12" would be found in any record.
 _MOST_DATES = 200
@@ -120,7 +120,7 @@ class _Scorer:
 def _fact(settled: Settled, value: str) -> Trait | None:
     if value not in settled.unread:
         if settled.kind == "sex":
-            return Trait("sex", value)
+            return Trait("sex", sex_of(value))
         if settled.kind == "age":
             return Trait("age", str(age_band(float(value))))
         if settled.kind == "date":

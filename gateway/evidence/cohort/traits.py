@@ -19,16 +19,24 @@ _KIND_OF = dict.fromkeys(["LOCATION", "POSTCODE", "HOSPITAL", "ORGANIZATION"], "
     "NATIONALITY": "nationality",
     "DESCRIPTION": "description",
 }
+_DURATION = (
+    r"(?:depuis|il y a|pendant|durant|dans|apres|tous les|a l'age de|vers|sur|pour|en|duree de|recul de"
+    r"|plus de|moins de|environ|(?<!\bil )(?<!elle )(?<!patient )(?<!patiente )a) "
+)
+_RELATIVE = (
+    r"(?:sa|son|leur|\d) (?:fils|fille|enfant|pere|mere|frere|soeur|epoux|epouse|mari)s?"
+    r"[ ,(]{1,3}(?:\[\w{1,30}\][ ,(]{1,3})?(?:(?:agee? )?de )?"
+)
 _AGE = re.compile(
-    r"(?P<span>\b(?:depuis|il y a|pendant|durant|dans|apres|tous les|a l'age de|vers|sur|pour|en|duree de"
-    r"|recul de|plus de|moins de|environ"
-    r"|(?<!\bil )(?<!elle )(?<!patient )(?<!patiente )a"
-    r"|fils|fille|pere|mere|frere|soeur|epoux|epouse|mari)\b(?: de|,)? ?\(?)?"
-    r"(?<![\d.,-])\b(?P<age>1?\d?\d) ?ans\b|\bage ?: ?(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem))"
+    rf"(?P<not_theirs>\b(?:{_DURATION}|{_RELATIVE}))?(?<![\d.,-])\b(?P<age>1?\d?\d) ?ans\b"
+    r"|\bage ?: ?(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem))"
     r"|\b(?:agee?|nourrisson|bebe) de (?P<months>\d\d?) mois"
 )
 _SEXES = {
-    "F": re.compile(r"\b(?:nee|patiente|agee|femme de \d+|sexe ?:? ?f(?:eminin|emme)?|salariee|assuree)\b"),
+    "F": re.compile(
+        r"\b(?:nee|patiente|agee|femme de \d+|jeune fille de \d+|fillette|salariee|assuree"
+        r"|sexe ?:? ?f(?:eminin|emme)?)\b"
+    ),
     "M": re.compile(
         r"\b(?:ne le|patient|age de \d+|homme|garcon|sexe ?:? ?(?:m|h|masculin)|le salarie)\b(?! ?:)"
     ),
@@ -89,13 +97,13 @@ class TraitReader:
 
     def _rare_diseases(self, text: str) -> Iterator[Mention]:
         listed = list(self._rare.find(text))
-        ends = {end for _, end, _ in listed}
+        covered = {place for start, end, _ in listed for place in range(start, end)}
         eponyms = [
             (*match.span(), match["name"])
             for match in _EPONYM.finditer(text)
             if fold(match["name"]) not in self._common
             and not match["name"].isupper()
-            and match.end() not in ends
+            and match.start("name") not in covered
         ]
         for start, end, name in _affirmed(text, [*listed, *eponyms]):
             yield Mention(start, end, Trait("rare_disease", fold(name)))
@@ -123,7 +131,7 @@ def _age(folded: Sequence[str]) -> Iterator[Trait]:
     """A document gives its subject's age first. The band that most documents give wins."""
     bands: Counter[int] = Counter()
     for text in folded:
-        ages = (match for match in _AGE.finditer(text.replace(OLD_AGE, "90 ans")) if not match["span"])
+        ages = (match for match in _AGE.finditer(text.replace(OLD_AGE, "90 ans")) if not match["not_theirs"])
         if first := next(ages, None):
             bands[age_band(int(first["age"] or first["field"] or int(first["months"]) // 12))] += 1
     if bands:

@@ -7,16 +7,20 @@ from typing import Any
 def attention_points(dossier: dict[str, Any]) -> Iterator[str]:
     measured, tests, controls = dossier["reference"], dossier["risks"]["tests"], dossier["controls"]
     processors = dossier["organisation"]["processors"] or []
-    stored = [forms["stored"] for forms in dossier["risks"]["vectors"]["attacks"].values()]
+    vectors = dossier["risks"]["vectors"]
+    stored = [forms["stored"] for forms in vectors["attacks"].values()]
+    recognised = vectors["attacks"]["passage"]["pseudonymised"]
     direct = measured and measured["recall"]["direct"]
     points = {
         "broken_log": not controls["audit_log"]["intact"],
         "residues": tests["residues"]["verdict"] == "fail",
         "planted_missed": controls["planted"]["count"] < controls["planted"]["total"],
         "vectors": any(each and each["above_chance"] for each in stored),
+        "direct_kept": {"kind": "direct", "action": "keep"} in dossier["context"]["entities"].values(),
         "empty": not dossier["risks"]["subjects"],
         "isolation": tests["isolation"]["verdict"] == "fail",
         "inference": tests["inference"]["verdict"] == "fail",
+        "known_passage": recognised and recognised["low"] > vectors["chance"],
         "not_measured": not measured,
         "missed_direct": direct and direct["count"] < direct["total"],
         "not_own_reference": measured and measured["origin"] == "shipped",

@@ -171,7 +171,8 @@ def declared(organisation: Organisation, recipients: dict[str, bool]) -> dict[st
         facts["processors"] = [
             each.model_dump(mode="json") | {"transfer": _transfer(each)} for each in processors
         ]
-    return facts | {"to_fill": list(_gaps(facts))}
+    unlisted = ["processors"] if processors and organisation.processors is None else []
+    return facts | {"to_fill": [*_gaps(facts), *unlisted]}
 
 
 def _transfer(processor: Processor) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The dossier as one printable page, with no script and nothing fetched."""
 
+import re
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class _Wording:
             return english.format(*values)
         for mark in ":;?%»":
             french = french.replace(f" {mark}", f"\u00a0{mark}")
+        french = re.sub(r"\b(partie|annexe|art\.) ", "\\1\u00a0", french)
         return french.replace("« ", "«\u00a0").replace("'", "’").format(*values)
 
     def label(self, key: object, group: str) -> str:

@@ -94,8 +94,8 @@ def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[Sear
     if not search.best or all(level.column.values == [ANY] for level in search.best.levels):
         raise InputError(
             f"k = {plan.k} is out of reach without blanking every quasi-identifier or suppressing more than "
-            f"{plan.max_suppressed:g} % of the rows. Lower --k, raise --max-suppressed or give a --hierarchy. "
-            "Nothing was written."
+            f"{plan.max_suppressed:g} % of the rows. Lower --k, raise --max-suppressed or give a "
+            "--hierarchy. Nothing was written."
         )
     return search, search.best
 

@@ -75,7 +75,10 @@ def load(
             "Each row counts as one person. If a person has several, name their column with --person."
         )
     rows = len(next(iter(read.values())).codes) if read else 0
-    return Loaded(roles, columns, person, People(rows, owners), table.separator, notes)
+    people = People(rows, owners)
+    if people.count < rows:
+        notes.append(f"{person}: rows with one value count as one person. --person changes that.")
+    return Loaded(roles, columns, person, people, table.separator, notes)
 
 
 def _owners(column: Column) -> Column:

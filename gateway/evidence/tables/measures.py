@@ -81,7 +81,7 @@ def diversity(groups: np.ndarray, sensitive: Column, people: People, *, numeric:
     if not filled.any():
         return None
     values = _ranks(sensitive)[sensitive.codes] if numeric else sensitive.codes
-    rows = np.flatnonzero(filled & people.once_each(refine(groups, values)))
+    rows = filled & people.once_each(refine(groups, values)) if people.count < len(groups) else filled
     width = int(values.max()) + 1
     pairs, counts = np.unique(groups[rows] * width + values[rows], return_counts=True)
     classes, value = np.divmod(pairs, width)

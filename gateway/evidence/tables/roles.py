@@ -12,6 +12,7 @@ Role = Literal["person", "name", "direct", "birth", "date", "age", "sex", "postc
 
 DIRECT_ROLES = ("person", "name", "direct")
 
+_YES_OR_NO = ({"oui", "non"}, {"o", "n"}, {"yes", "no"}, {"0", "1"}, {"true", "false"}, {"vrai", "faux"})
 _WHO = (
     "patient|patiente|pat|personne|person|sujet|subject|client|customer|salarie|employe|employee|agent|assure"
     "|usager|individu|beneficiaire|adherent|participant|resident|user|utilisateur"
@@ -31,12 +32,13 @@ _READERS_ROLES: dict[str, Role] = {
 }
 # Wider than the readers' list, since these only warn or leave a column out. The first that matches wins.
 _TITLES: dict[Role, str] = {
-    "person": rf"\b(?:ipp|nip|nir|ins|nss|ssn|mrn|matricule|secu|securite sociale|u?subjid|pseudonyme?)\b"
-    rf"|^(?:(?:{_NUMBER}){_OF} ?(?:{_WHO})|(?:{_WHO}) ?(?:{_NUMBER})|{_WHO}|id|identifiant)$",
+    "person": rf"^(?:(?:{_NUMBER}){_OF} ?(?:{_WHO})|(?:{_WHO}) ?(?:{_NUMBER})|u?subjid|pseudonyme?"
+    r"|patiente?|personne|person|sujet|subject|id|identifiant)$",
     "name": rf"^(?:noms?|name|identite|initiales|medecin|praticien|docteur|doctor|medecin traitant)$"
     rf"|\b(?:prenoms?|surname|patronyme|(?:first|last|full|given|family|maiden|{_WHO}) ?name)\b"
     rf"|\bnom{_OF} ?(?:{_NAMED})\b|\b(?:{_WHO}) nom\b",
     "direct": r"\b(?:adresse|address|rue|street|tel|telephone|phone|portable|fax|e?mail|courriel|iban|rib"
+    r"|ipp|nip|nir|nss|ssn|mrn|matricule|securite sociale"
     r"|rpps|adeli|nda|iep|immatriculation|passeport|passport|gps|latitude|longitude|uuid|id|identifiant)\b"
     rf"|\b(?:{_NUMBER}){_OF} (?:dossier|sejour|contrat|carte|compte|serie|police|sinistre)\b|^(?:mobile|ip)$",
     "age": r"\bage\b(?! gestationnel)",
@@ -52,18 +54,23 @@ _TITLES: dict[Role, str] = {
 
 
 def role_of(title: str, sample: Sequence[str] = ()) -> Role | None:
+    cells = [cell for cell in dict.fromkeys(map(str.strip, sample)) if cell][:50]
+    spelt = {cell.lower() for cell in cells}
+    role = _role_by_title(title)
+    if role in DIRECT_ROLES and spelt in _YES_OR_NO:
+        return None  # "IPP" is also a class of drugs.
+    if role:
+        return role
+    if cells and sum(looks_like_date(cell) for cell in cells) > len(cells) / 2:
+        return "date"
+    return "sex" if len(cells) > 1 and spelt <= {"f", "m", "h", "homme", "femme"} else None
+
+
+def _role_by_title(title: str) -> Role | None:
     if known := column_role(title):
         return _READERS_ROLES.get(known, "direct")
     words = " ".join(folded_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)))
-    for role, pattern in _TITLES.items():
-        if re.search(pattern, words):
-            return role
-    cells = [cell for cell in dict.fromkeys(map(str.strip, sample)) if cell][:50]
-    if cells and sum(looks_like_date(cell) for cell in cells) > len(cells) / 2:
-        return "date"
-    if len(cells) > 1 and {cell.lower() for cell in cells} <= {"f", "m", "h", "homme", "femme"}:
-        return "sex"
-    return None
+    return next((role for role, pattern in _TITLES.items() if re.search(pattern, words)), None)
 
 
 def looks_like_date(cell: str) -> bool:

@@ -43,9 +43,11 @@ def settle(title: str, column: Column) -> Settled:
     keys = [_comparable(value) for value in column.values]
     counts = column.counts()
     kind, read = _read_as_its_kind(title, role_of(title, column.values[:200]), keys, counts)
+    if kind == "sex":  # The table keeps its own words for them.
+        keys = [value or key for key, value in zip(keys, read, strict=True)]
     commonest = {keys[code]: column.values[code] for code in np.argsort(counts, kind="stable").tolist()}
     spelt = [
-        value or (" ".join(commonest[key].split()) if key else "")
+        value if value and kind != "sex" else " ".join(commonest[key].split()) if key else ""
         for key, value in zip(keys, read, strict=True)
     ]
     strays = [code for code, key in enumerate(keys) if key and not read[code] and kind != "text"]
@@ -62,6 +64,11 @@ def settle(title: str, column: Column) -> Settled:
         notes.append("some years have two digits, so their century is a guess")
     unread = frozenset(spelt[code] for code in strays)
     return Settled(title, kind, settled, unread, [f"{title}: {note}." for note in notes])
+
+
+def sex_of(cell: str) -> str:
+    """F or M, for a value of a column of that kind."""
+    return _SEXES[_comparable(cell)]
 
 
 def _comparable(cell: str) -> str:

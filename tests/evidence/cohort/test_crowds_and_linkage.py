@@ -48,7 +48,7 @@ def link(tmp_path):
 
 def test_a_length_of_stay_links_a_record_whose_dates_are_hidden(link):
     header = ["sexe", "entrée", "sortie"]
-    rows = [["F", "01/03/2024", "04/03/2024"], ["F", "1 mai 2024", "2024-06-17"]]
+    rows = [["F", "01/03/2024", "04/03/2024"], ["femme", "1 mai 2024", "2024-06-17"]]
     planted = "Patiente de 72 ans, entrée le [DATE_001 J+100], sortie le [DATE_002 J+147]."
     assert link([*ALIKE, planted], header, rows).linked == [5]
     assert link(ALIKE, header, rows).linked == []

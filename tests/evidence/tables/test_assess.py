@@ -118,6 +118,11 @@ def test_different_values_stay_apart(assess, title, values):
     assert assess([title, "x"], [[value, 1] for value in values], [title])["unique_rows"] == len(values)
 
 
+def test_a_yes_or_no_column_names_no_person(assess):
+    result = assess(["sexe", "IPP"], [["F", "oui"], ["F", "non"]] * 3, ["sexe"])
+    assert (result["k"], result["person_column"]) == (6, None)
+
+
 def test_the_order_of_day_and_month_is_read_from_the_whole_column(assess):
     rows = [["03/25/1980", 1], ["1980-03-25", 1], ["04/02/1951", 1], ["1951-04-02", 1]]
     assert assess(["dob", "x"], rows)["k"] == 2
@@ -192,6 +197,8 @@ def test_it_suggests_columns_and_quotes_no_cell(assess):
         ("Tél. domicile", "direct"),
         ("âge à l'entrée", "age"),
         ("dosage", None),
+        ("agent", None),
+        ("régime sécu", None),
         ("drug name", None),
     ],
 )

@@ -128,8 +128,8 @@ def test_one_persons_rows_do_not_make_a_class(run, out):
 
 
 def test_empty_cells_are_a_class_that_the_file_still_shows(run, out):
-    run(["sexe", "x"], [["", 1], ["", 2], ["F", 3], ["F", 4]], ["sexe"], k=2, drop=["x"])
-    assert [row["sexe"] for row in read(out)] == ["F", "F", "NA", "NA"]
+    run(["sexe", "x"], [["", 1], ["", 2], ["H", 3], ["H", 4], ["homme", 5]], ["sexe"], k=2, drop=["x"])
+    assert [row["sexe"] for row in read(out)] == ["H", "H", "H", "NA", "NA"]
 
 
 @pytest.mark.parametrize("rows", [[["F", 1]] * 4, [["F", 1]] * 4 + [["M", 1]] * 4])

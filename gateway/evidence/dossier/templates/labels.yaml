@@ -38,6 +38,12 @@ attention:
   vectors:
     - "Ce que l'index stocke permet de retrouver une personne mieux que le hasard (partie 3.4)."
     - What the index stores picks a subject out better than chance (part 3.4).
+  direct_kept:
+    - La politique laisse des identifiants directs en clair (partie 1).
+    - The policy leaves some direct identifiers in clear (part 1).
+  known_passage:
+    - "Qui détient déjà un passage en clair reconnaît le dossier pseudonymisé dont il vient (partie 3.4)."
+    - Someone who already holds a clear passage recognises the pseudonymised record that it comes from (part 3.4).
   empty:
     - "L'index est vide : aucun risque n'a pu y être mesuré."
     - "The index is empty: no risk could be measured in it."
@@ -54,8 +60,8 @@ attention:
     - "Des identifiants directs échappent à la détection sur le jeu de référence : il peut en rester dans l'index (partie 3.1)."
     - "Some direct identifiers escape detection on the reference set: some may remain in the index (part 3.1)."
   not_own_reference:
-    - "Les taux de masquage viennent d'un jeu public. Ils restent à mesurer sur les documents de l'organisme (partie 2)."
-    - "The rates of hiding come from a public set. They remain to be measured on the organisation's documents (part 2)."
+    - "Les taux de masquage viennent d'un jeu public qui a servi à mettre au point le logiciel : ils sont optimistes, et restent à mesurer sur les documents de l'organisme (partie 2)."
+    - "The rates of hiding come from a public set that was used in developing the software: they are optimistic, and remain to be measured on the organisation's documents (part 2)."
   stale_measurement:
     - "La mesure a été faite avec d'autres détecteurs ou une autre politique que ceux en service (partie 2)."
     - The measurement was made with other detectors or another policy than those in service (part 2).
@@ -137,7 +143,7 @@ form:
   pseudonymised: [Vecteurs du texte pseudonymisé, Vectors of pseudonymised text]
   stored: ["Ce que l'index stocke", What the index stores]
 origin:
-  shipped: ["Livrée avec le logiciel, sur un jeu public", "Shipped with the software, on a public set"]
+  shipped: ["Livrée avec le logiciel, sur un jeu public utilisé pour sa mise au point", "Shipped with the software, on a public set used in developing it"]
   site: ["Fournie par l'organisme", Supplied by the organisation]
 master_key:
   file: [Fichier séparé des données, A file apart from the data]
