@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from paravent.errors import BlockedError, InputError
 from paravent.limits import MAX_NESTING
+from paravent.normalise import folded_words
 
 MAX_CHARACTERS = 1_000_000
 
@@ -24,11 +25,15 @@ _SCHEMA_WORD = re.compile(
 @dataclass(frozen=True)
 class Piece:
     text: str = field(repr=False)
-    role: Literal["text", "key", "field", "schema"] = "text"  # A field is the value right after its key.
+    role: Literal["text", "key", "field", "schema", "title"] = (
+        "text"  # A field is the value right after its key.
+    )
 
     @property
     def is_code(self) -> bool:
         """A programmer's name for something, such as get_weather, and no prose."""
+        if self.role == "title":
+            return True
         return (
             self.role in ("key", "schema") and len(self.text) <= 64 and bool(_CODE_NAME.fullmatch(self.text))
         )
@@ -87,9 +92,9 @@ def map_texts(value: Any, change: Callable[[Piece], str], *, schema: bool = Fals
     def text(written: str, role: Any) -> str:
         if not written or (schema and _SCHEMA_WORD.fullmatch(written)):
             return written
-        return change(Piece(written, "schema" if schema else role))
+        return change(Piece(written, "schema" if schema and role != "title" else role))
 
-    def walk(item: Any, role: str, depth: int) -> Any:
+    def walk(item: Any, role: str, depth: int, owner: str = "") -> Any:
         if depth > MAX_NESTING:
             raise InputError(f"The text to guard is nested over {MAX_NESTING} levels deep. Flatten it.")
         if isinstance(item, str):
@@ -111,16 +116,22 @@ def map_texts(value: Any, change: Callable[[Piece], str], *, schema: bool = Fals
             entries: dict[str, Any] = {}
             for key, each in item.items():
                 name = text(str(key), "key")
+                # Pydantic repeats each property's name as a title: max_results, "Max Results".
+                is_title = schema and key == "title" and _repeats(each, owner)
+                walked = walk(each, "title" if is_title else "field", depth + 1, str(key))
                 # Two keys may be hidden alike, and neither value may be lost.
-                entries[f"{name} ({len(entries) + 1})" if name in entries else name] = walk(
-                    each, "field", depth + 1
-                )
+                entries[f"{name} ({len(entries) + 1})" if name in entries else name] = walked
             return entries
         raise BlockedError(
             f"Blocked: the guard cannot read a value of type {type(item).__name__}. Send text."
         )
 
     return walk(value, "text", 0)
+
+
+def _repeats(title: Any, name: str) -> bool:
+    is_code = isinstance(title, str) and _CODE_NAME.fullmatch(name)
+    return bool(is_code) and folded_words(title) == folded_words(name)
 
 
 def _has_words(piece: Piece) -> bool:

@@ -1,18 +1,30 @@
 """What the guard sees in a text: identifiers to hide going in, and residue coming out."""
 
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from paravent.detect.models import rule_analyser, taggers
+from paravent.detect.rule import GUESSED
 from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
-from paravent.guard.pieces import Page
-from paravent.normalise import folded_words
+from paravent.guard.pieces import Page, Piece
+from paravent.normalise import fold, folded_words
+from paravent.policies.words import word_list
 from paravent.pseudonymiser import Pseudonymiser, Scope, within
 from paravent.transform.rewrite import rewrite
 from paravent.verify.verdict import Residue, Verdict
+
+_MODELS = ("tagger", "spacy", "huggingface")
+_OPENING = re.compile(r"(?:\A|[.!?]\s+|\n\s*)\Z")
+_CITING = re.compile(
+    r"\b(?i:selon|d['’]après|according to|(?:critères|travaux|étude|essai|règles?|formule) d[e'’]) ?"
+    r"(?:[A-ZÀ-Ý][\w-]+(?:,| et| and) ){0,2}(?:Ma?c)?\Z"
+)
+_ET_AL = re.compile(r",? et (?:al\b|coll\b|(?:de )?ses coll)")
 
 
 @dataclass(frozen=True)
@@ -21,31 +33,39 @@ class Reading:
     passed: Counter[str]  # The quasi-identifiers that may stay, by type.
 
 
+class _Listed(Scope):
+    def known(self, text: str) -> list[Known]:
+        return list(self.declared)
+
+
 class Screen:
     def __init__(self, pseudonymiser: Pseudonymiser, scope: Scope) -> None:
         self.pseudonymiser = pseudonymiser
         self.policy = pseudonymiser.policy
         self.scope = scope
         self._of_record = set(scope.known(""))
+        self._guessed: set[str] = set()  # Lone words of the prompt, hidden on a model's word alone.
 
     def learn(self, known: Sequence[Known]) -> None:
         self.scope = replace(self.scope, declared=list(dict.fromkeys([*self.scope.declared, *known])))
 
-    def find(self, page: Page) -> list[Finding]:
-        """What the policy hides. The tagger has learnt prose, so it is not asked about get_weather."""
-        findings = [finding for finding in self._detect(page.text) if finding.action != "keep"]
-        if not any(piece.is_code for piece in page.pieces):
+    def find(self, page: Page, scope: Scope | None = None) -> list[Finding]:
+        """What the policy hides."""
+        findings = [each for each in self._detect(page.text, scope or self.scope) if each.action != "keep"]
+        if not any(piece.is_code or piece.role == "schema" for piece in page.pieces):
             return findings
         return [
             replace(finding, start=start + finding.start, end=start + finding.end)
             for piece, (start, end) in zip(page.pieces, page.spans, strict=True)
             for finding in within(findings, start, end)
-            if not (piece.is_code and finding.source == "tagger")
+            if not self._is_programming(finding, piece)
         ]
 
     def hide(self, page: Page, findings: Sequence[Finding]) -> Page:
         """Piece by piece, in order, so that a later turn never changes the aliases of an earlier one."""
         table, subject = self.scope.table, self.scope.subject
+        names = (fold(page.text[each.start : each.end]) for each in findings if _is_guess(each))
+        self._guessed |= {name for name in names if " " not in name}
         return page.rewritten(
             [
                 rewrite(piece.text, within(findings, *span), self.policy, table, subject).text
@@ -59,14 +79,14 @@ class Screen:
     def read(self, page: Page) -> Reading:
         """Detector and verifier united: direct identifiers, their shapes, and the subject's known values."""
         text, strict = page.text, self.policy.guard.quasi == "block"
-        # A town that only the prompt named is not one of the subject's values.
-        known = [item for item in self.scope.known(text) if item in self._of_record or self.is_direct(item)]
+        known = [item for item in self.scope.known(text) if self._binds_the_answer(item)]
         values = {tuple(folded_words(item.value)) for item in known}
         verdict = self.pseudonymiser.verifier.inspect(text, self.scope.subject, known, quasi_shapes=strict)
         residues, passed = list(verdict.residues), Counter[str]()
-        for finding in self.find(page):
+        for finding in self.find(page, _Listed(self.scope.table, self.scope.subject, known)):
             is_known = tuple(folded_words(text[finding.start : finding.end])) in values
-            if strict or is_known or finding.kind == "direct" or finding.action == "block":
+            is_direct = finding.kind == "direct" and not _may_be_an_author(finding, text)
+            if strict or is_known or is_direct or finding.action == "block":
                 residues.append(Residue(finding.start, finding.end, finding.entity, certain=False))
             else:
                 passed[finding.entity] += 1
@@ -76,12 +96,28 @@ class Screen:
         rule = self.policy.entities.get(known.entity)
         return rule is None or rule.kind == "direct"
 
-    def _detect(self, text: str) -> list[Finding]:
+    def _binds_the_answer(self, known: Known) -> bool:
+        """The model never saw what the prompt hid. If it writes the same town or word, that is chance."""
+        return known in self._of_record or (self.is_direct(known) and fold(known.value) not in self._guessed)
+
+    def _is_programming(self, finding: Finding, piece: Piece) -> bool:
+        """Models have learnt French prose, and take max_results or the "Search" of a tool for a name."""
+        written = piece.text[finding.start : finding.end]
+        if piece.is_code:
+            return _is_guess(finding) or fold(written) in self._guessed
+        opens_a_sentence = _OPENING.search(piece.text, max(finding.start - 4, 0), finding.start)
+        is_verb = opens_a_sentence and written.istitle() and piece.text[finding.end :][:1] == " "
+        return piece.role == "schema" and _is_guess(finding) and bool(is_verb) and " " not in written
+
+    def _detect(self, text: str, scope: Scope) -> list[Finding]:
+        # Loading, and a first download, are not on the clock.
+        rule_analyser()
+        taggers(self.policy.detectors)
         outcome: list[list[Finding] | ParaventError] = []
 
         def detect() -> None:
             try:
-                outcome.append(self.pseudonymiser.find(text, self.scope, has_aliases=True))
+                outcome.append(self.pseudonymiser.find(text, scope, has_aliases=True))
             except ParaventError as error:
                 outcome.append(error)
             except Exception as error:  # noqa: BLE001 - it blocks the call, and its message may quote the text
@@ -102,6 +138,23 @@ class Screen:
         if isinstance(outcome[0], ParaventError):
             raise outcome[0]
         return outcome[0]
+
+
+def _is_guess(finding: Finding) -> bool:
+    is_weak_name = (
+        finding.entity == "PERSON" and finding.source in ("rules", "repeat") and finding.score <= GUESSED
+    )
+    return is_weak_name or finding.source in _MODELS
+
+
+def _may_be_an_author(finding: Finding, text: str) -> bool:
+    """Answers cite: "selon Bazett". A lone surname there that only the tagger saw is counted, and passes."""
+    name = fold(text[finding.start : finding.end])
+    if finding.entity != "PERSON" or finding.source not in _MODELS or " " in name:
+        return False
+    before = text[max(finding.start - 48, 0) : finding.start]
+    is_cited = _CITING.search(before) or _ET_AL.match(text, finding.end)
+    return bool(is_cited) and (name not in word_list("given") or before[-1:].isalpha())
 
 
 def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str:

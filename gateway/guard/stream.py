@@ -14,8 +14,9 @@ from paravent.normalise import Normalised, folded_words
 from paravent.verify.verdict import Residue
 
 HELD_WORDS = 20  # Enough for an address, or for the title or surname that shows a word to be a name.
-MAX_HELD_CHARACTERS = 1000  # Far more than any identifier, even one spelt out.
+MAX_HELD_CHARACTERS = 1000
 
+_LONGEST_IDENTIFIER = 500  # In characters, even spelt out.
 _STEP_WORDS = 6
 _STEP_CHARACTERS = 200
 _CONTEXT_CHARACTERS = 300
@@ -126,9 +127,9 @@ def _safe_cut(held: str) -> int:
     cut = words[place].start() if place else 0
     if len(held) - cut <= MAX_HELD_CHARACTERS:
         return cut
-    if len(Normalised(held[-MAX_HELD_CHARACTERS:]).text) < MAX_HELD_CHARACTERS // 3:
+    if len(Normalised(held[-_LONGEST_IDENTIFIER:]).text) < _LONGEST_IDENTIFIER // 2:
         raise BlockedError("Blocked: the answer is padded with invisible characters. Ask again.")
-    return len(held) - MAX_HELD_CHARACTERS
+    return len(held) - _LONGEST_IDENTIFIER
 
 
 def _is_spelt(word: str) -> bool:

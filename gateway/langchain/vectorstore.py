@@ -122,7 +122,7 @@ class ParaventVectorStore(VectorStore):
     def similarity_search_with_score(
         self, query: str, k: int = 4, score_threshold: float | None = None, **kwargs: Any
     ) -> list[tuple[Document, float]]:
-        """Scores are cosine similarities: higher is closer."""
+        """Scores go from -1 to 1: higher is closer."""
         found = self._search(query, k, **kwargs)
         scored = zip(as_documents(self._context, found), (hit.score for hit in found.hits), strict=True)
         return [pair for pair in scored if score_threshold is None or pair[1] >= score_threshold]
@@ -131,7 +131,7 @@ class ParaventVectorStore(VectorStore):
         self, query: str, k: int = 4, fetch_k: int = 20, lambda_mult: float = 0.5, **kwargs: Any
     ) -> list[Document]:
         found = self._search(query, max(k, fetch_k), **kwargs)
-        [vector] = self._context.models.embedder.embed([found.question])
+        vector = found.vector
         chosen = maximal_marginal_relevance(
             vector, [hit.vector.tolist() for hit in found.hits], lambda_mult, k
         )

@@ -5,6 +5,7 @@ No conversation is stored, so erasure has nothing to reach here.
 
 import base64
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from paravent.guard.aliases import ConversationAliases
 from paravent.guard.guard import Guard
 from paravent.guard.screen import Screen
 from paravent.names import full_name
+from paravent.normalise import folded_words
 from paravent.policies.schema import Recipient
 from paravent.pseudonymiser import Scope
 from paravent.services.cohort import Renumbering
@@ -126,8 +128,9 @@ def guard_passages(
     table = parties.aliases()
     way_back: dict[str, Known] = {}
     declared: list[Known] = []
+    names = Counter(map(_name, renumbering.records))
     for record in renumbering.records:
-        if record.subject and full_name(record.subject):
+        if record.subject and (name := _name(record)) and names[name] == 1:  # Never one of two namesakes.
             table.adopt(record.subject, renumbering.own_alias(record, record.subject))
         if record.subject:
             declared += [*record.subject.identifiers(), *context.scope(record).known("")]
@@ -148,3 +151,7 @@ def granted_reason(context: Context, reidentify: bool, reason: str | None) -> st
     if not context.policy.reversible:
         raise InputError(f'Policy "{context.policy.name}" keeps no way back. Ask without re-identifying.')
     return require_reason(reason)
+
+
+def _name(record: Record) -> frozenset[str]:
+    return frozenset(folded_words(full_name(record.subject)) if record.subject else ())

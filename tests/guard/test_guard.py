@@ -57,6 +57,21 @@ def test_clean_json_comes_through_untouched(filled, patient):
     assert guard_of(filled, patient.id).send(value) == value
 
 
+def test_an_english_tool_definition_comes_through_untouched(filled, patient):
+    names = ["query", "max_results", "lang", "start_date"]
+    fields = {name: {"title": name.replace("_", " ").title(), "type": "string"} for name in names}
+    tool = {
+        "name": "web_search",
+        "description": "Search for information.",
+        "parameters": {"properties": fields},
+    }
+    guard = guard_of(filled, patient.id)
+    assert guard.send(tool, schema=True) == tool
+    assert guard.receive({"query": "apixaban", "max_results": 3})
+    named = {"odile_vasseur": {"title": "Odile Vasseur", "description": "Vasseur a un dossier."}}
+    assert leaks(guard.send(named, schema=True)) == []
+
+
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
     lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner) | inner.map(json.dumps),

@@ -100,6 +100,7 @@ def test_the_tail_is_bounded_and_the_work_is_linear(masking, monkeypatch, unit):
     shown = guard_of(masking).stream().feed(text)
     assert len(text) - len(shown) <= MAX_HELD_CHARACTERS + 250
     assert max(read) <= 2 * MAX_HELD_CHARACTERS
+    assert sum(read) <= 20 * len(text)
 
 
 def test_an_alias_is_never_cut_in_two(blocking):
