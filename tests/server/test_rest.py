@@ -1,0 +1,162 @@
+import json
+import tempfile
+import threading
+
+import pytest
+
+from paravent.audit.receipt import Receipt
+from paravent.server import jobs
+from paravent.server.errors import Refusal
+from paravent.server.jobs import Jobs, Result
+from paravent.services.erase import place_legal_hold
+from tests.server.serving import NIR, ODILE, bearer, new_subject, until
+
+
+def finished(server, job, key=None):
+    def poll():
+        seen = server.get(f"/api/v1/jobs/{job['id']}", headers=bearer(key or server.key)).json()
+        return seen["state"] in ("done", "failed") and seen
+
+    return until(poll)
+
+
+def texts(server, subject):
+    found = server.api("search", question="toux", subject=subject["id"], k=50).json()
+    return sorted(passage["text"].strip() for passage in found["passages"])
+
+
+def waiting_for(event):
+    yield Result(position=0, status="indexed", reason=None)
+    event.wait(60)
+    yield Result(position=1, status="indexed", reason=None)
+
+
+def test_anonymize_counts_offsets_in_code_points(server):
+    text = "🙂🙂 Mme Odile Vasseur tousse."
+    result = server.api("anonymize", text=text, subject=ODILE).json()
+    assert result["text"] == "🙂🙂 Mme [PERSONNE_001] tousse."
+    assert [text[found["start"] : found["end"]] for found in result["findings"]] == ["Odile Vasseur"]
+
+
+def test_a_bad_document_is_rejected_and_the_rest_are_indexed(server):
+    subject = new_subject()
+    job = server.ingest(subject, "Mme Garnier tousse.", " ", "Fièvre.")
+    assert [result["status"] for result in job["results"]] == ["indexed", "rejected", "indexed"]
+    assert texts(server, subject) == ["Fièvre.", "Mme [PERSONNE_001] tousse."]
+
+
+def test_a_job_belongs_to_its_creator_and_holds_no_text(server):
+    subject, key = new_subject(), server.new_key("ingest")
+    documents = [{"id": f"garnier-{n}", "text": f"Mme Garnier tousse, jour {n}."} for n in range(3)]
+    accepted = server.api("documents", key, subject=subject, documents=documents, wait=False)
+    assert accepted.status_code == 202
+    job = finished(server, accepted.json(), key)
+    assert (job["state"], job["done"], job["total"], job["counts"]["indexed"]) == ("done", 3, 3, 3)
+    assert not any(word in json.dumps(job).lower() for word in ("garnier", "tousse", subject["id"].lower()))
+    assert server.get(f"/api/v1/jobs/{job['id']}").status_code == 404
+
+
+def test_a_job_that_waited_does_not_revive_a_subject_erased_meanwhile(server):
+    subject, go = new_subject(), threading.Event()
+    server.app.state.jobs.submit("other", 2, waiting_for(go))
+    job = server.api("documents", subject=subject, documents=[{"text": "Toux."}], wait=False).json()
+    server.api("erasures", subject=subject["id"], reason="art. 17").raise_for_status()
+    go.set()
+    assert "erased" in finished(server, job)["error"]
+    assert server.api("search", question="toux", subject=subject["id"]).status_code == 410
+
+
+def test_jobs_show_progress_and_their_number_is_bounded(monkeypatch):
+    monkeypatch.setattr(jobs, "MAX_FINISHED_JOBS", 3)
+    queue, go = Jobs(), threading.Event()
+    first, *_, last = [queue.submit("a", 2, waiting_for(go)) for _ in range(jobs.MAX_OPEN_JOBS)]
+    until(lambda: queue.get("a", first.id).done == 1)
+    with pytest.raises(Refusal, match="waiting already"):
+        queue.submit("a", 2, waiting_for(go))
+    go.set()
+    until(lambda: not queue.count_open())
+    queue.submit("a", 2, waiting_for(go))
+    assert queue.get("a", last.id).done == 2
+    with pytest.raises(Refusal, match="no such job"):
+        queue.get("a", first.id)
+    queue.stop()
+
+
+def test_an_upload_touches_no_temporary_file_and_its_name_stays_out_of_the_result(server, monkeypatch):
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", lambda _: pytest.fail("written to disk"))
+    subject = new_subject()
+    files = [
+        ("files", ("garnier.txt", "Mme Garnier a de la fièvre.".encode("cp1252"))),
+        ("files", ("garnier.pdf", b"%PDF-1.7" + b"\0" * 3 * 2**20)),
+    ]
+    form = {"subject": subject["id"], "family_name": "Garnier", "birth_date": ""}
+    reply = server.post("/api/v1/files", data=form, files=files)
+    assert [result["status"] for result in reply.json()["results"]] == ["indexed", "rejected"]
+    assert "garnier" not in reply.text.lower()
+    assert texts(server, subject) == ["Mme [PERSONNE_001] a de la fièvre."]
+
+
+@pytest.mark.parametrize(
+    ("form", "names", "message"),
+    [
+        ({}, ["a.txt", "a.txt"], "same name"),
+        ({"birth_date": "02/04/1951"}, ["a.txt"], "YYYY-MM-DD"),
+        ({"patient": "1"}, ["a.txt"], "patient: unknown field"),
+        ({"subject": ["1", "2"]}, ["a.txt"], "one subject"),
+    ],
+)
+def test_an_unclear_form_is_refused(server, form, names, message):
+    files = [("files", (name, "Toux.")) for name in names]
+    reply = server.post("/api/v1/files", data={"subject": "1"} | form, files=files)
+    assert reply.status_code == 400 and message in reply.text
+
+
+def test_a_held_document_is_read_then_released(server):
+    subject, text = new_subject(), f"Toux. NIR {NIR}"
+    held = server.hold(subject, text)
+    shown = server.get(f"/api/v1/review/{held}").json()
+    span = {key: shown["residues"][0][key] for key in ("start", "end")}
+    assert shown["text"] == text
+    assert server.api(f"review/{held}/release", clear=[span]).status_code == 422
+    assert (
+        server.api(f"review/{held}/release", hide=[span | {"entity": "FR_NIR"}]).json()["status"] == "indexed"
+    )
+    assert texts(server, subject) == ["Toux. NIR [NIR_001]"]
+
+
+def test_a_subject_is_found_exported_and_erased_with_a_receipt_that_verifies(server):
+    subject = new_subject("Anaïs", "Kerbrat")
+    server.ingest(subject, "Mme Kerbrat tousse.")
+    for query in ("KERBRAT anais", f" {subject['id']} "):
+        assert server.api("subjects/find", query=query).json()["subjects"] == [subject | {"birth_date": None}]
+    assert "Kerbrat tousse" in server.api("export", subject=subject["id"], reason="art. 15").text
+    assert server.api("erasures/preview", subject=subject["id"]).json()["destroyed"]["documents"] == 1
+    assert texts(server, subject)
+
+    erased = server.api("erasures", subject=subject["id"], reason="art. 17").json()
+    receipt = Receipt.from_json(json.dumps(erased["receipt"]))
+    receipt.verify(server.get("/api/v1/public-key").text, subject["id"], erased["salt"])
+    assert server.api("subjects/find", query="Kerbrat").json()["subjects"] == []
+    assert server.get(f"/api/v1/receipts/{receipt.id}").json()["reason"] == "art. 17"
+    assert receipt.id in server.get("/api/v1/receipts?limit=1000").text
+    assert server.get("/api/v1/audit/integrity").json()["intact"]
+
+
+def test_one_document_is_erased_alone(server):
+    subject = new_subject()
+    server.api("documents", subject=subject, documents=[{"id": "a", "text": "Toux."}, {"text": "Fièvre."}])
+    server.api("erasures", subject=subject["id"], document="a", reason="mal classé").raise_for_status()
+    assert texts(server, subject) == ["Fièvre."]
+
+
+def test_a_legal_hold_is_a_conflict(server):
+    subject = new_subject()
+    server.ingest(subject, "Toux.")
+    place_legal_hold(server.context, subject["id"], "contentieux")
+    assert server.api("erasures", subject=subject["id"], reason="art. 17").status_code == 409
+
+
+def test_the_audit_log_is_read_newest_first_in_pages(server):
+    page = server.get("/api/v1/audit?limit=2&before=4").json()["entries"]
+    assert [entry["sequence"] for entry in page] == [3, 2]
+    assert server.get("/api/v1/audit?before=2").json()["entries"][0]["action"] == "key.create"
