@@ -41,7 +41,7 @@ def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
 
 
 def _scanned(context: Context, tags: Sequence[str] | None, query: Query, k: int) -> list[Hit]:
-    """Text is unsealed for the winners alone. If one has gone since the scan, the next best takes its place."""
+    """Text is unsealed for the winners alone. If one has gone since the scan, the scan is run again."""
     while True:
         matches = context.store.scan.best(query.vector, k, tags)
         records = {each.tag: each for each in context.store.records_tagged([match.tag for match in matches])}

@@ -47,7 +47,7 @@ def reindex(store: Store, embedder: str, embed: Embed) -> Iterator[int]:
 def _batches(keystore: KeyStore, record: Record, embedder: str) -> Iterator[list[str]]:
     with keystore.read() as session:
         row_key = session.row_key(record.row(session))
-        rows = [row for row in session.documents(tag=record.tag) if not row.held]
+        rows = session.documents(tag=record.tag, held=False)
     batch, chunks = [], 0
     for row in rows:
         if Listing.open(row_key, row).embedder != embedder:

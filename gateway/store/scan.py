@@ -100,7 +100,6 @@ class Scan:
             records = session.connection.execute(select(RECORDS).where(RECORDS.c.tag.in_(tags))).all()
             keys = {record.tag: session.row_key(record) for record in records}
             listings = defaultdict(list)
-            # Held ones are left out here: given held=False, SQLite may walk that index and not the tag's.
             for row in session.documents(DOCUMENTS.c.tag.in_(tags)):
                 if not row.held:
                     listings[row.tag].append(Listing.open(keys[row.tag], row))

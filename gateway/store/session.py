@@ -59,8 +59,11 @@ class Session:
         return self.connection.execute(_ALIASES, {"tag": tag}).first()
 
     def documents(self, *conditions: ColumnElement[bool], **equal: Any) -> list[Row[Any]]:
+        # Sifted here: SQLite would choose the index on `held`, and walk the whole manifest for one record.
+        held = equal.pop("held", None) if len(equal) > 1 else None
         query = _documents_by(*equal)
-        return list(self.connection.execute(query.where(*conditions) if conditions else query, equal))
+        rows = self.connection.execute(query.where(*conditions) if conditions else query, equal)
+        return [row for row in rows if held is None or row.held == held]
 
     def drop_documents(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         """Their keys go with the rows. Their points are deleted once this has been committed."""

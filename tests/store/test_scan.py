@@ -55,7 +55,8 @@ def test_no_text_is_fetched_and_a_second_scan_fetches_nothing(local, monkeypatch
         vectors, index, fetched = fill(store, [2, 2]), store.keystore.parts.index, []
         fetch = index.fetch
         monkeypatch.setattr(index, "fetch", lambda ids: fetched.extend(ids) or fetch(ids))
-        matches = [store.scan.best(vectors["0/0/0"], 10) for _ in range(2)][0]
+        matches = store.scan.best(vectors["0/0/0"], 10)
+        assert store.scan.best(vectors["0/0/0"], 10) == matches
         assert sorted(fetched) == sorted({vectors_point(match.row_id) for match in matches})
 
 

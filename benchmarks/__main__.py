@@ -1,0 +1,39 @@
+"""Every benchmark in turn, each in its own process and on one thread: python -m benchmarks DATA [NAME]..."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that docs/performance.md describes")
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    arguments = parser.parse_args()
+    data = arguments.data.resolve()
+    benchmarks: dict[str, list[Path]] = {
+        "retrieval": [data],
+        "speed": [data],
+        "scale": [data],
+        "detection": [data],
+        "guard": [data / "cases"],
+        "readers": [data],
+        "tables": [],
+    }
+    if not data.is_dir() or not set(arguments.names) <= benchmarks.keys():
+        parser.error(f"give a folder, then any of: {', '.join(benchmarks)}")
+    failed = []
+    for name in arguments.names or benchmarks:
+        print(f"\n## {name}\n", flush=True)
+        command = [sys.executable, "-m", f"benchmarks.{name}", *map(str, benchmarks[name])]
+        threads = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+        if subprocess.run(command, cwd=Path(__file__).parent.parent, env=os.environ | threads).returncode:
+            failed.append(name)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""Speed beside the usual stack, on one thread: python -m benchmarks.speed DATA [PART]... [--chart FILE]
+
+DATA holds cases/records/ and public/prose/e3c.jsonl. The parts are ingest, detection, search, length, help.
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+import torch
+from langchain_core.documents import Document
+
+from benchmarks import chart, corpus, filling
+from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
+from benchmarks.usual_stack import UsualStack
+from paravent import Anonymizer, Gateway, Subject
+from paravent.services.conversation import IN_PROCESS, open_guard
+from paravent.services.ingest import ingest
+
+PARTS = ("ingest", "detection", "search", "length", "help")
+Batch = tuple[Subject, Sequence[str]]
+
+
+class Benchmark:
+    def __init__(self, data: Path, folder: Path, gateway: Gateway) -> None:
+        self.records, self.prose = corpus.records(data), corpus.prose(data)
+        self.folder, self.gateway = folder, gateway
+        self.ids = map("subject-{}".format, count())
+        self.headlines: dict[str, Ratio] = {}
+
+    @cached_property
+    def usual(self) -> UsualStack:
+        return UsualStack()
+
+    def hospital(self, number: int) -> Batch:
+        record = self.records[number % len(self.records)]
+        return record.subject, record.texts
+
+    def reports(self, number: int) -> Batch:
+        return Subject("anyone"), self.prose[4 * number : 4 * number + 4]
+
+    def ingest(self) -> None:
+        header("Ingest", "Characters per CPU second", "Against the usual stack", "Against embedding alone")
+        self._ingest("hospital documents", self.hospital, rounds=12)
+        self._ingest("case reports", self.reports, rounds=8)
+
+    def _ingest(self, title: str, batch: Callable[[int], Batch], rounds: int) -> None:
+        chunks = [self.usual.chunks(batch(number)[1]) for number in range(rounds + 1)]
+        sides = {
+            "ours": lambda n: self._store(*batch(n)),
+            "usual": lambda n: self.usual.ingest(batch(n)[1], "any"),
+            "embedding": lambda n: self.usual.embed(chunks[n]),
+        }
+        seconds = in_turns(sides, rounds)
+        characters = sum(len(text) for number in range(1, rounds + 1) for text in batch(number)[1])
+        faster = self.headlines[f"Ingesting {title}"] = Ratio.of(seconds["usual"], seconds["ours"])
+        speed = f"{characters / sum(seconds['ours']):,.0f}"
+        row(title.capitalize(), speed, faster, Ratio.of(seconds["embedding"], seconds["ours"]))
+
+    def _store(self, subject: Subject, texts: Sequence[str]) -> None:
+        report = self.gateway.ingest(map(Document, texts), replace(subject, id=next(self.ids)))
+        if report.indexed != len(texts):
+            print(f"    {len(texts) - report.indexed} document(s) not indexed: this round is too fast.")
+
+    def detection(self) -> None:
+        header("Job", "Paravent", "Presidio + spaCy", "Faster by")
+        anonymizer = Anonymizer("hds")
+
+        def anonymize(subject: Subject, text: str) -> None:
+            anonymizer.anonymize(text, subject)
+
+        def guard(subject: Subject, text: str) -> None:
+            open_guard(self.gateway._context, IN_PROCESS, subject.id).send([text])
+
+        def prompts(number: int) -> Batch:
+            subject, texts = self.hospital(number)
+            return subject, [text[start : start + 300] for text in texts for start in (150, 500, 850)]
+
+        for record in self.records:
+            self.gateway.ingest(map(Document, record.texts), record.subject)
+        self._detect("De-identifying a hospital document", anonymize, self.hospital)
+        self._detect("De-identifying a case report", anonymize, self.reports)
+        self._detect("Guarding a 300-character prompt", guard, prompts)
+
+    def _detect(
+        self, title: str, ours: Callable[[Subject, str], None], batch: Callable[[int], Batch]
+    ) -> None:
+        sides = {
+            "ours": lambda n: [ours(batch(n)[0], text) for text in batch(n)[1]],
+            "usual": lambda n: [self.usual.deidentify(text) for text in batch(n)[1]],
+        }
+        seconds, each = in_turns(sides, rounds=12), len(batch(0)[1])
+        self.headlines[title] = Ratio.of(seconds["usual"], seconds["ours"])
+        row(title, ms(seconds["ours"], each), ms(seconds["usual"], each), self.headlines[title])
+
+    def search(self) -> None:
+        """By the clock too, since the audit entry waits for the disk."""
+        subject, texts, _ = self.records[0]
+        questions = [question for record in self.records for question, _ in record.questions]
+        with Gateway.open(filling.filled(self.folder, 1000, 2, 15, " ".join(self.prose)), "hds") as gateway:
+            subject, store = replace(subject, id=f"searched-{time.time()}"), gateway._context.store
+            record, embedder = store.enrol(subject), gateway._context.models.embedder
+            for text in (*texts, *self.prose):
+                if sum(len(document.chunks) for document in record.documents()) < 100:
+                    gateway.ingest([Document(text)], subject)
+
+            def uncached(number: int) -> None:
+                store.cache.clear()
+                gateway.search(questions[number % len(questions)], subject.id)
+
+            sides = {
+                "Cached": lambda n: gateway.search(questions[n % len(questions)], subject.id),
+                "Not cached": uncached,
+                "library": lambda n: self.usual.embed([questions[n % len(questions)]]),
+                "own": lambda n: embedder.embed([questions[n % len(questions)]]),
+            }
+            header(
+                "Search in 100 chunks",
+                "Time",
+                "Against sentence-transformers",
+                "Against Paravent's embedding",
+            )
+            for label, clock in (("CPU", time.process_time), ("clock", time.perf_counter)):
+                seconds = in_turns(sides, 36, clock)
+                for side in ("Cached", "Not cached"):
+                    ratios = (Ratio.of(seconds[side], seconds[other]) for other in ("library", "own"))
+                    row(f"{side}, {label}", ms(seconds[side]), *ratios)
+                row(f"Embedding the question, {label}", "", ms(seconds["library"]), ms(seconds["own"]))
+
+    def length(self) -> None:
+        """The long text is the short one ten times over. No cache outlives a call, so none gains by it."""
+        header("Ten times the text", "Time, once", "Time, ten times")
+        subject, texts = self.records[0].subject, [*self.records[0].texts, self.prose[0]]
+        anonymizer, whole = Anonymizer("hds"), "\n\n".join(texts)
+        jobs: dict[str, Callable[[int], object]] = {
+            "De-identifying one document": lambda n: anonymizer.anonymize(
+                "\n\n".join([whole] * 4 * n), subject
+            ),
+            "Ingesting one document": lambda n: self._store(subject, ["\n\n".join([whole] * n)]),
+            "Ingesting many": lambda n: self._store(subject, [f"{t}\n{i}" for i in range(n) for t in texts]),
+        }
+        for title, job in jobs.items():
+            seconds = in_turns(
+                {"once": lambda _, job=job: job(1), "ten": lambda _, job=job: job(10)}, rounds=2
+            )
+            row(title, ms(seconds["once"]), Ratio.of(seconds["ten"], seconds["once"]))
+        peaks = []
+        for documents in (256, 2560):
+            forget_peak()
+            notes = (Document(f"Note {number} : apyrétique.") for number in range(documents))
+            sum(1 for _ in ingest(self.gateway._context, notes, [Subject(next(self.ids))]))
+            peaks.append(megabytes())
+        print(
+            f"\nPeak memory, ingesting 256 then 2,560 short documents: {peaks[0]:,.0f} and {peaks[1]:,.0f} MB"
+        )
+
+    def help(self) -> None:
+        def run(*arguments: str) -> Callable[[int], object]:
+            return lambda _: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+        sides = {"help": run("-m", "paravent", "--help"), "python": run("-c", "pass")}
+        seconds = in_turns(sides, 15, clock=lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+        slower = Ratio.of(seconds["help"], seconds["python"])
+        print(f"\n`paravent --help`: {ms(seconds['help'])}, {slower} a bare Python start")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", type=lambda part: PARTS[PARTS.index(part)])
+    parser.add_argument("--chart", type=Path, help="draw the ratios to the usual stack in this SVG file")
+    parser.add_argument("--stores", type=Path, help="keep the filled stores in this folder, for the next run")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    print(f"{processor()}, one thread. Ratios are medians, with their quartiles.")
+    with tempfile.TemporaryDirectory() as folder, Gateway.open(Path(folder, "data"), "hds") as gateway:
+        benchmark = Benchmark(arguments.data, arguments.stores or Path(folder), gateway)
+        for part in arguments.parts or PARTS:
+            getattr(benchmark, part)()
+    if arguments.chart:
+        arguments.chart.write_text(chart.bars(benchmark.headlines, processor()), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

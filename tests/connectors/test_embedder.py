@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+import torch
+
+from paravent.connectors.embedder import load_embedder
+from paravent.connectors.packed_bert import PackedBert, is_plain_bert
+from paravent.errors import UnavailableError
+from paravent.settings import DEFAULT_EMBEDDER
+
+TEXTS = [
+    "Fibrillation atriale rapide, ralentie par le bisoprolol. " * 20,
+    "Toux.",
+    "",
+    "HbA1c à 8,4 % ; DFG 52 mL/min 🙂",
+    *(f"Plaie de {size} cm" + ", suturée" * size for size in range(2, 60, 7)),
+]
+
+
+@pytest.fixture
+def embedder():
+    return load_embedder(DEFAULT_EMBEDDER)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return load_embedder(DEFAULT_EMBEDDER)._model.encode(TEXTS, normalize_embeddings=True)
+
+
+@pytest.mark.parametrize("path", ["packed", "packed, on another processor", "any other model"])
+def test_the_vectors_are_those_of_sentence_transformers(embedder, expected, monkeypatch, path):
+    if path == "any other model":
+        monkeypatch.setattr(embedder, "_packed", None)
+    elif embedder._packed is None:
+        pytest.skip("The model is on a GPU.")
+    elif path != "packed":
+        monkeypatch.setattr(torch.backends, "quantized", None)
+        monkeypatch.setattr(embedder, "_packed", PackedBert(embedder._model[0].auto_model))
+    assert np.allclose(embedder.embed(TEXTS), expected, atol=5e-4)
+
+
+def test_a_model_that_is_pooled_or_prompted_otherwise_is_left_to_the_library(embedder, monkeypatch):
+    for part, name, value in [
+        (embedder._model[1], "pooling_mode", "cls"),
+        (embedder._model, "default_prompt_name", "query"),
+    ]:
+        with monkeypatch.context() as patch:
+            patch.setattr(part, name, value)
+            assert not is_plain_bert(embedder._model)
+
+
+def test_aliases_and_masks_are_not_embedded_and_count_for_one_token(embedder):
+    texts = ["Vue le pour une toux", "[PERSONNE_012] Vue le [DATE_002 J+14] pour [REDACT] une ████ toux"]
+    assert np.allclose(*embedder.embed(texts), atol=1e-5)
+    plain, hidden = embedder.count_tokens(texts)
+    assert hidden == plain + 4
+
+
+def test_a_failure_quotes_no_text(embedder, monkeypatch):
+    def fail(texts, **_):
+        raise RuntimeError(texts)
+
+    monkeypatch.setattr(embedder, "_tokenise", fail)
+    with pytest.raises(UnavailableError) as raised:
+        embedder.embed(["secret"])
+    assert "secret" not in str(raised.value)
+    assert raised.value.__context__ is None
