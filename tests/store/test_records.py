@@ -102,9 +102,10 @@ def test_a_document_that_cannot_be_stored_leaves_the_old_one(local):
 
 
 def test_the_cache_keeps_the_recent_records_within_its_bound():
-    cache = Cache(lambda: 0, limit=25_000)
+    entry = Opened("v", {"row": document("letter", "x" * 3000)})
+    cache = Cache(lambda: 0, limit=2 * entry.size)
     for tag in "abc":
-        cache.keep(tag, Opened("v", {"row": document("letter", "x" * 3000)}))
+        cache.keep(tag, entry)
         cache.get("a")
     assert [tag for tag in "abc" if cache.get(tag)] == ["a", "c"]
     cache.close()
