@@ -9,7 +9,8 @@ _IMPERSONAL = (
     "syndrome|synd|sd|sdr|signe|manoeuvre|classification|echelle|critere|triade|tetralogie|phenomene|"
     "coloration|bacille|virus|formule|equation|polygone|cul.de.sac|faisceau|anse en y|reflexe|indice|index|"
     "triangle|trigone|tubercule|arcade|fascia|aponevrose|hiatus|foramen|fossette|gaine|plexus|"
-    "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|thyroidite|encephalopathie|encephalite|corset|chromosome|fievre hemorragique"
+    "theoreme|glande|corpuscule|ilot|sphincter|ampoule|aqueduc|scissure|"
+    "thyroidite|encephalopathie|encephalite|corset|chromosome|fievre hemorragique"
 )
 # "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
 _PERSONAL = (
@@ -25,7 +26,8 @@ _PERSONAL = (
     "anastomose|retablissement|fundoplicature|colectomie|cure|sequence|anomalie|malformation|ganglion|"
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
     "neurofibromatose|noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
-    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|deficit|rapport|lampe|pomme|pied|talon|fievre|danse|feu|bouton|neurofibromatose"
+    "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|"
+    "deficit|rapport|lampe|pomme|pied|talon|fievre|danse|feu|bouton|neurofibromatose"
 )
 _GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"

@@ -9,8 +9,10 @@ from paravent.detect.page import Page
 from paravent.detect.span import Span
 
 _BEFORE = re.compile(
-    r"(?:\b(?:nee?s?|ne ?\(e\)|ne\.e|ne-e|nait|naquit|born)(?: (?:a|au|en|in) [a-z' ()\d-]{2,40}?,?)?(?:\s{1,3}(?:le|en|on|in))?"
-    r"|naissance(?: (?:du|de la|de l')\s?[a-z]{3,10})?(?: \([a-z/]{5,12}\))?(?: est)?(?: le)?|\bnaiss|\bd\.?d\.?n|\bd\.?n|\bd\.?o\.?b|"
+    r"(?:\b(?:nee?s?|ne ?\(e\)|ne\.e|ne-e|nait|naquit|born)(?: (?:a|"
+    r"au|en|in) [a-z' ()\d-]{2,40}?,?)?(?:\s{1,3}(?:le|en|on|in))?"
+    r"|naissance(?: (?:du|de la|de l')\s?[a-z]{3,10})?(?: \([a-z/]{5,12}\))?(?: est)?(?: le)?|"
+    r"\bnaiss|\bd\.?d\.?n|\bd\.?n|\bd\.?o\.?b|"
     r"birth(?:\s?date|\s?day|\s?time)?|(?<![\dn])(?<![\dn] )°)"
     r"""(?: value)?[\s"':=|>.(-]{0,30}\Z"""
 )

@@ -18,7 +18,7 @@ def measurement(policy: Policy) -> dict[str, Any] | None:
 
 
 def estimated_coverage(policy: Policy) -> dict[str, Any] | None:
-    """Recall on a public set, not on this document. `up_to_date` is false once rules or weights have changed."""
+    """Recall on a public set, not on this document. `up_to_date` ends when rules or weights change."""
     if not (found := measurement(policy)):
         return None
     return {

@@ -21,7 +21,8 @@ _INTRODUCED = re.compile(
     r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
 )
 _DOSED = re.compile(
-    r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
+    r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|"
+    r"g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
 )
 _GRADED = re.compile(r"[A-Za-z-]{3,30} (?:I{1,3}|IV|VI{0,3})[ABCabc]?(?![A-Za-z.'-]| [A-Z])")
 _BEFORE_DAY = re.compile(
@@ -84,7 +85,8 @@ def _is_plain(span: Span, page: Page) -> bool:
         return not _has_date_shape(span, page) or _is_reading(span, page)
     if span.entity == "AGE":
         old = re.search(
-            r"\b(?:9\d|1[01]\d)(?!\d)|vingts?.(?:dix|onze|douze|treize|quatorze|quinze|seize)|cent|nona|ninet|hundred",
+            r"\b(?:9\d|1[01]\d)(?!\d)|vingts?.(?:dix|onze|douze|"
+            r"treize|quatorze|quinze|seize)|cent|nona|ninet|hundred",
             written,
         )
         return not old or is_measure(page, span.start, span.end)

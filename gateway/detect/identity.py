@@ -17,7 +17,8 @@ from paravent.subject import Subject
 
 SOURCE = "identity"
 _ID_LABEL = re.compile(
-    r"""\b(?:ipp|nip|nda|id|identifiant|patiente?|dossier|sujet|matricule|mrn|subject)[\s"':=#]{0,6}(?:n ?° ?|no |numero )?\Z"""
+    r"""\b(?:ipp|nip|nda|id|identifiant|patiente?|dossier|sujet|"""
+    r"""matricule|mrn|subject)[\s"':=#]{0,6}(?:n ?° ?|no |numero )?\Z"""
 )
 _SHORTEST_BARE_NUMBER = 5
 

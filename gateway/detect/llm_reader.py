@@ -45,7 +45,8 @@ class LlmReader:
             )
         if policy.recipient_at(settings.llm_url).perimeter != "inside":
             raise ConfigurationError(
-                "detectors.llm would send clear text to an LLM outside the perimeter. Use an on-premises one and "
+                "detectors.llm would send clear text to an LLM "
+                "outside the perimeter. Use an on-premises one and "
                 'list it under "recipients" with "perimeter: inside", or turn detectors.llm off.'
             )
         self._client = ChatClient(settings)
@@ -88,7 +89,10 @@ class LlmReader:
         except (UnavailableError, ConfigurationError) as error:
             problem = str(error)
         except ValidationError:
-            problem = "Its answer is not the JSON that was asked for. Use a stronger model, or turn detectors.llm off."
+            problem = (
+                "Its answer is not the JSON that was asked for. "
+                "Use a stronger model, or turn detectors.llm off."
+            )
         raise DetectionError(f"The LLM reader failed, so the text was stopped. {problem}")
 
 

@@ -6,13 +6,16 @@ from paravent.detect.page import Page
 
 _UNIT = re.compile(
     r" ?(?:%|€|\$|°c|/ ?(?:mm|[mμud]?l\b|j\b|jour|min|h\b|kg|24 ?h|sem)|x ?10|"
-    r"(?:[mμunpk]?g|[mμudcf]l|[mμunp]?mol|meq|mosm|m?ui|iu|mu|[mck]m|mm ?hg|mm3|m2|m3|cc|ms|k?cal|c?gy|mgy|mbq|"
+    r"(?:[mμunpk]?g|[mμudcf]l|[mμunp]?mol|meq|mosm|m?ui|iu|"
+    r"mu|[mck]m|mm ?hg|mm3|m2|m3|cc|ms|k?cal|c?gy|mgy|mbq|"
     r"hz|bpm|cps?|gr|mcg|gamma|ppm|eur|euros?|usd|dollars?|francs?|fcfa|dirhams?|unites?|units?|grammes?|"
     r"litres?|metres?|gouttes?|gttes?|comprimes?|gelules?|sachets?|ampoules?|bouffees?|copies|cellules|"
-    r"elements?|gb|pnn|leucocytes|globules|plaquettes|points|fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
+    r"elements?|gb|pnn|leucocytes|globules|plaquettes|points|"
+    r"fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
 )
 _MEASURED = re.compile(
-    r"\b(?:ta|pa|pas|pam|tension|pression|arterielle|eva|evs|en(?= ?[:=a]| \d\d?/10)|douleurs?|score|glasgow|gcs|"
+    r"\b(?:ta|pa|pas|pam|tension|pression|arterielle|eva|"
+    r"evs|en(?= ?[:=a]| \d\d?/10)|douleurs?|score|glasgow|gcs|"
     r"apgar|mms|mmse|moca|adl|iadl|gir|nihss|acuite|visuelle|av|od|og|force|testing|motricite|cotee?s?|"
     r"evaluee?|echelle|souffle|systolique|grade|stade|gleason|titre|dilution|ratio|rapport(?= a)|posologie|"
     r"dose|schema|insuline|novorapid|humalog|poids|taille|diurese|plaquettes|plq|gb|leucocytes|pnn|"
@@ -21,8 +24,10 @@ _MEASURED = re.compile(
     r"[\s:=(]{0,4}(?:(?:etait|est|estimee?|cotee?|mesuree?|passee?|a|de|of|was|is)\s){0,3}\Z"
 )
 _CODE_LABEL = re.compile(
-    r"\b(?:cim|cim.?1[01]|icd|icd.?10|ccam|loinc|snomed|ct|sctid|orpha|orphanet|omim|mim|cip|cip.?13|cip.?7|cis|"
-    r"ucd|atc|ghm|ghs|lpp|lppr|nabm|adicap|pmid|doi|isbn|issn|eudract|rs|n[mpgcr]|ens[gtp]|chr\d{0,2}|hla|iso|nf|lot|cofrac)"
+    r"\b(?:cim|cim.?1[01]|icd|icd.?10|ccam|loinc|snomed|ct|"
+    r"sctid|orpha|orphanet|omim|mim|cip|cip.?13|cip.?7|cis|"
+    r"ucd|atc|ghm|ghs|lpp|lppr|nabm|adicap|pmid|doi|isbn|issn|"
+    r"eudract|rs|n[mpgcr]|ens[gtp]|chr\d{0,2}|hla|iso|nf|lot|cofrac)"
     r"[\s:=#°\"-]{0,4}\Z|\b[cgpm]\.\Z|\b10\.\d{4,5}/\S{0,20}\Z|\b(?:decret|loi|directive|reglement|article)"
     r"[\s(ue)]{1,6}(?:n ?°|no|[lrd]\.?)? ?\Z"
 )

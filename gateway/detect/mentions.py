@@ -17,8 +17,11 @@ _TITLE_BEFORE = re.compile(
     rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms', 'pr'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
 )
 _ACTS = re.compile(
-    r"\s(?:a|est|va|vit|se|s'|ne|n'|nous|me|m'|dit|doit|peut|prend|presente|reste|sera|avait|etait|semble|souhaite|"
-    r"refuse|reclame|demande|appelle|pleure|tousse|vomit|joue|boit|tete|sort|rentre|signale|accepte|revient|mange|dort|decrit|rapporte|consulte|is|was|has)(?![a-z])|[ .,]{0,3}(?:\n|\Z)|, \d{1,3} ans"
+    r"\s(?:a|est|va|vit|se|s'|ne|n'|nous|me|m'|dit|doit|peut|"
+    r"prend|presente|reste|sera|avait|etait|semble|souhaite|"
+    r"refuse|reclame|demande|appelle|pleure|tousse|vomit|joue|boit|tete|"
+    r"sort|rentre|signale|accepte|revient|mange|dort|decrit|rapporte|"
+    r"consulte|is|was|has)(?![a-z])|[ .,]{0,3}(?:\n|\Z)|, \d{1,3} ans"
 )
 _WORD_BEFORE = re.compile(r"(?<![A-Za-z0-9'])(?:[A-Z][A-Za-z-]{1,30}|[A-Z]\.(?:-?[A-Z]\.)?) \Z")
 _SHORT_TEXT = 400

@@ -51,7 +51,13 @@ def _rule_analyser() -> "RuleAnalyser":
 def rules_version() -> str:
     """A digest of the rules and word lists, so that no change to them goes unnoticed."""
     here, lists = Path(__file__).parent, Path(eponyms.__file__)
-    files = [*here.glob("*.py"), *here.glob("patterns/*.py"), lists, *lists.parent.glob("words/*.txt")]
+    files = [
+        *here.glob("*.py"),
+        *here.glob("patterns/*.py"),
+        *here.glob("readers/*.py"),
+        lists,
+        *lists.parent.glob("words/*.txt"),
+    ]
     digest = hashlib.sha256()
     for file in sorted(files, key=lambda file: (file.parent.name, file.name)):
         digest.update(file.read_text(encoding="utf-8").encode())

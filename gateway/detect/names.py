@@ -12,7 +12,8 @@ from paravent.policies.words import word_list
 
 _WORD = re.compile(
     r"(?P<gap>\x1f{0,20}(?:,? {0,2}\n {0,8}|, ?| {0,2})\x1f{0,20})"
-    r"(?P<word>(?P<initials>[A-Z](?:h?\.(?: ?-)?|-)(?:[A-Z](?![A-Za-z])(?:\.-?|-)?){0,2}(?<!-)|[A-Z](?![A-Za-z'-]))"
+    r"(?P<word>(?P<initials>[A-Z](?:h?\.(?: ?-)?|-)"
+    r"(?:[A-Z](?![A-Za-z])(?:\.-?|-)?){0,2}(?<!-)|[A-Z](?![A-Za-z'-]))"
     r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![@]|(?<![a-z]{4})[0-9])"
 )
 _MOST_WORDS = 7

@@ -14,7 +14,8 @@ from paravent.detect.vocabulary import is_everyday
 _POSTCODE = re.compile(r"(?:[\s,(-]{1,4}| dans le )(\d{5}|\d{4}(?= [A-Z][a-z]))(?!\d|[.,/]\d)")
 _TO_TOWN = re.compile(r"[ ,-]{1,3}(?:a\s)?(?=[A-Z][a-z]|[A-Z]{3})|\sa\s(?=[A-Z])")
 _DOOR = re.compile(
-    r"[ ,-]{1,3}((?:\d\d?(?:er|e|eme) etage|(?:etage|porte|entree|hall|boite|bte|lot|n ?°) ?(?:\d{1,4}|[a-z])\b"
+    r"[ ,-]{1,3}((?:\d\d?(?:er|e|eme) etage|(?:etage|porte|"
+    r"entree|hall|boite|bte|lot|n ?°) ?(?:\d{1,4}|[a-z])\b"
     r"|rez-de-chaussee|rdc)(?: gauche| droite)?)"
 )
 _NEXT_NAME = re.compile(r",\s{1,2}|\set\s| ?[/;&] ?| - ")

@@ -19,10 +19,12 @@ _BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}|\t| \\| ")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,30}+[0-9][A-Za-z0-9]{0,40}+")
 _MISREAD_NUMBER = re.compile(r"[0-9OolI]{2,}|(?=(?:\D?\d){2})[0-9OolI][0-9OolISB]{2,}")
 _AMONG_PAIRS = re.compile(
-    r"[SBOolI](?:(?<=\d\d[ .]\d\d[ .].)[\dOl]\b|(?<=\d\d[ .].)[\dOl](?=[ .]\d\d[ .]\d)|(?<=\d\d[ .]\d\d[ .]\d.)\b)"
+    r"[SBOolI](?:(?<=\d\d[ .]\d\d[ .].)[\dOl]\b|(?<=\d\d[ .].)"
+    r"[\dOl](?=[ .]\d\d[ .]\d)|(?<=\d\d[ .]\d\d[ .]\d.)\b)"
 )
 _MISREAD_WORD = re.compile(
-    r"(?=(?:\d{0,2}[A-Za-z]){4}|[A-Z][a-z]\d[a-z]|[A-Z]\d[a-z]{2})[A-Za-z]+(?:(?:[015]|(?<=[a-z])11)[A-Za-z]+){1,2}"
+    r"(?=(?:\d{0,2}[A-Za-z]){4}|[A-Z][a-z]\d[a-z]|[A-Z]\d[a-z]{2})"
+    r"[A-Za-z]+(?:(?:[015]|(?<=[a-z])11)[A-Za-z]+){1,2}"
 )
 _AS_DIGITS = str.maketrans("OolISB", "001158")
 _AS_SMALL, _AS_CAPITALS = str.maketrans("015", "ols"), str.maketrans("015", "OIS")

@@ -51,8 +51,9 @@ _LINE = re.compile(r"[^\n]+")
 
 _SEGMENT = re.compile(r"(?<![a-z0-9])(pid|nk1|pv1|orc|obr|in1|gt1|rol|prt)\|[^\n]*")
 _FIELDS = {
-    "pid": {2: "PATIENT_ID", 3: "PATIENT_ID", 4: "PATIENT_ID", 5: "PERSON", 6: "PERSON", 7: "BIRTH_DATE", 9: "PERSON",
-            11: "ADDRESS", 13: "PHONE", 14: "PHONE", 18: "STAY_ID", 19: "FR_NIR", 23: "LOCATION"},
+    "pid": {2: "PATIENT_ID", 3: "PATIENT_ID", 4: "PATIENT_ID", 5: "PERSON", 6: "PERSON", 7: "BIRTH_DATE",
+            9: "PERSON", 11: "ADDRESS", 13: "PHONE", 14: "PHONE", 18: "STAY_ID", 19: "FR_NIR",
+            23: "LOCATION"},
     "nk1": {2: "PERSON", 4: "ADDRESS", 5: "PHONE", 6: "PHONE"},
     "pv1": {7: "STAFF", 8: "STAFF", 9: "STAFF", 17: "STAFF", 19: "STAY_ID"},
     "orc": {10: "STAFF", 11: "STAFF", 12: "STAFF"},

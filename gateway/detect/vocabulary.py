@@ -30,7 +30,8 @@ _DRUG_ENDING = re.compile(
     r"flozine?|platine?|taxel|rubicine?|o?caine|[io]sone|olone|thiazide|penem|coxib|profene?|dronate)\Z"
 )
 _LEARNED_ENDING = re.compile(
-    r"(?:[ats]tions?|ctions?|[sx]sions?|usions?|logies?|logues?|iques?|[oa]tomies?|ctomies?|stomies?|scopies?|"
+    r"(?:[ats]tions?|ctions?|[sx]sions?|usions?|logies?|"
+    r"logues?|iques?|[oa]tomies?|ctomies?|stomies?|scopies?|"
     r"graphies?|grammes?|plasties?|pathies?|therapies?|algies?|emies?|penies?|plasies?|[il]ements?|"
     r"[st]ements?|[li]ites|ilite|ivite|atoires?|ulaires?|ismes?|cytes?|cytose|coques?|pedie|iatrie|inomes?)\Z"
 )

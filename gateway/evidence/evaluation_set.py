@@ -32,7 +32,7 @@ class Label(BaseModel):
 
 
 class Example(BaseModel):
-    """`complete` is false if some mentions are unmarked. `unlabelled` lists the types that are never marked."""
+    """`complete` is false if some mentions are unmarked. `unlabelled` lists types never marked."""
 
     id: str | int | None = None
     type: str = Field(default="unspecified", max_length=60)

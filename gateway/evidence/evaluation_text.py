@@ -9,7 +9,10 @@ _LEGEND = "Each rate is followed by its counts and its 95 % interval."
 
 def evaluation_text(result: dict[str, Any]) -> str:
     reference = result["reference"]
-    heading = f"{reference['name']}: {reference['documents']} documents, policy {result['policy']}, {result['method']}"
+    heading = (
+        f"{reference['name']}: {reference['documents']} "
+        f"documents, policy {result['policy']}, {result['method']}"
+    )
     entities = [
         (name, written(row["recall"]), written(row["precision"])) for name, row in result["by_entity"].items()
     ]

@@ -20,13 +20,15 @@ from tests.detect.sentences import detector, marked, read
 
 LETTER = "Mme Kervella, née le 2 mai 1950, 06 39 98 12 45, kervella@exemple.fr, sous Eliquis 5 mg.\n"
 PIECES = [
-    *("Dr ", "Mme ", "Odile", "Vasseur", "rue ", "12", "/03", " mars ", "75011 ", "Paris", "@", ".fr", "IPP ", "né le "),
-    *("maire de ", "la seule ", "\n", " ", ", ", "|", ";", "<b>", "_", "½", "ﬁ", "e\u0301", "&amp;", "\u200b", "İ"),
+    *("Dr ", "Mme ", "Odile", "Vasseur", "rue ", "12", "/03", " mars ", "75011 ", "Paris", "@", ".fr"),
+    *("IPP ", "né le ", "\u200b", "İ"),
+    *("maire de ", "la seule ", "\n", " ", ", ", "|", ";", "<b>", "_", "½", "ﬁ", "e\u0301", "&amp;"),
     *("[PERSONNE_001]", "PID|", "^", "0639981245", "CHU de ", "M. ", "le ", "\ud800", "ß", "nom;prenom\n"),
 ]  # fmt: skip
 REPEATS = [
-    *("a", "1", "0 ", "1.", "1/", "a.", "a@", "a-", "A ", "A. ", "Dr A", "Jean ", "1 rue ", "zero ", "1 mars ", " "),
-    *("\n", ";", '"', "<tr><td>", "ipp 1", "PID|1||1^~", "a point ", "www.", "FR76", "75001 A ", "maire ", "Vasseur"),
+    *("a", "1", "0 ", "1.", "1/", "a.", "a@", "a-", "A ", "A. ", "Dr A", "Jean ", "1 rue ", "zero "),
+    *("1 mars ", " ", "maire ", "Vasseur"),
+    *("\n", ";", '"', "<tr><td>", "ipp 1", "PID|1||1^~", "a point ", "www.", "FR76", "75001 A "),
 ]  # fmt: skip
 
 

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from paravent.detect.page import Page
-from paravent.detect.patterns.pieces import TO_FIELD
-from paravent.detect.rule import Extent, Rule, combined, phrases
+from paravent.detect.pieces import TO_FIELD
+from paravent.detect.readers.traits import (
+    read_clause,
+    read_job,
+    read_nationality,
+    read_only_person,
+    read_staff_job,
+)
+from paravent.detect.rule import Rule, combined, phrases
 from paravent.policies.words import word_list
 
 _FEMININE = (
-    ("teur", "trice"), ("eur", "euse"), ("eur", "eure"), ("er", "ere"), ("en", "enne"), ("an", "anne"), ("on", "onne"),
-    ("", "e"),
+    ("teur", "trice"), ("eur", "euse"), ("eur", "eure"), ("er", "ere"), ("en", "enne"), ("an", "anne"),
+    ("on", "onne"), ("", "e"),
 )  # fmt: skip
 
 
@@ -28,116 +34,103 @@ def _feminines(word: str) -> list[str]:
 
 
 _STOP = (
-    r"(?:non|a|au|aux|et|ou|en|dans|chez|depuis|pendant|pour|par|avec|sans|qui|que|est|sur|il|elle|mais|puis|se|ne|n|s|"
-    r"presente|consulte|admise?|hospitalisee?|adressee?|suivie?|agee?|vit|ayant|souffre|of|at|in|and|who|with)\b"
+    r"(?:non|a|au|aux|et|ou|en|dans|chez|depuis|pendant|pour|"
+    r"par|avec|sans|qui|que|est|sur|il|elle|mais|puis|se|ne|n|s|"
+    r"presente|consulte|admise?|hospitalisee?|adressee?|"
+    r"suivie?|agee?|vit|ayant|souffre|of|at|in|and|who|with)\b"
 )
 _WORD = rf"(?!{_STOP})[a-z]{{1,25}}+(?:['-][a-z]{{1,25}}+){{0,3}}+"
 _JOB = rf"{_WORD}(?: {_WORD}){{0,4}}"
 # "peintre en bâtiment", "professeur de piano", "ouvrier agricole"
 _SPECIALITY = (
-    rf"(?:-[a-z]{{2,20}})?(?:(?:(?<= de)|(?: de| des| du| en)) (?!retraite|profession|metier|formation|arret|invalidite|son|sa|la|l')"
-    rf"{_WORD}| d'{_WORD}| (?:agricole|routier|forestier|liberale?|specialisee?|professionnel(?:le)?|municipale?|scolaire|"
-    r"poids lourds?|volontaire|navale?|textile|independante?|hospitaliere?|laitiere?|sportif|sportive|anesthesiste))?"
+    r"(?:-[a-z]{2,20})?(?:(?:(?<= de)|(?: de| des| du| en)) (?!retraite|"
+    r"profession|metier|formation|arret|invalidite|son|sa|la|l')"
+    rf"{_WORD}| d'{_WORD}| (?:agricole|routier|forestier|liberale?|"
+    r"specialisee?|professionnel(?:le)?|municipale?|scolaire|"
+    r"poids lourds?|volontaire|navale?|textile|independante?|"
+    r"hospitaliere?|laitiere?|sportif|sportive|anesthesiste))?"
 )
 # Hospital staff appear in every record, so their jobs count only when said of someone.
 _ALSO_STAFF = _inflected(
     phrases(
         "serveur, docker, vendeur, avocat, notaire, plongeur, "
-        "infirmier, aide soignant, medecin, pharmacien, sage femme, kinesitherapeute, dentiste, chirurgien, psychologue, "
-        "secretaire, ambulancier, brancardier, pompier, directeur, technicien, cadre, employe, etudiant, professeur, "
-        "facteur, marin, pilote, juge, mineur, commercial, gerant, agent, conducteur, gardien, assistant, orthophoniste"
+        "infirmier, aide soignant, medecin, pharmacien, sage femme, "
+        "kinesitherapeute, dentiste, chirurgien, psychologue, "
+        "secretaire, ambulancier, brancardier, pompier, directeur, "
+        "technicien, cadre, employe, etudiant, professeur, "
+        "facteur, marin, pilote, juge, mineur, commercial, gerant, "
+        "agent, conducteur, gardien, assistant, orthophoniste"
     )
-)
-_SAID_OF_SOMEONE = re.compile(
-    r"(?:\b(?:est|etait|suis|ete|comme|ancien|ancienne|ex|elle-meme|lui-meme|profession|metier de|en tant que|qualite de)|\bans,|\bmariee?,)[\s-]\Z"
-)
-_OWN_JOB = re.compile(r"[a-z' -]{0,24}? (?:a la retraite|retraitee?|de profession|de formation|de metier)\b")
-_SOCIAL_HISTORY = re.compile(
-    r"\b(?:mdv|mode de vie|habitus|social|son (?:mari|pere|fils|frere|epouse)|sa (?:femme|mere|fille|soeur))\b[^\n.]{0,60}[,:(] ?\Z"
 )
 RELATIVE_OF = re.compile(
     r"\b(?:(?:epouse?|epoux|femme|mari|fils|fille|pere|mere|frere|soeur|veuve|veuf|compagne|compagnon)"
-    r"(?: jumeau| jumelle| aine| ainee)? (?:du |de la |de l'|d'une? |est |etait )(?:le |la |l')?)?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
+    r"(?: jumeau| jumelle| aine| ainee)? (?:du |de la |de l'|d'une? |est |etait )"
+    r"(?:le |la |l')?)?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
 )
 _NOTORIETY = phrases(
-    "presse locale, presse regionale, presse nationale, dans la presse, dans le journal local, dans les journaux, "
-    "fait divers, faits divers, mediatise, mediatisee, fait la une, passe a la television, passee a la television, "
+    "presse locale, presse regionale, presse nationale, dans "
+    "la presse, dans le journal local, dans les journaux, "
+    "fait divers, faits divers, mediatise, mediatisee, fait "
+    "la une, passe a la television, passee a la television, "
     "connu de tous, connue de tous, tout le village, personnalite locale, figure locale, notoriete, celebre, "
-    "a remporte, legion d honneur, jeux olympiques, equipe de france, tour de france, record du monde, livre des records, "
-    "telerealite, emission de television, reportage, cour d assises, attentat, attentats, prise d otages, naufrage, crash, "
-    "tout le monde le connait, tout le monde la connait, connu dans toute, connue dans toute, connu dans tout, connue dans tout"
+    "a remporte, legion d honneur, jeux olympiques, equipe de "
+    "france, tour de france, record du monde, livre des records, "
+    "telerealite, emission de television, reportage, cour d "
+    "assises, attentat, attentats, prise d otages, naufrage, crash, "
+    "tout le monde le connait, tout le monde la connait, connu dans "
+    "toute, connue dans toute, connu dans tout, connue dans tout"
 )
-_OF_A_PERSON = re.compile(
-    r"(?:\b(?:origine|nationalite|patiente?|homme|femme|enfant|fille|garcon|monsieur|dame|ressortissante?|refugiee?|"
-    r"citoyen(?:ne)?|migrante?|touriste|etudiante?|famille|parents|pere|mere|mari|epouse?|est|etait|communaute|ethnie|"
-    r"langue|parle|parlant|interprete|que|uniquement|jeune|une?|passeport|ans|sujet|couple|franco)(?: le| en| l| de| et)?[\s'-]|[,:(] ?)\Z"
+CLAUSE = (
+    r"(?: (?!(?:et|qui|que|est|etait|diabetique|a ete|a une?|a des|a eu|a fait|depuis|pour|"
+    r"avec|sous|apres|presente|atteinte?|traitee?|operee?|adressee?|porteu[rs]e?|consulte|"
+    r"hospitalisee?|admise?|suivie?|souffre|vient|se)\b)[a-z0-9][a-z0-9'-]{0,30}+){0,9}"
 )
-CLAUSE = r"(?: (?!(?:et|qui|que|est|etait|diabetique|a ete|a une?|a des|a eu|a fait|depuis|pour|avec|sous|apres|presente|atteinte?|traitee?|operee?|adressee?|porteu[rs]e?|consulte|hospitalisee?|admise?|suivie?|souffre|vient|se)\b)[a-z0-9][a-z0-9'-]{0,30}+){0,9}"
 _COMMUNITY = (
-    r"(?:du|de la|de l'|de sa|de son|de ce|de cette|des|de|au|en|dans le|dans la) ?(?:village|commune|ville|canton|departement|"
-    r"region|ile|vallee|quartier|bourg|hameau|pays|france|europe|monde|entreprise|usine|ecole|lycee|equipe|accident|"
-    r"incendie|crash|naufrage|attentat|promotion|regiment|caserne|base|phare|club|paroisse|station|port|secteur|coin|chateau)\b"
+    r"(?:du|de la|de l'|de sa|de son|de ce|de cette|des|de|au|en|"
+    r"dans le|dans la) ?(?:village|commune|ville|canton|departement|"
+    r"region|ile|vallee|quartier|bourg|hameau|pays|france|"
+    r"europe|monde|entreprise|usine|ecole|lycee|equipe|accident|"
+    r"incendie|crash|naufrage|attentat|promotion|regiment|caserne|"
+    r"base|phare|club|paroisse|station|port|secteur|coin|chateau)\b"
 )
-_THINGS = re.compile(
-    r"\b(?:lesion|episode|bilan|examen|traitement|cure|dose|crise|consultation|visite|fois|nodule|masse|signe|jour|"
-    r"region [a-z]{3,20}(?:ale|aire|ique|enne))s?\b"
+_SHOPS = (
+    r"(?:bar|cafe|tabac|[a-z]{3,12}erie|pharmacie|librairie|restaurant|"
+    r"hotel|auberge|garage|camping|ferme|usine|ecole)[a-z-]{0,12}"
 )
-_SHOPS = r"(?:bar|cafe|tabac|[a-z]{3,12}erie|pharmacie|librairie|restaurant|hotel|auberge|garage|camping|ferme|usine|ecole)[a-z-]{0,12}"
 _OFFICES = _inflected(
     phrases(
-        "maire, adjoint au maire, premier adjoint, depute, senateur, prefet, sous prefet, ministre, eveque, archeveque, "
-        "conseiller municipal, conseiller regional, conseiller departemental, procureur, champion, vice champion, "
-        "medaille olympique, medaille d or, medaille d argent, medaille de bronze, recordman, laureat, fondateur, pdg, "
-        "presentateur, finaliste, vainqueur, rescape, miss france, ancienne miss, otage, juge d instruction,  prix nobel, elu local"
+        "maire, adjoint au maire, premier adjoint, depute, "
+        "senateur, prefet, sous prefet, ministre, eveque, archeveque, "
+        "conseiller municipal, conseiller regional, conseiller "
+        "departemental, procureur, champion, vice champion, "
+        "medaille olympique, medaille d or, medaille d argent, "
+        "medaille de bronze, recordman, laureat, fondateur, pdg, "
+        "presentateur, finaliste, vainqueur, rescape, miss france, "
+        "ancienne miss, otage, juge d instruction,  prix nobel, elu local"
     )
 )
 _LEADERS = _inflected(
     phrases(
-        "commandant, responsable, maitre, president, directeur, doyen, capitaine, patron, proprietaire, gerant, chef, gardien, survivant, victime, entraineur, cure"
+        "commandant, responsable, maitre, president, directeur, doyen, capitaine, "
+        "patron, proprietaire, gerant, chef, gardien, survivant, victime, entraineur, cure"
     )
 )
 _ONLY = combined(
     "le, la, l",
-    "seul, seule, unique, dernier, derniere, premier, premiere, plus jeune, plus vieux, plus vieille, plus age, plus agee",
+    "seul, seule, unique, dernier, derniere, premier, premiere, "
+    "plus jeune, plus vieux, plus vieille, plus age, plus agee",
 ) + phrases("seul, seule, unique, dernier, derniere")
-
-
-def _job(page: Page, start: int, end: int) -> Extent | None:
-    titled = page.cased[start].isupper() and re.search(
-        r"\b(?:m|mme|dr|pr|mr|monsieur|madame)\.? \Z", page.before(start, 12)
-    )
-    return None if titled or page.text[start:end].lower().startswith("cure") else (start, end)
-
-
-def _staff_job(page: Page, start: int, end: int) -> Extent | None:
-    said = (
-        _SAID_OF_SOMEONE.search(page.before(start))
-        or _OWN_JOB.match(page.folded, end)
-        or _SOCIAL_HISTORY.search(page.before(start, 90))
-    )
-    return (start, end) if said and not page.folded.startswith(("facteur de", "mineur"), start) else None
-
-
-def _nationality(page: Page, start: int, end: int) -> Extent | None:
-    return (start, end) if _OF_A_PERSON.search(page.before(start)) else None
-
-
-def _only_person(page: Page, start: int, end: int) -> Extent | None:
-    return None if _THINGS.search(page.folded, start, end) else (start, end)
-
-
-def _clause(page: Page, start: int, end: int) -> Extent:
-    """What made the news can be looked up, however it is worded."""
-    before = re.split(r"[.!?;:,]\s|\n\n", page.before(start, 250))[-1].lstrip()
-    after = re.split(r"[.!?;,]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
-    return start - len(before), end + len(after)
-
 
 RULES = (
     Rule(
-        "PROFESSION", _SPECIALITY, _inflected(word_list("professions")), score=0.7, with_cue=True, read=_job
+        "PROFESSION",
+        _SPECIALITY,
+        _inflected(word_list("professions")),
+        score=0.7,
+        with_cue=True,
+        read=read_job,
     ),
-    Rule("PROFESSION", _SPECIALITY, _ALSO_STAFF, score=0.7, with_cue=True, read=_staff_job),
+    Rule("PROFESSION", _SPECIALITY, _ALSO_STAFF, score=0.7, with_cue=True, read=read_staff_job),
     Rule(
         "PROFESSION",
         rf"{TO_FIELD}(?P<v>{_JOB})",
@@ -147,7 +140,8 @@ RULES = (
         "PROFESSION",
         rf"[\s'](?:an? )?(?P<v>{_JOB})",
         combined(
-            "travaille, travaillait, travaillant, exerce, exercait, employe, employee, embauche, embauchee, engage, engagee",
+            "travaille, travaillait, travaillant, exerce, exercait, "
+            "employe, employee, embauche, embauchee, engage, engagee",
             "comme, en tant que, en qualite de, en qualite d",
         )
         + combined("le metier, la profession, le poste, au poste, un poste, les fonctions", "de, d")
@@ -159,7 +153,7 @@ RULES = (
         _inflected(word_list("nationalities")),
         score=0.7,
         with_cue=True,
-        read=_nationality,
+        read=read_nationality,
     ),
     Rule(
         "NATIONALITY",
@@ -173,24 +167,25 @@ RULES = (
         _ONLY,
         score=0.75,
         with_cue=True,
-        read=_only_person,
+        read=read_only_person,
     ),
     Rule(
         "DESCRIPTION",
-        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|federation|conseil|syndicat|comite|chambre)\b){CLAUSE}",
+        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|"
+        rf"federation|conseil|syndicat|comite|chambre)\b){CLAUSE}",
         _LEADERS,
         score=0.75,
         with_cue=True,
     ),
     Rule(
         "DESCRIPTION",
-        r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b"
-        + CLAUSE,
+        r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|"
+        r"1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b" + CLAUSE,
         phrases("mere, pere, parents"),
         score=0.75,
         with_cue=True,
     ),
-    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=_clause),
+    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=read_clause),
     Rule(
         "DESCRIPTION",
         rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{CLAUSE}",

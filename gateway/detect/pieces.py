@@ -11,7 +11,10 @@ NUMBER_END = r"(?![0-9]|[.,][0-9])"
 
 # From a label to its value, in prose, a form, a table, JSON or XML.
 _FILL = r"""[\s"'«:=|>#°.()\[\]-]{0,60}+"""
-TO_VALUE = rf"""(?:\(s\))?{_FILL}(?:(?i:n ?°|no\b|num(?:ero)?\b|number\b|est le\b|est\b|is\b|suivant\b|value=){_FILL}){{0,2}}"""
+TO_VALUE = (
+    rf"""(?:\(s\))?{_FILL}(?:(?i:n ?°|no\b|num(?:ero)?\b|number\b|"""
+    rf"""est le\b|est\b|is\b|suivant\b|value=){_FILL}){{0,2}}"""
+)
 # The same where only a mark shows that the word is a label.
 TO_FIELD = (
     r"""(?:\(e?s?\))?(?:[ \t"'.]{0,30}+[:=|>\x1f]|\t)[ \t\x1f"'«:|\[.]{0,60}+"""

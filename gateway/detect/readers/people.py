@@ -1,0 +1,154 @@
+"""Whether a name is there, and where it starts and ends."""
+
+import re
+
+from paravent.detect.names import full_name, name
+from paravent.detect.page import Page
+from paravent.detect.rule import Extent
+from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
+from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
+
+_CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
+_COMPOUND = re.compile(r"[a-z-]{1,40}")
+_LEADS_TO_NAME = re.compile(
+    r"(?:\A|[^a-z0-9 ]|  |\d\d |\b(?:par|de|et|avec|a|pour|selon|ide|interne|patiente?|by|and) ) ?\Z"
+)
+_WORDS_BEFORE = re.compile(
+    rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)"
+    rf"[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
+)
+
+
+def read_after_long_title(page: Page, start: int, end: int) -> Extent | None:
+    """ "Le docteur examine" has no name in it."""
+    word = _COMPOUND.match(page.folded, start)
+    careless = not re.search(r"[DMP][a-z]{4,12} \Z", page.cased[max(0, start - 14) : start])
+    small = word is not None and (
+        is_given(word[0]) or (careless and not word[0].endswith(("e", "a", "it", "ent", "nd", "et")))
+    )
+    return name(page, start, end, small=small)
+
+
+def read_after_short_title(page: Page, start: int, end: int) -> Extent | None:
+    """ "M." is also a metre and "PR" an interval, so these titles need their usual spelling."""
+    lead = page.cased[max(0, start - 40) : start]
+    title = re.search(
+        r"(?<![A-Za-z/'-])(?<!\d )(?<!\d)(?:M|MM(?=\.)|Me|Ms|Prs?|PR|m(?=\.)|pr)\.?\s{0,30}\Z", lead
+    )
+    if not title or (not title[0][-1:].isspace() and not title[0].endswith(".")):
+        return None
+    return (
+        name(page, start, end, small=title[0][:2] in ("Pr", "M.", "m."))
+        if not re.search(r"(?:espace|intervalle|segment|une|sa|de) PR", lead)
+        else None
+    )
+
+
+def read_after_relative(page: Page, start: int, end: int) -> Extent | None:
+    extent = name(page, start, end)
+    if not extent:
+        return None
+    words = re.findall(r"[A-Za-z-]+", page.cased[slice(*extent)])
+    if any(is_given(word.lower()) for word in words):
+        return extent
+    # Alone, an acronym or a disease is more likely than a name: "patient BPCO", "mère Alzheimer".
+    doubtful = is_eponymous_name(words[0].lower()) or is_everyday(words[0].lower()) or words[0].isupper()
+    return None if words[0].islower() or (doubtful and len(words) == 1) else extent
+
+
+def _surname_before(page: Page, position: int) -> int:
+    """Where the capitalised words that end at `position` start, common words aside."""
+    found = _WORDS_BEFORE.search(page.cased, max(0, position - 90), position)
+    start = position
+    for word in reversed([*re.finditer(r"[^\s]+", found[0])] if found else []):
+        folded = word[0].lower()
+        particle = folded in PARTICLES and word[0][0].isupper() and start < position
+        if folded in TITLES or (is_common(folded) and not particle) or word[0].islower():
+            break
+        start = found.start() + word.start()  # type: ignore[union-attr]
+    return start
+
+
+def read_around_given(page: Page, start: int, end: int) -> Extent | None:
+    word = _COMPOUND.match(page.folded, start)[0]  # type: ignore[index]
+    if re.search(r"(?:\bsainte?|\bste?)[ -]\Z|[a-z][-@.]\Z", page.before(start, 8)):
+        return None
+    if is_drug(word) and not full_name(page, start, end):
+        return None
+    if page.cased[start].islower():
+        extent = None if is_everyday(word) or len(word) < 4 else name(page, start, end, small=True)
+        return None if not extent or may_be_eponym(page.folded, *extent) else extent
+    first = _surname_before(page, start)
+    surname = page.cased[first:start].strip()
+    # At the head of a sentence any word has a capital, so only a line of fields says it is a surname.
+    fields = re.match(r" ?(?:[|,(\n-]|\d|nee? |\Z)", page.folded[end : end + 5]) and not is_everyday(
+        surname.lower()
+    )
+    opens_sentence = page.starts_sentence(first) and not surname.isupper() and not fields
+    if surname.endswith(("(", "-")) or (surname.endswith(",") and not surname.isupper()) or opens_sentence:
+        first = start
+    extent = name(page, start, end)
+    if not extent or may_be_eponym(page.folded, start, end) or may_be_eponym(page.folded, *extent):
+        return None
+    if first == start and extent[1] == end:
+        doubtful = is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)
+        inside_sentence = not page.starts_sentence(start) and page.cased[start:end].istitle()
+        if doubtful and not (inside_sentence and re.match(r"[,.)]| [a-z]", page.cased[end : end + 2])):
+            return None
+    return first, extent[1]
+
+
+def read_login(page: Page, start: int, end: int) -> Extent | None:
+    return None if is_everyday(page.folded[start:end]) else (start, end)
+
+
+def read_initials(page: Page, start: int, end: int) -> Extent | None:
+    return (
+        None
+        if page.folded[start:end]
+        in (
+            "moi",
+            "lui",
+            "eux",
+            "sms",
+            "fax",
+            "irm",
+            "tdm",
+            "pcr",
+            "ecg",
+            "ide",
+            "non",
+            "oui",
+            "sp",
+            "mt",
+            "as",
+            "mar",
+            "ett",
+            "eto",
+            "tep",
+        )
+        else (start, end)
+    )
+
+
+def read_before_cue(page: Page, start: int, _: int) -> Extent | None:
+    first = _surname_before(page, start)
+    written = page.cased[first:start].rstrip(" ,(-\x1f")
+    return (first, first + len(written)) if " " in written else None
+
+
+def read_before_age(page: Page, start: int, end: int) -> Extent | None:
+    return read_before_cue(page, start + 2, end)
+
+
+def read_after_initial(page: Page, start: int, end: int) -> Extent | None:
+    """A letter and a full stop also end a sentence: "hépatite B. Guérie"."""
+    led = _LEADS_TO_NAME.search(page.before(start, 16))
+    extent = full_name(page, start + 3 * page.cased.startswith("M. ", start), end) if led else None
+    last = page.folded[slice(*extent)].replace(".", " ").split()[-1] if extent else ""
+    return extent if len(last) > 2 and not (is_everyday(last) and page.starts_sentence(start)) else None
+
+
+def read_spaced_letters(page: Page, start: int, end: int) -> Extent | None:
+    word = page.folded[start:end].replace(" ", "")
+    return None if is_common(word) or word in "abcdefghijklmnop" else (start, end)

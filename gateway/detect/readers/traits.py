@@ -1,0 +1,60 @@
+"""Whether a job, a nationality or a description is said of someone."""
+
+import re
+
+from paravent.detect.page import Page
+from paravent.detect.rule import Extent
+
+_SAID_OF_SOMEONE = re.compile(
+    r"(?:\b(?:est|etait|suis|ete|comme|ancien|ancienne|ex|elle-meme|lui-meme|"
+    r"profession|metier de|en tant que|qualite de)|\bans,|\bmariee?,)[\s-]\Z"
+)
+_OWN_JOB = re.compile(r"[a-z' -]{0,24}? (?:a la retraite|retraitee?|de profession|de formation|de metier)\b")
+_SOCIAL_HISTORY = re.compile(
+    r"\b(?:mdv|mode de vie|habitus|social|son (?:mari|pere|fils|frere|"
+    r"epouse)|sa (?:femme|mere|fille|soeur))\b[^\n.]{0,60}[,:(] ?\Z"
+)
+_OF_A_PERSON = re.compile(
+    r"(?:\b(?:origine|nationalite|patiente?|homme|femme|enfant|"
+    r"fille|garcon|monsieur|dame|ressortissante?|refugiee?|"
+    r"citoyen(?:ne)?|migrante?|touriste|etudiante?|famille|"
+    r"parents|pere|mere|mari|epouse?|est|etait|communaute|ethnie|"
+    r"langue|parle|parlant|interprete|que|uniquement|jeune|une?|passeport|"
+    r"ans|sujet|couple|franco)(?: le| en| l| de| et)?[\s'-]|[,:(] ?)\Z"
+)
+_THINGS = re.compile(
+    r"\b(?:lesion|episode|bilan|examen|traitement|cure|dose|"
+    r"crise|consultation|visite|fois|nodule|masse|signe|jour|"
+    r"region [a-z]{3,20}(?:ale|aire|ique|enne))s?\b"
+)
+
+
+def read_job(page: Page, start: int, end: int) -> Extent | None:
+    titled = page.cased[start].isupper() and re.search(
+        r"\b(?:m|mme|dr|pr|mr|monsieur|madame)\.? \Z", page.before(start, 12)
+    )
+    return None if titled or page.text[start:end].lower().startswith("cure") else (start, end)
+
+
+def read_staff_job(page: Page, start: int, end: int) -> Extent | None:
+    said = (
+        _SAID_OF_SOMEONE.search(page.before(start))
+        or _OWN_JOB.match(page.folded, end)
+        or _SOCIAL_HISTORY.search(page.before(start, 90))
+    )
+    return (start, end) if said and not page.folded.startswith(("facteur de", "mineur"), start) else None
+
+
+def read_nationality(page: Page, start: int, end: int) -> Extent | None:
+    return (start, end) if _OF_A_PERSON.search(page.before(start)) else None
+
+
+def read_only_person(page: Page, start: int, end: int) -> Extent | None:
+    return None if _THINGS.search(page.folded, start, end) else (start, end)
+
+
+def read_clause(page: Page, start: int, end: int) -> Extent:
+    """What made the news can be looked up, however it is worded."""
+    before = re.split(r"[.!?;:,]\s|\n\n", page.before(start, 250))[-1].lstrip()
+    after = re.split(r"[.!?;,]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
+    return start - len(before), end + len(after)
