@@ -44,7 +44,7 @@ class ServerIndex:
             _require_done(self._client.upsert(self._collection, batch, wait=True))
 
     def fetch(self, ids: Sequence[str]) -> dict[str, bytes]:
-        found = {}
+        found: dict[str, bytes] = {}
         for start in range(0, len(ids), _BATCH):
             with self._calling():
                 points = self._client.retrieve(self._collection, ids[start : start + _BATCH])

@@ -128,7 +128,7 @@ class Store:
         """Candidates: a given or family name is spelt, or sounds, like one of these folded words."""
         with self.keystore.read() as session:
             lookups = session.name_lookups(question_tokens(words))
-            rows = {}
+            rows: dict[str, Row[Any]] = {}
             for start in range(0, len(lookups), _PAGE):
                 tags = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups[start : start + _PAGE]))
                 found = session.connection.execute(select(RECORDS).where(RECORDS.c.tag.in_(tags)))
@@ -145,7 +145,7 @@ class Store:
 
     def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
         """The records and ids of the documents that were given this mark."""
-        found = {}
+        found: dict[tuple[Record, str], None] = {}
         with self.keystore.read() as session:
             [lookup] = session.name_lookups([mark_token(mark)])
             for document in documents_about(session, lookup):
