@@ -14,7 +14,7 @@ _IMPERSONAL = (
 )
 # "L'intervention de Martin" may be Martin's own, so these need a name that medicine is known to use.
 _PERSONAL = (
-    "celle|celui|spatule|forceps|ballon|osteotomie|"
+    "celle|celui|trichrome|bande|spatule|forceps|ballon|osteotomie|"
     "maladie|mal|mie|score|stade|grade|type|classe|test|epreuve|loi|intervention|operation|procedure|"
     "technique|methode|procede|incision|voie|position|posture|fracture|luxation|lesion|tumeur|kyste|nodule|"
     "nodosite|lymphome|sarcome|carcinome|myelome|naevus|ulcere|hernie|diverticule|oesophage|oedeme|angor|"
@@ -67,7 +67,7 @@ _COMPOUND = re.compile(
     r"cheyne.stokes|adams.stokes|epstein.barr|child.pugh|ann.arbor|bence.jones|pouteau.colles|swan.ganz|"
     r"prader.willi|osgood.schlatter|zollinger.ellison|brown.sequard|dix.hallpike|cockcroft.gault|waaler.rose|"
     r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton|"
-    r"gilles de la tourette|rouge congo|tirone.david"
+    r"gilles de la tourette|rouge congo|morel.lavallee|tirone.david"
 )
 _WORD = re.compile(r"[a-z]+")
 _LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}

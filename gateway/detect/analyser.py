@@ -30,6 +30,7 @@ class _Artifacts(NlpArtifacts):
 
 class RuleRecogniser(EntityRecognizer):
     def __init__(self, name: str, rules: Sequence[Rule]) -> None:
+        self._family = name
         self._searched = [rule for rule in rules if not rule.cues]
         self._cued: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
@@ -43,7 +44,7 @@ class RuleRecogniser(EntityRecognizer):
     def analyze(self, text: str, entities: list[str], nlp_artifacts: Any) -> list[RecognizerResult]:
         # Without metadata, Presidio logs a line for each result.
         origin = {
-            RecognizerResult.RECOGNIZER_NAME_KEY: self.name,
+            RecognizerResult.RECOGNIZER_NAME_KEY: self._family,
             RecognizerResult.RECOGNIZER_IDENTIFIER_KEY: self.id,
         }
         return [

@@ -68,6 +68,8 @@ class Detector:
         spans = self._proposals(page, tokens)
         spans += self._site.spans(page, tokens)
         spans += identity.known_spans(page, tokens, subject, known)
+        if page.is_mended and (subject or known):
+            spans += identity.known_spans(page, tokens_of(page.folded), subject, known)
         spans = with_birth_dates(spans, page, identity.birth_dates(subject, known))
         return self._findings(unite(spans, page, self._policy), normalised)
 

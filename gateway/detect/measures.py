@@ -32,6 +32,7 @@ _CODE_LABEL = re.compile(
     r"[\s(ue)]{1,6}(?:n ?°|no|[lrd]\.?)? ?\Z"
 )
 _CODING = re.compile(r"""(?:sct|snomed|loinc)[^{}\n]{0,30}[\s",]code["=: ]{1,5}\Z""")
+_TOO_LONG = re.compile(r"\d{9}")
 _CODE = re.compile(
     r"(?:rs|nct|n[mpgcr].|ens[gtp]|orpha.?|omim.?|cd|chr)\d|34009\d{8}|\d{1,9}(?:del|dup|ins|[acgt]>)"
     r"|(?:[acgt]\d{2,6}[acgt]|[a-z]\d\d\.\d{1,2}|[a-z]{4}\d{3})\b"
@@ -47,6 +48,8 @@ def has_unit(page: Page, end: int) -> bool:
 
 
 def is_measure(page: Page, start: int, end: int) -> bool:
+    if _TOO_LONG.search(page.folded, start, end):
+        return False
     return has_unit(page, end) or bool(_MEASURED.search(page.before(start, 48)))
 
 

@@ -11,7 +11,7 @@ from paravent.detect.page import Page
 from paravent.detect.rule import Extent
 from paravent.detect.values import Token, occurrences, parts_of
 from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_everyday, is_given
-from paravent.policies.eponyms import is_eponym
+from paravent.policies.eponyms import is_eponym, is_eponymous_name, may_be_eponym
 
 _TITLE_BEFORE = re.compile(
     rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms', 'pr'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
@@ -55,6 +55,7 @@ def mentions(
     typos = _typos(keys, words) if misspelt else set()
     if misspelt:
         yield from _glued(keys, page)
+    misspelt_eponyms = typos if any(map(is_eponymous_name, keys)) else set()
     keys |= _logins(keys, words)
     found = list(occurrences(keys | typos, tokens))
     starts, ends = {start for start, _, _ in found}, {end for _, end, _ in found}
@@ -62,7 +63,9 @@ def mentions(
         beside = (start - 1 in ends and page.folded[start - 1] in " -\n^") or (
             end + 1 in starts and page.folded[end] in " -\n^"
         )
-        if is_eponym(page.folded, start, end):
+        if is_eponym(page.folded, start, end) or (
+            key in misspelt_eponyms and may_be_eponym(page.folded, start, end)
+        ):
             continue
         if _is_mention(page, start, end, key in typos, beside):
             yield _whole_name(page, start, end)

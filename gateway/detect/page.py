@@ -40,7 +40,7 @@ class _Unaccented(dict[int, str]):
         return self[code]
 
 
-_UNACCENTED = _Unaccented(str.maketrans("“”„", '"' * 3))
+_UNACCENTED = _Unaccented(dict.fromkeys(map(ord, "“”„"), '"'))
 
 
 class Page:
@@ -51,9 +51,11 @@ class Page:
         self.text = text
         plain = _blank(text.translate(_UNACCENTED), aliases)
         self.raw = _ESCAPE.sub(MARKUP + "\n", plain).lower()
-        mended = _HAS_DIGIT.sub(_mend, _MARKUP.sub(_blank_markup, plain))
+        plain = _MARKUP.sub(_blank_markup, plain)
+        mended = _HAS_DIGIT.sub(_mend, plain)
         self.cased = _AMONG_PAIRS.sub(lambda pair: pair[0].translate(_AS_DIGITS), mended)
         self.folded = self.cased.lower()
+        self.is_mended = self.cased != plain
 
     def before(self, position: int, reach: int = 40) -> str:
         return self.folded[max(0, position - reach) : position]
@@ -68,7 +70,8 @@ class Page:
 
 
 def _blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    pieces, copied = [], 0
+    pieces: list[str] = []
+    copied = 0
     for start, end in spans:
         pieces += text[copied:start], ALIAS * (end - start)
         copied = end

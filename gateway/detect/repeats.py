@@ -18,9 +18,7 @@ _KIND = re.compile(r"\A(?:hopital|clinique|ehpad) ")
 
 
 def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str) -> Iterator[Span]:
-    found = {
-        (page.text[span.start : span.end], span.entity) for span in spans if span.end - span.start < _LONGEST
-    }
+    found = {(_value(span, page), span.entity) for span in spans if span.end - span.start < _LONGEST}
     if names := {value for value, entity in found if entity == "PERSON"}:
         yield from (Span(*extent, "PERSON", GUESSED, source) for extent in mentions(names, page, tokens))
     values = {
@@ -33,3 +31,9 @@ def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str)
     }
     for span in value_spans(values, page, tokens):
         yield span._replace(score=GUESSED - 0.1, source=source)
+
+
+def _value(span: Span, page: Page) -> str:
+    written = page.text[span.start : span.end]
+    misread = span.entity == "PERSON" and any(map(str.isdigit, written))
+    return page.cased[span.start : span.end] if misread else written

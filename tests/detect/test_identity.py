@@ -13,6 +13,7 @@ ROSE = Subject(id="12", given_name="Rose", family_name="Petit")
     "[VASSEUR Odile](PERSON) et [odile vasseur](PERSON)",
     "quel traitement pour [vaseur](PERSON) ?",
     "Courrier pour [Vassuer](PERSON).",
+    "scan : [va5seur](PERSON), tube [773O5l2648](PATIENT_ID)",
     "compte [ovasseur](PERSON), dossier [odilevasseur](PERSON)",
     "lu : [v a s s e u r](PERSON) et [vas-\nseur](PERSON)",
     "pourMadame[Vasseur](PERSON)Traitement",
@@ -36,7 +37,7 @@ def test_a_name_or_an_id_that_is_also_a_plain_word_goes_only_as_a_name(sentence)
 
 
 def test_an_eponym_stays_even_when_it_is_the_subjects_name():
-    sentence = "[hartmann](PERSON) : intervention de Hartmann, J3 post hartmann."
+    sentence = "[hartmann](PERSON) : intervention de Hartmann, J3 post hartmann, poche de hartman."
     assert read(sentence, subject=Subject(id="a1", family_name="Hartmann")) == sentence
 
 

@@ -17,7 +17,7 @@ NAMES = [
     "Monsieur [L E F E V R E](PERSON), créatinine 110",
     "Mme [DUP0NT Hé1ène](PERSON) sort.",
     "Dr\n[Camille\nRouault](PERSON) a prescrit du Bactrim.",
-    "Réf. : [PB/cl](PERSON)",
+    "Réf. : [PB/cl](PERSON), tapé par [mg](PERSON).",
     "Le Dr [Tanguy](PERSON) opère. [Tanguy](PERSON) reverra la cicatrice ; compte [etanguy](PERSON).",
     "Mme [Horton](PERSON) a une maladie de Horton.",
 ]
@@ -26,6 +26,7 @@ CONTACTS = [
     "Joignable au [+33 (0)6 39 98 12 45](PHONE) ou au poste [41 23](PHONE).",
     "Rappeler le [06 39 98\n12 45](PHONE) ou le [O6 39 98 l2 45](PHONE).",
     "Son numéro c'est le [zéro un quatre-vingt-dix-neuf zéro zéro douze treize](PHONE), merci.",
+    "Commandé chez [pharmacie.example](URL).",
     "Call [(555) 010-4477](PHONE).",
     "Écrire à [marie_l@exemple.org](EMAIL).\nCordialement",
     "[j.dupont (at) exemple.fr](EMAIL) ; [p.durand @ exemple . fr](EMAIL)",
@@ -49,6 +50,7 @@ NUMBERS = [
 DATES = [
     "TA 13/8 le [3 janv. 24](DATE), Kardégic 75 1/j.",
     "Hospitalisé du [28/02](DATE) au [03/03/24](DATE), revu [jeudi 4 avril](DATE) à 14h30.",
+    "[3/4](DATE) nuit : calme, revient [samedi 12](DATE).",
     "Séjour du [3](DATE) au [7 mars 2024](DATE).",
     "[05mars2019](DATE), [2019.03.05](DATE), [5 III 2019](DATE), [05 / 03 / 19](DATE), [20190305](DATE)",
     "Appendicectomie en [1987](DATE), rechute en [03/2019](DATE), contrôle [mi-octobre](DATE).",
@@ -82,6 +84,7 @@ MEDICINE = [
     "Plaquettes 245000, leucocytes à 13 000 GB/mm3, charge virale 1250000 copies/mL, CPK à 2015.",
     "Insuline 12-10-14 UI, Lévothyrox 1-0-0, Stalevo 100/25/200, 1/2 cp, fracture au 1/3 distal.",
     "AV 08/10, MMSE 24/30, EVA 07/10, Apgar 10/10/10, poids 1950 g, SpO2 95 %, 102 kg.",
+    "Le Docteur recommande un stent, lot 3041872. Hépatite B. Guérison complète.",
     "Na 138 140 141 139 137",
     "08:30 06 6246 77 36 96 0 3 341 0 2 381 112",
     "Madame, Monsieur, M. tuberculosis et E. coli sont absents. Taille 1,72 m. Poids stable.",

@@ -16,7 +16,8 @@ _YEARS = re.compile(r"(?:19|20)\d\d(?:[/-](?:19|20)?\d\d)?|\d\d?[/.-](?:\d\d|(?:
 def read_enough_digits(least: int) -> Reader:
     def read(page: Page, start: int, end: int) -> Extent | None:
         value = page.folded[start:end]
-        if sum(map(str.isdigit, value)) < least or _YEARS.fullmatch(value) or has_unit(page, end):
+        digits = sum(map(str.isdigit, value))
+        if digits < least or _YEARS.fullmatch(value) or (digits < 9 and has_unit(page, end)):
             return None
         return None if is_code(page, start) else (start, end)
 
