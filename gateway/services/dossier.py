@@ -51,7 +51,7 @@ def write_dossier(
         "controls": {
             "planted": planted_test(context.policy),
             "audit_log": _audit_log(context),
-            "held": sum(len(record.held_ids()) for record in context.store.records_holding()),
+            "held": sum(len(record.held()) for record in context.store.records_holding()),
         },
         "recipients": recipients,
         "traces": {

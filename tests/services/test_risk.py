@@ -106,7 +106,15 @@ def test_a_planted_uniform_class_is_found(gateway, assess):
 def test_an_identifier_learnt_after_indexing_is_a_residue(gateway, assess):
     add(gateway, "tardif", "Patiente de 72 ans, allergique à la cerise griotte.")
     gateway.ingest([], Subject("tardif", "Cerise", "Griotte"))
+    [passage] = gateway.search("allergie", "tardif")
+    assert "cerise griotte" in passage.page_content
     assert assess().exposed["residues"] == ["tardif"]
+
+
+def test_a_document_indexed_under_a_laxer_policy_is_a_residue(folder, assess, policy_with):
+    with Gateway.open(folder / "data", policy_with("entities: {EMAIL: keep}")) as lax:
+        add(lax, "ancien", "Patiente de 72 ans, à joindre sur a.q@example.org.")
+    assert assess().exposed["residues"] == ["ancien"]
 
 
 def test_vectors_give_a_subject_away_in_clear_and_when_pseudonymised_but_not_as_stored(gateway, assess):

@@ -10,7 +10,7 @@ import numpy as np
 from paravent.errors import InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.loading import Loaded, load
-from paravent.evidence.tables.measures import People, classes_of, diversity, refine
+from paravent.evidence.tables.measures import People, classes_of, diversity, keys_of
 from paravent.evidence.tables.spelling import settle
 from paravent.evidence.tables.table import Column
 
@@ -97,22 +97,23 @@ def class_figures(groups: np.ndarray, people: People) -> dict[str, Any]:
 
 def _drivers(columns: dict[str, Column], people: People) -> list[dict[str, Any]]:
     """What the table would be without each column, the most telling first."""
-    listed = list(columns.items())
-    before = [np.zeros(len(people.codes), np.int64)]
-    for _, column in listed[:-1]:
-        before.append(refine(before[-1], column.codes))
-    drivers, after = [], before[0]
-    for title, column in reversed(listed):
-        groups = refine(before.pop(), after)
-        sizes = people.sizes(groups)
+    drivers, rows = [], len(people.codes)
+    for title, column in columns.items():
+        others = [other for other in columns.values() if other is not column]
+        if people.count == rows:  # Sizes alone will do, and counting is much quicker than numbering.
+            sizes = np.unique(keys_of(others, rows), return_counts=True)[1]
+            alone = sizes == 1
+        else:
+            groups = classes_of(others, rows)
+            sizes = people.sizes(groups)
+            alone = sizes[groups] == 1
         drivers.append(
             {
                 "column": title,
                 "values": len(column.values),
                 "k_without": int(sizes.min()),
                 "classes_without": len(sizes),
-                "unique_rows_without": int((sizes == 1)[groups].sum()),
+                "unique_rows_without": int(alone.sum()),
             }
         )
-        after = refine(after, column.codes) if before else after
     return sorted(drivers, key=lambda each: (each["unique_rows_without"], each["classes_without"]))

@@ -20,11 +20,18 @@ def refine(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return (np.cumsum(present, dtype=np.int32) - 1)[keys].astype(np.int64)
 
 
-def classes_of(columns: Sequence[Column], rows: int) -> np.ndarray:
-    groups = np.zeros(rows, np.int64)
+def keys_of(columns: Sequence[Column], rows: int) -> np.ndarray:
+    """One number for each combination of values. They are renumbered only when they would overflow."""
+    keys, possible = np.zeros(rows, np.int64), 1
     for column in columns:
-        groups = refine(groups, column.codes)
-    return groups
+        if possible * len(column.values) >= 2**62:
+            keys, possible = np.unique(keys, return_inverse=True)[1], rows
+        keys, possible = keys * len(column.values) + column.codes, possible * len(column.values)
+    return keys
+
+
+def classes_of(columns: Sequence[Column], rows: int) -> np.ndarray:
+    return refine(np.zeros(rows, np.int64), keys_of(columns, rows))
 
 
 class People:
@@ -54,6 +61,8 @@ class People:
 
     def risks(self, row_risks: np.ndarray) -> np.ndarray:
         """A person's risk is that of their most exposed row."""
+        if self.count == len(row_risks):
+            return row_risks
         highest = np.zeros(int(self.codes.max()) + 1)
         np.maximum.at(highest, self.codes, row_risks)
         return highest[highest > 0]
@@ -92,7 +101,7 @@ def diversity(groups: np.ndarray, sensitive: Column, people: People, *, numeric:
     distinct = np.minimum(np.diff(starts, append=len(pairs)), members)
     uniform = classes[starts][np.maximum.reduceat(counts, starts) == members]
     distances = (_ordered_distances if numeric else _equal_distances)(value, counts, starts)
-    exposed = people.among(filled & np.isin(groups, uniform))
+    exposed = people.among(filled & np.isin(groups, uniform, kind="table"))
     return Diversity(int(distinct.min()), float(distances.max()), len(uniform), exposed)
 
 

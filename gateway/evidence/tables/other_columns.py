@@ -78,7 +78,8 @@ class CellCleaner:
         return spans
 
     def _masked(self, cell: str, spans: Iterable[tuple[int, int, str]]) -> str:
-        pieces, copied = [], 0
+        pieces: list[str] = []
+        copied = 0
         for start, end, _ in sorted(spans):
             if start >= copied:
                 pieces += cell[copied:start], self._policy.mask

@@ -24,6 +24,8 @@ _SEXES = dict.fromkeys(["f", "femme", "feminin", "female", "mme", "madame"], "F"
 _NUMBER = re.compile(r"([+-]?)(\d{1,3}(?: \d{3})+|\d{1,30})(?:[.,](\d{1,30}))?", re.ASCII)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[/. -](\d\d?)[/. -](\d{4}|\d\d)", re.ASCII)
+_DIGITS = re.compile(r"[0-9][0-9/.,-]*")
+_SHORT_YEAR = re.compile(r"\d\d?\D\d\d?\D\d\d")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)", re.ASCII)
 _TIME = re.compile(r"(?:t| a | )(\d\d?)[:h](\d\d)(?::(\d\d))?(.*)")
 
@@ -60,7 +62,7 @@ def settle(title: str, column: Column) -> Settled:
         notes.append(f"{empty} cells are empty")
     if strays:
         notes.append(f"{counts[strays].sum()} cells cannot be read as {kind} and are compared as text")
-    if kind == "date" and any(re.fullmatch(r"\d\d?\D\d\d?\D\d\d", key) for key in keys):
+    if kind == "date" and any(map(_SHORT_YEAR.fullmatch, keys)):
         notes.append("some years have two digits, so their century is a guess")
     unread = frozenset(spelt[code] for code in strays)
     return Settled(title, kind, settled, unread, [f"{title}: {note}." for note in notes])
@@ -72,6 +74,8 @@ def sex_of(cell: str) -> str:
 
 
 def _comparable(cell: str) -> str:
+    if _DIGITS.fullmatch(cell):
+        return cell
     text = " ".join((cell.lower() if cell.isascii() else fold(Normalised(cell).text)).split())
     # Only between letters: "Saint-Malo" is "saint malo", but group A- is not group A.
     return "" if text in _EMPTY else re.sub(r"(?<=[a-z])[-'](?=[a-z])", " ", text)
@@ -146,8 +150,8 @@ def _date_reader(title: str, keys: Sequence[str], is_birth: bool) -> Reader:
         time = _TIME.search(key) if len(key) > 10 else None
         written = key[: time.start()] if time else key
         try:
-            if match := _ISO.fullmatch(written):
-                day: date | None = date(*map(int, match.groups()))
+            if _ISO.fullmatch(written):
+                day: date | None = date.fromisoformat(written)
             elif match := _DAY_OR_MONTH_FIRST.fullmatch(written):
                 first, second, year = map(int, match.groups())
                 if year < 100:
@@ -157,7 +161,7 @@ def _date_reader(title: str, keys: Sequence[str], is_birth: bool) -> Reader:
                 day = parse_date(written) if len(written) > 5 else None
         except ValueError:
             return None
-        return day and f"{day}{_time_of_day(time)}"
+        return day.isoformat() + _time_of_day(time) if day else None
 
     return read
 

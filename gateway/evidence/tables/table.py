@@ -1,5 +1,6 @@
 """A table in columns. Each distinct cell is held once, so the slow steps run once per value."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -46,19 +47,16 @@ class Column:
 
 def read_columns(rows: Iterable[Sequence[str]], places: Iterable[int]) -> dict[int, Column]:
     numbers: dict[int, defaultdict[str, int]] = {place: defaultdict(count().__next__) for place in places}
-    codes: dict[int, list[int]] = {place: [] for place in numbers}
+    codes = {place: array("q") for place in numbers}
     stream, total = iter(rows), 0
     while batch := list(islice(stream, _BATCH)):
         if (total := total + len(batch)) > MAX_ROWS:
             raise InputError(f"The table has more than {MAX_ROWS:,} rows. Split it by year or by site.")
         for place, number in numbers.items():
-            codes[place] += map(number.__getitem__, map(itemgetter(place), batch))
+            codes[place].fromlist(list(map(number.__getitem__, map(itemgetter(place), batch))))
     if not total:
         raise InputError("The table has a header and no row, so nothing can be measured. Check the file.")
-    return {
-        place: Column(np.fromiter(codes.pop(place), np.int64, total), list(numbers[place]))
-        for place in numbers
-    }
+    return {place: Column(np.frombuffer(codes[place], np.int64), list(numbers[place])) for place in numbers}
 
 
 def place_of(name: str, header: Sequence[str]) -> int:

@@ -72,6 +72,16 @@ def test_classes_are_counted_in_people(tmp_path_factory, rows):
         assert result["unique_histories"]["count"] == alone
 
 
+def test_more_combinations_than_a_number_can_hold_stay_apart(assess):
+    rows = [[f"v{row}", *[f"v{row // 2}"] * 23] for row in range(32)]
+    result = assess([f"q{place}" for place in range(24)], rows)
+    assert (result["unique_rows"], result["drivers"][0]["column"], result["drivers"][0]["k_without"]) == (
+        32,
+        "q0",
+        2,
+    )
+
+
 def test_five_stays_of_one_patient_are_no_crowd(assess):
     rows = [
         [ipp, 71, diagnosis]
