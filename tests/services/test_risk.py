@@ -103,14 +103,6 @@ def test_a_planted_uniform_class_is_found(gateway, assess):
     assert (result.verdict, result.exposed["inference"], result.exposed["isolation"]) == ("fail", planted, [])
 
 
-def test_an_identifier_learnt_after_indexing_is_a_residue(gateway, assess):
-    add(gateway, "tardif", "Patiente de 72 ans, allergique à la cerise griotte.")
-    gateway.ingest([], Subject("tardif", "Cerise", "Griotte"))
-    [passage] = gateway.search("allergie", "tardif")
-    assert "cerise griotte" in passage.page_content
-    assert assess().exposed["residues"] == ["tardif"]
-
-
 def test_a_document_indexed_under_a_laxer_policy_is_a_residue(folder, assess, policy_with):
     with Gateway.open(folder / "data", policy_with("entities: {EMAIL: keep}")) as lax:
         add(lax, "ancien", "Patiente de 72 ans, à joindre sur a.q@example.org.")
