@@ -29,7 +29,7 @@ class Job(BaseModel):
     total: int
     done: int = 0
     counts: dict[str, int] = {"indexed": 0, "unchanged": 0, "quarantined": 0, "rejected": 0}
-    results: list[Result] = Field([], description="One for each document and each of its subjects.")
+    results: list[Result] = Field(default=[], description="One for each document and each of its subjects.")
     error: str | None = None
 
     def add(self, result: Result) -> None:

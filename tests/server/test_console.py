@@ -34,7 +34,7 @@ def browser():
 def page(browser, server):
     """It fails the test on a script error, a breach of the content policy, or a request to another host."""
     faults = []
-    with browser.new_context(locale="fr-FR", viewport={"width": 1360, "height": 900}) as context:
+    with browser.new_context(locale="fr-FR", viewport={"width": 1360, "height": 940}) as context:
         context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))

@@ -13,8 +13,8 @@ def guarded_prompt(guard: Guard, request: ChatRequest, system: str | None, max_t
     """`system` holds the passages, already guarded."""
     guard.require_plain_names(_names(request))
     prediction = text_of(request.prediction.content) if request.prediction else ""
-    turns = [_texts(message) for message in request.messages]
-    turns, stop, prediction = guard.send([turns, request.stop or [], prediction])
+    texts: list[Any] = [[_texts(message) for message in request.messages], request.stop or [], prediction]
+    turns, stop, prediction = guard.send(texts)
 
     prompt = request.model_dump(include=set(Sampling.model_fields), exclude_none=True)
     if request.max_completion_tokens is None:

@@ -20,6 +20,7 @@ export async function api(path, body, method = body ? "POST" : "GET") {
   });
   const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
   const content = isJson && response.status !== 204 ? await response.json() : await response.text();
+  if (response.status === 401) throw new Failure("invalid_api_key");
   if (!response.ok) throw new Failure(content.error?.code ?? "unavailable", content.error?.message);
   return content;
 }

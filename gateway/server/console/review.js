@@ -88,7 +88,9 @@ function heldDocument(held, session, settled) {
 
   return card(
     "review.document",
-    el("p.notice", { lang: "en" }, held.reason.replace(/ Settle it with `.*/, "")),
+    held.reason.startsWith("The verifier finds")
+      ? word("review.residues", "p.notice")
+      : el("p.notice", { lang: "en" }, held.reason),
     text,
     el("p.legend", {}, ["direct", "quasi", "doubt"].map((kind) => word(`kind.${kind}`, `mark.${kind}`))),
     decisions,

@@ -3,9 +3,7 @@ import { el, fill, highlighted, withAliases } from "./dom.js";
 import { word } from "./language.js";
 import { button, card, entityName, field, form, submit } from "./parts.js";
 
-const EXAMPLE = `Chère consœur,
-
-J'ai revu le 14/03/2024 Mme Odile VASSEUR, née le 02/04/1951 (IPP 7730512648), suivie pour une maladie de Parkinson et une fibrillation atriale.
+const EXAMPLE = `J'ai revu le 14/03/2024 Mme Odile VASSEUR, née le 02/04/1951 (IPP 7730512648), suivie pour une maladie de Parkinson et une fibrillation atriale.
 
 TA 13/8, pas de signe de Babinski. Je maintiens Eliquis 5 mg matin et soir et Modopar 125 trois fois par jour. Contrôle prévu le 11/04/2024.
 
@@ -14,7 +12,7 @@ Elle vit au 12 rue des Tilleuls, 44300 Nantes. Sa fille est joignable au 06 39 9
 Dr Yann Le Goff`;
 
 export function tryScreen() {
-  const text = el("textarea", { rows: 5, required: true });
+  const text = el("textarea", { rows: 4, required: true });
   const result = el("div.stack", { "aria-live": "polite" }, word("try.empty", "p.empty"));
   const run = async () => {
     const sent = text.value.toWellFormed();

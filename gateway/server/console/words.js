@@ -91,6 +91,10 @@ export const WORDS = {
   "review.choose": ["Choisissez un document dans la liste.", "Choose a document in the list."],
   "review.unassigned": ["Sans dossier", "No subject"],
   "review.document": ["Document en clair", "Document in clear"],
+  "review.residues": [
+    "Après masquage, le vérificateur voit encore ce qui pourrait être un identifiant.",
+    "After masking, the verifier still sees what may be an identifier.",
+  ],
   "review.span": ["Passage", "Span"],
   "review.type": ["Type", "Type"],
   "review.decision": ["Décision", "Decision"],
@@ -200,7 +204,10 @@ export const WORDS = {
 
   "error.other": ["La demande n’a pas abouti.", "The request failed."],
   "error.network": ["Le serveur ne répond pas.", "The server does not answer."],
-  "error.invalid_api_key": ["Cette clé n’est pas reconnue.", "This key is not recognised."],
+  "error.invalid_api_key": [
+    "Cette clé n’est pas reconnue : elle est inconnue, révoquée ou expirée.",
+    "This key is not recognised: it is unknown, revoked or expired.",
+  ],
   "error.permission_denied": ["Cette clé n’en donne pas le droit.", "This key does not allow it."],
   "error.subject_not_found": ["Aucun dossier ne correspond.", "No record matches."],
   "error.subject_unclear": [

@@ -35,7 +35,9 @@ class Entries(BaseModel):
 class Integrity(BaseModel):
     intact: bool
     entries: int | None = None
-    hash: str | None = Field(None, description="Of the last entry. Keep it elsewhere, to detect a cut.")
+    hash: str | None = Field(
+        default=None, description="Of the last entry. Keep it elsewhere, to detect a cut."
+    )
     problem: str | None = None
 
 

@@ -52,7 +52,7 @@ class Upload(Options, PersonalDetails):
 
 
 def _form_body() -> dict[str, Any]:
-    schema = Upload.model_json_schema() | {"required": ["files"]}
+    schema: dict[str, Any] = Upload.model_json_schema() | {"required": ["files"]}
     schema["properties"]["files"] = {"type": "array", "items": {"type": "string", "format": "binary"}}
     return {"required": True, "content": {FORM: {"schema": schema}}}
 
