@@ -90,4 +90,6 @@ def _columns(label: str) -> Iterator[bool]:
 
 def _class_of(label: str) -> str:
     """A label that nobody knows is hidden, not ignored."""
-    return OUTSIDE if label.upper() in _NOT_IDENTIFIERS else CLASS_OF.get(label.upper(), "OTHER_ID")
+    if label.upper() in _NOT_IDENTIFIERS:
+        return OUTSIDE
+    return CLASS_OF.get(label.upper(), "OTHER_ID")

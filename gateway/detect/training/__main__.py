@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from paravent.detect.tagger.folder import BUILTIN
-from paravent.detect.training.rebuild import STEPS, Sources, rebuild
+from paravent.detect.training.rebuild import STEPS, Sources, measure, rebuild
 from paravent.errors import ParaventError
 
 _REPORT_EVERY = 250
@@ -18,6 +18,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds lexicons/, prose/ and labelled/")
     parser.add_argument("--output", type=Path, default=BUILTIN, help="by default, over the shipped weights")
     parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--measure", action="store_true", help="only score the weights in --output")
     arguments = parser.parse_args()
     losses = []
 
@@ -31,7 +32,11 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:
-        rebuild(Sources(arguments.data), arguments.output, arguments.steps, report)
+        sources = Sources(arguments.data)
+        if not arguments.measure:
+            rebuild(sources, arguments.output, arguments.steps, report)
+        for name, result in measure(sources, arguments.output).items():
+            print(f"Held-out templates, {name}: {result}")
     except ParaventError as error:
         sys.exit(str(error))
 

@@ -8,6 +8,7 @@ from random import Random
 
 import torch
 
+from paravent.detect.tagger import load_tagger
 from paravent.detect.tagger.bilstm import save_network
 from paravent.detect.tagger.network import Network
 from paravent.detect.tagger.subwords import load_subwords
@@ -15,9 +16,11 @@ from paravent.detect.training.documents import Documents
 from paravent.detect.training.fit import fit
 from paravent.detect.training.grammar import Grammar, read_templates
 from paravent.detect.training.lexicons import Lexicons
+from paravent.detect.training.noise import Noise
 from paravent.detect.training.pieces import PLAIN, Piece, text_of
 from paravent.detect.training.pretrain import pretrain
 from paravent.detect.training.prose import read_case_reports, read_incident_reports
+from paravent.detect.training.score import Score, score
 from paravent.detect.training.values import build_grammar
 from paravent.detect.training.vocabulary import Vocabulary
 
@@ -54,6 +57,16 @@ def rebuild(sources: Sources, output: Path, steps: int, on_step: Callable[[int, 
     random = Random(SEED)
     fit(network, sources.documents(random), steps, RATE, random, on_step)
     save_network(network, output, steps=steps, seed=SEED)
+
+
+def measure(sources: Sources, folder: Path) -> dict[str, Score]:
+    """On the templates that training never sees, each filled five times."""
+    random = Random(SEED + 1)
+    tagger, grammar, noise = load_tagger(folder), sources.grammar(random), Noise(random)
+    examples = [
+        grammar.fill(*template) for template in read_templates() if template.held_out for _ in range(5)
+    ]
+    return {"clean": score(tagger, examples), "with noise": score(tagger, map(noise.apply, examples))}
 
 
 def _ordinary_words(pieces: list[Piece]) -> list[str]:
