@@ -19,6 +19,7 @@ from benchmarks.usual_stack import UsualStack
 from paravent import Caller, Gateway, Subject
 from paravent.evidence.evaluation_rates import rate, written
 from paravent.services.search import search
+from paravent.store.document import StoredDocument
 
 TOP = 4
 
@@ -65,12 +66,14 @@ def cohort_recall(data: Path, gateway: Gateway, subjects: int = 40, questions: i
     """The sealed int8 scan against float32, on the embedder's own vectors of short clinical sentences."""
     sentences = [s for text in corpus.prose(data) for s in re.split(r"(?<=\.) ", text) if 40 < len(s) < 90]
     sentences = list(dict.fromkeys(sentences))
-    for number in range(subjects):
-        own = sentences[questions + number :: subjects][:40]
-        gateway.ingest(map(Document, own), Subject(f"cohort-{number}"))
     context = gateway.as_caller(Caller("benchmark", ["search", "cohort"]))._context
-    chunks = [chunk for record in context.store.records() for d in record.documents() for chunk in d.chunks]
+    chunks = sentences[questions : questions + 40 * subjects]
     vectors, right = context.models.embedder.embed(chunks), []
+    for number in range(subjects):
+        document = StoredDocument(
+            "all", chunks[number::subjects], vectors[number::subjects], {"metadata": {}}
+        )
+        context.store.enrol(Subject(f"cohort-{number}")).put(document, "any")
     for question in sentences[:questions]:
         found = search(context, question, k=10, cohort=True)
         exact = {chunks[place] for place in np.argsort(-vectors @ found.vector)[:10]}

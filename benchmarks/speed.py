@@ -153,13 +153,13 @@ class Benchmark:
             )
             row(title, ms(seconds["once"]), Ratio.of(seconds["ten"], seconds["once"]))
         peaks = []
-        for documents in (256, 2560):
+        for documents in (100, 1000):
             forget_peak()
             notes = (Document(f"Note {number} : apyrétique.") for number in range(documents))
             sum(1 for _ in ingest(self.gateway._context, notes, [Subject(next(self.ids))]))
             peaks.append(megabytes())
         print(
-            f"\nPeak memory, ingesting 256 then 2,560 short documents: {peaks[0]:,.0f} and {peaks[1]:,.0f} MB"
+            f"\nPeak memory, ingesting 100 then 1,000 short documents: {peaks[0]:,.0f} and {peaks[1]:,.0f} MB"
         )
 
     def help(self) -> None:

@@ -83,7 +83,7 @@ def _start(ray: Any, address: str) -> None:
         # where it is running. Nothing here needs it.
         with patch("ray._private.node.Node.start_api_server"):
             return ray.init(address, logging_level="error", log_to_driver=False, **local)
-    except (OSError, ValueError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
+    except Exception as error:  # noqa: BLE001 - Ray raises bare Exception, for a slow start among others
         cause = type(error).__name__
     raise UnavailableError(
         f'Ray cannot be reached or started ({cause}). Give --ray a cluster\'s HOST:PORT, or "local".'

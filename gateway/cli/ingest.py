@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -46,6 +47,10 @@ Sql = Annotated[
     str | None,
     typer.Option(metavar="QUERY", help="Ingest this query's rows from the database at PARAVENT_SOURCE_URL."),
 ]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help='Share the files among a Ray cluster: HOST:PORT or "local".'),
+]
 
 
 def ingest(
@@ -59,6 +64,7 @@ def ingest(
     reference: Reference = False,
     sql: Sql = None,
     column: ColumnRules = None,
+    ray: Ray = None,
     data: Data = None,
     policy: PolicyName = None,
     as_json: Json = False,
@@ -67,6 +73,7 @@ def ingest(
     from paravent.connectors.sources.batch import gather, require_named_columns
     from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
     from paravent.connectors.sources.sql import SqlLoader
+    from paravent.services.backfill import backfill
     from paravent.services.ingest_files import ingest_files, ingest_query
 
     if not (paths or manifest or sql):
@@ -75,6 +82,8 @@ def ingest(
         raise typer.BadParameter("a name or a birth date goes with one --subject.")
     if reference and (subject or manifest or by_folder):
         raise typer.BadParameter("--reference is for files about nobody, so it takes no subject.")
+    if ray and sql:
+        raise typer.BadParameter("--ray shares out files. Run --sql without it.")
     # An address holds a password, which every user could read on a command line.
     if sql and not os.environ.get(_SOURCE_URL):
         raise typer.BadParameter(
@@ -96,9 +105,8 @@ def ingest(
         def on_part() -> None:
             bars.update(files, description=f"Files ({next(parts):,} steps)")
 
-        for result in ingest_files(
-            context, entries, reference=reference, by_folder=by_folder, columns=columns, on_part=on_part
-        ):
+        run = partial(backfill, address=ray) if ray else partial(ingest_files, on_part=on_part)
+        for result in run(context, entries, reference=reference, by_folder=by_folder, columns=columns):
             bars.advance(files)
             results.append(_said(result))
         if query:

@@ -4,25 +4,27 @@ Nothing of it is stored. A document's terms are drawn from its text once that is
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from Stemmer import Stemmer
 
 from paravent.alias_format import ALIAS
-from paravent.normalise import Normalised, fold
 from paravent.store.document import StoredDocument
 
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
-_WORD = re.compile(r"[^\W_]+")
+# Not an elided word. The same letter alone does count: "hépatite C", "vitamine D".
+_WORD = re.compile(r"[^\W_]{2,}|[^\W_](?!['’])")
+_UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")  # Accents, soft hyphens and joiners.
 _EMPTY_WORDS = frozenset(
     _WORD.findall(
-        "a au aux avec c ce ces cet cette chez d dans de des du elle en est et etait ete il l la le les leur "
-        "lui m madame mme monsieur mr n ne on ou par pas pour qu que quel quelle quelles quels qui quoi "
-        "redact s sa se ses son sont sur t un une y"
+        "a au aux avec ce ces cet cette chez dans de des du elle en est et etait ete il la le les leur "
+        "lui m madame mme monsieur mr ne on ou par pas pour qu que quel quelle quelles quels qui quoi "
+        "redact sa se ses son sont sur t un une y"
     )
 )
 
@@ -46,7 +48,7 @@ def matches(
     terms = _terms_of([*own, *others])
     hashes = np.concatenate([each.hashes for each in terms])
     lengths = np.concatenate([each.lengths for each in terms])
-    [words] = _hashed([ALIAS.sub(" ", question)])
+    words = _Stems().of(question)
     named = [hash(alias) for alias in aliases]
 
     places = np.flatnonzero(np.isin(hashes, np.array([*words, *named], dtype=np.int64)))
@@ -76,29 +78,31 @@ def _rarity(chunks_with_term: np.ndarray, total: int) -> np.ndarray:
 
 def _terms_of(documents: Sequence[StoredDocument]) -> list[_Terms]:
     new = [document for document in documents if document not in _TERMS]
-    hashed = _hashed(chunk for document in new for chunk in document.chunks)
+    stems = _Stems()
     for document in new:
-        chunks = [next(hashed) for _ in document.chunks]
+        chunks = [stems.of(chunk) + _aliases(chunk) for chunk in document.chunks]
         hashes = np.fromiter(chain(*chunks), np.int64)
         _TERMS[document] = _Terms(hashes, np.fromiter(map(len, chunks), np.int64))
     return [_TERMS[document] for document in documents]
 
 
-def _hashed(texts: Iterable[str]) -> Iterator[list[int]]:
-    stems = _Stems()
-    for text in texts:
-        words = _WORD.findall(fold(Normalised(ALIAS.sub(" ", text)).text))
-        aliases = [hash(alias["name"]) for alias in ALIAS.finditer(text)]
-        yield [stems[word] for word in words if word not in _EMPTY_WORDS] + aliases
+def _aliases(text: str) -> list[int]:
+    return [hash(alias["name"]) for alias in ALIAS.finditer(text)]
 
 
 class _Stems(dict[str, int]):
     """For one call. The stemmer's own cache is off: it would keep an erased record's words."""
 
     def __init__(self) -> None:
-        self._stemmer = Stemmer("french", maxCacheSize=0)
+        super().__init__(dict.fromkeys(_EMPTY_WORDS, 0))
+        self._stem = Stemmer("french", maxCacheSize=0).stemWord
+
+    def of(self, text: str) -> list[int]:
+        # Coarser than `Normalised` and `fold`, which keep offsets and would double the time to open a record.
+        plain = _UNSEEN.sub("", normalize("NFKD", ALIAS.sub(" ", text)).lower()).replace("œ", "oe")
+        return list(filter(None, map(self.__getitem__, _WORD.findall(plain))))
 
     def __missing__(self, word: str) -> int:
-        # People type without accents, so words are folded first, and the stemmer then leaves "opere(e)".
-        self[word] = hash(self._stemmer.stemWord(word).rstrip("e") or word)
-        return self[word]
+        # People type without accents, so these go first, and the stemmer then leaves "opere(e)".
+        hashed = self[word] = hash(self._stem(word).rstrip("e") or word)
+        return hashed

@@ -68,6 +68,12 @@ def test_a_workers_fault_comes_back_as_one_line_that_quotes_nothing(gateway, ent
     assert b"Vasseur" not in cluster.seen
 
 
+def test_the_command_hands_its_files_and_options_to_the_cluster(paravent, entries, cluster):
+    ran = paravent("ingest", entries[0].source.content, "--subject", PATIENTS[0].id, "--ray", "local")
+    assert (ran.status, bool(cluster.seen)) == (0, True)
+    assert "1 indexed" in ran.err
+
+
 def test_several_machines_are_refused_the_embedded_index(gateway, entries, cluster):
     cluster.machines = 2
     with pytest.raises(ConfigurationError, match="qdrant_url"):

@@ -85,6 +85,13 @@ def test_words_match_whatever_their_case_accents_and_ending(asked, written):
     assert list(lexical.matches(asked, [], [document("d", "Toux sèche.", written)], []) > 0) == [False, True]
 
 
+def test_a_letter_alone_is_a_word_and_an_elided_one_is_not():
+    found = lexical.matches(
+        "vitamine D", [], [document("d", "vitamine d'appoint", "vitamine D, le soir")], []
+    )
+    assert found[0] < found[1]
+
+
 def test_an_alias_matches_in_its_own_record_alone_and_its_label_is_no_word():
     own, other = document("a", "[PERSONNE_002]", "[PERSONNE_003]"), document("b", "[PERSONNE_002]")
     found = lexical.matches("une personne, [PERSONNE_002]", ["PERSONNE_002"], [own], [other])
