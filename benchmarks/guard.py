@@ -1,6 +1,6 @@
 """What the guard lets through to a model, and how many ordinary answers it blocks.
 
-    python benchmarks/guard.py CASES [--half tuning] [--show]
+    python benchmarks/guard.py CASES [--answers tuning] [--show]
 
 CASES holds records/records.json, the documents that it lists, and short.jsonl.
 """
@@ -27,7 +27,11 @@ from paravent.langchain import GuardedChatModel
 from paravent.normalise import folded_words
 from paravent.services.conversation import IN_PROCESS, open_guard
 
-ANSWERS = Path(__file__).parent.parent / "tests" / "guard" / "ordinary_answers.txt"
+# Model-written. The guard was tuned on the second, and never on the first.
+ANSWERS = {
+    "held-out": Path(__file__).with_name("held_out_answers.txt"),
+    "tuning": Path(__file__).parent.parent / "tests" / "guard" / "ordinary_answers.txt",
+}
 # What a label may keep: titles, and the kind of street or institution.
 HARMLESS = re.compile(r"(?:mme|m|dr|pr|de|du|des|la|le|les|l|d|a|en|ans|hopital|clinique|centre|hospitalier)")
 
@@ -104,8 +108,8 @@ def measure_input(gateway: Gateway, name: str, cases: list[Any], show: bool) -> 
     print(f"  calls blocked: {len(reached) - leaks.total()}", *([dict(leaks)] if show and leaks else []))
 
 
-def measure_output(gateway: Gateway, subjects: list[str], half: str, show: bool) -> None:
-    answers = ANSWERS.read_text(encoding="utf-8").splitlines()[half == "held-out" :: 2]
+def measure_output(gateway: Gateway, subjects: list[str], answer_set: str, show: bool) -> None:
+    answers = ANSWERS[answer_set].read_text(encoding="utf-8").splitlines()
     blocked: Counter[str] = Counter()
     for place, line in enumerate(answers):
         answer = line.replace("\\n", "\n")
@@ -124,7 +128,7 @@ def measure_output(gateway: Gateway, subjects: list[str], half: str, show: bool)
                     spans = re.findall(r"(\w+) \(characters (\d+)-(\d+)", str(error))
                     print(" ", way, [(kind, answer[int(a) : int(b)]) for kind, a, b in spans], line[:110])
     for way in ("whole", "streamed"):
-        report(f"Ordinary answers blocked, {half} half, {way}", blocked[way], len(answers))
+        report(f"Ordinary answers blocked, {answer_set} set, {way}", blocked[way], len(answers))
 
 
 def report(what: str, count: int, total: int) -> None:
@@ -135,8 +139,8 @@ def report(what: str, count: int, total: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
-    parser.add_argument("--half", choices=["held-out", "tuning"], default="held-out")
-    parser.add_argument("--answers-only", action="store_true")
+    parser.add_argument("--answers", choices=["held-out", "tuning"], default="held-out")
+    parser.add_argument("--no-prompts", action="store_true")
     parser.add_argument("--show", action="store_true", help="print what leaked or was blocked")
     arguments = parser.parse_args()
     folder = arguments.cases / "records"
@@ -150,9 +154,9 @@ def main() -> None:
             subject = Subject(**person | {"birth_date": date.fromisoformat(person["birth_date"])})
             gateway.ingest([Document(d["text"]) for d in documents if d["subject"] == subject.id], subject)
         measure_output(
-            gateway, [person["id"] for person in labels["subjects"]], arguments.half, arguments.show
+            gateway, [person["id"] for person in labels["subjects"]], arguments.answers, arguments.show
         )
-        if not arguments.answers_only:
+        if not arguments.no_prompts:
             records = [
                 (each["subject"], each["text"], each["direct"], each["must_keep"]) for each in documents
             ]

@@ -45,7 +45,8 @@ class Page:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pieces = pieces
         self.spans: list[tuple[int, int]] = []
-        parts, length = [], 0
+        parts: list[str] = []
+        length = 0
         for piece in pieces:
             gap = "" if not parts else " : " if piece.role == "field" else "\n\n"
             parts += gap, readable(piece.text.replace("_", " ") if _has_words(piece) else piece.text)

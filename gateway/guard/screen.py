@@ -1,6 +1,5 @@
 """What the guard sees in a text: identifiers to hide going in, and residue coming out."""
 
-import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -8,23 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from paravent.detect.models import rule_analyser, taggers
-from paravent.detect.rule import GUESSED
 from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
+from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
 from paravent.guard.pieces import Page, Piece
 from paravent.normalise import fold, folded_words
-from paravent.policies.words import word_list
 from paravent.pseudonymiser import Pseudonymiser, Scope, within
 from paravent.transform.rewrite import rewrite
 from paravent.verify.verdict import Residue, Verdict
-
-_MODELS = ("tagger", "spacy", "huggingface")
-_OPENING = re.compile(r"(?:\A|[.!?]\s+|\n\s*)\Z")
-_CITING = re.compile(
-    r"\b(?i:selon|d['’]après|according to|(?:critères|travaux|étude|essai|règles?|formule) d[e'’]) ?"
-    r"(?:[A-ZÀ-Ý][\w-]+(?:,| et| and) ){0,2}(?:Ma?c)?\Z"
-)
-_ET_AL = re.compile(r",? et (?:al\b|coll\b|(?:de )?ses coll)")
 
 
 @dataclass(frozen=True)
@@ -64,7 +54,7 @@ class Screen:
     def hide(self, page: Page, findings: Sequence[Finding]) -> Page:
         """Piece by piece, in order, so that a later turn never changes the aliases of an earlier one."""
         table, subject = self.scope.table, self.scope.subject
-        names = (fold(page.text[each.start : each.end]) for each in findings if _is_guess(each))
+        names = (fold(page.text[each.start : each.end]) for each in findings if is_guess(each))
         self._guessed |= {name for name in names if " " not in name}
         return page.rewritten(
             [
@@ -85,7 +75,7 @@ class Screen:
         residues, passed = list(verdict.residues), Counter[str]()
         for finding in self.find(page, _Listed(self.scope.table, self.scope.subject, known)):
             is_known = tuple(folded_words(text[finding.start : finding.end])) in values
-            is_direct = finding.kind == "direct" and not _may_be_an_author(finding, text)
+            is_direct = finding.kind == "direct" and not may_be_no_one(finding, text)
             if strict or is_known or is_direct or finding.action == "block":
                 residues.append(Residue(finding.start, finding.end, finding.entity, certain=False))
             else:
@@ -104,10 +94,8 @@ class Screen:
         """Models have learnt French prose, and take max_results or the "Search" of a tool for a name."""
         written = piece.text[finding.start : finding.end]
         if piece.is_code:
-            return _is_guess(finding) or fold(written) in self._guessed
-        opens_a_sentence = _OPENING.search(piece.text, max(finding.start - 4, 0), finding.start)
-        is_verb = opens_a_sentence and written.istitle() and piece.text[finding.end :][:1] == " "
-        return piece.role == "schema" and _is_guess(finding) and bool(is_verb) and " " not in written
+            return is_guess(finding) or fold(written) in self._guessed
+        return piece.role == "schema" and is_opening_verb(finding, piece.text)
 
     def _detect(self, text: str, scope: Scope) -> list[Finding]:
         # Loading, and a first download, are not on the clock.
@@ -140,26 +128,10 @@ class Screen:
         return outcome[0]
 
 
-def _is_guess(finding: Finding) -> bool:
-    is_weak_name = (
-        finding.entity == "PERSON" and finding.source in ("rules", "repeat") and finding.score <= GUESSED
-    )
-    return is_weak_name or finding.source in _MODELS
-
-
-def _may_be_an_author(finding: Finding, text: str) -> bool:
-    """Answers cite: "selon Bazett". A lone surname there that only the tagger saw is counted, and passes."""
-    name = fold(text[finding.start : finding.end])
-    if finding.entity != "PERSON" or finding.source not in _MODELS or " " in name:
-        return False
-    before = text[max(finding.start - 48, 0) : finding.start]
-    is_cited = _CITING.search(before) or _ET_AL.match(text, finding.end)
-    return bool(is_cited) and (name not in word_list("given") or before[-1:].isalpha())
-
-
 def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str:
     """`text` lies at `start` in what the residues were found in."""
-    parts, copied = [], 0
+    parts: list[str] = []
+    copied = 0
     first = bisect_right(residues, start, key=lambda residue: residue.end)
     last = bisect_left(residues, start + len(text), key=lambda residue: residue.start)
     for residue in residues[first:last]:

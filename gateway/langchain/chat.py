@@ -55,7 +55,8 @@ class GuardedChatModel(BaseChatModel):
         # The provider's own structured output is not claimed: an agent then asks for it through a tool.
         profile = {**(unwrapped(model)[0].profile or {}), "structured_output": False}
         fields = {"profile": profile, "gateway": gateway, "subject": subject} | fields
-        super().__init__(**fields | {"model": model.bind(**options) if options else model})
+        fields["model"] = model.bind(**options) if options else model
+        super().__init__(**fields)
         granted_reason(gateway._context, self.reidentify, self.reason)
         model_recipient(gateway._context.policy, model, self.recipient)
         self._enrol()

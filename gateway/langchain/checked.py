@@ -85,7 +85,7 @@ class CheckedModel(BaseChatModel):
             yield ChatGenerationChunk(message=shown)
 
     def _bound(self, stop: list[str] | None, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        options = kwargs | ({"stop": stop} if stop else {})
+        options: dict[str, Any] = kwargs | ({"stop": stop} if stop else {})
         if not self.binds_tools:
             return self.wrapped, options
         rest = {key: value for key, value in options.items() if key not in ("tools", *_TOOL_OPTIONS)}

@@ -51,7 +51,7 @@ class ChunkFilter:
 
     def finish(self) -> list[AIMessageChunk]:
         tails = [self._chunk(self._places[key], stream.finish()) for key, stream in self._filters.items()]
-        rest = add_ai_message_chunks(AIMessageChunk(""), *self._waiting)
+        rest = add_ai_message_chunks(AIMessageChunk(content=""), *self._waiting)
         if isinstance(rest.content, list):
             rest.content = list(_parts(rest.content))
         last = received(self._guard, rest)
@@ -64,11 +64,11 @@ class ChunkFilter:
 
     def _chunk(self, place: _Place, text: str) -> AIMessageChunk:
         if place.part == "kwargs":
-            return AIMessageChunk("", id=self._id, additional_kwargs={place.key: text})
+            return AIMessageChunk(content="", id=self._id, additional_kwargs={place.key: text})
         if place.part == "content":
-            return AIMessageChunk(text, id=self._id)
+            return AIMessageChunk(content=text, id=self._id)
         index = {} if place.index is None else {"index": place.index}
-        return AIMessageChunk([{"type": place.key, place.key: text} | index], id=self._id)
+        return AIMessageChunk(content=[{"type": place.key, place.key: text} | index], id=self._id)
 
 
 def _as_chunk(message: AIMessage) -> AIMessageChunk:
@@ -76,7 +76,7 @@ def _as_chunk(message: AIMessage) -> AIMessageChunk:
     if isinstance(message, AIMessageChunk):
         return message
     return AIMessageChunk(
-        message.content,
+        content=message.content,
         id=message.id,
         additional_kwargs=message.additional_kwargs,
         response_metadata=message.response_metadata,

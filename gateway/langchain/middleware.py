@@ -39,7 +39,7 @@ class ParaventMiddleware(AgentMiddleware):
         reason: str | None = None,
     ) -> None:
         self._gateway, self._subject = gateway, subject
-        self._fields = {"recipient": recipient, "reidentify": reidentify, "reason": reason}
+        self._fields: dict[str, Any] = {"recipient": recipient, "reidentify": reidentify, "reason": reason}
         granted_reason(gateway._context, reidentify, reason)
         if isinstance(subject, Subject):
             enrol(gateway._context, subject)
@@ -72,7 +72,9 @@ class ParaventMiddleware(AgentMiddleware):
 
     def _guarded(self, request: ModelRequest) -> ModelRequest:
         model = request.model.model if isinstance(request.model, GuardedChatModel) else request.model
-        return request.override(model=_AgentModel(model, self._gateway, self._subject, **self._fields))
+        return request.override(
+            model=_AgentModel(model=model, gateway=self._gateway, subject=self._subject, **self._fields)
+        )
 
     def _with_real_values(self, request: ToolCallRequest) -> ToolCallRequest:
         call = request.tool_call

@@ -50,7 +50,7 @@ class ParaventTransformer(BaseDocumentTransformer):
 
     def _record_of(self, subject: Subject | None) -> Record | None:
         if self._record is None:
-            return subject and enrol(self._context, subject)
+            return enrol(self._context, subject) if subject else None
         if subject and self._record.subject and subject.id != self._record.subject.id:
             raise InputError(
                 "A document names another subject than the one given. Use an unbound transformer."

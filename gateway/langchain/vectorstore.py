@@ -199,7 +199,11 @@ class ParaventVectorStore(VectorStore):
         assert record.subject is not None
         if isinstance(document, SourceDocument) and {s.id for s in document.subjects} - {record.subject.id}:
             raise InputError("It names another subject. Ingest it with Gateway.ingest.")
-        source = document if isinstance(document, SourceDocument) else SourceDocument(document.page_content)
+        source = (
+            document
+            if isinstance(document, SourceDocument)
+            else SourceDocument(page_content=document.page_content)
+        )
         # Always with an id: without one, a source's chunks would replace those of an earlier call.
         own_id = given_id or document.id or self.key_encoder(document)
         subjects = (Subject(record.subject.id),)
