@@ -35,7 +35,7 @@ def may_be_no_one(finding: Finding, answer: str) -> bool:
         fold(answer[finding.start : finding.end]),
         answer[max(finding.start - 64, 0) : finding.start],
     )
-    is_given = name in word_list("given") and not before[-1:].isalpha()
+    is_given = name.split()[0] in word_list("given") and not before[-1:].isalpha()
     if is_given:
         return False
     if _NAMING.search(before):
