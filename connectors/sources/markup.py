@@ -1,6 +1,7 @@
 """XML, parsed with no entity and no network."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from paravent.connectors.sources.limits import MAX_MARKUP_DEPTH
 from paravent.connectors.sources.source import ENTITIES
 from paravent.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def parse_xml(content: bytes) -> Element:

@@ -54,7 +54,8 @@ class GuardedChatModel(BaseChatModel):
             raise ConfigurationError(f"GuardedChatModel has no argument {unknown[0]}. See docs/langchain.md.")
         # The provider's own structured output is not claimed: an agent then asks for it through a tool.
         profile = {**(unwrapped(model)[0].profile or {}), "structured_output": False}
-        fields = {"profile": profile, "gateway": gateway, "subject": subject} | fields
+        fields.setdefault("profile", profile)
+        fields.update(gateway=gateway, subject=subject)
         fields["model"] = model.bind(**options) if options else model
         super().__init__(**fields)
         granted_reason(gateway._context, self.reidentify, self.reason)

@@ -21,14 +21,15 @@ class FileMarks:
     def __init__(self, context: Context, entry: Entry, options: object) -> None:
         self._store = context.store
         with entry.source.open() as stream:
-            self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         method = [version("paravent"), context.policy.hash, context.models.pseudonymiser.detector.method]
         place = [entry.source.origin, entry.source.name, entry.folders, entry.doubt, options]
         told = json.dumps([self._content, method, place, [_identity(one) for one in entry.subjects]])
         self._version = "version " + hashlib.sha256(told.encode()).hexdigest()
 
     def of(self, subjects: Sequence[Subject], copies: int) -> tuple[str, ...]:
-        whole = (f"{self._version} {copies} {_identity(subject)}" for subject in subjects or [None])
+        owners: Sequence[Subject | None] = subjects or [None]
+        whole = (f"{self._version} {copies} {_identity(subject)}" for subject in owners)
         return self._content, self._version, *whole
 
     def finished(self) -> list[tuple[Record, str]]:

@@ -200,11 +200,12 @@ class _Intake:
 
 
 def _filed(part: SourceDocument, whose: Attributed, marks: tuple[str, ...] = ()) -> Filed:
-    fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "known", "fields")}
+    fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "fields")}
     known = (*part.known, *(item for subject in part.subjects for item in subject.identifiers()))
     doubt = part.doubt if part.doubt and whose.doubt in (None, NO_SUBJECT) else whose.doubt
     return Filed(
-        **fields | {"known": known},
+        **fields,
+        known=known,
         subjects=whose.subjects,
         doubt=doubt,
         marks=marks,

@@ -14,13 +14,15 @@ from paravent.verify.verdict import Residue
 class _Shape(NamedTuple):
     entity: str
     pattern: re.Pattern[str]
-    proof: Callable[[str], bool] = lambda _: False
-    needs_proof: bool = False
+    proof: Callable[[str], bool]
+    needs_proof: bool
 
 
-def _shape(entity: str, pattern: str, *rest: Callable[[str], bool], needs_proof: bool = False) -> _Shape:
+def _shape(
+    entity: str, pattern: str, proof: Callable[[str], bool] = lambda _: False, needs_proof: bool = False
+) -> _Shape:
     whole = re.compile(rf"(?<![a-z0-9])(?<!\d[.,])(?:{pattern})(?![a-z0-9])")
-    return _Shape(entity, whole, *rest, needs_proof=needs_proof)
+    return _Shape(entity, whole, proof, needs_proof)
 
 
 def _bare(check: Callable[[str], bool]) -> Callable[[str], bool]:

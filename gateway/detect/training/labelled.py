@@ -75,7 +75,8 @@ def _pieces(record: _Record) -> list[Piece]:
         text = Normalised(record.text[start:end]).text
         return [Piece(text, unmarked)] if record.complete else list(partly_labelled(text, unmarked))
 
-    pieces, done = [], 0
+    pieces: list[Piece] = []
+    done = 0
     for number, span in sorted(enumerate(record.spans, 1), key=lambda pair: pair[1].start):
         if not 0 <= span.start < span.end <= len(record.text):
             raise InputError(

@@ -60,7 +60,9 @@ def read_incident_reports(path: Path) -> list[list[Piece]]:
     for record in _records(path):
         text, done = record["text"], 0
         sentences.append([])
-        for span in [*record["spans"], {"start": len(text), "end": len(text), "label": OUTSIDE}]:
+        spans = list(record["spans"])
+        spans.append({"start": len(text), "end": len(text), "label": OUTSIDE})
+        for span in spans:
             for index, part in enumerate(_SENTENCE_END.split(Normalised(text[done : span["start"]]).text)):
                 if index:
                     sentences.append([])
