@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from paravent import Policy
+from paravent import Anonymizer, Policy
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,3 +47,8 @@ def test_links_lead_to_files(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_readmes_before_and_after_is_real():
+    before, after = blocks(PAGES[0], "text")
+    assert Anonymizer().anonymize(before).text == after
