@@ -1,0 +1,103 @@
+import json
+import re
+from itertools import islice
+from random import Random
+
+import pytest
+import torch
+
+from paravent.detect.tagger import load_tagger
+from paravent.detect.tagger.labels import CLASSES
+from paravent.detect.training.fit import partial_label_loss
+from paravent.detect.training.grammar import read_slots, read_templates
+from paravent.detect.training.pieces import PLAIN, Piece, classes, text_of, to_example
+from paravent.detect.training.prose import is_held_out
+from paravent.detect.training.rebuild import Sources, rebuild
+from paravent.errors import InputError
+
+LEXICONS = {
+    "first_names": "name\tcount\nODILE\t900\nNOAM\t40",
+    "surnames": "name\tcount\nVASSEUR\t900\nKERBRAT\t40",
+    "communes": "name\tpopulation\nVannes\t50000",
+    "hospitals": "name\nCLINIQUE DES COURLIS",
+    "drugs": "name\ttype\nDOLIPRANE\tbrand\nPARACÉTAMOL\tsubstance",
+    "cim10": "name\tcode\nAsthme allergique, sans précision\tJ459",
+    "rare_diseases": "name\nMaladie de Fabry",
+}
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    data = tmp_path_factory.mktemp("data")
+    kept, held = (
+        next(f"r{n}" for n in range(99) if is_held_out(f"r{n}") == wanted) for wanted in (False, True)
+    )
+    reports = [
+        {"id": kept, "text": "La patiente tousse depuis hier. Elle est originaire de Fès."},
+        {"id": held, "text": "Phrase réservée."},
+    ]
+    incident = {"text": "Hier, Noam a chuté.", "spans": [{"start": 6, "end": 10, "label": "PERSON"}]}
+    files = {f"lexicons/{name}.tsv": rows for name, rows in LEXICONS.items()}
+    files["prose/e3c.jsonl"] = "\n".join(map(json.dumps, reports))
+    files["labelled/popcorn-train.jsonl"] = json.dumps(incident)
+    for name, content in files.items():
+        (data / name).parent.mkdir(exist_ok=True)
+        (data / name).write_text(content, encoding="utf-8")
+    return Sources(data)
+
+
+@pytest.fixture(scope="module")
+def grammar(sources):
+    return sources.grammar(Random(0))
+
+
+def test_every_template_and_slot_is_filled_completely(grammar):
+    templates = read_templates()
+    assert len(set(templates)) > 2000
+    entries = {(entry, False) for slot in read_slots().values() for entry in slot}
+    for template in [*templates, *entries]:
+        assert not re.search(r"\{[\w#@-]+\}|\]\([A-Z_]+\)", text_of(grammar.fill(*template))), template
+
+
+def test_a_place_inside_a_description_keeps_its_class(grammar):
+    pieces = grammar.fill("[le maire de {CITY}](DESCRIPTION)")
+    assert [piece.allowed for piece in pieces if piece.text] == [classes("DESCRIPTION"), classes("LOCATION")]
+
+
+def test_a_word_glued_to_an_identifier_goes_with_it():
+    example = to_example([Piece("vu mme"), Piece("roy anne", classes("PERSON")), Piece(".")])
+    assert example.allowed.tolist() == [PLAIN, classes("PERSON"), classes("PERSON"), PLAIN]
+    assert example.opens[1:3].tolist() == [True, False]
+
+
+def test_held_out_reports_are_not_read_and_unlabelled_places_are_not_negatives(sources):
+    (cough,), (origin,) = sources.case_reports
+    assert cough.allowed == PLAIN
+    assert origin.allowed & classes("LOCATION") and not origin.allowed & classes("PERSON")
+
+
+def test_the_same_seed_gives_the_same_documents(sources):
+    first, second = (list(islice(sources.documents(Random(3)), 200)) for _ in range(2))
+    assert first == second
+
+
+def test_any_allowed_class_is_right():
+    logits = torch.zeros(1, len(CLASSES) + 1)
+    logits[0, CLASSES.index("LOCATION")] = 20
+
+    def loss(allowed):
+        return partial_label_loss(logits, torch.tensor([allowed]), torch.tensor([False]))
+
+    assert loss(PLAIN | classes("LOCATION")) < 0.01 < 10 < loss(PLAIN)
+
+
+def test_a_short_rebuild_learns_and_writes_a_tagger(sources, tmp_path):
+    losses = []
+    rebuild(sources, tmp_path, 12, lambda _, loss: losses.append(loss))
+    assert min(losses[-4:]) < losses[0] * 0.7
+    assert load_tagger(tmp_path).version != load_tagger().version
+
+
+def test_a_missing_source_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"drugs\.tsv"):
+        Sources(tmp_path)
