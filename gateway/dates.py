@@ -29,13 +29,14 @@ NUMBER_WORDS = {word: value for value, word in enumerate(_UP_TO_SIXTEEN.split(),
 }  # fmt: skip
 
 _OCR_DIGITS = str.maketrans("oil", "011")
-_TIME = re.compile(r"(?:(?<=\d)t|\s+(?:a\s+)?)\d\d?[:h]\d\d.*", re.DOTALL)
+_TIME = re.compile(r"(?:(?<=\d)t|\s+)\d\d?(?::\d\d| ?h(?:eures?)?(?![a-z])).*", re.DOTALL)
+_TUESDAY = re.compile(r"\Amar\.?,? (?=\d\d?(?:[/.-]\d|(?:er)? [a-z]{3}))")
 
 
 def parse_date(written: str) -> date | None:
     """None unless day, month and year are all there. The day comes first wherever both orders are valid,
     and a two-digit year is the latest one no more than ten years ahead."""
-    text = _TIME.sub("", fold(Normalised(written[:120]).text))
+    text = _TUESDAY.sub("", _TIME.sub("", fold(Normalised(written[:120]).text)))
     text = re.sub(r"(?<![a-z])[\doil]*\d[\doil]*(?![a-z])", lambda run: run[0].translate(_OCR_DIGITS), text)
     words = re.findall(r"\d+|[a-z]+", text)
     # "sept" is a month only when no other word is.
@@ -48,7 +49,7 @@ def parse_date(written: str) -> date | None:
 
 def _around_month(before: list[str], month: int, after: list[str]) -> date | None:
     numbers = [*_numbers(before), *_numbers(after)]
-    if len(numbers) != 2:
+    if len(numbers) != 2 or not _numbers(after):  # "12-14 mars" is not in 2014.
         return None
     day, year = reversed(numbers) if numbers[0] > 31 else numbers
     return _valid(year, month, day)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from rapidfuzz.distance import OSA
 
 from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.words import word_list
 from paravent.subject import Subject
 
 _PARTICLES = frozenset(["de", "du", "des", "le", "la", "el", "al", "da", "di", "van", "von", "der", "dos"])
@@ -34,13 +35,13 @@ class Name:
 
     def respelt_as(self, subject: Subject) -> "Name":
         """With a typo or a missing space in the subject's own name put right."""
-        spellings = {}
+        spellings: dict[str, tuple[str, ...]] = {}
         for written in filter(None, (subject.given_name, subject.family_name)):
             words = tuple(Name.parse(written).words)
             spellings |= {word: (word,) for word in words} | {"".join(folded_words(written)): words}
 
         def respell(word: str) -> tuple[str, ...]:
-            close = (words for spelling, words in spellings.items() if is_misspelling(word, spelling))
+            close = (words for spelling, words in spellings.items() if is_same_name(word, spelling))
             return spellings.get(word) or next(close, (word,))
 
         parts = tuple(tuple(right for word in part for right in respell(word)) for part in self.parts)
@@ -54,3 +55,8 @@ def full_name(subject: Subject) -> str:
 def is_misspelling(word: str, name: str) -> bool:
     """One slip at most, in a name long enough for a slip to leave it recognisable."""
     return len(name) >= _SHORTEST_MISSPELT and OSA.distance(word, name, score_cutoff=1) <= 1
+
+
+def is_same_name(word: str, name: str) -> bool:
+    """A slip is forgiven, unless it makes another given name: Julien is Julie's brother."""
+    return word == name or (is_misspelling(word, name) and not {word, name} <= word_list("given"))

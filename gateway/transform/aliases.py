@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import date, timedelta
+from typing import Any
 
 from paravent.alias_format import alias_name
 from paravent.dates import parse_date
@@ -31,7 +32,7 @@ class AliasTable:
     def __init__(
         self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True, origin_spread: int = 1
     ) -> None:
-        state = json.loads(stored) if stored else {"format": _FORMAT}
+        state: dict[str, Any] = json.loads(stored) if stored else {"format": _FORMAT}
         if state["format"] != _FORMAT:
             raise IntegrityError("These aliases were written by a later Paravent. Upgrade it.")
         self._digest = digest
@@ -68,12 +69,11 @@ class AliasTable:
     def aliases_for_people(
         self, mentions: Sequence[tuple[str, Cues]], label: str, subject: Subject | None, sex: Sex | None
     ) -> list[str]:
-        """All of a text's mentions at once: full names are settled first, so that short ones can join them."""
-        if subject and full_name(subject):
-            self._introduce(subject, label, sex)
+        """All of a text's mentions at once: full names come first, so that short ones can join them."""
         distinct = {mention: self._mentioned(*mention, subject) for mention in dict.fromkeys(mentions)}
-        fullest_first = sorted(distinct, key=lambda mention: distinct[mention].fullness(), reverse=True)
-        people = {mention: self._people.resolve(distinct[mention]) for mention in fullest_first}
+        if subject and full_name(subject):
+            self._introduce(subject, label, sex).take_sex_from(distinct.values())
+        people = dict(zip(distinct, self._people.resolve_all(list(distinct.values())), strict=True))
         return [self._alias_of(people[mention], label) for mention in mentions]
 
     def interval(self, day: date) -> str:
@@ -133,7 +133,7 @@ class AliasTable:
             self._origin, self._series = None, self._series + 1
         return count
 
-    def _introduce(self, subject: Subject, label: str, sex: Sex | None) -> None:
+    def _introduce(self, subject: Subject, label: str, sex: Sex | None) -> Person:
         named = self._mentioned(full_name(subject), Cues(sex), None)
         named.is_subject = True
         people = self._people.all
@@ -142,11 +142,12 @@ class AliasTable:
         )
         if before and before.is_subject and before.words == named.words:
             before.sex = before.sex or sex
-            return
+            return before
         if before:  # The name was given late, or corrected.
             named.alias, named.sex = before.alias, before.sex or sex
         self._people = People([named, *(person for person in people if person is not before)])
         self._alias_of(named, label)
+        return named
 
     def _mentioned(self, written: str, cues: Cues, subject: Subject | None) -> Person:
         name = Name.parse(written)
@@ -175,6 +176,6 @@ def _comparable(entity: str, written: str) -> str:
         return re.sub(r"^(?:00)?330?(?=\d{9}$)", "0", _plain(written))
     if entity == "FR_NIR" and len(_plain(written)) == 15:
         return _plain(written)[:13]  # With or without its key.
-    if entity.endswith("DATE"):
+    if entity.endswith("DATE") or entity in ("IP_ADDRESS", "GPS"):
         return " ".join(folded_words(written))  # 1/11 is not 11/1.
     return _plain(written) or written

@@ -17,8 +17,12 @@ _BEFORE = re.compile(
 )
 _PATIENT_SEX: dict[Sex, re.Pattern[str]] = {
     "f": re.compile(r"\b(?:nee le|(?:la|votre|cette) patiente|patiente ?:|son (?:mari|epoux)\b)"),
-    "m": re.compile(r"\b(?:ne le|(?:ce|votre) patient\b|son epouse\b|sa femme\b)"),
+    "m": re.compile(r"\b(?:ne le ?:? ?\d|(?:ce|votre) patient\b|son epouse\b|sa femme\b)"),
 }
+_RELATIVES_BIRTH = re.compile(
+    rf"\b(?:{_OWNER}(?:{_FEMALE_KIN}|{_MALE_KIN})|une? (?:fille|fils|garcon))\b"
+    r"(?:[ ,(]{1,2}[\w-]{1,30}){0,2}?[ ,(]{1,2}nee? le\b"
+)
 
 
 class Cues(NamedTuple):
@@ -36,6 +40,11 @@ def cues_before(text: str, start: int) -> Cues:
 
 def patient_sex(text: str) -> Sex | None:
     """A guess from the top of a document, when all its hints agree. It only decides who "M. Vasseur" is."""
-    head = fold(Normalised(text[:2000]).text)
+    head = without_relatives_births(fold(Normalised(text[:2000]).text))
     found = [sex for sex, pattern in _PATIENT_SEX.items() if pattern.search(head)]
     return found[0] if len(found) == 1 else None
+
+
+def without_relatives_births(folded: str) -> str:
+    """ "Son fils Luc, né le" says nothing of the patient."""
+    return _RELATIVES_BIRTH.sub(" ", folded)

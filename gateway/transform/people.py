@@ -1,7 +1,7 @@
 """Which mentions are one person. It compares keyed hashes only, so it also works with no way back."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from paravent.names import Name
@@ -38,6 +38,8 @@ class Person:
         short, long = sorted((self, other), key=Person.fullness)
         if not short.words.keys() <= long.words.keys():
             return False
+        if len(short.words) == 1 and {self._title(), other._title()} == {"doctor", "civil"}:
+            return False  # Dr Martin's patient is Mme Martin.
         for compound in long.compounds:  # Jean Martin is not Jean-Pierre Martin.
             if 0 < sum(word in short.words for word in compound) < len(compound):
                 return False
@@ -53,8 +55,20 @@ class Person:
             self.written = mention.written
         self.sex = self.sex or mention.sex
 
+    def take_sex_from(self, mentions: Iterable["Person"]) -> None:
+        """A title before the full name outweighs a guess: forms print "né le" for everyone."""
+        own = (one for one in mentions if one.words == self.words and not one.someone_else)
+        sexes = {one.sex for one in own if one.sex}
+        if len(self.words) > 1 and len(sexes) == 1:
+            self.sex = sexes.pop()
+
     def fullness(self) -> tuple[int, int]:
         return len(self.words), len(self.initials)
+
+    def _title(self) -> str | None:
+        if self.someone_else:
+            return None if self.sex else "doctor"
+        return "civil" if self.sex else None
 
 
 class People:
@@ -72,9 +86,21 @@ class People:
     def has_word(self, word: str) -> bool:
         return word in self._by_word
 
-    def resolve(self, mention: Person) -> Person:
+    def resolve_all(self, mentions: Sequence[Person]) -> list[Person]:
+        """`mentions` are in the order of the text. "Mme Roy" is not the daughter who is introduced later."""
+        resolved: dict[int, Person] = {}
+        introduced: dict[Person, int] = {}
+        for place, mention in sorted(enumerate(mentions), key=lambda pair: pair[1].fullness(), reverse=True):
+            fitting = [person for person in self._namesakes(mention) if person.could_be(mention)]
+            if mention.sex and not mention.someone_else and mention.fullness() == (1, 0):
+                fitting = [person for person in fitting if introduced.get(person, place) <= place]
+            resolved[place] = self._choose(mention, fitting)
+            if resolved[place] is mention and mention.someone_else:
+                introduced[mention] = place
+        return [resolved[place] for place in range(len(mentions))]
+
+    def _choose(self, mention: Person, fitting: list[Person]) -> Person:
         """When several people fit and none is the subject, the mention gets an alias of its own."""
-        fitting = [person for person in self._namesakes(mention) if person.could_be(mention)]
         subject = next((person for person in fitting if person.is_subject), None)
         same_sex = [person for person in fitting if mention.sex and person.sex == mention.sex]
         same_name = [person for person in fitting if person.fullness() == mention.fullness()]

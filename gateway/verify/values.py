@@ -41,10 +41,15 @@ class ValueSearch:
         yield from self._values(values)
 
     def _days(self, days: dict[date | None, str]) -> Iterator[Residue]:
+        births = {day.timetuple()[:3] for day, entity in days.items() if day and entity == "BIRTH_DATE"}
         if days.keys() - {None}:
             for match in _DAY.finditer(self._folded):
-                if (day := parse_date(match[0])) and day in days:
+                if not (day := parse_date(match[0])):
+                    continue
+                if day in days:
                     yield Residue(*match.span(), days[day], certain=len(match[0]) > 8)
+                elif str(day.year) not in match[0] and (day.year - 100, day.month, day.day) in births:
+                    yield Residue(*match.span(), "BIRTH_DATE", certain=False)  # 02.04.31, born in 1931.
 
     def _subject_name(self, subject: Subject) -> Iterator[Residue]:
         spellings = [

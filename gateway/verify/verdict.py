@@ -8,7 +8,7 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True)
 class Residue:
-    """`certain` is a valid checksum or an exact known value; anything less is a doubt for a person to settle."""
+    """`certain` is a valid checksum or an exact known value; anything less is a doubt for a reviewer."""
 
     start: int
     end: int

@@ -51,6 +51,9 @@ def test_the_subject_has_one_alias_in_every_spelling(patient, reversible):
         (["Son mari, M. [Vasseur], accompagne Mme [Vasseur]"], [2, 1]),
         (["Mme [Vasseur] voit le Dr [Vasseur]"], [1, 2]),
         (["Mme [Vasseur] voit Mme [Vasseur-Roy]"], [1, 2]),
+        (["Elle ne le prend plus. Mme [Vasseur] va bien"], [1]),
+        (["Mme [Vasseur] et son fils [Luc], né le 03/05/1980"], [1, 2]),
+        (["[VASSEUR Odile], né le 02/04/1951", "Mme [Odile Vasseur]", "Mme [Vasseur]"], [1, 1, 1]),
     ],
 )
 def test_relatives_who_share_the_surname_are_kept_apart(patient, documents, expected):
@@ -64,10 +67,22 @@ def test_relatives_who_share_the_surname_are_kept_apart(patient, documents, expe
         (["[Jean Roy] et [Jean-Pierre Roy]"], [1, 2]),
         (["[Jean Roy], [Luc Roy] et M. [Roy]", "M. [Roy]"], [1, 2, 3, 3]),
         (["[J.-P. Roy] et [Jean-Pierre ROY]"], [1, 1]),
+        (["Mme [Roy] et sa fille [Claire Roy]", "Mme [Roy], [Claire]"], [1, 2, 1, 2]),
+        (["Sa fille [Claire Roy] appelle. Mme [Roy] passera"], [1, 1]),
+        (["Le Dr [Roy] voit Mme [Anne Roy]", "Mme [Roy], Dr [Roy]"], [1, 2, 2, 1]),
     ],
 )
 def test_a_short_name_joins_the_one_person_it_can_be(documents, expected):
     assert numbers(*documents) == expected
+
+
+def test_a_given_name_one_letter_from_the_subjects_is_someone_else():
+    julie = Subject("1", "Julie", "Roy")
+    assert numbers("[Julie Roy], [Julien Roy], [Jullie Roy]", subject=julie) == [1, 2, 1]
+
+
+def test_two_addresses_with_the_same_digits_have_two_aliases():
+    assert len(set(rewritten("[10.1.11.1](IP_ADDRESS) [10.11.1.1](IP_ADDRESS)").split())) == 2
 
 
 def test_dates_keep_their_intervals_and_a_birth_date_has_none():

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from paravent import Policy, Subject
@@ -64,6 +66,10 @@ def test_a_value_known_from_another_document_is_found_with_other_spacing():
         "Vu à Saint Aignan le 03/03/2024, dossier b250408.", known=known, quasi_shapes=False
     )
     assert [residue.entity for residue in verdict.residues] == ["LOCATION", "DATE", "OTHER_ID"]
+
+
+def test_an_old_subjects_birth_date_is_found_with_two_digits_for_its_year():
+    assert VERIFIER.inspect("le 02.04.31", Subject("1", birth_date=date(1931, 4, 2))).level == "review"
 
 
 def test_what_the_policy_keeps_is_no_residue(policy_with):
