@@ -80,9 +80,13 @@ class Pseudonymiser:
     ) -> Draft:
         """`cleared` has the doubts that a reviewer dismissed. A certain residue cannot be dismissed."""
         rewritten = rewrite(text, findings, self.policy, scope.table, scope.subject)
+        # A company number that the policy keeps still has the shape of some number.
+        kept = [f for f in findings if f.action == "keep" and f.source in ("rules", "site")]
         residues = []
         for residue in self.verifier.inspect(rewritten.text, scope.subject, scope.known(text)).residues:
             start, end = rewritten.original_offset(residue.start), rewritten.original_offset(residue.end)
+            if residue.entity == "OTHER_ID" and not residue.certain and _covers(kept, start, end):
+                continue
             if residue.certain or not any(low <= start and end <= high for low, high in cleared):
                 residues.append(replace(residue, start=start, end=end))
         return Draft(rewritten.text, findings, Verdict(residues), rewritten.ends)
@@ -149,3 +153,7 @@ def within(findings: Sequence[Finding], start: int, end: int) -> list[Finding]:
         for finding in findings[first:last]
         if start < end
     ]
+
+
+def _covers(findings: Sequence[Finding], start: int, end: int) -> bool:
+    return any(part.end - part.start == end - start for part in within(findings, start, end))

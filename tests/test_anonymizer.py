@@ -96,3 +96,8 @@ def test_overlapping_findings_never_swallow_or_splice_text(fragments):
     assert set(values) <= {text[f.start : f.end] for f in findings}
     expected = "".join(words + value for words, value in zip(untouched, [*values, ""], strict=True))
     assert restore(hidden, way_back) == expected
+
+
+def test_a_number_that_the_policy_keeps_is_not_hidden_for_its_shape(policy_with):
+    anonymizer = Anonymizer(policy_with("entities: {FR_SIREN: keep}"))
+    assert "123456782" in anonymizer.anonymize("SIREN : 123456782").text
