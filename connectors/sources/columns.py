@@ -32,6 +32,10 @@ _ROLES = {
     "IBAN": "iban",
     "FR_RPPS": f"{_NUMBER}?rpps",
 }
+_PLACEHOLDER = re.compile(
+    "|oui|non|yes|no|true|false|vrai|faux|n ?[acdr]|nsp|nan|null|none|neant|aucune?|inconnue?|unknown"
+    "|non (?:renseigne|communique|connu|precise)e?|decedee?|dcd"
+)
 IDENTITY_ENTITIES = {
     "subject": "PATIENT_ID",
     "family_name": "PERSON",
@@ -54,3 +58,8 @@ def column_role(name: str) -> str | None:
 def column_entity(name: str) -> str | None:
     role = column_role(name)
     return IDENTITY_ENTITIES.get(role or "", role)
+
+
+def is_placeholder(cell: str) -> bool:
+    """Taken for a name or a number, "non" or "inconnu" would then be hidden in every text."""
+    return len(cell) < 20 and bool(_PLACEHOLDER.fullmatch(" ".join(folded_words(cell))))

@@ -17,6 +17,18 @@ from paravent.errors import InputError
 
 STORIES = ("header", "document", "footnotes", "endnotes", "footer")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOLS = {
+    "Symbol": dict(
+        zip(
+            "abgdklmD<>\xa3\xb3\xb1\xb0\xb4\xb7\xb9\xbb\xac\xad\xae\xaf\xde",
+            "αβγδκλµΔ<>≤≥±°×•≠≈←↑→↓⇒",
+            strict=True,
+        )
+    ),
+    "Wingdings": dict(
+        zip("oq\xa8x\xfd\xfe\xfb\xfc\xdf\xe0\xe1\xe2\xe4\xe6\xe8", "☐☐☐☒☒☑✗✓←→↑↓↗↘→", strict=True)
+    ),
+}
 # A text box is there twice, once for old programs; moved text is also where it went.
 _NOT_IN_THE_LINE = ("pPr", "rPr", "Fallback", "txbxContent", "del", "moveFrom")
 
@@ -58,7 +70,18 @@ def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
         raise InputError(
             f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it."
         )
-    return {name: parse_xml(archive.read(name)) for name in names}
+    return {name: _with_symbols_spelt(parse_xml(archive.read(name))) for name in names}
+
+
+def _with_symbols_spelt(story: Element) -> Element:
+    """Word stores an inserted symbol as a place in a font. Left out, it would turn 50 µg into 50 g."""
+    for symbol in list(story.iter("{*}sym")):
+        said = {name.rpartition("}")[2]: value for name, value in symbol.items()}
+        code = chr(int(said.get("char", "0")[-2:], 16))
+        symbol.attrib.clear()
+        symbol.tag = symbol.tag.removesuffix("sym") + "t"
+        symbol.text = _SYMBOLS.get(said.get("font", ""), {}).get(code, "\ufffd")
+    return story
 
 
 def write_story(form: Form, block: Element, texts: list[Element] | None = None, ending: str = "\n") -> None:

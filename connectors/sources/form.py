@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.columns import is_placeholder
 from paravent.connectors.sources.people import person_name
 from paravent.finding import Known
 
@@ -53,7 +54,7 @@ class Form:
     def declare(self, entity: str, value: str | None) -> None:
         value = " ".join((value or "").split())
         shortest = _SHORTEST_NUMBER if any(map(str.isdigit, value)) else 2
-        if len(value) >= shortest and entity not in ("DATE", "AGE"):
+        if len(value) >= shortest and entity not in ("DATE", "AGE") and not is_placeholder(value):
             self.known[Known(entity, value)] = None
 
     def has_text(self) -> bool:
@@ -73,7 +74,8 @@ class Form:
         text, edits = document.page_content, rewrite(document)
         slots, last_placed = [], -1
         for start, end in self._slots:
-            pieces, place = [], bisect_right(edits, start, key=lambda edit: edit[1])
+            pieces: list[str] = []
+            place = bisect_right(edits, start, key=lambda edit: edit[1])
             while start < end and place < len(edits) and edits[place][0] < end:
                 edit_start, edit_end, replacement = edits[place]
                 pieces += text[start:edit_start], replacement if repeat or place != last_placed else ""

@@ -9,6 +9,7 @@ from paravent.connectors.sources.source import Source
 from paravent.subject import Subject
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "__init__.py"}
+_OF_A_STORE = ("keys.db", "erasures.log")
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +24,7 @@ class Entry:
 
 
 def list_files(paths: Iterable[Path]) -> Iterator[Entry]:
-    """Each file once, in name order. Hidden files and Office's lock files are left out."""
+    """Each file once, in name order. Hidden files, Office's lock files and stores are left out."""
     seen: set[str] = set()
     for path in paths:
         for entry in _walk(path) if os.path.isdir(path) else [Entry(Source.of(path))]:  # noqa: PTH112
@@ -36,8 +37,10 @@ def _walk(root: Path) -> list[Entry]:
     unreadable: list[OSError] = []
     paths: list[Path] = []
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
-        folders[:] = filter(_is_listed, folders)
-        paths += (Path(folder, name) for name in filter(_is_listed, files))
+        stores = {name for name in folders if _is_store(Path(folder, name))}
+        keys = {f"{name}.key" for name in stores}  # `ingest .` must not index the master key.
+        folders[:] = (name for name in folders if _is_listed(name) and name not in stores)
+        paths += (Path(folder, name) for name in files if _is_listed(name) and name not in keys)
         # Not followed, for it may loop; listed, so that it is reported.
         paths += (Path(folder, name) for name in folders if Path(folder, name).is_symlink())
     entries = []
@@ -51,3 +54,7 @@ def _walk(root: Path) -> list[Entry]:
 
 def _is_listed(name: str) -> bool:
     return not name.startswith((".", "~$")) and name.lower() not in _SYSTEM_FILES
+
+
+def _is_store(folder: Path) -> bool:
+    return any(os.path.isfile(folder / name) for name in _OF_A_STORE)  # noqa: PTH113

@@ -118,7 +118,8 @@ def _leaves(part: Message, depth: int) -> Iterator[Message]:
         return
     inner = cast(list[Message], part.get_payload())
     if kind == "multipart/alternative":
-        inner = inner[-1:]  # The richest: the plain one may only say to open the other.
+        # The richest: the plain one may only say to open the other. An invitation ends with its calendar.
+        inner = [each for each in inner if each.get_content_type() != "text/calendar"][-1:] or inner
     for each in inner:
         yield from _leaves(each, depth + 1)
 

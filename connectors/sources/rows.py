@@ -8,7 +8,7 @@ from os import PathLike
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.cells import as_text, canonical
-from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role
+from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role, is_placeholder
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.limits import MAX_COLUMNS
@@ -50,7 +50,10 @@ def write_row(form: Form, header: Sequence[str], roles: Roles, cells: Sequence[s
     for name, role, cell in zip(header, roles, cells, strict=True):
         if role != "drop":
             form.add(f"{name.replace('_', ' ')} : " if cell else "")
-            form.slot(cell, IDENTITY_ENTITIES.get(role or "", role))
+            # Na and No are surnames too, so the subject's own fields are hidden whatever they hold.
+            form.slot(
+                cell, role and (IDENTITY_ENTITIES.get(role) or (None if is_placeholder(cell) else role))
+            )
             form.add("\n" if cell else "")
 
 

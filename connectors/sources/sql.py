@@ -61,6 +61,7 @@ class SqlLoader(BaseLoader):
         result = streamed.exec_driver_sql(self._query.strip().rstrip(";"))
         header = list(result.keys())
         roles = self._columns.roles(header)
+        row = 0
         for row, values in enumerate(result, 1):
             cells = [
                 "(binaire)" if isinstance(value, bytes | memoryview) else as_text(value) for value in values
@@ -68,3 +69,5 @@ class SqlLoader(BaseLoader):
             document = row_document(header, roles, cells, row=row, source="sql")
             document.origin = self.origin
             yield document
+        if not row:
+            raise InputError("The query gives no row. Check it in an SQL client.")

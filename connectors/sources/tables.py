@@ -2,7 +2,6 @@
 
 import csv
 import re
-import warnings
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,11 +9,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from os import PathLike
 
-from paravent.connectors.sources.archive import OLE_SIGNATURE, open_archive
-from paravent.connectors.sources.cells import CanonicalCells, as_text
+from paravent.connectors.sources.archive import OLE_SIGNATURE
+from paravent.connectors.sources.cells import CanonicalCells
 from paravent.connectors.sources.decoding import text_stream
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
-from paravent.connectors.sources.source import Source, damage_reported
+from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 
 _SEPARATORS = ";\t,|"
@@ -98,24 +97,13 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
 
 
 def _sheets(source: Source, as_written: bool) -> Iterator[Table]:
-    from openpyxl import load_workbook
+    from paravent.connectors.sources.workbook import read_sheets
 
     with source.open() as stream:
-        with damage_reported("an Excel workbook"), warnings.catch_warnings(action="ignore"):
-            open_archive(stream)
-            workbook = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # Some programs declare a wrong size, which would cut the sheet.
-            if table := _table(_sheet_lines(sheet.iter_rows(values_only=True)), as_written):
-                table.sheet = sheet.title
+        for name, lines in read_sheets(stream):
+            if table := _table(lines, as_written):
+                table.sheet = name
                 yield table
-
-
-def _sheet_lines(rows: Iterable[Sequence[object]]) -> Iterator[Line]:
-    with damage_reported("an Excel workbook"):
-        for number, row in enumerate(rows, 1):
-            if any(cells := list(map(as_text, row))):
-                yield number, cells
 
 
 def _table(lines: Iterator[Line], as_written: bool) -> Table | None:

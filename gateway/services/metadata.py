@@ -9,10 +9,12 @@ from uuid import UUID
 
 import numpy as np
 
+from paravent.connectors.sources.columns import column_entity, is_placeholder
 from paravent.errors import InputError
 from paravent.finding import Finding
 from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING
 from paravent.pseudonymiser import Pseudonymiser, Scope, within
+from paravent.services.declared import with_fields
 
 _SHORTEST_NUMBER = 5  # Shorter ones are pages, ranks and years.
 
@@ -59,7 +61,9 @@ class MetadataCleaner:
             return [self.clean(item, scope, key) for item in value]
         if isinstance(value, str):
             return self._text(value, key, scope)
-        if value is None or isinstance(value, bool) or len(str(value)) < _SHORTEST_NUMBER:
+        if value is None or isinstance(value, bool):
+            return value
+        if len(str(value)) < _SHORTEST_NUMBER and not column_entity(key):
             return value
         number = self._text(str(value), key, scope)
         return value if number == str(value) else number
@@ -69,5 +73,9 @@ class MetadataCleaner:
             # The key is the value's context: "nom : Rose" is a name, "couleur : rose" is not.
             label = f"{key.replace('_', ' ')} : " if key else ""
             findings = self._pseudonymiser.find(label + text, scope)
-            self._found[key, text] = within(findings, len(label), len(label) + len(text))
+            own = within(findings, len(label), len(label) + len(text))
+            # As in a table, "patient_id" is hidden whole, however short its value.
+            entity = None if is_placeholder(text) else column_entity(key)
+            fields = [(0, len(text), entity)] if entity else []
+            self._found[key, text] = with_fields(self._pseudonymiser, own, fields, text)
         return self._pseudonymiser.settle(text, self._found[key, text], scope).text

@@ -104,3 +104,10 @@ def test_a_caller_limited_to_other_subjects_cannot_ingest(gateway, patient):
         gateway.as_caller(Caller("interne", ["ingest"], ["autre"])).ingest([note("Toux.")], patient)
     with pytest.raises(ParaventError):
         gateway.search("toux", patient)
+
+
+def test_metadata_named_like_an_identifier_is_hidden_however_short(gateway):
+    gateway.ingest([Document("Toux.", metadata={"patient_id": 4521, "nda": "87", "page": 12})], subject="p1")
+    [passage] = gateway.search("toux", "p1")
+    assert [str(passage.metadata[key])[0] for key in ("patient_id", "nda")] == ["[", "["]
+    assert passage.metadata["page"] == 12

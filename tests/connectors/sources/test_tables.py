@@ -119,10 +119,18 @@ def test_a_rule_overrides_a_columns_name():
     assert [entity for _, _, entity in row.fields] == ["PATIENT_ID", "PATIENT_ID"]
 
 
-def test_memory_does_not_grow_with_the_rows(tmp_path):
+def test_a_word_that_stands_for_no_value_is_no_identifier():
+    [row] = load("a.csv", "ipp;contact;tel;médecin;nom\n42;oui;non renseigné;Roy;Inconnu\n")
+    assert [row.page_content[start:end] for start, end, _ in row.fields] == ["42", "Roy", "Inconnu"]
+    assert [item.value for item in row.known] == ["Roy"]
+
+
+@pytest.mark.parametrize("name", ["long.csv", "long.xlsx"])
+def test_memory_does_not_grow_with_the_rows(tmp_path, name):
     def peak(rows):
-        path = tmp_path / "long.csv"
-        path.write_text("ipp;note\n" + "".join(f"{n % 50};{'stable ' * 20}{n}\n" for n in range(rows)))
+        path = tmp_path / name
+        write_table(path, ["ipp", "note"], ([str(n % 50), f"{'stable ' * 20}{n}"] for n in range(rows)))
+        next(TableLoader(path).lazy_load())  # Imports are not counted.
         tracemalloc.start()
         assert sum(1 for _ in TableLoader(path).lazy_load()) == rows
         _, most = tracemalloc.get_traced_memory()
@@ -160,6 +168,8 @@ def test_a_query_only_reads(tmp_path):
     url = f"sqlite:///{tmp_path}/dpi.db"
     with pytest.raises(InputError, match="must only read"):
         SqlLoader(url, "DELETE FROM notes RETURNING *").load()
+    with pytest.raises(InputError, match="gives no row"):
+        SqlLoader(url, "SELECT * FROM notes WHERE ipp = 0").load()
     assert [row.page_content for row in SqlLoader(url, "SELECT * FROM notes;").load()] == [
         "ipp : 42\nnote : stable\n"
     ]

@@ -1,5 +1,7 @@
 from email.message import EmailMessage
 
+import docx
+
 from paravent.connectors.sources.mail import MailLoader
 from paravent.connectors.sources.source import Source
 from tests.connectors.sources.files import (
@@ -86,3 +88,19 @@ def test_each_message_of_a_mailbox_is_a_row():
         (1, "Premier."),
         (2, "Second."),
     ]
+
+
+def test_an_inserted_symbol_keeps_a_doses_unit():
+    document = word("Lévothyrox 50 ")
+    run = document.paragraphs[0].add_run("g")
+    symbol = f'<w:sym {docx.oxml.ns.nsdecls("w")} w:font="Symbol" w:char="F06D"/>'
+    run.element.insert(0, docx.oxml.parse_xml(symbol))
+    assert "Lévothyrox 50 µg" in text_of("a.docx", saved(document))
+
+
+def test_an_invitation_keeps_its_body():
+    message = EmailMessage()
+    message["Subject"] = "RCP"
+    message.set_content("Discussion de la biopsie.")
+    message.add_alternative("BEGIN:VCALENDAR\nEND:VCALENDAR\n", subtype="calendar")
+    assert "Discussion de la biopsie." in text_of("a.eml", message.as_bytes())
