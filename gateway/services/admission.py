@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +12,13 @@ from langchain_core.documents import Document
 from pydantic import Field
 
 from paravent.connectors.document import SourceDocument
-from paravent.errors import ErasedSubjectError, InputError, PermissionDeniedError
+from paravent.errors import (
+    ErasedSubjectError,
+    InputError,
+    LegalHoldError,
+    PermissionDeniedError,
+    UnknownSubjectError,
+)
 from paravent.finding import Known
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
 from paravent.services.context import Context
@@ -40,6 +47,7 @@ class Job:
     text: str
     metadata: dict[str, Any]
     source: str | None = None  # A keyed hash. Parts of one source are detected together.
+    origin: str | None = None  # What `source` is the hash of.
     known: list[Known] = field(default_factory=list)
     shared: bool = False
     doubt: str | None = None
@@ -88,10 +96,12 @@ class Admission:
     def drop_surplus(self) -> None:
         """A source that now comes in fewer unnumbered parts than before leaves no old one behind."""
         for (record, origin, part), rank in self._seen.items():
-            while record.fingerprint(surplus := derived_id(record, origin, part, rank)) and record.delete(
-                surplus
-            ):
-                rank += 1
+            # A legal hold keeps the old parts, and an erasure has left none. Neither stops the batch.
+            with suppress(LegalHoldError, UnknownSubjectError):
+                while record.fingerprint(old := derived_id(record, origin, part, rank)) and record.delete(
+                    old
+                ):
+                    rank += 1
 
     def _jobs(self, position: int, document: Document) -> list[Job]:
         if not isinstance(document, Document):
@@ -117,7 +127,7 @@ class Admission:
             if isinstance(source, Filed) and origin:
                 job.marks = [source_mark(origin), *source.marks]
             if origin:
-                job.source = source_hash(record, origin)
+                job.origin, job.source = origin, source_hash(record, origin)
             if not job.id:
                 job.id = self._id(job, origin, part)
             job.fingerprint = fingerprint(self._context, job)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS
 from paravent.errors import ErasedSubjectError, UnknownSubjectError
-from paravent.names import Name, full_name, is_misspelling
+from paravent.names import Name, full_name, is_same_name
 from paravent.normalise import fold, folded_words
 from paravent.services.context import Context
 from paravent.services.filing import Heading, is_named_in
@@ -31,23 +31,21 @@ class Attribution:
         self._context = context
 
     def settle(
-        self, claimed: Sequence[Subject], folder: str | None, declared: Sequence[Subject], text: str
+        self, claimed: Sequence[Subject], folder: Subject | None, declared: Sequence[Subject], text: str
     ) -> Attributed:
         """`claimed` comes from a flag or a manifest, `declared` from the file's header or subject column."""
-        if folder and claimed and self._is_someone_else(folder, claimed):
-            return _held(
-                [*claimed, Subject(folder)], "Its folder is named for another subject than the one given."
-            )
-        for subject in claimed:
+        if folder and claimed and self._is_someone_else(folder.id, claimed):
+            return _held([*claimed, folder], "Its folder is named for another subject than the one given.")
+        by_folder = [folder] if folder and not claimed and not is_nir(folder.id) else []
+        for subject in (*claimed, *by_folder):
             self._context.caller.require("ingest", subject.id)
             stored = self._stored(subject.id)
-            if stored and _agreement(stored, subject).count(False) > 1:
+            if stored and _is_another_person(stored, subject):
                 return _held(
                     [stored, subject], "The subject's id is enrolled under another name or birth date."
                 )
-        if not claimed and folder and not is_nir(folder):
-            claimed = [Subject(folder)]
         filed = [updated(self._stored(subject.id) or subject, subject) for subject in claimed]
+        filed += (_completed(self._stored(subject.id) or subject, subject) for subject in by_folder)
         patients = _distinct(declared)
         if len(patients) > 1:
             return self._several([*filed, *patients])
@@ -135,7 +133,7 @@ def _distinct(declared: Sequence[Subject]) -> list[Subject]:
 
 
 def _completed(subject: Subject, patient: Subject) -> Subject:
-    """A header fills in what is missing, and never renames."""
+    """A header or a folder fills in what is missing, and never renames."""
     return updated(replace(patient, id=subject.id), subject)
 
 
@@ -147,6 +145,12 @@ def _is_same(one: Subject, other: Subject) -> bool:
     # Two numbers of one kind are two people, whatever their names. Of different kinds, they say nothing.
     given, family, born = _agreement(one, other)
     return not _are_alike(one.id, other.id) and bool(family or (given and born))
+
+
+def _is_another_person(stored: Subject, given: Subject) -> bool:
+    """A field may be corrected if as many others vouch for it. Otherwise the id was likely mistyped."""
+    agreement = _agreement(stored, given)
+    return agreement.count(False) > agreement.count(True)
 
 
 def _is_compatible(one: Subject, other: Subject) -> bool:
@@ -172,7 +176,7 @@ def _names_agree(one: str | None, other: str | None) -> bool | None:
     if not short:
         return None
     return "".join(short) == "".join(long) or all(
-        any(word == each or is_misspelling(word, each) for each in long) for word in short
+        any(is_same_name(word, each) for each in long) for word in short
     )
 
 

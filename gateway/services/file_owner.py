@@ -10,7 +10,7 @@ from paravent.services.admission import source_mark
 from paravent.services.attribution import Attributed, Attribution
 from paravent.services.context import Context
 from paravent.services.file_marks import FileMarks, has_a_namesake
-from paravent.services.filing import Heading, folder_subject
+from paravent.services.filing import Heading, folder_identity, folder_subject
 
 _NAMESAKE = (
     "A subject has its patient's name and birth date, but another NIR. Say whose it is with --subject."
@@ -37,7 +37,8 @@ class FileOwner:
                 )
             return Attributed(())
         text = "\n".join(part.page_content for part in unit)
-        folder = folder_subject(entry.folders, text, self._by_folder)
+        name = folder_subject(entry.folders, text, self._by_folder)
+        folder = folder_identity(name, self._by_folder) if name else None
         whose = self._attribution.settle(entry.subjects, folder, declared, text)
         if not whose.doubt and has_a_namesake(self._context, unit, whose.subjects):
             return Attributed(whose.subjects, _NAMESAKE)

@@ -8,10 +8,12 @@ from itertools import islice
 
 from paravent.connectors.sources.identity import birth_date
 from paravent.dates import parse_date
+from paravent.detect.vocabulary import is_common
 from paravent.errors import InputError
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.words import word_list
 from paravent.subject import Subject
+from paravent.transform.cues import without_relatives_births
 
 _NUMBERED_PERSON = re.compile(
     r"(?:p|pat|patiente?|ipp|nip|id|dossier|sujet|subject|client|usager|resident|salarie|assure)[-_ ]?\d+"
@@ -20,6 +22,8 @@ _NOT_A_PERSON = re.compile(
     r"\b(?:exports?|extract\w*|lot|batch|scans?|archives?|backup|sauvegarde|copie|tmp\w*|temp|test\w*|semaine"
     r"|sejours?|nda|venue|courriers?|documents?|docs?|img|dcim|saint|sainte|dr|docteur|service|hopital)\b"
 )
+_CODE = re.compile(r"(?:[a-z]{1,4}[-_]?)?\d[\d_ -]*[a-z]?")
+_LONG_NUMBER = 6
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[01]\d)?")
 _BORN = re.compile(
     r"\b(?:nee?|ne\(e\)) le\W{1,4}(?=\d)(?P<day>[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4})"
@@ -45,18 +49,39 @@ def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | Non
     )
 
 
+def folder_identity(folder: str, always: bool) -> Subject:
+    """ "7730512648_VASSEUR_Odile" is subject 7730512648, whom an erasure will ask for by that number."""
+    pieces = re.findall(r"\d+|[^\W\d_]+(?:['’-][^\W\d_]+)*", Normalised(folder).text)
+    words = [piece for piece in pieces if not piece.isdigit()]
+    numbers = [piece for piece in pieces if piece.isdigit() and len(piece) >= _LONG_NUMBER]
+    letters = fold("".join(words))
+    is_worded = letters in ("ipp", "nip") or (
+        len(letters) > 4 and not _NUMBERED_PERSON.fullmatch(fold(folder))
+    )
+    has_number = not always and is_worded and len(numbers) == 1 and _is_number(folder)
+    subject_id = numbers[0] if has_number else folder
+    given = [word for word in words if folded_words(word)[0] in word_list("given")]
+    if len(words) != 2 or not given or not _is_name(folder, ""):
+        return Subject(subject_id)
+    first = min(given, key=str.isupper)
+    return Subject(subject_id, first, words[1 - words.index(first)])
+
+
 def _is_number(folder: str) -> bool:
     words = " ".join(re.findall(r"\d+|[a-z]+", fold(folder)))
     numbers = [run for run in re.findall(r"\d{3,}", words) if not _PERIOD.fullmatch(run)]
     is_day = len(folder) > 6 and parse_date(folder) is not None
-    return bool(numbers) and not is_day and not _NOT_A_PERSON.search(words)
+    # "Chambre 214" and "Étude 301" hold many people's files.
+    is_alone = _CODE.fullmatch(fold(folder)) or any(len(run) >= _LONG_NUMBER for run in numbers)
+    return bool(numbers and is_alone) and not is_day and not _NOT_A_PERSON.search(words)
 
 
 def _is_name(folder: str, text: str) -> bool:
     words = [word for word in folded_words(folder) if not word.isdigit()]
     if not 0 < len(words) <= 5 or _NOT_A_PERSON.search(" ".join(words)):
         return False
-    if len(words) > 1 and not word_list("given").isdisjoint(words):
+    is_a_heading = any(len(word) > 3 and is_common(word) for word in words)
+    if len(words) > 1 and not is_a_heading and not word_list("given").isdisjoint(words):
         return True
     titled = rf"\b(?:m|mr|mme|mlle|monsieur|madame|enfant|nom) (?:\w+ )?{re.escape(words[0])}\b"
     return len(words[0]) > 2 and bool(re.search(titled, " ".join(folded_words(text))))
@@ -69,12 +94,11 @@ class Heading:
         self._folded = fold(Normalised(text).text)
         self.numbers = set(_PATIENT_NUMBER.findall(self._folded))
         self.births: dict[date, list[str]] = {}  # With the words around each.
-        for match in islice(_BORN.finditer(self._folded), 20):
+        own = without_relatives_births(self._folded)
+        for match in islice(_BORN.finditer(own), 20):
             with suppress(InputError):
                 if day := birth_date(match["day"] or match["labelled"]):
-                    self.births[day] = folded_words(
-                        self._folded[max(match.start() - 200, 0) : match.end() + 100]
-                    )
+                    self.births[day] = folded_words(own[max(match.start() - 200, 0) : match.end() + 100])
 
     def mentions(self, subject: Subject) -> bool:
         if subject.birth_date in self.births or (len(subject.id) > 4 and fold(subject.id) in self._folded):

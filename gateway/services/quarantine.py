@@ -4,7 +4,7 @@ from dataclasses import astuple
 from typing import Any
 
 from paravent.finding import Known
-from paravent.services.admission import Job
+from paravent.services.admission import Job, source_hash
 from paravent.services.context import Context
 from paravent.services.indexing import Prepared, mentions
 from paravent.services.outcome import Outcome
@@ -20,6 +20,7 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "text": job.text,
         "metadata": job.metadata,
         "source": job.source,
+        "origin": job.origin,
         "known": [astuple(item) for item in job.known],
         "shared": job.shared,
         "subjects": [subject.id for subject in job.candidates],
@@ -37,13 +38,15 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
 
 
 def held_job(record: Record, content: dict[str, Any]) -> Job:
+    origin = content.get("origin")  # Hashed again, for it may be going to another record.
     return Job(
         position=0,
         record=record,
         id=content["id"],
         text=content["text"],
         metadata=content["metadata"],
-        source=content["source"],
+        source=source_hash(record, origin) if origin else content["source"],
+        origin=origin,
         known=[Known(*item) for item in content["known"]],
         shared=content["shared"],
         fingerprint=content["fingerprint"],

@@ -9,7 +9,7 @@ from paravent.connectors.sources.batch import gather
 from paravent.connectors.sources.listing import Entry
 from paravent.connectors.sources.source import Source
 from paravent.errors import UnknownSubjectError
-from paravent.services.filing import folder_subject
+from paravent.services.filing import folder_identity, folder_subject
 from paravent.services.ingest_files import ingest_files
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
 
@@ -65,10 +65,55 @@ def test_folders_name_the_subjects_and_a_bad_file_does_not_stop_the_batch(run, g
             (f"dossiers/{name}", None)
             for name in ("courriers", "hl7v2", "2024", "20240312", "lot 0042", "Cardiologie")
         ),
+        *((f"dossiers/{name}", None) for name in ("Chambre 214", "UF 4521", "Consultations Marie")),
+        ("dossiers/H-4521", "H-4521"),
     ],
 )
 def test_a_folder_counts_only_if_it_is_named_like_a_subject(path, subject):
     assert folder_subject(path.split("/"), LETTER, always=False) == subject
+
+
+@pytest.mark.parametrize(
+    ("folder", "subject"),
+    [
+        ("7730512648_VASSEUR_Odile", Subject("7730512648", "Odile", "VASSEUR")),
+        ("Vasseur (7730512648)", Subject("7730512648")),
+        ("IPP 7730512648", Subject("7730512648")),
+        ("MARTIN Jean-Pierre", Subject("MARTIN Jean-Pierre", "Jean-Pierre", "MARTIN")),
+        ("Odile Vasseur 02041951", Subject("Odile Vasseur 02041951", "Odile", "Vasseur")),
+        *((name, Subject(name)) for name in ("patient-000014", "H0012345", "7730512648")),
+    ],
+)
+def test_a_folder_gives_its_number_and_its_name(folder, subject):
+    assert folder_identity(folder, always=False) == subject
+
+
+def test_a_folder_named_for_the_headers_patient_agrees_with_it(run):
+    results = run({"VASSEUR Odile/a.hl7": hl7(), "VASSEUR Odile/b.hl7": hl7("7730588120", "BENALI^Karim")})
+    assert statuses(results) == ["indexed", "held"]
+
+
+def test_a_mistyped_id_does_not_rename_its_subject(run, patient):
+    run({"a.txt": "Toux."}, patient)
+    assert statuses(run({"a.txt": "Asthme."}, Subject(patient.id, family_name="Benali"))) == ["held"]
+
+
+def test_twins_without_a_number_are_two_subjects(run):
+    twins = {f"{name}.hl7": hl7("", f"ROY^{name}", nir="") for name in ("Julie", "Julien")}
+    assert len({result.subjects[0] for result in run(twins)}) == 2
+
+
+def test_the_store_and_its_key_are_never_read_as_documents(gateway, tmp_path):
+    (tmp_path / "a.txt").write_text("Toux.")
+    assert (tmp_path / "data.key").exists()
+    assert [entry.source.name for entry in gather([tmp_path], None, ())] == ["a.txt"]
+
+
+def test_a_released_file_can_be_erased_by_its_path(run, gateway, folder):
+    run({"a.txt": "Toux."})
+    gateway.review.release(gateway.review.pending()[0].id, subject="p1")
+    gateway.erase("p1", reason="misfiled", document=str(folder / "a.txt"))
+    assert passages(gateway, "p1") == []
 
 
 def test_by_folder_takes_any_name(run):
@@ -88,11 +133,12 @@ def test_by_folder_takes_any_name(run):
         (Subject("pat-1", "Odette", "Vasseur", date(1951, 4, 2)), hl7(number=""), "held"),
         (Subject("7730512648"), cda("", patients=2), "held"),
         (KARIM, LETTER, "held"),
+        (KARIM, "M. Benali vit avec sa fille Lina, née le 12/03/2010.", "indexed"),
         (KARIM, "IPP : 7730512648\nToux.", "held"),
         (KARIM, "IPP : 7730588120\nToux.\n\nIPP : 7730512648\nAsthme.", "held"),
         (KARIM, "nom;ddn\nBenali;27/10/1976\nVasseur;02/04/1951", "held"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_file_that_disagrees_with_its_subject_is_held_in_nobodys_record(
     run, gateway, subject, content, status
