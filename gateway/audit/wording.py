@@ -66,6 +66,10 @@ SENTENCES = {
         "Les mentions dans d’autres dossiers, et leur liste chiffrée, pour les retirer sur demande.",
         "The mentions in other records, and a sealed list of them, so that they can be removed on request.",
     ),
+    "mentions_beyond_request": (
+        "Les mentions dans d’autres dossiers. Aucune liste n’en est gardée.",
+        "The mentions in other records. No list of them is kept.",
+    ),
     "audit_details": (
         "Le détail chiffré du journal d’audit, tant que le dossier existe.",
         "The sealed details in the audit log, for as long as the record exists.",

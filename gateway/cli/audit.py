@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from paravent.cli.common import Data, Json, print_json
-from paravent.cli.operating import open_context, read_small
+from paravent.cli.operating import open_context, read_receipt
 
 app = typer.Typer(help="Check the audit log.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -26,11 +26,10 @@ def verify(
 ) -> None:
     """Check the chain and its signatures, and print a checkpoint to keep elsewhere."""
     from paravent.audit.log import Checkpoint
-    from paravent.audit.receipt import Receipt
     from paravent.services.maintenance import verify_audit
 
     heads = [Checkpoint(*_checkpoint(written)) for written in checkpoint or ()]
-    receipts = [Receipt.from_json(read_small(path)) for path in receipt or ()]
+    receipts = [read_receipt(path) for path in receipt or ()]
     with open_context(data, None) as context:
         head = verify_audit(context, receipts, [head for head in heads if head.sequence])
     if as_json:

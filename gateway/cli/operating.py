@@ -70,6 +70,14 @@ def save_receipt(receipt: "Receipt", folder: Path, as_json: bool) -> None:
         typer.echo(path)
 
 
+def read_receipt(path: Path) -> "Receipt":
+    from paravent.audit.receipt import Receipt
+
+    if path.suffix.lower() in (".html", ".pdf", ".salt"):
+        raise InputError(f"{path} is not the signed file. Name the .json file that came with it.")
+    return Receipt.from_json(read_small(path))
+
+
 def read_small(path: Path) -> bytes:
     try:
         with path.open("rb") as file:

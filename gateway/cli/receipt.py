@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from paravent.cli.common import Data, Json, SubjectId, print_json, printable, say
-from paravent.cli.operating import ReceiptFolder, counted, open_context, prepare, read_small, save_receipt
+from paravent.cli.operating import (
+    ReceiptFolder,
+    counted,
+    open_context,
+    prepare,
+    read_receipt,
+    read_small,
+    save_receipt,
+)
 
 app = typer.Typer(
     help="Verify, list or issue again the receipts of erasures.", no_args_is_help=True, rich_markup_mode=None
@@ -24,9 +32,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a receipt's signature and, with --subject and the .salt file beside it, whom it is about."""
-    from paravent.audit.receipt import Receipt
-
-    receipt = Receipt.from_json(read_small(file))
+    receipt = read_receipt(file)
     salt = read_small(file.with_suffix(".salt")).decode(errors="replace") if subject is not None else None
     receipt.verify(read_small(public_key) if public_key else _own_key(data), subject, salt)
     statement = receipt.statement

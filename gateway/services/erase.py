@@ -1,12 +1,13 @@
 """Erasure of a subject (art. 17), and what forbids it or lifts its effects."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from paravent.audit.receipt import Receipt
 from paravent.errors import ErasedSubjectError, IntegrityError, UnavailableError, UnknownSubjectError
 from paravent.services.context import Context
 from paravent.services.mentions import Traces, find_traces, traces_left_by
-from paravent.services.reasons import require_reason, without_identity
+from paravent.services.reasons import name_words, require_reason, without_identity
 from paravent.store.erasure import Request
 from paravent.store.record import Record
 from paravent.subject import Subject, as_subject
@@ -30,10 +31,10 @@ def erase(context: Context, subject: Subject | str, reason: str, *, mentions: bo
     try:
         record = _record_or_candidate(context, subject_id)
         traces = find_traces(context, record, remove=mentions)
-        request = request_with_traces(request_for(context, record, reason), traces)
-        receipt_id = store.erasures.subject(
-            record, request, remember=context.policy.retention.remember_erased
-        )
+        request = replace(request_for(context, record, reason), released=released_from(context, record))
+        remember = context.policy.retention.remember_erased
+        request = request_with_traces(request, traces, remember=remember)
+        receipt_id = store.erasures.subject(record, request, remember=remember)
     except UnknownSubjectError:
         if (receipt_id := store.erasures.receipt_of(subject_id)) is None:
             raise
@@ -43,7 +44,13 @@ def erase(context: Context, subject: Subject | str, reason: str, *, mentions: bo
 
 
 def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = False) -> Plan:
-    record = context.record(subject, "erase")
+    try:
+        record = context.record(subject, "erase")
+    except UnknownSubjectError:
+        if not (held := context.store.count_as_candidate(as_subject(subject).id)):
+            raise
+        context.log("erase.dry_run")
+        return Plan({"held_documents": held})
     destroyed = context.store.erasures.inventory(record)
     traces = find_traces(context, record, remove=mentions)
     destroyed["held_documents"] += len(traces.held_to_drop())
@@ -88,7 +95,18 @@ def request_for(context: Context, record: Record, reason: str) -> Request:
     except IntegrityError:  # Damage must not stand in the way of an erasure.
         known = {}.values()
     values = [item.value for item in known if item.entity not in ("DATE", "AGE")]
-    return Request(context.caller.name, without_identity(reason, record.subject, values))
+    names = name_words(item.value for item in known if item.entity == "PERSON")
+    return Request(context.caller.name, without_identity(reason, record.subject, [*values, *names]))
+
+
+def released_from(context: Context, record: Record, document_ids: Sequence[str] | None = None) -> list[str]:
+    """An older backup holds a reviewed document where it waited, which may be in another record."""
+    try:
+        releases = [event["details"] for event in context.store.history(record, "review.release")]
+    except IntegrityError:  # Damage must not stand in the way of an erasure.
+        return []
+    going = {record.digest("report", document_id)[:32] for document_id in document_ids or ()}
+    return [one["held"] for one in releases if document_ids is None or one.get("document") in going]
 
 
 def finish(context: Context, receipt_id: str | None, subject_id: str | None) -> Receipt:
@@ -97,7 +115,8 @@ def finish(context: Context, receipt_id: str | None, subject_id: str | None) -> 
         context.store.receipts.complete()
     except UnavailableError as error:
         raise UnavailableError(
-            f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error}"
+            f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error} "
+            f"`paravent receipt issue {receipt_id}` then completes it."
         ) from None
     return context.store.receipts.issue(receipt_id, subject_id)
 
@@ -114,14 +133,16 @@ def _record_or_candidate(context: Context, subject_id: str) -> Record:
         return context.store.enrol(Subject(subject_id))
 
 
-def request_with_traces(request: Request, traces: Traces) -> Request:
+def request_with_traces(request: Request, traces: Traces, *, remember: bool) -> Request:
+    """With no hash of the id to remember, no later request can lead to the mentions that are left."""
+    left = "mentions_in_other_records" if remember else "mentions_beyond_request"
     return replace(
         request,
         forget=traces.to_forget(),
         held_elsewhere=traces.held_to_drop(),
-        follow_up=traces.follow_up(),
+        follow_up=traces.follow_up() if remember else None,
         mentions=traces.counts(),
-        kept=["mentions_in_other_records"] * bool(traces.left),
+        kept=[left] * bool(traces.left),
     )
 
 
@@ -137,6 +158,6 @@ def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: 
     for trace in (*traces.removed, *traces.left):
         way_back = context.aliases(trace.record, trace.record.aliases()).way_back()
         names += [way_back[alias].value for alias in trace.aliases if alias in way_back]
-    words = [word for name in names for word in name.split() if len(word) > 2]
+    words = name_words(names)
     request = Request(context.caller.name, without_identity(reason, Subject(subject_id), [*names, *words]))
-    return store.erasures.mentions(tag, request_with_traces(request, traces), names)
+    return store.erasures.mentions(tag, request_with_traces(request, traces, remember=True), names)

@@ -8,7 +8,7 @@ from functools import partial
 from paravent.audit.receipt import Receipt
 from paravent.errors import LegalHoldError, UnknownSubjectError
 from paravent.services.context import Context
-from paravent.services.erase import request_with_traces
+from paravent.services.erase import released_from, request_with_traces
 from paravent.services.mentions import find_traces
 from paravent.services.permissions import require_whole_store
 from paravent.store.erasure import Request
@@ -80,11 +80,13 @@ def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str 
 
 
 def _end_record(context: Context, record: Record, request: Request) -> str | None:
-    request = request_with_traces(request, find_traces(context, record, remove=False))
-    return context.store.erasures.subject(record, replace(request, follow_up=None), remember=False)
+    request = replace(request, released=released_from(context, record))
+    request = request_with_traces(request, find_traces(context, record, remove=False), remember=False)
+    return context.store.erasures.subject(record, request, remember=False)
 
 
 def _end_way_back(context: Context, record: Record, request: Request) -> str | None:
     count = len(context.aliases(record, record.aliases()).way_back())
     request = replace(request, forget={record.tag: None}, destroyed={"aliases": count})
+    request = replace(request, released=released_from(context, record))
     return context.store.erasures.way_back(record, request)

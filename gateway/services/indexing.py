@@ -12,6 +12,7 @@ from paravent.services.admission import Job
 from paravent.services.context import Context
 from paravent.services.metadata import MetadataCleaner
 from paravent.services.outcome import Outcome
+from paravent.store.alias_era import StaleAliasesError
 from paravent.store.document import StoredDocument
 from paravent.transform.chunks import split
 
@@ -23,6 +24,7 @@ class Prepared:
     metadata: dict[str, Any]
     report: dict[str, Any]
     amends: bool = False  # Made from the indexed text, whose names are already hidden.
+    era: str | None = None  # Of the alias table that it was rewritten with.
 
 
 def prepare(
@@ -42,18 +44,23 @@ def prepare(
         attempts.append((draft, cleaner.clean(job.metadata, scope)))
         return scope.table.to_bytes()
 
+    era = None
     if job.record.is_unassigned:
         rewrite(None)  # Nobody's erasure would reach aliases kept here.
     else:
-        job.record.update_aliases(rewrite)
+        era = job.record.update_aliases(rewrite)
     draft, metadata = attempts[-1]
-    report = document_report(draft, pseudonymiser) | {"operator": context.caller.name}
+    report = document_report(draft, pseudonymiser)
+    report["operator"] = context.caller.name
     report["document"] = job.record.digest("report", job.id)[:32]
     report["hashes"]["source"] = job.fingerprint  # Keyed under the subject.
-    return Prepared(job, draft, metadata, report)
+    return Prepared(job, draft, metadata, report, era=era)
 
 
-def index(context: Context, documents: Sequence[Prepared]) -> Iterator[Outcome]:
+def index(
+    context: Context, documents: Sequence[Prepared], redo: list[Job] | None = None
+) -> Iterator[Outcome]:
+    """A job whose aliases an erasure has overtaken goes to `redo`, with no outcome, or else raises."""
     if not documents:
         return
     embedder = context.models.embedder
@@ -74,8 +81,13 @@ def index(context: Context, documents: Sequence[Prepared]) -> Iterator[Outcome]:
                 mentions(document),
                 inherit=document.amends,
                 marks=job.marks,
+                era=document.era,
             )
             context.log("ingest", job.record, report=document.report)
+        except StaleAliasesError:
+            if redo is None:
+                raise
+            redo.append(job)
         except UnknownSubjectError as error:
             yield Outcome(job.position, "rejected", job.id, str(error))
         else:

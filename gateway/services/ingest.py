@@ -66,7 +66,10 @@ def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
                 yield result
             else:
                 verified.append(result)
-    yield from index(context, verified)
+    redo: list[Job] = []
+    yield from index(context, verified, redo)
+    if redo:
+        yield from _run(context, redo)
 
 
 def _read_source(context: Context, jobs: Sequence[Job]) -> Iterator[Prepared | Outcome]:

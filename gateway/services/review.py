@@ -87,11 +87,13 @@ class Review:
         [outcome] = index(context, [prepared])
         if outcome.status == "indexed" and job.record.tag != holder.tag:
             holder.drop_held(held_id)
-        context.log("review.release", job.record, held=held_id, hidden=len(hide), cleared=len(clear))
+        released = {"held": held_id, "document": prepared.report["document"]}  # Erasure reads these two.
+        context.log("review.release", job.record, **released, hidden=len(hide), cleared=len(clear))
         return outcome
 
     def drop(self, held_id: str) -> None:
         record, _ = self._find(held_id)
+        self._context.store.erasures.require_no_hold(record)
         record.drop_held(held_id)
         self._context.log("review.drop", record, held=held_id)
 

@@ -63,7 +63,9 @@ class _Erasure:
     whole: the record goes. id_hash: so does any record of this id, and the id is refused from now on.
     documents: digests of documents that go. held: the held documents go.
     held_elsewhere: (tag, digest) of held documents that go from other records.
+    released: ids of the rows in which its documents waited for review, and still do in an older backup.
     forget: by tag, the aliases that lose their way back (None for all).
+    names: lookups that leave the name index of those tags. They die with the epoch, as its backups do.
     receipt: what the requester states; without it, no receipt is made.
     """
 
@@ -79,6 +81,7 @@ class _Erasure:
 
     def run(self, event: Event) -> None:
         body, session = event.body, self._session
+        self._names += map(bytes.fromhex, body.get("names", ()))
         if body.get("whole"):
             self._erase_subject(event)
         for digest in body.get("documents", ()):
@@ -89,6 +92,8 @@ class _Erasure:
             self._drop(session.documents(tag=event.tag, held=True))
         for tag, digest in body.get("held_elsewhere", ()):
             self._drop(session.documents(tag=tag, digest=digest, held=True))
+        for row_id in body.get("released", ()):
+            self._drop(session.documents(id=row_id, held=True))
         for tag, aliases in body.get("forget", {}).items():
             self._forget_in(tag, aliases)
         if stated := body.get("receipt"):
@@ -114,8 +119,8 @@ class _Erasure:
         self._destroyed.update(alias_tables=int(self._session.aliases(record.tag) is not None))
         self._markers.append(marker_of(record.wrapped_key))
         self._tags.append(record.tag)
-        # Taken from the row, since the ledger outlives every rotation and may hold no hash of a name. Damage
-        # to the row must not stand in the way of its erasure.
+        # Taken from the row, since the ledger outlives every rotation and may hold no lasting hash of a name.
+        # Damage to the row must not stand in the way of its erasure.
         with suppress(IntegrityError):
             if subject := open_identity(self._session.row_key(record), record.identity, record.kind):
                 self._names += self._session.name_lookups(mentioned_as(subject))

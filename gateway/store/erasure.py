@@ -14,7 +14,6 @@ from paravent.store.keystore import Append, KeyStore
 from paravent.store.ledger import Event
 from paravent.store.names import mention_tokens
 from paravent.store.record import Record
-from paravent.store.schema import NAMES
 from paravent.store.session import Session
 
 _OUTSIDE_REACH = [
@@ -33,6 +32,7 @@ class Request:
     reason: str
     forget: Mapping[str, Sequence[str] | None] = field(default_factory=dict)  # Aliases, by tag. None is all.
     held_elsewhere: Sequence[tuple[str, str]] = ()  # Tag and digest.
+    released: Sequence[str] = ()  # The ids that its documents had while they were held.
     # What a later request to remove the mentions would need, once the name is gone.
     follow_up: Mapping[str, Any] | None = None
     destroyed: Mapping[str, int] = field(default_factory=dict)
@@ -40,6 +40,8 @@ class Request:
     kept: Sequence[str] = ()
     # Retention: do nothing if the record has been written to since.
     unless_written_after: float | None = None
+    # Do nothing unless the record is still at the version that the request was worked out from.
+    at_version: str | None = None
 
 
 class Erasures:
@@ -81,12 +83,8 @@ class Erasures:
     def mentions(self, tag: str, request: Request, names: Sequence[str]) -> str:
         """Of a subject who is erased already. `names` are those that the aliases stood for."""
         with self._keystore.amend() as (session, append):
-            receipt = _append(session, append, tag, "mentions", {}, request, ["pseudonymised_record"])
-            lookups = session.name_lookups(mention_tokens(names))
-            session.connection.execute(
-                NAMES.delete().where(NAMES.c.tag.in_(request.forget), NAMES.c.lookup.in_(lookups))
-            )
-        return receipt
+            body = {"names": [lookup.hex() for lookup in session.name_lookups(mention_tokens(names))]}
+            return _append(session, append, tag, "mentions", body, request, ["pseudonymised_record"])
 
     def receipt_of(self, subject_id: str) -> str | None:
         """Of the erasure that still bars this id."""
@@ -103,6 +101,10 @@ class Erasures:
     def legal_hold(self, record: Record) -> dict[str, str] | None:
         with self._keystore.read() as session:
             return record.legal_hold(record.row(session))
+
+    def require_no_hold(self, record: Record) -> None:
+        with self._keystore.read() as session:
+            record.require_no_legal_hold(record.row(session))
 
     def place_hold(self, record: Record, operator: str, reason: str) -> None:
         hold = {"operator": operator, "reason": reason, "time": now()}
@@ -125,6 +127,8 @@ class Erasures:
             row = record.row(session)
             record.require_no_legal_hold(row)
             if request.unless_written_after is not None and row.written_at > request.unless_written_after:
+                return None
+            if request.at_version not in (None, row.version):
                 return None
             receipt = _append(session, append, record.tag, scope, body, request, kept)
         self._cache.drop(record.tag)
@@ -152,6 +156,10 @@ def _append(
         "follow_up": request.follow_up,
         "ledger_offset": session.position.offset + 1,
     }
-    elsewhere = {"forget": dict(request.forget), "held_elsewhere": request.held_elsewhere}
+    elsewhere = {
+        "forget": dict(request.forget),
+        "held_elsewhere": request.held_elsewhere,
+        "released": request.released,
+    }
     append(Event(ERASE, tag, body | elsewhere | {"receipt": stated}))
     return str(stated["id"])

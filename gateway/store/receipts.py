@@ -133,9 +133,9 @@ class Receipts:
             self._keystore.require_own_index()
         parts.index.delete_tags(tags)
         self._keystore.collect_garbage()
-        if (tags and parts.index.count(tags)) or parts.index.fetch(
-            [p for row in rows for p in point_ids(row)]
-        ):
+        points = [point for row in rows for point in point_ids(row)]
+        parts.index.delete(list(parts.index.fetch(points)))  # Those that an earlier attempt took for gone.
+        if (tags and parts.index.count(tags)) or parts.index.fetch(points):
             raise UnavailableError("The index still holds points that it was told to delete. Try again.")
         with self._keystore.read() as session:
             if any(map(session.record, tags)) or any(session.documents(id=row) for row in rows):

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
+from paravent.store.alias_era import era_of, next_in_era, require_era
 from paravent.store.cache import Cache, Opened
 from paravent.store.cipher import Key, new_id, new_secret
 from paravent.store.document import (
@@ -19,6 +20,7 @@ from paravent.store.document import (
 )
 from paravent.store.effects import ERASE
 from paravent.store.embedding import require_same
+from paravent.store.enrolment import refuse_if_erased
 from paravent.store.identity import open_identity
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Event
@@ -50,6 +52,11 @@ class Record:
         with self._keystore.read() as session:
             self.row(session)
 
+    def version(self) -> str:
+        """It changes whenever a document comes or goes."""
+        with self._keystore.read() as session:
+            return str(self.row(session).version)
+
     def digest(self, purpose: str, value: str) -> str:
         return self.key.digest(purpose, value).hex()
 
@@ -65,13 +72,14 @@ class Record:
     def aliases(self) -> bytes | None:
         return self._read_aliases()[1]
 
-    def update_aliases(self, change: Callable[[bytes | None], bytes]) -> None:
-        """`change` runs outside any lock, and again if another writer came first."""
+    def update_aliases(self, change: Callable[[bytes | None], bytes]) -> str:
+        """`change` runs outside any lock, and again if another writer came first. Returns their era."""
         while True:
             version, stored = self._read_aliases()
             changed = change(stored)
             if changed == stored:
-                return self.ensure_live()
+                self.ensure_live()
+                return era_of(version)
             with self._keystore.write() as session:
                 self.row(session)
                 if getattr(session.aliases(self.tag), "version", None) == version:
@@ -81,8 +89,9 @@ class Record:
                         if version
                         else ALIASES.insert().values(tag=self.tag)
                     )
-                    session.connection.execute(write.values(sealed=sealed, version=new_id(), expired=False))
-                    return None
+                    version = next_in_era(version)
+                    session.connection.execute(write.values(sealed=sealed, version=version, expired=False))
+                    return era_of(version)
 
     def fingerprint(self, document_id: str) -> str | None:
         listings = self._listings(digest=self.document_digest(document_id))
@@ -103,14 +112,16 @@ class Record:
         *,
         inherit: bool = False,
         marks: Iterable[str] = (),
+        era: str | None = None,
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
-        With `inherit`, it takes over the mentions and marks of what it replaces."""
+        With `inherit`, it takes over the mentions and marks of what it replaces.
+        With the `era` of its aliases, it raises StaleAliasesError if some may have been removed since."""
         listing = Listing(new_id(), document.id, fingerprint, new_secret())
         points = seal_indexed(self._document_key(listing.secret), listing.row_id, document)
         digest, shared = self.document_digest(document.id), bool(document.content.get("shared"))
         version = Version(
-            listing, digest, False, shared, len(document.chunks), mentions, marks, inherit=inherit
+            listing, digest, False, shared, len(document.chunks), mentions, marks, inherit=inherit, era=era
         )
         self._write(version, points)
 
@@ -214,6 +225,10 @@ class Record:
             self.row(session)
             if not version.held:
                 require_same(session.state.embedder, self._keystore.embedder)
+            if version.era is not None:
+                require_era(session, self.tag, version.era)
+            for subject_id in version.candidates:
+                refuse_if_erased(session, subject_id)
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
             self._keystore.put_points(self.tag, points)

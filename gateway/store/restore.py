@@ -15,12 +15,13 @@ from paravent.errors import ConfigurationError, IntegrityError, ParaventError
 from paravent.settings import Settings
 from paravent.store import archive, migrations
 from paravent.store.backup import AUDIT, LEDGER, POINTS, TABLES
+from paravent.store.cipher import new_id
 from paravent.store.creation import make_folder, read_state
 from paravent.store.effects import Forget
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Position
 from paravent.store.parts import Parts
-from paravent.store.schema import DOCUMENTS, GARBAGE, STATE
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, STATE
 from paravent.store.store import Store
 
 _State = namedtuple("_State", STATE.c.keys())  # type: ignore[misc]
@@ -105,6 +106,8 @@ def _replace_tables(connection: Connection, path: Path) -> None:
         connection.execute(table.delete())
     for table in TABLES:
         _load(connection, table, archive.read(path, table.name))
+    # A new era: a running ingest holds aliases that these tables would give out again.
+    connection.execute(ALIASES.update().values(version=new_id()))
     connection.execute(GARBAGE.delete().where(GARBAGE.c.id.in_(select(DOCUMENTS.c.id))))
 
 

@@ -173,6 +173,8 @@ class Store:
             own = select(NAMES.c.document).filter_by(lookup=record.row(session).lookup)
             formerly = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups), NAMES.c.tag != record.tag)
             tags = session.connection.scalars(formerly.filter_by(document=None))
+            # What others share may name her without being hers, or name a namesake.
+            is_a_party = bool(session.documents(tag=record.tag, shared=True))
             by_tag: dict[str, list[Row[Any]]] = {tag: [] for tag in tags}
             for document in session.documents(
                 naming, DOCUMENTS.c.tag != record.tag, DOCUMENTS.c.id.not_in(own)
@@ -183,7 +185,7 @@ class Store:
                     self._record(session, row),
                     len(found),
                     [d.digest for d in found if d.held],
-                    any(d.shared for d in found),
+                    is_a_party and any(d.shared for d in found),
                 )
                 for tag, found in by_tag.items()
                 if (row := session.record(tag))
@@ -205,9 +207,14 @@ class Store:
             _event(entry, self.keystore.keys.key) for entry in self.audit.entries(action=action, tag=None)
         )
 
-    def history(self, record: Record) -> list[dict[str, Any]]:
+    def history(self, record: Record, action: str | None = None) -> list[dict[str, Any]]:
         """Who did what with this record."""
-        events = [_event(entry, record.key) for entry in self.audit.entries(tag=record.tag)]
+        entries = (
+            self.audit.entries(tag=record.tag, action=action)
+            if action
+            else self.audit.entries(tag=record.tag)
+        )
+        events = [_event(entry, record.key) for entry in entries]
         record.ensure_live()
         return events
 

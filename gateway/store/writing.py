@@ -24,6 +24,7 @@ class Version:
     marks: Iterable[str] = ()
     candidates: Sequence[str] = ()  # The ids of the subjects whom an unassigned document may be about.
     inherit: bool = False
+    era: str | None = None
 
 
 def enter(session: Session, tag: str, row_key: Key, version: Version) -> bool:

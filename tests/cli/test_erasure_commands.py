@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from paravent.connectors.qdrant_embedded import EmbeddedIndex
 from paravent.settings import Settings
 from tests.store.helpers import ODILE, YANN, contents, opened, put
 
@@ -46,6 +47,7 @@ def test_an_auditor_checks_a_receipt_with_no_store(paravent):
     assert_refused(paravent(*verify, "--subject", YANN.id), "not about this subject")
     assert_refused(paravent(*verify[:3]), "--public-key")
     assert_refused(paravent("receipt", "verify", "absent.json"), "No such file")
+    assert_refused(paravent("receipt", "verify", receipt.with_suffix(".html")), ".json")
     receipt.write_text(receipt.read_text().replace("art. 17", "art. 18"))
     assert_refused(paravent(*verify), "altered")
 
@@ -68,6 +70,15 @@ def test_a_mistyped_request_erases_nothing(paravent):
     assert_refused(paravent("erase", *HER, "--document", ""), "Name the document")
     assert_refused(paravent("erase", *HER, "--data", "elsewhere"), "no store")
     assert subjects() == {ODILE.id, YANN.id}
+
+
+def test_an_erasure_that_stopped_short_gives_the_command_that_completes_it(paravent, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(EmbeddedIndex, "delete", lambda *_: None)
+        ran = paravent("erase", *HER, "--document", "letter")
+    assert_refused(ran, "has no receipt")
+    receipt = paravent(*ran.err.split("`")[1].split()[1:]).out.strip()
+    assert "documents 1" in paravent("receipt", "verify", receipt).out
 
 
 def test_backup_restore_rotation_and_the_second_stage(paravent):

@@ -52,6 +52,7 @@ def test_the_way_back_to_her_goes_on_request_and_no_restore_returns_it(family, t
     assert way_back(family, CHILD) == {"Léo Vasseur", "Paul Morin"}
     maintenance.restore(context.settings, DPO, tmp_path / "backup")
     assert way_back(family, CHILD) == {"Léo Vasseur", "Paul Morin"}
+    assert context.store.mentions_of(context.store.enrol(Subject("namesake", "Odile", "Vasseur"))) == []
 
 
 def test_a_way_back_that_outlived_its_document_is_still_found(family):
@@ -80,12 +81,45 @@ def test_erasing_one_party_to_a_contract_removes_the_way_back_in_the_other_copy(
     assert way_back(gateway.as_caller(DPO), tenant) == {"Yann Le Goffic"}
 
 
+def test_a_contract_between_two_others_keeps_its_way_back_unless_asked(family):
+    parties = [Subject("c-2", "Yann", "Le Goffic"), CHILD]
+    family.ingest([Document("Bail signé devant Mme Odile Vasseur.")], parties)
+    assert family.erase(MOTHER, "art. 17").statement.mentions["aliases_removed"] == 0
+    assert "Odile Vasseur" in way_back(family, parties[0])
+
+
+def test_a_legal_hold_keeps_a_reviewer_from_dropping_a_document(family):
+    family.ingest([SourceDocument(page_content="Otite.", doubt="Is it his?")], CHILD)
+    place_legal_hold(family._context, CHILD, "litige")
+    with pytest.raises(LegalHoldError):
+        family.review.drop(family.review.pending()[0].id)
+    assert len(family.review.pending()) == 1
+
+
+def test_a_file_that_has_moved_is_erased_by_its_name_unless_two_bear_it(family, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("a", "b"):
+        origin = str(tmp_path.resolve() / folder / "note.txt")
+        family.ingest(
+            [SourceDocument(page_content="Otite.", metadata={"source": "note.txt"}, origin=origin)], CHILD
+        )
+    with pytest.raises(InputError, match="2 files"):
+        family.erase(CHILD, "mal classé", document="note.txt")
+    family.erase(CHILD, "mal classé", document="a/note.txt")
+    (tmp_path / "note.txt").touch()
+    with pytest.raises(InputError, match="no document"):
+        family.erase(CHILD, "mal classé", document="note.txt")
+    (tmp_path / "note.txt").unlink()
+    assert family.erase(CHILD, "mal classé", document="note.txt").statement.destroyed["documents"] == 1
+
+
 def test_held_documents_about_her_go_wherever_they_wait(family):
     stranger = Subject("never-enrolled")
     for subjects in ([MOTHER, CHILD], [stranger, CHILD], [CHILD]):
         text = f"{HIS_LETTER} {len(family.review.pending())}"
         family.ingest([SourceDocument(page_content=text, subjects=subjects, doubt="Whose is it?")])
     assert len(family.review.pending()) == 3
+    assert plan_erasure(family._context, stranger).destroyed == {"held_documents": 1}
     assert family.erase(stranger, "art. 17").statement.destroyed["held_documents"] == 1
     first = family.erase(MOTHER, "art. 17").statement
     assert (first.destroyed["held_documents"], first.mentions["held_documents_left"]) == (1, 1)
@@ -109,8 +143,10 @@ def test_asking_again_gives_the_same_receipt_and_a_reingest_needs_a_readmission(
 
 def test_a_policy_can_keep_no_hash_of_the_id(tmp_path, policy_with):
     with Gateway.open(tmp_path / "data", policy_with("retention: {remember_erased: false}")) as gateway:
-        gateway.ingest([], MOTHER)
-        assert "hash_of_id" not in gateway.erase(MOTHER, "art. 17").statement.kept
+        admit_family(gateway)
+        receipt = gateway.erase(MOTHER, "art. 17")
+        assert receipt.statement.kept == ["audit_entries", "mentions_beyond_request"]
+        assert gateway._context.store.receipts.follow_up(receipt.id) is None
         assert gateway.ingest([Document(HER_LETTER)], MOTHER).indexed == 1
 
 
@@ -120,11 +156,13 @@ def test_a_misfiled_source_goes_with_the_values_that_only_it_held(family):
         for page, text in enumerate(["Vu avec Mme Annick Kerbrat.", "Tél. 06 39 98 12 47 ou 06 39 98 55 10."])
     ]
     family.ingest(pages, MOTHER)
-    statement = family.erase(MOTHER, "scan-kerbrat.pdf mal classé", document="scan-kerbrat.pdf").statement
+    statement = family.erase(
+        MOTHER, "scan-kerbrat.pdf est à Mme Kerbrat", document="scan-kerbrat.pdf"
+    ).statement
     assert (statement.scope, statement.destroyed["documents"], statement.reason) == (
         "document",
         2,
-        "[…] mal classé",
+        "[…] est à Mme […]",
     )
     assert way_back(family, MOTHER) == {"Odile Vasseur", "06 39 98 12 47"}
     assert [document["text"] for document in family.export(MOTHER, "test")["documents"]] == [HER_LETTER]
@@ -157,6 +195,7 @@ def test_a_request_that_is_unclear_or_not_allowed_erases_nothing(family):
         ("art. 17, ticket 2026-0412", "art. 17, ticket 2026-0412"),
         ("Mme VASSEUR (IPP 7730 512 648)", "Mme […] (IPP […])"),
         ("odile, née le 02.04.1981", "[…], née le […]"),
+        ("née le 2 Avril 1981 (2/4/81)", "née le […] ([…])"),
         ("service de Vasseurville", "service de Vasseurville"),
     ],
 )
