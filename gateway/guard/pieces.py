@@ -13,7 +13,9 @@ from paravent.normalise import folded_words
 MAX_CHARACTERS = 1_000_000
 
 _SHORTEST_NUMBER = 5  # Shorter ones are counts, doses and years.
-_ESCAPE = re.compile(r"\\+[nrt\"']")
+# From the first backslash only, or a long run of them would take quadratic time.
+_ESCAPE = re.compile(r"(?<!\\)\\+(?:[nrt\"']|xa[0d]|\\(?=u[0-9a-fA-F]{4}|/))")
+_UNSEEN = "\u200b"  # Normalising drops it.
 _CODE_NAME = re.compile(r"[$_]*(?:[a-z][a-zA-Z0-9]*|(?:[A-Z][a-z0-9]+){2,})(?:[_-]+[a-zA-Z0-9]+)*")
 _SCHEMA_WORD = re.compile(
     r"type|function|name|description|parameters|properties|required|items|enum|title|default|format|string"
@@ -49,10 +51,11 @@ class Page:
         length = 0
         for piece in pieces:
             gap = "" if not parts else " : " if piece.role == "field" else "\n\n"
-            parts += gap, readable(piece.text.replace("_", " ") if _has_words(piece) else piece.text)
+            parts += gap, piece.text.replace("_", " ") if _has_words(piece) else piece.text
             self.spans.append((length + len(gap), length + len(gap) + len(piece.text)))
             length = self.spans[-1][1]
-        self.text = "".join(parts)
+        self.written = "".join(parts)
+        self.text = readable(self.written)
 
     def rewritten(self, texts: Sequence[str]) -> "Page":
         return Page([replace(piece, text=text) for piece, text in zip(self.pieces, texts, strict=True)])
@@ -60,9 +63,15 @@ class Page:
 
 def readable(text: str) -> str:
     """Of the same length, with escapes undone: in "\\nVasseur" the n would hide the name."""
-    return _ESCAPE.sub(
-        lambda m: {"n": "\n", "r": " ", "t": " "}.get(m[0][-1], m[0][-1]).rjust(len(m[0])), text
-    )
+    return _ESCAPE.sub(_undone, text)
+
+
+def _undone(escape: re.Match[str]) -> str:
+    code, length = escape[0].lstrip("\\"), len(escape[0])
+    if code in ("xa0", "xad", ""):
+        # Python's repr of a no-break space or a soft hyphen, or an accent that JSON escaped twice.
+        return {"xa0": " ", "xad": "", "": "\\"}[code].rjust(length, _UNSEEN)
+    return {"n": "\n", "r": " ", "t": " "}.get(code, code).rjust(length)
 
 
 def pieces_of(value: Any, *, schema: bool = False) -> list[Piece]:

@@ -1,5 +1,6 @@
 """What the guard sees in a text: identifiers to hide going in, and residue coming out."""
 
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -11,10 +12,13 @@ from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
 from paravent.guard.pieces import Page, Piece
+from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.pseudonymiser import Pseudonymiser, Scope, within
 from paravent.transform.rewrite import rewrite
 from paravent.verify.verdict import Residue, Verdict
+
+_AFTER_BACKSLASH = re.compile(r"\\([nrt][^\W\d_]{2,})")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,10 @@ class Screen:
 
     def find(self, page: Page, scope: Scope | None = None) -> list[Finding]:
         """What the policy hides."""
-        findings = [each for each in self._detect(page.text, scope or self.scope) if each.action != "keep"]
+        scope = scope or self.scope
+        findings = [
+            each for each in self._detect(_with_whole_names(page, scope), scope) if each.action != "keep"
+        ]
         if not any(piece.is_code or piece.role == "schema" for piece in page.pieces):
             return findings
         return [
@@ -138,6 +145,19 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
         parts += text[copied : max(residue.start - start, 0)], mask
         copied = residue.end - start
     return "".join([*parts, text[copied:]])
+
+
+def _with_whole_names(page: Page, scope: Scope) -> str:
+    """In the path dossiers\\renaud.pdf, what looks like an escape is the start of a known name."""
+    if not (words := list(_AFTER_BACKSLASH.finditer(page.written))):
+        return page.text
+    people = [known.value for known in scope.known("") if known.entity == "PERSON"]
+    names = {*folded_words(" ".join([*people, full_name(scope.subject) if scope.subject else ""]))}
+    characters = list(page.text)
+    for word in words:
+        if fold(word[1]) in names:
+            characters[word.start(1)] = word[1][0]
+    return "".join(characters)
 
 
 def _united(residues: Sequence[Residue]) -> list[Residue]:

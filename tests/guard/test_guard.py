@@ -9,11 +9,12 @@ from langchain_core.documents import Document
 
 from paravent import BlockedError
 from paravent.errors import DetectionError, InputError, PermissionDeniedError, UnknownSubjectError
-from paravent.guard.pieces import MAX_CHARACTERS, pieces_of, with_texts
+from paravent.guard.pieces import MAX_CHARACTERS, pieces_of, readable, with_texts
 from paravent.policies.schema import Recipient
 from tests.guard.records import (
     DOCTOR,
     LOADED,
+    NEIGHBOUR,
     NIR,
     PHONE,
     erase,
@@ -50,6 +51,29 @@ def test_no_shape_of_json_lets_an_identifier_through(filled, patient):
     for shape in shapes:
         assert leaks(shape)
         assert leaks(guard_of(filled, patient.id).send(shape)) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "secret"),
+    [
+        (repr([Document("Vu M.\xa0Trouillard ce jour.")]), "Trouillard"),
+        (repr({"texte": "Vu M. Trouil\xadlard ce jour."}), "lard"),
+        (repr({"texte": "Rappeler au " + PHONE.replace(" ", "\xa0")}), "98"),
+        ("Résultat : " + json.dumps(json.dumps({"texte": "Vu le Dr Bérénice Quennehen"})), "nice"),
+        (r"Voir D:\dossiers\trouillard.pdf", "rouillard"),
+    ],
+)
+def test_a_backslash_hides_no_identifier_either_way(gateway, written, secret):
+    gateway.ingest([], subject=NEIGHBOUR)
+    assert secret not in re.sub(r"_\d+\]", "", guard_of(gateway, NEIGHBOUR.id).send(written))
+    with pytest.raises(BlockedError):
+        guard_of(gateway, NEIGHBOUR.id).receive(written)
+
+
+def test_the_longest_run_of_backslashes_is_read_in_one_pass():
+    run = "\\" * MAX_CHARACTERS
+    assert readable(run) == run
+    assert readable(run + "n") == " " * len(run) + "\n"
 
 
 def test_clean_json_comes_through_untouched(filled, patient):
