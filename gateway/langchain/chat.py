@@ -138,7 +138,11 @@ class GuardedChatModel(BaseChatModel):
     def bind_tools(
         self, tools: Sequence[dict[str, Any] | type | Callable[..., Any] | Any], **kwargs: Any
     ) -> Runnable[LanguageModelInput, AIMessage]:
-        return self.bind(tools=[convert_to_openai_tool(tool) for tool in tools], **kwargs)
+        # The wrapped model leaves a converted tool as it is, so it is made strict here.
+        strict = kwargs.get("strict")
+        if strict is None and kwargs.get("response_format"):
+            strict = True  # Or the openai client refuses the request.
+        return self.bind(tools=[convert_to_openai_tool(tool, strict=strict) for tool in tools], **kwargs)
 
     def with_structured_output(  # type: ignore[override]
         self,

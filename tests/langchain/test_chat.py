@@ -139,6 +139,15 @@ def test_an_ordinary_tool_is_sent_as_it_is_and_one_named_after_the_patient_is_no
         model.bind_tools([{"name": "dossier_odile_vasseur", "parameters": {}}]).invoke("Bonjour.")
 
 
+def test_a_strict_tool_stays_strict(gateway, scripted_llm):
+    for model in (openai_at(scripted_llm), GuardedChatModel(openai_at(scripted_llm), gateway)):
+        model.bind_tools([Summary], strict=True).invoke("Bonjour.")
+    assert scripted_llm.requests[1]["tools"][0]["function"]["strict"] is True
+    assert scripted_llm.requests[0] == scripted_llm.requests[1]
+    scripted_llm.replies = [json.dumps({"patient": "", "traitement": "apixaban"})]
+    assert "apixaban" in model.bind_tools([send_sms], response_format=Summary).invoke("Bonjour.").text
+
+
 @pytest.mark.parametrize(
     "reply",
     [
