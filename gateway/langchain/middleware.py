@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, TracePolicy, omit_payload
 from langchain.tools.tool_node import ToolCallRequest
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage, convert_to_messages
 from langchain_core.runnables.config import run_in_executor
 from langgraph.types import Command
 
@@ -93,12 +93,12 @@ class ParaventMiddleware(AgentMiddleware):
         return request.override(tool_call={**call, "args": arguments})
 
     def _protected_result(self, result: Any) -> Any:
-        if isinstance(result, ToolMessage):
+        if isinstance(result, BaseMessage) and not isinstance(result, RemoveMessage):
             return protected(self._guard(), [result])[0]
         if isinstance(result, list):
             return [self._protected_result(each) for each in result]
         if isinstance(result, Command) and isinstance(result.update, Mapping) and "messages" in result.update:
-            messages = self._protected_result(result.update["messages"])
+            messages = self._protected_result(convert_to_messages(result.update["messages"]))
             return replace(result, update={**result.update, "messages": messages})
         return result
 

@@ -5,6 +5,7 @@ from langchain.agents import create_agent
 from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from paravent import BlockedError
 from paravent.errors import IntegrityError, UnknownSubjectError
@@ -98,3 +99,17 @@ def test_an_agent_gives_structured_output(filled, patient, scripted_llm):
     agent = create_agent(openai_at(scripted_llm), response_format=Summary, middleware=middleware)
     assert agent.invoke({"messages": LOADED})["structured_response"].patient == "[PERSONNE_001]"
     assert leaks(scripted_llm.received) == []
+
+
+def test_every_message_of_a_tools_command_is_pseudonymised(filled, patient):
+    @tool
+    def lire() -> Command:
+        """Lit le dossier."""
+        result = {"role": "tool", "content": LOADED, "tool_call_id": "a"}
+        return Command(update={"messages": [result, ("user", LOADED)]})
+
+    model = Recorder(replies=[AIMessage("", tool_calls=[{"name": "lire", "args": {}, "id": "a"}]), "Oui."])
+    agent = create_agent(model, [lire], middleware=[ParaventMiddleware(filled, patient.id)])
+    messages = agent.invoke({"messages": "Bonjour."})["messages"]
+    assert sum("[PERSONNE_001]" in message.text for message in messages) == 2
+    assert leaks(messages) == []
