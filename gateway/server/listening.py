@@ -59,4 +59,4 @@ def log_as_json() -> None:
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     LOG.setLevel(logging.INFO)
-    logging.getLogger("python_multipart.multipart").disabled = True  # It quotes the bytes that it rejects.
+    logging.captureWarnings(True)  # A warning may quote a cell or a document too.

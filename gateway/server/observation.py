@@ -35,12 +35,14 @@ _HEADERS = {
 
 
 class JsonLines(logging.Formatter):
-    """A traceback becomes a type and places: its messages could quote a document."""
+    """A traceback or another library's message becomes its places: it could quote a document."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = {"time": now(), "level": record.levelname.lower(), "event": str(record.msg).strip()}
         if record.name.startswith("uvicorn"):
             line["event"] = record.getMessage().strip()
+        elif record.name != LOG.name:
+            line |= {"event": record.name, "at": f"{record.filename}:{record.lineno}"}
         if record.exc_info and (error := record.exc_info[1]):
             frames = traceback.extract_tb(error.__traceback__)[-8:]
             places = " ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)

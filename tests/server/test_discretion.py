@@ -1,6 +1,8 @@
 """What a client sends never comes back in an error, a log line or a metric."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -62,6 +64,21 @@ def test_an_unexpected_error_gives_its_type_and_place_but_not_its_message(server
     assert reply.status_code == 500 and "KeyError" in reply.text
     assert "test_discretion.py" in "".join(log)
     assert "Vasseur" not in reply.text + "".join(log)
+
+
+def test_another_librarys_message_or_warning_gives_its_place_only():
+    program = (
+        "import logging, sys, warnings; from paravent.server.listening import log_as_json; log_as_json(); "
+        "logging.getLogger('reader').warning(sys.argv[1]); warnings.warn(sys.argv[1])"
+    )
+    written = subprocess.run(
+        [sys.executable, "-c", program, SECRET], capture_output=True, text=True, check=True
+    )
+    assert "Vasseur" not in written.stderr
+    assert [json.loads(line)["event"] for line in written.stderr.splitlines()[-2:]] == [
+        "reader",
+        "py.warnings",
+    ]
 
 
 def test_readiness_fails_with_the_index_and_tells_only_the_log_why(server, log, monkeypatch):
