@@ -6,6 +6,7 @@ import threading
 import openai
 import pytest
 from langchain_core.messages import HumanMessage
+from langchain_core.messages.content import create_text_block
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
@@ -113,6 +114,13 @@ def test_what_the_guard_cannot_read_is_refused_by_name(server, llm, name, extra)
 
 def test_fields_that_are_sent_switched_off_are_accepted(server):
     assert complete(server, False, logprobs=False, logit_bias={}, modalities=["text"], tools=[], n=1).content
+
+
+def test_what_the_clients_add_is_accepted_and_not_forwarded(server, llm):
+    model = langchain(server, reasoning_effort="max", extra_body={"prompt_cache_retention": "24h"})
+    assert model.invoke([HumanMessage(content_blocks=[create_text_block("Bonjour", id=SECRET)])]).content
+    [sent] = llm.requests
+    assert sent["messages"] == HELLO and "prompt_cache_retention" not in sent
 
 
 def test_two_different_subjects_in_one_request_are_refused(server):

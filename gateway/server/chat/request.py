@@ -36,6 +36,7 @@ class Part(Closed):
     text: str | None = None
     refusal: str | None = None
     annotations: list[Any] | None = Field(None, description="Never forwarded.")
+    id: str | None = Field(None, description="Added by LangChain. Never forwarded.")
 
     @model_validator(mode="before")
     @classmethod
@@ -139,7 +140,7 @@ class Sampling(Closed):
     n: int | None = Field(None, ge=1, le=8)
     seed: int | None = Field(None, ge=-(2**63), lt=2**63)
     parallel_tool_calls: bool | None = None
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     verbosity: Literal["low", "medium", "high"] | None = None
 
 
@@ -159,6 +160,7 @@ class ChatRequest(Sampling, Retrieval, Restoring):
     metadata: dict[str, Any] | None = Field(None, description="Never forwarded.")
     safety_identifier: str | None = Field(None, description="Never forwarded.")
     prompt_cache_key: str | None = Field(None, description="Never forwarded.")
+    prompt_cache_retention: str | None = Field(None, description="Never forwarded.")
     service_tier: str | None = Field(None, description="Never forwarded.")
     store: bool | None = Field(None, description="Never forwarded.")
 
