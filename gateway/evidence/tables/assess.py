@@ -1,6 +1,6 @@
 """The risk of a table as it stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from paravent.errors import InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.loading import Loaded, load
 from paravent.evidence.tables.measures import People, classes_of, diversity, keys_of
-from paravent.evidence.tables.spelling import settle
+from paravent.evidence.tables.spelling import Settled, settle
 from paravent.evidence.tables.table import Column
 
 MAX_QUASI_COLUMNS = 24
@@ -57,7 +57,11 @@ def assess_table(
         "suggested_quasi": [title for title in table.likely_quasi() if title not in settled],
         "likely_direct": table.likely_direct(),
         "empty_cells": EMPTY_CELLS,
-        "notes": [*table.notes, *(note for each in settled.values() for note in each.notes)],
+        "notes": [
+            *table.notes,
+            *(note for each in settled.values() for note in each.notes),
+            *_stray_rows([settled[title] for title in quasi]),
+        ],
     }
 
 
@@ -93,6 +97,19 @@ def class_figures(groups: np.ndarray, people: People) -> dict[str, Any]:
         "highest_risk": 1 / int(size[0]),
         "mean_risk": float(people.risks(1 / sizes[groups]).mean()),
     }
+
+
+def _stray_rows(quasi: Sequence[Settled]) -> Iterator[str]:
+    """They are counted, since they may be people, but one of them is enough to make k 1."""
+    stray = np.ones(len(quasi[0].column.codes), bool)
+    for each in quasi:
+        unusable = np.array([not value or value in each.unread for value in each.column.values])
+        stray &= unusable[each.column.codes]
+    if count := int(stray.sum()):
+        yield (
+            f"{count} rows have no readable quasi-identifier, and are counted. "
+            "If they are totals, footnotes or a repeated header, remove them."
+        )
 
 
 def _drivers(columns: dict[str, Column], people: People) -> list[dict[str, Any]]:

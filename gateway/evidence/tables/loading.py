@@ -10,7 +10,8 @@ from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables import Table, read_tables
 from paravent.errors import InputError
 from paravent.evidence.tables.measures import People
-from paravent.evidence.tables.roles import DIRECT_ROLES, Role, role_of
+from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
+from paravent.evidence.tables.roles import DIRECT_ROLES, Role, is_vague, role_of
 from paravent.evidence.tables.table import Column, place_of, read_columns
 
 NO_PERSON = "none"
@@ -56,32 +57,26 @@ def load(
     with opened(path, sheet) as table:
         header, sample = table.header, list(islice(table.rows, _SAMPLE_ROWS))
         roles = {title: role_of(title, [row[place] for row in sample]) for place, title in enumerate(header)}
-        if person is None:
-            # A bare "id" may number the rows, so any more precise title comes first.
-            candidates = [title for title, role in roles.items() if role == "person"]
-            person = min(candidates, key=lambda title: title.lower() in ("id", "identifiant"), default=None)
-        else:
-            person = None if person == NO_PERSON else header[place_of(person, header)]
+        named = [] if person in (None, NO_PERSON) else [header[place_of(person or "", header)]]
         places = range(len(header)) if wanted is None else {place_of(name, header) for name in wanted}
-        read = read_columns(chain(sample, table.rows), {*places, *([header.index(person)] if person else [])})
+        telling = telling_titles(roles) if person is None else named
+        read = read_columns(chain(sample, table.rows), {*places, *map(header.index, telling)})
 
     columns = {header[place]: read[place] for place in sorted(read)}
     notes = [f'Only the sheet "{table.sheet}" was read.'] if table.sheet and sheet is None else []
-    owners = _owners(columns[person]) if person else None
+    if person is None:
+        person, owners, doubts = find_person(roles, columns)
+        notes += doubts
+    else:
+        person, owners = (named[0], owners_in(columns[named[0]])) if named else (None, None)
     if owners and (nobody := int((~owners.filled()).sum())):
         notes.append(f"{person}: {nobody} rows name no person, and each counts as a person of its own.")
-    if not person and "name" in roles.values():
-        notes.append(
-            "Each row counts as one person. If a person has several, name their column with --person."
-        )
     rows = len(next(iter(read.values())).codes) if read else 0
     people = People(rows, owners)
     if people.count < rows:
         notes.append(f"{person}: rows with one value count as one person. --person changes that.")
+    elif "name" in roles.values() and (person is None or is_vague(person)):
+        notes.append(
+            "Each row counts as one person. If a person has several, name their column with --person."
+        )
     return Loaded(roles, columns, person, people, table.separator, notes)
-
-
-def _owners(column: Column) -> Column:
-    """Spaces, case and leading zeros do not make another person."""
-    spelt = [value.replace(" ", "").upper().lstrip("0") or value[:1] for value in column.values]
-    return column if spelt == column.values else column.renamed(spelt)

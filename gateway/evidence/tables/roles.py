@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
-from paravent.connectors.sources.columns import column_role
+from paravent.connectors.sources.columns import column_role, is_placeholder
 from paravent.dates import parse_date
 from paravent.normalise import folded_words
 
@@ -12,7 +13,9 @@ Role = Literal["person", "name", "direct", "birth", "date", "age", "sex", "postc
 
 DIRECT_ROLES = ("person", "name", "direct")
 
-_YES_OR_NO = ({"oui", "non"}, {"o", "n"}, {"yes", "no"}, {"0", "1"}, {"true", "false"}, {"vrai", "faux"})
+_YES_OR_NO = {"oui", "non", "yes", "no", "true", "false", "vrai", "faux"}
+_VAGUE = "patiente?|personne|person|sujet|subject|id|identifiant"
+_COUNTER = r"colonne \d+|unnamed \d+|n|no|num|numero|ligne|row|index"
 _WHO = (
     "patient|patiente|pat|personne|person|sujet|subject|client|customer|salarie|employe|employee|agent|assure"
     "|usager|individu|beneficiaire|adherent|participant|resident|user|utilisateur"
@@ -32,8 +35,7 @@ _READERS_ROLES: dict[str, Role] = {
 }
 # Wider than the readers' list, since these only warn or leave a column out. The first that matches wins.
 _TITLES: dict[Role, str] = {
-    "person": rf"^(?:(?:{_NUMBER}){_OF} ?(?:{_WHO})|(?:{_WHO}) ?(?:{_NUMBER})|u?subjid|pseudonyme?"
-    r"|patiente?|personne|person|sujet|subject|id|identifiant)$",
+    "person": rf"^(?:(?:{_NUMBER}){_OF} ?(?:{_WHO})|(?:{_WHO}) ?(?:{_NUMBER})|u?subjid|pseudonyme?)$",
     "name": rf"^(?:noms?|name|identite|initiales|medecin|praticien|docteur|doctor|medecin traitant)$"
     rf"|\b(?:prenoms?|surname|patronyme|(?:first|last|full|given|family|maiden|{_WHO}) ?name)\b"
     rf"|\bnom{_OF} ?(?:{_NAMED})\b|\b(?:{_WHO}) nom\b",
@@ -57,16 +59,35 @@ def role_of(title: str, sample: Sequence[str] = ()) -> Role | None:
     cells = [cell for cell in dict.fromkeys(map(str.strip, sample)) if cell][:50]
     spelt = {cell.lower() for cell in cells}
     role = _role_by_title(title)
-    if role in DIRECT_ROLES and spelt in _YES_OR_NO:
+    if role in DIRECT_ROLES and _is_yes_or_no(spelt):
         return None  # "IPP" is also a class of drugs.
     if role:
         return role
+    if re.fullmatch(_COUNTER, " ".join(folded_words(title))) and _numbers_the_rows(sample):
+        return "direct"  # It leads back to the row in the source.
     if cells and sum(looks_like_date(cell) for cell in cells) > len(cells) / 2:
         return "date"
     return "sex" if len(cells) > 1 and spelt <= {"f", "m", "h", "homme", "femme"} else None
 
 
+def is_vague(title: str) -> bool:
+    """A bare "id" may number the rows or the wards, and "sujet" may be a topic."""
+    return bool(re.fullmatch(_VAGUE, " ".join(folded_words(title))))
+
+
+def _is_yes_or_no(spelt: set[str]) -> bool:
+    return spelt in ({"o", "n"}, {"0", "1"}) or (bool(spelt & _YES_OR_NO) and all(map(is_placeholder, spelt)))
+
+
+def _numbers_the_rows(sample: Sequence[str]) -> bool:
+    if len(sample) < 5 or not all(re.fullmatch("[0-9]{1,12}", cell) for cell in sample):
+        return False
+    return all(first < second for first, second in pairwise(map(int, sample)))
+
+
 def _role_by_title(title: str) -> Role | None:
+    if is_vague(title):
+        return "person"  # Names or numbers: either says whose the row is.
     if known := column_role(title):
         return _READERS_ROLES.get(known, "direct")
     words = " ".join(folded_words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)))

@@ -17,7 +17,7 @@ from paravent.normalise import Normalised, fold
 Kind = Literal["date", "age", "number", "postcode", "department", "sex", "text"]
 Reader = Callable[[str], str | None]
 
-_EMPTY = frozenset({"", "na", "n/a", "#n/a", "null", "nan"})
+EMPTY = frozenset({"", "na", "n/a", "#n/a", "null", "nan"})
 _SEXES = dict.fromkeys(["f", "femme", "feminin", "female", "mme", "madame"], "F") | dict.fromkeys(
     ["m", "h", "homme", "masculin", "male", "m.", "monsieur"], "M"
 )
@@ -78,7 +78,7 @@ def _comparable(cell: str) -> str:
         return cell
     text = " ".join((cell.lower() if cell.isascii() else fold(Normalised(cell).text)).split())
     # Only between letters: "Saint-Malo" is "saint malo", but group A- is not group A.
-    return "" if text in _EMPTY else re.sub(r"(?<=[a-z])[-'](?=[a-z])", " ", text)
+    return "" if text in EMPTY else re.sub(r"(?<=[a-z])[-'](?=[a-z])", " ", text)
 
 
 def _read_as_its_kind(

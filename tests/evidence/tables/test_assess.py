@@ -128,9 +128,37 @@ def test_different_values_stay_apart(assess, title, values):
     assert assess([title, "x"], [[value, 1] for value in values], [title])["unique_rows"] == len(values)
 
 
-def test_a_yes_or_no_column_names_no_person(assess):
-    result = assess(["sexe", "IPP"], [["F", "oui"], ["F", "non"]] * 3, ["sexe"])
+@pytest.mark.parametrize("cells", [["oui", "non"] * 3, ["Oui", "non", "NSP"] * 2, ["non"] * 6, ["NA"] * 6])
+def test_a_column_of_yes_no_or_nothing_names_no_person(assess, cells):
+    result = assess(["sexe", "IPP"], [["F", cell] for cell in cells], ["sexe"])
     assert (result["k"], result["person_column"]) == (6, None)
+
+
+@pytest.mark.parametrize("title", ["id", "Sujet", "patient"])
+@pytest.mark.parametrize("period", [3, 601])
+def test_a_vague_column_whose_rows_differ_in_sex_names_no_person(assess, title, period):
+    rows = [[2 + row % period, "FM"[row % 2], 70] for row in range(1202)]
+    result = assess([title, "sexe", "age"], rows, ["age"])
+    assert (result["k"], result["person_column"]) == (1202, None)
+    assert "not taken for one person" in result["notes"][0]
+    assert assess([title, "sexe", "age"], rows, ["age"], person=title)["k"] == period
+
+
+def test_a_bare_id_names_a_person_despite_spellings_and_a_slip(assess):
+    rows = [[number, sex] for number in range(2, 10) for sex in ("F", "femme", "")]
+    result = assess(["id", "sexe"], [*rows, [2, "M"]], ["sexe"])
+    assert (result["people"], result["person_column"]) == (8, "id")
+
+
+@pytest.mark.parametrize(("title", "cell"), [("NIR", ""), ("NIR", "NULL"), ("user_id", "u{}"), ("id", "{}")])
+def test_the_column_that_names_people_best_is_taken_wherever_it_stands(assess, title, cell):
+    result = assess([title, "IPP", "age"], [[cell.format(row), "42", 70] for row in range(5)], ["age"])
+    assert (result["k"], result["person_column"]) == (1, "IPP")
+
+
+def test_a_row_number_does_not_silence_the_warning_about_names(assess):
+    result = assess(["id", "nom", "age"], [[row, "Abadie", 70] for row in range(5)], ["age"])
+    assert "Each row counts as one person" in result["notes"][0]
 
 
 def test_the_order_of_day_and_month_is_read_from_the_whole_column(assess):
@@ -169,6 +197,13 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_figures(tmp_path):
     assert results[0] | {"notes": 0} == results[1] | {"notes": 0} == results[2] | {"notes": 0}
 
 
+@pytest.mark.parametrize("stray", [["Total", "", ""], ["Source : DIM"], ["x", "sexe", "age"]])
+def test_a_total_a_footnote_or_a_repeated_header_is_named_as_a_cause(assess, stray):
+    header, rows = ["x", "sexe", "age"], [["a", "F", 70], ["b", "F", ""]] * 3
+    assert "footnotes" not in str(assess(header, rows, header[1:]))
+    assert assess(header, [*rows, stray], header[1:])["notes"][-1].startswith("1 rows have no readable")
+
+
 def test_an_empty_cell_is_no_wildcard_and_brings_no_diversity(assess):
     rows = [["F", "cancer"], ["F", ""], ["F", "N/A"], ["", "asthme"], ["M", "asthme"], ["M", "cancer"]]
     result = assess(["sexe", "maladie"], rows, ["sexe"], ["maladie"])
@@ -201,6 +236,7 @@ def test_it_suggests_columns_and_quotes_no_cell(assess):
     ("title", "role"),
     [
         ("patientId", "person"),
+        ("Patient", "person"),
         ("Nom de naissance", "name"),
         ("Ville de naissance", "quasi"),
         ("Né(e) le", "birth"),

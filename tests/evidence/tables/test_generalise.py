@@ -127,6 +127,12 @@ def test_one_persons_rows_do_not_make_a_class(run, out):
     assert result["columns_left_out"] == ["ipp"]
 
 
+@pytest.mark.parametrize("title", ["", "Unnamed: 0", "N°", "ligne"])
+def test_the_numbers_of_the_rows_do_not_survive(run, out, title):
+    run([title, *HEADER], [[2 * place, *row] for place, row in enumerate(patients(100))], HEADER[:3])
+    assert list(read(out)[0]) == HEADER
+
+
 def test_empty_cells_are_a_class_that_the_file_still_shows(run, out):
     run(["sexe", "x"], [["", 1], ["", 2], ["H", 3], ["H", 4], ["homme", 5]], ["sexe"], k=2, drop=["x"])
     assert [row["sexe"] for row in read(out)] == ["H", "H", "H", "NA", "NA"]
