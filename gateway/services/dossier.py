@@ -36,7 +36,10 @@ def write_dossier(
     facts = declared(read_organisation(organisation), _recipients_in_use(context))
     reference = read_measurement(evaluation, context.policy, setting["method"])
     measured = measure(context, _K)
-    recipients = [_recipient(context, name, measured.index) for name in context.policy.recipients]
+    log = _audit_log(context)
+    recipients = [
+        _recipient(context, name, measured.index, log["intact"]) for name in context.policy.recipients
+    ]
     signer, today = context.store.keystore.keys.signer, datetime.now(UTC).replace(microsecond=0)
     expiries = [each["assessment"]["expires"] for each in recipients if each["assessment"]]
     dossier = {
@@ -50,7 +53,7 @@ def write_dossier(
         "risks": measured.figures,
         "controls": {
             "planted": planted_test(context.policy),
-            "audit_log": _audit_log(context),
+            "audit_log": log,
             "held": sum(len(record.held()) for record in context.store.records_holding()),
         },
         "recipients": recipients,
@@ -108,7 +111,7 @@ def _recipients_in_use(context: Context) -> dict[str, bool]:
     return in_use
 
 
-def _recipient(context: Context, name: str, index: str) -> dict[str, Any]:
+def _recipient(context: Context, name: str, index: str, log_is_intact: bool) -> dict[str, Any]:
     rule, found = context.policy.recipients[name], standing(context, name, index)
     shown = ("id", "date", "expires", "k", "subjects", "verdict", "tests")
     return {
@@ -118,7 +121,7 @@ def _recipient(context: Context, name: str, index: str) -> dict[str, Any]:
         "may_receive": rule.may_receive,
         "assessment": found.assessment and {key: found.assessment[key] for key in shown},
         "sign_off": found.sign_off and {key: found.sign_off[key] for key in ("by", "date")},
-        "obstacles": found.obstacles,
+        "obstacles": found.obstacles if log_is_intact else ["broken_log", *found.obstacles],
     }
 
 

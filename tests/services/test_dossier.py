@@ -137,10 +137,13 @@ def test_any_edit_fails_verification(dossier, gateway, folder):
         verify_dossier(out, Signer(bytes(32)).public.pem)
 
 
-def test_a_broken_audit_log_is_its_first_point(dossier, folder):
+def test_a_broken_audit_log_is_its_first_point_and_closes_the_gate(dossier, folder):
     with closing(sqlite3.connect(folder / "data/audit.db")) as log, log:
         log.execute("UPDATE paravent_audit SET actor = 'x' WHERE sequence = 2")
-    assert dossier()[0]["attention"][0] == "broken_log"
+    signed, page = dossier(language="en")
+    assert signed["attention"][0] == "broken_log"
+    assert signed["recipients"][0]["obstacles"] == ["broken_log"]
+    assert "Blocked</span> The audit log was altered." in page
 
 
 def test_what_the_organisation_did_not_say_is_left_to_fill_in(dossier):

@@ -15,6 +15,7 @@ doubt:
   no_outside_table: ["Aucune table externe n'a été fournie.", No outside table was supplied.]
   no_common_fact: ["La table n'a rien de comparable aux dossiers.", The table has nothing to compare with the records.]
 obstacle:
+  broken_log: [Le journal a été altéré., The audit log was altered.]
   not_allowed: ["La politique ne lui permet rien.", The policy allows it nothing.]
   not_assessed: [Aucune évaluation., No assessment.]
   fail: ["L'évaluation a échoué.", The assessment failed.]
