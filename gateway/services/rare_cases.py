@@ -30,7 +30,9 @@ def send_to_review(context: Context, measured: Measured) -> int:
                 if document.content["report"].get("rare_case_reviewed") or record.is_held(document.id):
                     continue
                 mentions = mentions_in(context, "".join(document.chunks), measured.reader)
-                if rare := [mention for mention in mentions if mention.trait in traits]:
+                rare = [mention for mention in mentions if mention.trait in traits]
+                # Reading is slow: what was erased or replaced meanwhile must not come back through review.
+                if rare and _is_current(record, document):
                     _hold(context, record, document, rare)
                     held += 1
     return held
@@ -56,6 +58,11 @@ def amend(
     hashes = earlier["hashes"] | {"output": prepared.report["hashes"]["output"]}
     report = earlier | {"counts": counts, "hashes": hashes, "rare_case_reviewed": prepared.report["date"]}
     return replace(prepared, metadata=job.metadata, report=report, amends=True)
+
+
+def _is_current(record: Record, document: StoredDocument) -> bool:
+    stored = record.get(document.id)
+    return stored is not None and stored.chunks == document.chunks and not record.is_held(document.id)
 
 
 def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequence[Mention]) -> None:

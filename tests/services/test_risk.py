@@ -10,7 +10,7 @@ from langchain_core.documents import Document
 from paravent import BlockedError, Caller, Gateway, Subject
 from paravent.caller import PERMISSIONS
 from paravent.errors import ConfigurationError, InputError, IntegrityError, PermissionDeniedError
-from paravent.services import basis, bulk_export, release_gate
+from paravent.services import basis, bulk_export, rare_cases, release_gate
 from tests.evidence.tables.files import write
 
 DPO = Caller("dpo", PERMISSIONS)
@@ -177,6 +177,19 @@ def test_erasure_reaches_a_rare_case_in_review(gateway, assess):
     add(gateway, "rare", RARE)
     assess(review=True)
     gateway.erase("rare", reason="art. 17")
+    assert not gateway.review.pending()
+
+
+def test_a_document_erased_while_it_is_read_does_not_come_back_in_review(gateway, assess, monkeypatch):
+    add(gateway, "rare", RARE)
+    read = rare_cases.mentions_in
+
+    def overtaken(context, text, reader):
+        assert context.store.record("rare").delete("note")
+        return read(context, text, reader)
+
+    monkeypatch.setattr(rare_cases, "mentions_in", overtaken)
+    assert assess(review=True).sent_to_review == 0
     assert not gateway.review.pending()
 
 
