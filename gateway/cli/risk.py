@@ -22,10 +22,10 @@ RecipientName = Annotated[
 _LISTED = 20
 _DOUBTS = {
     "empty_index": "no subject has an indexed document",
-    "no_trait": "no age, sex or other trait could be read in any record",
+    "no_trait": "no trait other than sex could be read in any record",
     "no_tagger": "the policy runs no tagger, so professions and descriptions go unseen",
     "no_outside_table": "give --outside, a table that the recipient could hold",
-    "no_common_fact": "the outside table and the records have no kind of fact in common",
+    "no_common_fact": "the outside table and the records have no fact but sex in common",
 }
 _FIGURES = {
     "residues": {"documents": "documents with a certain identifier"},

@@ -26,9 +26,9 @@ def residue_test(documents: int, with_residue: int) -> dict[str, Any]:
 def isolation_test(profiles: Sequence[Profile], crowds: Crowds, k: int, has_tagger: bool) -> dict[str, Any]:
     shown = Counter(kind for profile in profiles for kind in {trait.kind for trait in profile.traits})
     exposed = sum(size < k for size in crowds.sizes)
-    doubt = (
-        "empty_index" if not profiles else "no_trait" if not shown else None if has_tagger else "no_tagger"
-    )
+    doubt = None if has_tagger else "no_tagger"
+    if not _can_tell_apart(shown):
+        doubt = "no_trait" if profiles else "empty_index"
     return _verdict(exposed, doubt) | {
         "smallest_crowd": min(crowds.sizes, default=None),
         "alone": rate(crowds.sizes.count(1), len(profiles)),
@@ -42,7 +42,7 @@ def isolation_test(profiles: Sequence[Profile], crowds: Crowds, k: int, has_tagg
 def linkage_test(linkage: Linkage | None, subjects: int, people: int) -> dict[str, Any]:
     if linkage is None:
         return _verdict(0, "no_outside_table") | {"linked": None, "outside_people": 0, "facts": []}
-    return _verdict(len(linkage.linked), None if linkage.facts else "no_common_fact") | {
+    return _verdict(len(linkage.linked), None if _can_tell_apart(linkage.facts) else "no_common_fact") | {
         "linked": rate(len(linkage.linked), subjects),
         "outside_people": people,
         "facts": linkage.facts,
@@ -56,6 +56,11 @@ def inference_test(profiles: Sequence[Profile], crowds: Crowds) -> dict[str, Any
         "with_a_condition": rate(sum(bool(profile.conditions) for profile in profiles), len(profiles)),
         "conditions_of_all": crowds.conditions_of_all(),
     }
+
+
+def _can_tell_apart(kinds: Iterable[str]) -> bool:
+    """Sex alone shows nothing, and the word "patient" gives one even in a language that is not read."""
+    return bool(set(kinds) - {"sex"})
 
 
 def _verdict(failures: int, doubt: str | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ test:
   inference: [Inférence, Inference]
 doubt:
   empty_index: ["L'index est vide.", The index is empty.]
-  no_trait: ["Aucun trait n'a pu être lu.", No trait could be read.]
+  no_trait: ["Aucun trait autre que le sexe n'a pu être lu.", No trait other than sex could be read.]
   no_tagger: ["La politique ne repère pas les professions.", The policy does not detect professions.]
   no_outside_table: ["Aucune table externe n'a été fournie.", No outside table was supplied.]
   no_common_fact: ["La table n'a rien de comparable aux dossiers.", The table has nothing to compare with the records.]
