@@ -50,7 +50,7 @@ _AFTER_ANY_HEAD = _after(
 _BEFORE_HEAD = re.compile(
     r"(?:-[a-z]{2,20}){0,3}(?:'s?)?\s(?:disease|syndrome|sign|score|scale|criteria|test|palsy|lymphoma|"
     r"sarcoma|tumou?r|procedure|classification|maneuver|manoeuvre|o?esophagus|thyroiditis|phenomenon|"
-    r"fracture|catheter|reflex|ulcer|cyst|triad|index|stage|grade|risk|coma|body|bodies|virus|dementia)\b"
+    r"fracture|catheter|reflex|ulcer|cyst|triad|index|stage|grade|risk|coma|body|bodies|virus|dementia|angina)\b"
 )
 _TITLE = re.compile(
     r"\b(?:m|mr|mrs|ms|mme|mlle|melle|me|dr|pr|madame|monsieur|mademoiselle|docteur|professeur)\b\.?\s{0,3}\Z"

@@ -25,6 +25,8 @@ _DOSED = re.compile(
     r"g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
 )
 _GRADED = re.compile(r"[A-Za-z-]{3,30} (?:I{1,3}|IV|VI{0,3})[ABCabc]?(?![A-Za-z.'-]| [A-Z])")
+_CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
+_CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
     r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
 )
@@ -37,7 +39,13 @@ def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
             lines = [line for line in _lines(span, page) if not _is_plain_name(line, page)]
             yield from [span._replace(start=lines[0].start, end=lines[-1].end)] if lines else ()
         elif not _is_plain(span, page):
-            yield span
+            yield _whole_code(span, page) if span.entity == "OTHER_ID" else span
+
+
+def _whole_code(span: Span, page: Page) -> Span:
+    head = _CODE_HEAD.search(page.cased, max(0, span.start - 40), span.start)
+    tail = _CODE_TAIL.match(page.cased, span.end)
+    return span._replace(start=head.start() if head else span.start, end=tail.end() if tail else span.end)
 
 
 def _lines(span: Span, page: Page) -> Iterator[Span]:
@@ -93,7 +101,7 @@ def _is_plain(span: Span, page: Page) -> bool:
     if span.entity == "ADDRESS":
         lone = len(_WORD.findall(written)) < 2 and not page.cased[span.start].isupper()
         return (lone and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
-    return span.entity in ("EMAIL", "URL") and written.isalpha()
+    return len(written) < 2 or (span.entity in ("EMAIL", "URL") and written.isalpha())
 
 
 def _is_reading(span: Span, page: Page) -> bool:

@@ -19,7 +19,7 @@ def interval(count: int, total: int) -> tuple[float, float]:
 
 def rate(count: int, total: int) -> dict[str, Any]:
     figures = (
-        [round(figure, 4) for figure in (count / total, *interval(count, total))] if total else [None] * 3
+        [round(figure, 6) for figure in (count / total, *interval(count, total))] if total else [None] * 3
     )
     return {"count": count, "total": total, **dict(zip(("rate", "low", "high"), figures, strict=True))}
 

@@ -27,6 +27,7 @@ CONTACTS = [
     "Rappeler le [06 39 98\n12 45](PHONE) ou le [O6 39 98 l2 45](PHONE).",
     "Son numéro c'est le [zéro un quatre-vingt-dix-neuf zéro zéro douze treize](PHONE), merci.",
     "Commandé chez [pharmacie.example](URL).",
+    "Ligne ouverte : [06 39 98 12 45](PHONE) 24h/24.",
     "Call [(555) 010-4477](PHONE).",
     "Écrire à [marie_l@exemple.org](EMAIL).\nCordialement",
     "[j.dupont (at) exemple.fr](EMAIL) ; [p.durand @ exemple . fr](EMAIL)",

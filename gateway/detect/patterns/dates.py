@@ -86,7 +86,7 @@ RULES = (
     Rule("DATE", rf"\s(?P<v>{SPELT_YEAR})", phrases("en, depuis, annee, l an"), read=read_without_unit),
     Rule(
         "DATE",
-        rf"\s(?P<v>{ANY_DAY}(?:(?:, ?| et ){DAY}){{0,5}})(?:\s(?:au|et|et le|ou|to)\s| ?[,/-] ?)"
+        rf"\s(?P<v>{ANY_DAY}(?:(?:, ?| et ){DAY}){{0,5}})(?:\s(?:au|et|et le|ou le|ou|to)\s| ?[,/-] ?)"
         rf"(?:(?:{WEEKDAY})\s)?{ANY_DAY}(?:{JOIN}(?:{any_of(MONTHS)})\b|/{_MM})",
         phrases("du, les, le, des, from"),
     ),

@@ -36,7 +36,9 @@ _LEADS_TO_MONTH = re.compile(
 _LEADS_TO_DAY = re.compile(
     rf"\b(?:le|du|au|ce|les|date|ddn|ddr|dpa|ddg|depuis|des|rdv|entree|sortie|on|{WEEKDAY})[\s:.]{{1,4}}\Z"
 )
-_LEADS_TO_YEAR = re.compile(r"\b(?:en|depuis|annees?|an|debut|fin|ete|hiver|printemps|automne|in|since)\s\Z")
+_LEADS_TO_YEAR = re.compile(
+    r"\b(?:en|depuis|annees?|an|courant|debut|fin|ete|hiver|printemps|automne|in|since)\s\Z"
+)
 _SHIFT = re.compile(r" (?:a )?(?:\d\d?[h:]|nuit\b|(?:matin|soir|midi|aprem|apres.midi) ?[:(])| ?:")
 _REFERENCE = re.compile(
     r"\b(?:has|oms|who|esc|acr|eular|ada|aha|acc|gold|gina|"
