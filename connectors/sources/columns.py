@@ -18,7 +18,7 @@ _ROLES = {
     f"|{_PERSON}?(?:(?:family|last|birth|maiden)name|surname|nom)",
     "given_name": f"prenoms?(?:usuel)?{_PERSON}?|{_PERSON}?(?:(?:given|first)names?|forename|prenom)",
     "birth_date": f"(?:date|dt)?naiss(?:ance)?{_PERSON}?|ddn|dob|nee?|birth(?:date|day)|datebirth",
-    "PERSON": f"nom(?:et)?prenom|prenom(?:et)?nom|nomcomplet|identite|(?:full|{_PERSON})name"
+    "PERSON": f"nom(?:et)?prenom|prenom(?:et)?nom|nomcomplet|identite|patiente?|(?:full|{_PERSON})name"
     f"|(?:nom|prenom)?{_OTHER}(?:name)?",
     "FR_NIR": f"{_NUMBER}?(?:nir|ins|n?ss|ssn|secu|securitesociale)|matriculeins",
     "STAY_ID": f"{_NUMBER}?(?:nda|iep)|{_NUMBER}(?:sejour|venue)|(?:sejour|stay|visit|encounter){_NUMBER}",
@@ -51,7 +51,8 @@ def column_key(name: str) -> str:
 
 def column_role(name: str) -> str | None:
     """One of the subject's own fields, an entity type, or None for a column that is read as free text."""
-    key = column_key(name)
+    # Such as "Naissance (JJ/MM/AAAA)" and "Tél. 2".
+    key = column_key(re.sub(r"(?i)\(?\b(?:jj|dd|aaaa|yyyy)\W?mm\W?\w{2,4}\)?|(?<=[a-z.])[ _]\d\Z", "", name))
     return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, key)), None)
 
 

@@ -11,6 +11,7 @@ from os import PathLike
 
 from paravent.connectors.sources.archive import OLE_SIGNATURE
 from paravent.connectors.sources.cells import CanonicalCells
+from paravent.connectors.sources.columns import column_role
 from paravent.connectors.sources.decoding import text_stream
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
 from paravent.connectors.sources.source import Source
@@ -18,6 +19,7 @@ from paravent.errors import InputError
 
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50
+_TITLE_ROWS = 6
 
 Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
 
@@ -127,6 +129,14 @@ def _header_place(sample: Sequence[list[str]]) -> int:
     widths = Counter(count for count in counts if count > 1) or Counter(counts)
     usual = max(widths, key=lambda width: (widths[width], width))
     place = next(place for place, count in enumerate(counts) if count >= usual)
+    # "Exporté le;12/03/2024" is as full as the rows of a narrow or sparse table.
+    names_a_subject = (
+        rank
+        for rank, cells in enumerate(sample[: place + _TITLE_ROWS])
+        if counts[rank] >= usual and not _has_values(cells) and "subject" in map(column_role, cells)
+    )
+    if "subject" not in map(column_role, sample[max(place - 1, 0)] + sample[place]):
+        place = next(names_a_subject, place)
     if place and counts[place - 1] > usual / 2 and _has_values(sample[place]):
         return place - 1  # A header with a blank name.
     return place

@@ -59,6 +59,16 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
     assert read(content) == (HEADER, ROWS)
 
 
+@pytest.mark.parametrize("header", ["ipp;note", "ipp;note;poids;taille"])
+def test_a_title_as_full_as_the_rows_is_not_the_header(header):
+    assert read(f"Exporté le;12/03/2024\n{header}\n42;toux\n43;asthme\n".encode())[0] == header.split(";")
+
+
+def test_a_format_or_a_rank_in_a_columns_name_changes_nothing():
+    [row] = load("a.csv", "Patient;Naissance (JJ/MM/AAAA);Tél. 2;Dose 2\nA12;02/04/1951;3615;5\n")
+    assert [entity for _, _, entity in row.fields] == ["PERSON", "BIRTH_DATE", "PHONE"]
+
+
 def test_an_accent_far_down_a_file_still_tells_its_encoding():
     assert read(b"a;b\n" + b"1;x\n" * 50_000 + "2;été\n".encode("cp1252"))[1][-1] == ["2", "été"]
 
