@@ -32,7 +32,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
     require_whole_store(context.caller, "erase")
     store, result = context.store, Expiry()
     seen: set[str] = set()
-    begun: list[tuple[str, str | None]] = []
+    begun: list[str] = []
     for counter, count, record, begin in _due(context):
         if record.tag in seen:
             continue
@@ -42,7 +42,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
             if not dry_run:
                 if (receipt_id := begin()) is None:  # Written to just now.
                     continue
-                begun.append((receipt_id, record.subject.id if record.subject else None))
+                begun.append(receipt_id)
             setattr(result, counter, getattr(result, counter) + count)
         except LegalHoldError:
             result.under_legal_hold += 1
@@ -51,7 +51,8 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
     store.receipts.complete()  # One purge for many.
     if not dry_run:
         store.receipts.sweep()
-    result.receipts = [store.receipts.issue(*one) for one in begun]
+    # Tied to no id: there is no requester to keep the salt, and beside the receipt it would give the id away.
+    result.receipts = [store.receipts.issue(receipt_id) for receipt_id in begun]
     return result
 
 
