@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from paravent.errors import ConfigurationError, ParaventError, UnavailableError
+from paravent.errors import ConfigurationError, InputError, ParaventError, UnavailableError
 from paravent.settings import Settings
 
 Json = dict[str, Any]
@@ -230,7 +230,9 @@ def _refusal(response: httpx.Response) -> ParaventError:
             "PARAVENT_LLM_URL."
         )
     remedy = _REMEDIES.get(status, "Check PARAVENT_LLM_MODEL, and that the prompt fits the model's window")
-    return ConfigurationError(f"The LLM refused the request (HTTP {status}). {remedy}.")
+    # The request is at fault, not the set-up: the server must not invite its client to try again.
+    refusal = InputError if status in (400, 413, 422) else ConfigurationError
+    return refusal(f"The LLM refused the request (HTTP {status}). {remedy}.")
 
 
 def _unreachable(error: httpx.ConnectError) -> str:

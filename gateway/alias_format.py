@@ -34,6 +34,7 @@ def _loose_pattern(labels: frozenset[str]) -> re.Pattern[str]:
     interval = r"(?: ?[j-z][+-]\d{1,6}(?!\d))?"
     # A space stands for the underscore only before a leading zero: "(date 2024)" is no alias.
     return re.compile(
-        rf"\\?[\[({{<«] ?(?P<label>{label})(?:\\?_|[ -](?=0\d\d\b))(?P<number>\d{{1,7}}){interval} ?\\?[\])}}>»]"
+        rf"\\?[\[({{<«] ?(?P<label>{label})(?:\\?_|[ -](?=0\d\d\b))(?P<number>\d{{1,7}})"
+        rf"{interval} ?\\?[\])}}>»]"
         rf"|(?<![a-z0-9])(?P<bare_label>{label})\\?_(?P<bare_number>\d{{3,7}})(?![a-z0-9]){interval}"
     )

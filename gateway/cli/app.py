@@ -84,7 +84,5 @@ def main() -> None:
         if os.environ.get("PARAVENT_DEBUG"):
             raise
         # Another library's message may quote the document.
-        say(
-            f"Unexpected {type(error).__name__}. PARAVENT_DEBUG=1 gives a traceback, maybe with clear text."
-        )
+        say(f"Unexpected {type(error).__name__}. PARAVENT_DEBUG=1 gives a traceback, maybe with clear text.")
         sys.exit(1)

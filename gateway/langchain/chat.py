@@ -24,6 +24,7 @@ from paravent.services.documents import enrol
 from paravent.services.recipients import model_recipient
 from paravent.subject import Subject
 
+_CHARACTERS_PER_TOKEN = 3
 _CALL_OPTIONS = ("temperature", "max_tokens", "stop")
 _CLIENT_OPTIONS = ("api_key", "timeout", "max_retries", "streaming")
 
@@ -153,6 +154,10 @@ class GuardedChatModel(BaseChatModel):
         strict: bool | None = None,
     ) -> Runnable[LanguageModelInput, Any]:
         return StructuredOutput(self, schema, method, strict, include_raw)
+
+    def get_num_tokens(self, text: str) -> int:
+        """An estimate. LangChain's default downloads a tokenizer, and a provider's may send it the text."""
+        return -(-len(text) // _CHARACTERS_PER_TOKEN)
 
     @property
     def _llm_type(self) -> str:

@@ -35,7 +35,8 @@ class Verifier:
         normalised = Normalised(text)
         plain = ALIAS.sub(self._blank, normalised.text)
         folded = fold(plain)
-        known = [item for item in known if tuple(folded_words(item.value)) not in self._kept_words]
+        if self._kept_words:
+            known = [item for item in known if tuple(folded_words(item.value)) not in self._kept_words]
         found = [residue for residue in shaped_residues(plain, folded) if self._counts(residue, quasi_shapes)]
         if subject or known:
             found += ValueSearch(plain, folded).residues(subject, known)

@@ -280,3 +280,7 @@ def test_a_misspelt_argument_or_a_chain_is_refused(gateway):
         GuardedChatModel(Recorder(), gateway, subjet="1")
     with pytest.raises(ConfigurationError, match="Wrap the model first"):
         GuardedChatModel(Recorder() | str, gateway)
+
+
+def test_counting_tokens_needs_no_tokenizer_and_no_provider(gateway):
+    assert GuardedChatModel(Recorder(), gateway).get_num_tokens("Toux sèche.") == 4

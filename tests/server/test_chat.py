@@ -173,7 +173,7 @@ def test_a_stream_that_breaks_off_ends_with_an_error(server, llm):
 def test_an_upstream_refusal_is_a_status_that_quotes_nothing(server, llm, stream):
     llm.replies = [400]
     reply = server.post("/v1/chat/completions", json={"messages": ASKED, "stream": stream})
-    assert reply.status_code == 503 and "HTTP 400" in reply.text and "anticoagulant" not in reply.text
+    assert reply.status_code == 400 and "HTTP 400" in reply.text and "anticoagulant" not in reply.text
 
 
 @both_ways
