@@ -88,7 +88,8 @@ class Benchmark:
             self.gateway.ingest(map(Document, record.texts), record.subject)
         self._detect("De-identifying a hospital document", anonymize, self.hospital)
         self._detect("De-identifying a case report", anonymize, self.reports)
-        self._detect("Guarding a 300-character prompt", guard, prompts)
+        self._detect("De-identifying a 300-character prompt", anonymize, prompts)
+        self._detect("Guarding it, with record and audit entry", guard, prompts)
 
     def _detect(
         self, title: str, ours: Callable[[Subject, str], None], batch: Callable[[int], Batch]

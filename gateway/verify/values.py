@@ -29,7 +29,8 @@ class ValueSearch:
         self._words = list(_WORD.finditer(folded))
 
     def residues(self, subject: Subject | None, known: Sequence[Known]) -> Iterator[Residue]:
-        days = {parse_date(item.value): item.entity for item in known if item.entity.endswith("DATE")}
+        dates = known if _DAY.search(self._folded) else ()  # Most prompts have none, and parsing is slow.
+        days = {parse_date(item.value): item.entity for item in dates if item.entity.endswith("DATE")}
         values = [item for item in known if not item.entity.endswith("DATE")]
         if subject:
             yield from self._subject_name(subject)
@@ -56,14 +57,12 @@ class ValueSearch:
             {*Name.parse(name).words, "".join(folded_words(name))} if name else set()
             for name in (subject.given_name, subject.family_name)
         ]
-        roles = {
-            word: {
-                role
-                for role, names in enumerate(spellings)
-                if word in names or any(is_misspelling(word, name) for name in names)
-            }
-            for word in {match[0] for match in self._words}
-        }
+        roles: dict[str, set[int]] = {match[0]: set() for match in self._words}
+        for role, names in enumerate(spellings):
+            for name in names:
+                for word, own in roles.items():
+                    if abs(len(word) - len(name)) <= 1 and (word == name or is_misspelling(word, name)):
+                        own.add(role)
         for place, match in enumerate(self._words):
             if not roles[match[0]]:
                 continue
