@@ -175,7 +175,9 @@ def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:
     if any(is_given(word) and not is_everyday(word) for word in words):
         return True
     if len(words) > 1:
-        return span.score >= _SURE or is_given(words[0])
+        # An everyday word that nothing introduces opens a phrase more often than a name.
+        is_phrase = is_everyday(words[0]) and not _INTRODUCED.search(before)
+        return span.score >= (_VERY_SURE if is_phrase else _SURE) or is_given(words[0])
     if not words or len(words[0]) < 3 or before[-1:] == "-":
         return False
     if not _INTRODUCED.search(before):

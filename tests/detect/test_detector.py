@@ -107,6 +107,11 @@ def test_a_models_guess_gives_way_to_medicine(monkeypatch, text, guess, entity, 
     assert marked(text, detector().find(text)) == expected
 
 
+@pytest.mark.parametrize("text", ["new cough", "big bruise", "late fee", "last memo"])
+def test_a_short_phrase_in_lower_case_is_no_name(text):
+    assert Detector(Policy.load("hds")).find(text) == []
+
+
 def test_every_repeat_of_every_rule_is_bounded():
     widths = [re._parser.parse(rule.pattern).getwidth()[1] for rules in FAMILIES.values() for rule in rules]
     assert max(widths) < 10_000

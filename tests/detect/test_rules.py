@@ -49,6 +49,7 @@ NUMBERS = [
     "Étiquette [8001234567](OTHER_ID) collée.",
 ]
 DATES = [
+    "Opérée à [Pâques 2019](DATE) d'une hernie.",
     "TA 13/8 le [3 janv. 24](DATE), Kardégic 75 1/j.",
     "Hospitalisé du [28/02](DATE) au [03/03/24](DATE), revu [jeudi 4 avril](DATE) à 14h30.",
     "[3/4](DATE) nuit : calme, revient [samedi 12](DATE).",
@@ -104,6 +105,9 @@ def test_hides_the_marked_spans_and_nothing_else(sentence):
     "Patiente [sénégalaise](NATIONALITY), marche avec deux cannes anglaises.",
     "C'est [la seule libraire du canton](DESCRIPTION), suivie pour un asthme.",
     "Il est le [fils du maire de la commune](DESCRIPTION) et a un diabète.",
+    "Insomnie. [Leur grange a été emportée par la crue](DESCRIPTION). Sa peau a brûlé au soleil.",
+    "Dépression. [Elle a été témoin dans le procès du laboratoire](DESCRIPTION).",
+    "Il [habite le presbytère du hameau](DESCRIPTION), avec une aide.",
     "Asthme ancien. [Son accident a été raconté dans la presse locale](DESCRIPTION). Sous Ventoline.",
 ])  # fmt: skip
 def test_strict_also_hides_what_singles_a_person_out(sentence):

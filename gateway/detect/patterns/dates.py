@@ -118,6 +118,14 @@ RULES = (
         phrases("sa, son, her, his"),
     ),
     Rule("AGE", "", phrases("nonagenaire, centenaire, nonagenarian, centenarian"), with_cue=True),
+    # A feast with its year is a day.
+    Rule(
+        "DATE",
+        rf" {YEAR}(?!\d)",
+        phrases("noel, paques, pentecote, toussaint, ascension, nouvel an, jour de l an, saint sylvestre"),
+        with_cue=True,
+        read=read_without_unit,
+    ),
     # The month in Roman numerals.
     Rule(
         "DATE",

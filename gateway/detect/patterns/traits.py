@@ -78,7 +78,26 @@ _NOTORIETY = phrases(
     "telerealite, emission de television, reportage, cour d "
     "assises, attentat, attentats, prise d otages, naufrage, crash, "
     "tout le monde le connait, tout le monde la connait, connu dans "
-    "toute, connue dans toute, connu dans tout, connue dans tout"
+    "toute, connue dans toute, connu dans tout, connue dans tout, journal televise, dans les medias, "
+    "defraye la chronique, fait le tour des reseaux, fait grand bruit, proces retentissant"
+)
+_NOTORIETY += combined(
+    "condamne, condamnee, juge, jugee, inculpe, inculpee, mis en examen, mise en examen, "
+    "implique, impliquee, temoin, acquitte, acquittee, partie civile",
+    "dans l affaire, dans le proces, au proces, lors du proces, dans le scandale",
+) + combined(
+    "a gagne, avait gagne, ayant gagne, remporte, detient",
+    "le tour, le championnat, la coupe, le marathon, le prix, le grand prix, le concours, le record, "
+    "le titre, le gros lot, au loto, a l euromillions",
+)
+# The neighbours know whose house or shop it was.
+_PREMISES = (
+    r"(?:maison|atelier|magasin|commerce|boutique|grange|exploitation|entreprise|immeuble|"
+    r"bateau|chalutier|peniche|troupeau|elevage|chalet|moulin|cabinet)"
+)
+_RUINED = (
+    r"(?:brule|explose|coule|chavire|sombre|pris feu|incendie|detruit|ravage|emporte|inonde|effondre|"
+    r"braque|abattu|parti en fumee|partie en fumee)e?s?\b"
 )
 CLAUSE = (
     r"(?: (?!(?:et|qui|que|est|etait|diabetique|a ete|a une?|a des|a eu|a fait|depuis|pour|"
@@ -186,6 +205,21 @@ RULES = (
         with_cue=True,
     ),
     Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=read_clause),
+    Rule(
+        "DESCRIPTION",
+        rf" (?:{_PREMISES}|{_SHOPS})(?: [a-z'-]{{1,25}}+){{0,4}}? {_RUINED}",
+        phrases("son, sa, leur, dont le, dont la"),
+        score=0.75,
+        with_cue=True,
+        read=read_clause,
+    ),
+    Rule(
+        "DESCRIPTION",
+        rf"[ '](?:ancien(?:ne)? )?(?:moulin|phare|chateau|presbytere|manoir|ecluse|abbaye|couvent)\b{CLAUSE}",
+        combined("vit, habite, reside, loge", "le, l, au, dans le, dans l, a l"),
+        score=0.75,
+        with_cue=True,
+    ),
     Rule(
         "DESCRIPTION",
         rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{CLAUSE}",
