@@ -38,7 +38,8 @@ def test_the_way_back_ends_first_and_the_record_later(family, wait, tmp_path):
     assert way_back(family, MOTHER)
     receipts = expire(context).receipts
     assert [receipt.statement.scope for receipt in receipts] == ["way_back", "document"]
-    receipts[0].verify(family.public_key, MOTHER.id)
+    receipts[0].verify(family.public_key)
+    assert (receipts[0].statement.tag, receipts[0].salt) == (context.store.record(MOTHER.id).tag, None)
     assert (way_back(family, MOTHER), bool(way_back(family, CHILD))) == (set(), True)
     assert "apixaban" in family.search("traitement", MOTHER)[0].page_content
     assert expire(context) == Expiry()
