@@ -1,3 +1,4 @@
+import gc
 import logging
 import re
 import socket
@@ -118,8 +119,16 @@ def test_every_repeat_of_every_rule_is_bounded():
 
 
 @pytest.mark.parametrize("unit", REPEATS)
+def test_an_identifier_after_hostile_repeats_is_found(unit, patient):
+    text = unit * (8_000 // len(unit)) + " puis écrire à zoe@courriel.example"
+    assert detector().find(text, patient)[-1].end == len(text)
+
+
+@pytest.mark.soak  # It reads a clock, which a busy machine upsets.
+@pytest.mark.parametrize("unit", REPEATS)
 def test_hostile_repeats_take_linear_time(unit, patient):
     def seconds(length):
+        gc.collect()  # Or a collection of the models' objects may fall inside the measure.
         started = time.process_time()
         detector().find(unit * (length // len(unit)), patient)
         return time.process_time() - started
