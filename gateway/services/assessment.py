@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from paravent.anonymizer import passing_scope
-from paravent.errors import PermissionDeniedError, UnknownSubjectError
+from paravent.errors import UnknownSubjectError
 from paravent.evidence.cohort import verdicts
 from paravent.evidence.cohort.crowds import Crowds
 from paravent.evidence.cohort.inputs import read_outside, read_rare_diseases
@@ -38,15 +38,6 @@ class Measured:
     exposed: dict[str, list[Record]] = field(repr=False)
     rare: dict[Record, set[Trait]] = field(repr=False)
     reader: TraitReader = field(repr=False)
-
-
-def require_whole_index(context: Context, *permissions: str) -> None:
-    for permission in permissions:
-        context.caller.require(permission)
-    if context.caller.subjects is not None:
-        raise PermissionDeniedError(
-            "This covers every subject, and the caller is limited to some. Use another."
-        )
 
 
 def filled_records(context: Context) -> Iterator[tuple[Record, list[StoredDocument]]]:

@@ -7,16 +7,17 @@ from typing import Any
 
 from paravent.connectors.disk import replacing
 from paravent.errors import BlockedError, InputError
-from paravent.services.assessment import filled_records, require_whole_index
+from paravent.services.assessment import filled_records
 from paravent.services.basis import IndexDigest
 from paravent.services.context import Context
+from paravent.services.permissions import require_whole_store
 from paravent.services.release_gate import index_digest, recipient_named, standing
 from paravent.store.verification import verify_audit
 
 
 def export_records(context: Context, name: str, out: Path) -> dict[str, Any]:
     """One JSON line for each subject. Ids and metadata stay behind: no test has looked at them."""
-    require_whole_index(context, "cohort")
+    require_whole_store(context.caller, "cohort")
     if out.resolve().is_relative_to(context.settings.data.resolve()):
         raise InputError(
             "The export would be written inside the store, where no erasure looks. Choose another place."

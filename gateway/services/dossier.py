@@ -14,8 +14,9 @@ from paravent.evidence.dossier.organisation import declared, read_organisation
 from paravent.evidence.dossier.page import LANGUAGES, render
 from paravent.evidence.dossier.planted import planted_test
 from paravent.evidence.dossier.signed import write_signed
-from paravent.services.assessment import filled_records, measure, require_whole_index
+from paravent.services.assessment import filled_records, measure
 from paravent.services.context import Context
+from paravent.services.permissions import require_whole_store
 from paravent.services.recipients import configured_recipient
 from paravent.services.release_gate import standing
 from paravent.store.verification import verify_audit
@@ -29,7 +30,7 @@ _UNLISTED_LLM = "llm"
 def write_dossier(
     context: Context, out: Path, language: str, organisation: Path | None, evaluation: Path | None
 ) -> dict[str, Any]:
-    require_whole_index(context, "audit", "cohort")
+    require_whole_store(context.caller, "audit", "cohort")
     if language not in LANGUAGES:
         raise InputError(f"A dossier is written in {' or '.join(LANGUAGES)}.")
     setting = _setting(context)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from paravent.errors import InputError
-from paravent.services.assessment import measure, require_whole_index
+from paravent.services.assessment import measure
 from paravent.services.basis import basis
 from paravent.services.bulk_export import export_records
 from paravent.services.context import Context
 from paravent.services.dossier import write_dossier
+from paravent.services.permissions import require_whole_store
 from paravent.services.rare_cases import send_to_review
 from paravent.services.release_gate import ASSESSED, SIGNED_OFF, index_digest, recipient_named, standing
 from paravent.store.verification import verify_audit
@@ -51,7 +52,7 @@ class Risk:
     ) -> Assessment:
         """Needs "audit" and "cohort"; with "reidentify", the vectors of clear text are measured too."""
         context = self._context
-        require_whole_index(context, "audit", "cohort", *["review"] * review)
+        require_whole_store(context.caller, "audit", "cohort", *["review"] * review)
         if recipient is not None:
             recipient_named(context, recipient)
         if k < 2 or not 1 <= valid_days <= MAX_VALID_DAYS:
@@ -86,7 +87,7 @@ class Risk:
     def sign_off(self, recipient: str, by: str) -> str:
         """Of the recipient's last assessment, which must pass and still hold. Returns its id."""
         context = self._context
-        require_whole_index(context, "audit", "cohort")
+        require_whole_store(context.caller, "audit", "cohort")
         name = " ".join(by.split())
         if not any(map(str.isalpha, name)) or len(name) > _MAX_NAME:
             raise InputError(f"A sign-off needs the name of who gives it, in {_MAX_NAME} characters at most.")
