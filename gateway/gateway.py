@@ -12,7 +12,6 @@ from paravent.caller import Caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
 from paravent.services.ask import Answer, ask
-from paravent.services.check import check
 from paravent.services.cohort import as_documents
 from paravent.services.context import Context
 from paravent.services.erase import erase, readmit
@@ -21,6 +20,7 @@ from paravent.services.export import export
 from paravent.services.ingest import ingest
 from paravent.services.opening import open_context
 from paravent.services.outcome import IngestReport
+from paravent.services.passing_text import check
 from paravent.services.review import Review
 from paravent.services.risk import Risk
 from paravent.services.search import Cohort, search

@@ -1,4 +1,4 @@
-"""Text that only passes through: it is pseudonymised or embedded, and nothing of it is stored."""
+"""Text that only passes through: it is pseudonymised, checked or embedded, and nothing of it is stored."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,8 @@ import numpy as np
 from paravent.anonymizer import Result, anonymize_in, passing_scope
 from paravent.errors import InputError
 from paravent.finding import SafeText
+from paravent.guard.pieces import MAX_CHARACTERS
+from paravent.limits import require_text
 from paravent.services.context import Context
 from paravent.services.conversation import IN_PROCESS, open_guard
 from paravent.subject import Subject
@@ -19,6 +21,12 @@ def anonymize(context: Context, text: str, subject: Subject | None = None) -> Re
     result = anonymize_in(passing_scope(subject), text, context.models.pseudonymiser)
     context.log("anonymize", counts=result.report["counts"])
     return result
+
+
+def check(context: Context, text: str, subject: Subject | str | None = None) -> None:
+    """Raises BlockedError for a direct identifier, anything shaped like one, or a value of the subject."""
+    require_text(text, MAX_CHARACTERS, "text")
+    open_guard(context, IN_PROCESS, subject).check(text, "text")
 
 
 def embed(context: Context, texts: Sequence[str], subject: str | None = None) -> tuple[np.ndarray, int]:
