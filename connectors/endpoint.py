@@ -1,6 +1,7 @@
 """Checks on the address of a service, before anything is sent to it."""
 
 import ssl
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,12 +20,20 @@ def require_endpoint(setting: str, url: str, ca_file: Path | None, *, has_secret
     if has_secret and parts.scheme == "http" and not is_this_machine(parts.hostname):
         raise ConfigurationError(f"{setting} would send a secret in clear to another machine. Use https://.")
     if ca_file is not None:
-        try:
-            ssl.create_default_context(cafile=ca_file)
-        except OSError:
-            raise ConfigurationError(
-                f"{ca_file} is not a readable PEM certificate. Correct ca_file."
-            ) from None
+        trusting(ca_file)
+
+
+@lru_cache(maxsize=4)
+def trusting(ca_file: Path | None) -> ssl.SSLContext:
+    """A client's TLS context, for that private authority or else for the public ones."""
+    import httpx
+
+    try:
+        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+    except OSError:
+        raise ConfigurationError(
+            f"{ca_file} is not a readable PEM certificate. Correct the setting ca_file."
+        ) from None
 
 
 def is_this_machine(host: str | None) -> bool:

@@ -2,26 +2,25 @@
 
 import asyncio
 import json
-import ssl
 import time
 from collections.abc import AsyncGenerator, Generator, Iterator, Mapping, Sequence
-from contextlib import aclosing, closing
-from functools import lru_cache
-from pathlib import Path
+from contextlib import aclosing
 from typing import Any
 
 import httpx
 
+from paravent.connectors.endpoint import trusting
 from paravent.errors import ConfigurationError, InputError, ParaventError, UnavailableError
 from paravent.settings import Settings
 
 Json = dict[str, Any]
 
+_COMPLETIONS = "chat/completions"
 _PAUSES = (0.5, 2.0)  # Seconds before each retry.
 _LONGEST_PAUSE = 10.0
 _CONNECT_TIMEOUT = 10.0
 _MAX_REPLY_BYTES = 32 * 2**20
-_NOT_OPENAI = "The LLM's reply is not in OpenAI's format. Check PARAVENT_LLM_URL, which usually ends in /v1."
+NOT_OPENAI = "The LLM's reply is not in OpenAI's format. Check PARAVENT_LLM_URL, which usually ends in /v1."
 _REMEDIES = {
     401: "Check PARAVENT_LLM_API_KEY",
     403: "Check PARAVENT_LLM_API_KEY",
@@ -48,60 +47,43 @@ class ChatClient:
             "timeout": httpx.Timeout(
                 settings.llm_timeout, connect=min(settings.llm_timeout, _CONNECT_TIMEOUT)
             ),
-            "verify": _tls(settings.ca_file),
+            "verify": trusting(settings.ca_file),
             "follow_redirects": False,
             "trust_env": False,
         }
 
     def complete(self, messages: Sequence[Mapping[str, Any]]) -> str:
+        self._model = self._model or _only_model(_parse(b"".join(self._receive("models"))))
         body = {"messages": list(messages), "temperature": 0, "max_tokens": self._settings.llm_max_tokens}
-        reply = self.create(body)
+        reply = _parse(b"".join(self._receive(_COMPLETIONS, body | {"model": self._model, "stream": False})))
         try:
             text = reply["choices"][0]["message"].get("content")
         except (LookupError, TypeError, AttributeError):
-            raise UnavailableError(_NOT_OPENAI) from None
+            raise UnavailableError(NOT_OPENAI) from None
         if not isinstance(text, str) or not text.strip():
             raise UnavailableError("The LLM wrote no answer. Try again, or raise PARAVENT_LLM_MAX_TOKENS.")
         return text
 
-    def model(self) -> str:
-        """The configured model or, failing that, the only one that the endpoint serves."""
-        self._model = self._model or _only_model(_parse(b"".join(self._receive("models"))))
-        return self._model
-
-    async def amodel(self) -> str:
-        self._model = self._model or _only_model(
-            _parse(b"".join([b async for b in self._areceive("models")]))
-        )
-        return self._model
-
-    def create(self, body: Mapping[str, Any]) -> Json:
-        """`body` is a chat completion request. Its "model" and "stream" are set here."""
-        request = {**body, "model": self.model(), "stream": False}
-        return _parse(b"".join(self._receive("chat/completions", request)))
-
     async def acreate(self, body: Mapping[str, Any]) -> Json:
-        request = {**body, "model": await self.amodel(), "stream": False}
-        return _parse(b"".join([data async for data in self._areceive("chat/completions", request)]))
-
-    def stream(self, body: Mapping[str, Any]) -> Generator[Json, None, None]:
-        """The chunks of the reply. Once one has come, nothing is retried."""
-        events = _Events()
-        request = {**body, "model": self.model(), "stream": True}
-        with closing(self._receive("chat/completions", request)) as reply:
-            for data in reply:
-                yield from events.read(data)
-        yield from events.end()
+        """`body` is a chat completion request. Its "model" and "stream" are set here."""
+        return await self._aread(_COMPLETIONS, await self._completed(body, stream=False))
 
     async def astream(self, body: Mapping[str, Any]) -> AsyncGenerator[Json, None]:
+        """The chunks of the reply. Once one has come, nothing is retried."""
         events = _Events()
-        request = {**body, "model": await self.amodel(), "stream": True}
-        async with aclosing(self._areceive("chat/completions", request)) as reply:
+        async with aclosing(self._areceive(_COMPLETIONS, await self._completed(body, stream=True))) as reply:
             async for data in reply:
                 for event in events.read(data):
                     yield event
         for event in events.end():
             yield event
+
+    async def _completed(self, body: Mapping[str, Any], *, stream: bool) -> Json:
+        self._model = self._model or _only_model(await self._aread("models"))
+        return {**body, "model": self._model, "stream": stream}
+
+    async def _aread(self, path: str, body: Json | None = None) -> Json:
+        return _parse(b"".join([data async for data in self._areceive(path, body)]))
 
     def _receive(self, path: str, body: Json | None = None) -> Generator[bytes, None, None]:
         attempts = _Attempts()
@@ -204,7 +186,7 @@ def _parse(data: bytes) -> Json:
     except (ValueError, RecursionError):
         reply = None
     if not isinstance(reply, dict):
-        raise UnavailableError(_NOT_OPENAI)
+        raise UnavailableError(NOT_OPENAI)
     if reply.get("error"):
         raise UnavailableError("The LLM reported an error in place of an answer. Its own log has the cause.")
     return reply
@@ -250,13 +232,3 @@ def _base_url(written: str | None) -> httpx.URL:
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise ConfigurationError("PARAVENT_LLM_URL must be an address such as http://127.0.0.1:8000/v1.")
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") or "/v1")
-
-
-@lru_cache(maxsize=4)
-def _tls(ca_file: Path | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
-    except OSError:
-        raise ConfigurationError(
-            f"{ca_file} is not a readable certificate. Correct PARAVENT_CA_FILE."
-        ) from None

@@ -1,7 +1,6 @@
 """Checking bearer tokens against an OpenID Connect issuer's published keys."""
 
 import math
-import ssl
 import threading
 import time
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import httpx
 import jwt
 
-from paravent.connectors.endpoint import require_endpoint
+from paravent.connectors.endpoint import require_endpoint, trusting
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.settings import Settings
 
@@ -66,9 +65,8 @@ class Issuer:
         return next((key for key in self._keys if key.key_id == key_id), None)
 
     def _published(self) -> list[jwt.PyJWK]:
-        verify = ssl.create_default_context(cafile=self._ca_file) if self._ca_file else True
         try:
-            with httpx.Client(verify=verify, trust_env=False, timeout=5) as client:
+            with httpx.Client(verify=trusting(self._ca_file), trust_env=False, timeout=5) as client:
                 discovery = client.get(f"{self._url.rstrip('/')}/.well-known/openid-configuration").json()
                 if discovery["issuer"] != self._url:
                     return []

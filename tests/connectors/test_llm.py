@@ -20,7 +20,8 @@ def client(server, **settings):
     return ChatClient(Settings(llm_url=server.url, **settings))
 
 
-def text_of(chunks):
+async def streamed(server):
+    chunks = [chunk async for chunk in client(server).astream({"messages": QUESTION})]
     return "".join(chunk["choices"][0]["delta"].get("content", "") for chunk in chunks)
 
 
@@ -40,7 +41,7 @@ def test_it_does_not_choose_among_several_models(scripted_llm):
 async def test_a_passing_failure_is_retried(scripted_llm, status):
     scripted_llm.replies = [status, status, "Oui.", status, "Non."]
     assert client(scripted_llm).complete(QUESTION) == "Oui."
-    assert text_of([chunk async for chunk in client(scripted_llm).astream({"messages": QUESTION})]) == "Non."
+    assert await streamed(scripted_llm) == "Non."
 
 
 @pytest.mark.parametrize(("status", "attempts"), [(429, 3), (502, 3), (400, 1), (401, 1), (307, 1)])
@@ -89,15 +90,15 @@ def test_a_wrong_address_is_named(url):
         ChatClient(Settings(llm_url=url))
 
 
-def test_a_stream_keeps_unicode_line_separators(scripted_llm):
+async def test_a_stream_keeps_unicode_line_separators(scripted_llm):
     scripted_llm.replies = ["Un\u2028deux é trois"]
-    assert text_of(client(scripted_llm).stream({"messages": QUESTION})) == "Un\u2028deux é trois"
+    assert await streamed(scripted_llm) == "Un\u2028deux é trois"
 
 
-def test_a_stream_that_breaks_off_is_an_error_and_is_not_retried(scripted_llm):
+async def test_a_stream_that_breaks_off_is_an_error_and_is_not_retried(scripted_llm):
     scripted_llm.replies = [b'data: {"choices": [{"delta": {"content": "Deux"}}]}\n\n']
     with pytest.raises(UnavailableError, match="broke off"):
-        list(client(scripted_llm).stream({"messages": QUESTION}))
+        await streamed(scripted_llm)
     assert len(scripted_llm.requests) == 1
 
 

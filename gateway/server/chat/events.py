@@ -6,7 +6,7 @@ from contextlib import aclosing
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from paravent.server.chat.prompt import Json
+from paravent.connectors.llm import Json
 from paravent.server.errors import encoded
 from paravent.server.observation import reported
 

@@ -8,10 +8,10 @@ from typing import Self
 from anyio.to_thread import run_sync
 from langchain_core.documents import Document
 
-from paravent.connectors.llm import ChatClient
+from paravent.connectors.llm import ChatClient, Json
 from paravent.errors import InputError
 from paravent.guard.guard import Guard
-from paravent.server.chat.prompt import Json, guarded_prompt
+from paravent.server.chat.prompt import guarded_prompt
 from paravent.server.chat.reply import StreamedChoice, Upstream, whole_choices
 from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import Refusal

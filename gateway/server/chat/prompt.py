@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from paravent.connectors.llm import Json
 from paravent.guard.guard import Guard
 from paravent.server.chat.request import ChatRequest, ChosenTool, Message, Sampling, text_of
-
-Json = dict[str, Any]
 
 
 def guarded_prompt(guard: Guard, request: ChatRequest, system: str | None, max_tokens: int) -> Json:

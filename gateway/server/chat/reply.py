@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from paravent.connectors.llm import NOT_OPENAI, Json
 from paravent.errors import BlockedError, UnavailableError
 from paravent.guard.guard import Guard
 from paravent.guard.stream import StreamFilter
-from paravent.server.chat.prompt import Json, tool_call
+from paravent.server.chat.prompt import tool_call
 
 _TEXTS = ("reasoning_content", "content", "refusal")
 _FINISH_REASONS = ("stop", "length", "tool_calls", "content_filter")
@@ -55,14 +56,14 @@ class Upstream(BaseModel):
             return cls.model_validate(reply)
         except ValidationError:
             pass  # It quotes the reply, so it must not be the next error's context.
-        raise _not_openai()
+        raise UnavailableError(NOT_OPENAI)
 
 
 def whole_choices(guard: Guard, reply: Upstream, tools: Collection[str]) -> list[Json]:
     choices = []
     for choice in reply.choices:
         if (said := choice.message) is None:
-            raise _not_openai()
+            raise UnavailableError(NOT_OPENAI)
         texts = guard.restore(guard.receive([getattr(said, field) for field in _TEXTS]))
         message: Json = {"role": "assistant", "content": None}
         message |= {field: text for field, text in zip(_TEXTS, texts, strict=True) if text is not None}
@@ -71,7 +72,7 @@ def whole_choices(guard: Guard, reply: Upstream, tools: Collection[str]) -> list
         reason = _finish_reason(choice.finish_reason, calls)
         choices.append({"index": choice.index, "message": message, "finish_reason": reason})
     if not choices:
-        raise _not_openai()
+        raise UnavailableError(NOT_OPENAI)
     return choices
 
 
@@ -136,7 +137,3 @@ def _calls(guard: Guard, functions: Sequence[_Function], tools: Collection[str])
 
 def _finish_reason(given: str | None, calls: Sequence[Any]) -> str:
     return given if given in _FINISH_REASONS else "tool_calls" if calls else "stop"
-
-
-def _not_openai() -> UnavailableError:
-    return UnavailableError("The LLM's reply is not in OpenAI's format. Check PARAVENT_LLM_URL.")
