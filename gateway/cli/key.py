@@ -1,17 +1,11 @@
 """paravent key"""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, print_json, say
-
-if TYPE_CHECKING:
-    from paravent.services.context import Context
+from paravent.cli.common import Data, Json, open_gateway, print_json, say
 
 app = typer.Typer(help="Create, list and revoke the server's API keys.", no_args_is_help=True)
 
@@ -42,8 +36,8 @@ def create(
     from paravent.services.api_keys import create_key
 
     permissions = [each for given in permission or () for each in given.replace(",", " ").lower().split()]
-    with _opened(data, create=True) as context:
-        typer.echo(create_key(context, name, permissions, subject or None, days))
+    with open_gateway(data, None, create=True) as gateway:
+        typer.echo(create_key(gateway._context, name, permissions, subject or None, days))
     if not permissions:
         say("With no --permission, this key reads /metrics and little else.")
 
@@ -53,8 +47,8 @@ def list_(data: Data = None, as_json: Json = False) -> None:
     """List the keys that are not revoked."""
     from paravent.services.api_keys import list_keys
 
-    with _opened(data) as context:
-        keys = list_keys(context)
+    with open_gateway(data, None) as gateway:
+        keys = list_keys(gateway._context)
     if as_json:
         return print_json([asdict(key) for key in keys])
     for key in keys:
@@ -71,16 +65,6 @@ def revoke(
     """Refuse a key from the next request on, for good."""
     from paravent.services.api_keys import revoke_key
 
-    with _opened(data) as context:
-        revoke_key(context, key_id)
+    with open_gateway(data, None) as gateway:
+        revoke_key(gateway._context, key_id)
     say("Revoked.")
-
-
-@contextmanager
-def _opened(data: Path | None, *, create: bool = False) -> Iterator["Context"]:
-    from paravent.services.opening import open_context
-    from paravent.settings import Settings
-
-    context = open_context(Settings.load(data=data), create=create)
-    with closing(context.store):
-        yield context

@@ -16,7 +16,7 @@ from paravent.connectors.llm import ChatClient
 from paravent.errors import ParaventError
 from paravent.server.credentials import Authenticator
 from paravent.server.jobs import Jobs
-from paravent.server.limits import WORKER_THREADS, RateLimit
+from paravent.server.limits import FAILURES_PER_MINUTE, WORKER_THREADS, FailureLimit, RateLimit
 from paravent.server.observation import Metrics, Observer, reported
 from paravent.server.routes import audit, ingest, openai, operations, pages, review, rights, search
 from paravent.services.context import Context
@@ -48,6 +48,7 @@ def create_app(context: Context) -> FastAPI:
     app.state.context, app.state.metrics, app.state.jobs = context, metrics, Jobs()
     app.state.authenticator = Authenticator(context)
     app.state.rate_limit = RateLimit(context.settings.requests_per_minute)
+    app.state.failure_limit = FailureLimit(FAILURES_PER_MINUTE)
     app.state.llm = ChatClient(context.settings) if context.settings.llm_url else None
     metrics.open_jobs.set_function(app.state.jobs.count_open)
     return app

@@ -74,4 +74,4 @@ def _is_nested(item: object) -> bool:
 
 
 def _too_deep() -> Refusal:
-    return Refusal(413, "too_deep", f"The body is nested over {MAX_NESTING} levels deep. Flatten it.")
+    return Refusal(413, "too_large", f"The body is nested over {MAX_NESTING} levels deep. Flatten it.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from paravent.caller import PERMISSIONS, Caller
 from paravent.connectors.oidc import Issuer
-from paravent.server.errors import Refusal
+from paravent.server.errors import Unauthenticated
 from paravent.services import api_keys
 from paravent.services.context import Context
 
@@ -17,6 +17,7 @@ _SUBJECTS_CLAIM = "paravent_subjects"
 class Credential:
     id: str  # Jobs and the rate limit go by it.
     caller: Caller
+    key_id: str | None = None  # None for an OIDC token.
 
 
 class Authenticator:
@@ -29,16 +30,20 @@ class Authenticator:
         """It blocks, on the key store or on the issuer."""
         found = self._of_key(token) if token.startswith(api_keys.PREFIX) else self._of_token(token)
         if found is None:
-            raise _unauthenticated("This credential is unknown, revoked or expired. Use another.")
+            raise Unauthenticated("This credential is unknown, revoked or expired. Use another.")
         return found
+
+    def require_in_force(self, credential: Credential) -> None:
+        """For work that outlasts its request. A token cannot be revoked, and may expire within minutes."""
+        if credential.key_id and not api_keys.is_in_force(self._context, credential.key_id):
+            raise Unauthenticated("The key was revoked or has expired. Send the batch again with another.")
 
     def _of_key(self, token: str) -> Credential | None:
         if (key := api_keys.recognise(self._context, token)) is None:
             return None
         # With its id, since two keys may bear one name.
-        return Credential(
-            f"key:{key.id}", Caller(f"{key.name} (key {key.id})", key.permissions, key.subjects)
-        )
+        caller = Caller(f"{key.name} (key {key.id})", key.permissions, key.subjects)
+        return Credential(f"key:{key.id}", caller, key.id)
 
     def _of_token(self, token: str) -> Credential | None:
         if self._issuer is None or (claims := self._issuer.claims(token)) is None:
@@ -53,16 +58,12 @@ class Authenticator:
         return Credential(name, Caller(name, permissions, subjects))
 
 
-def bearer_token(header: str | None) -> str:
-    scheme, _, token = (header or "").strip().partition(" ")
+def bearer_token(header: str) -> str:
+    scheme, _, token = header.strip().partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
-        raise _unauthenticated("A credential is needed. Send the header Authorization: Bearer <key>.")
+        raise Unauthenticated("A credential is needed. Send the header Authorization: Bearer <key>.")
     return token.strip()
 
 
 def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _unauthenticated(message: str) -> Refusal:
-    return Refusal(401, "invalid_api_key", message, {"WWW-Authenticate": "Bearer"})

@@ -30,7 +30,7 @@ _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit
 _FIELD_NAME = re.compile(r"[a-z][a-z_]{0,39}")
 
 
-class Json(JSONResponse):
+class JsonReply(JSONResponse):
     def render(self, content: Any) -> bytes:
         return encoded(content)
 
@@ -69,8 +69,13 @@ class Refusal(errors.ParaventError):
         kind = "server_error" if self.status >= 500 else _TYPES.get(self.status, "invalid_request_error")
         return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
-    def response(self) -> Json:
-        return Json(self.body(), self.status, self.headers)
+    def response(self) -> JsonReply:
+        return JsonReply(self.body(), self.status, self.headers)
+
+
+class Unauthenticated(Refusal):
+    def __init__(self, message: str) -> None:
+        super().__init__(401, "invalid_api_key", message, {"WWW-Authenticate": "Bearer"})
 
 
 def as_refusal(error: BaseException) -> Refusal:

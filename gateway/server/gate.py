@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from paravent.server.bodies import FORM, JSON, read_body, require_plain_json
-from paravent.server.credentials import bearer_token
-from paravent.server.errors import Failure, Json
+from paravent.server.credentials import Credential, bearer_token
+from paravent.server.errors import Failure, JsonReply
 from paravent.services.context import Context
 
 PUBLIC, ANY_CREDENTIAL = "public", "any"
@@ -27,7 +27,7 @@ def gated_router(prefix: str, tag: str) -> APIRouter:
         prefix=prefix,
         tags=[tag],
         route_class=GatedRoute,
-        default_response_class=Json,
+        default_response_class=JsonReply,
         responses={"default": {"model": Failure, "description": "A refusal or a failure."}},
         generate_unique_id_function=lambda route: route.name,
     )
@@ -47,11 +47,7 @@ class GatedRoute(APIRoute):
             return await super().handle(scope, receive, send)
         request = Request(scope, receive)
         server = request.app.state
-        token = bearer_token(request.headers.get("authorization"))
-        # Threads of its own, so that a refusal never waits behind model work.
-        credential = await anyio.to_thread.run_sync(
-            server.authenticator.credential, token, limiter=server.door
-        )
+        credential = await _authenticate(request)
         request.state.credential = credential
         with server.rate_limit.admit(credential.id):
             if self.permission != ANY_CREDENTIAL:
@@ -82,6 +78,14 @@ class GatedRoute(APIRoute):
                 tasks.cancel_scope.cancel()
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
+
+
+async def _authenticate(request: Request) -> Credential:
+    server, header = request.app.state, request.headers.get("authorization", "")
+    with server.failure_limit.attempt(request.client.host if request.client else "", header):
+        token = bearer_token(header)
+        # Threads of its own, so that a refusal never waits behind model work.
+        return await anyio.to_thread.run_sync(server.authenticator.credential, token, limiter=server.door)
 
 
 async def _context(request: Request) -> Context:

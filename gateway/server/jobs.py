@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from paravent.server.errors import Refusal
-from paravent.server.limits import MAX_FINISHED_JOBS, MAX_OPEN_JOBS
+from paravent.server.limits import MAX_FINISHED_JOBS, MAX_OPEN_JOBS, too_many
 from paravent.server.observation import reported
 
 
@@ -54,8 +54,7 @@ class Jobs:
         job = Job(total=total)
         with self._lock:
             if self._count_open() >= MAX_OPEN_JOBS:
-                message = f"{MAX_OPEN_JOBS} jobs are waiting already. Try again when one has finished."
-                raise Refusal(429, "rate_limited", message, {"Retry-After": "10"})
+                raise too_many(f"{MAX_OPEN_JOBS} jobs are waiting already", 10)
             finished = [key for key, (_, each) in self._jobs.items() if not _is_open(each)]
             for key in finished[: max(len(finished) + 1 - MAX_FINISHED_JOBS, 0)]:
                 del self._jobs[key]

@@ -121,8 +121,7 @@ class Observer:
         fields["ms"] = round(seconds * 1000)
         if "credential" in state:
             # An OIDC subject may be a person's name or address. The audit log has it.
-            credential = state["credential"].id
-            fields["credential"] = credential if credential.startswith("key:") else "oidc"
+            fields["credential"] = state["credential"].id if state["credential"].key_id else "oidc"
         if "error" in state:
             fields["error"] = state["error"]
             self._metrics.errors.labels(state["error"]).inc()

@@ -14,6 +14,13 @@ SubjectId = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1
 Reason = Annotated[str, Field(description="Why, for the audit log.")]
 
 
+def one_or_list(item: Any) -> BeforeValidator:
+    """For a list field that also takes one item alone."""
+    return BeforeValidator(
+        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=item | list[item]
+    )
+
+
 class Closed(BaseModel):
     """A field that is not listed is refused."""
 

@@ -67,12 +67,20 @@ def revoke_key(context: Context, key_id: str) -> None:
 def recognise(context: Context, key: str) -> ApiKey | None:
     """Read from the store each time, so that a revocation holds from the next request."""
     match = _KEY.fullmatch(key)
-    content = match and Credentials(context.store).get(match["id"])
+    content = match and _in_force(context, match["id"])
     if not match or not content or not hmac.compare_digest(content["hash"], _hash(key)):
         return None
-    if content["expires_at"] and datetime.fromisoformat(content["expires_at"]) <= datetime.now(UTC):
-        return None
     return _described(context, match["id"], content)
+
+
+def is_in_force(context: Context, key_id: str) -> bool:
+    return _in_force(context, key_id) is not None
+
+
+def _in_force(context: Context, key_id: str) -> dict[str, Any] | None:
+    content = Credentials(context.store).get(key_id)
+    end = content and content["expires_at"]
+    return None if end and datetime.fromisoformat(end) <= datetime.now(UTC) else content
 
 
 def _create(context: Context, holder: Caller, days: int | None, *, only_first: bool) -> str | None:

@@ -14,6 +14,7 @@ import openai
 
 from paravent.detect.detector import Detector
 from paravent.server.app import create_app
+from paravent.server.limits import FailureLimit
 from paravent.server.listening import listen, uvicorn_server
 from paravent.services.api_keys import create_first_key, create_key
 from paravent.services.opening import open_context
@@ -79,6 +80,7 @@ def serving(data, **settings):
     with closing(context.store), listen("127.0.0.1", 0) as listener:
         _ = context.models.pseudonymiser, context.models.embedder
         app, url = create_app(context), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        app.state.failure_limit = FailureLimit(10**6)
         server = uvicorn_server(app)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

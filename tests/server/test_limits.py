@@ -1,12 +1,15 @@
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from paravent.detect.detector import Detector
 from paravent.server import limits
-from paravent.server.limits import RateLimit
+from paravent.server.errors import Refusal, Unauthenticated
+from paravent.server.limits import FailureLimit, RateLimit
+from paravent.services import api_keys
 from tests.server.serving import ODILE, bearer, until
 
 JSON = {"Content-Type": "application/json"}
@@ -61,6 +64,36 @@ def test_one_credential_over_its_rate_does_not_stop_another(server, monkeypatch)
     assert [reply.status_code for reply in replies] == [200, 200, 429]
     assert 1 <= int(replies[-1].headers["Retry-After"]) <= 30
     assert server.get("/v1/models", headers=bearer(server.new_key("search"))).status_code == 200
+
+
+def test_failed_authentications_are_limited_and_lock_out_no_working_key(server, monkeypatch):
+    monkeypatch.setattr(server.app.state.failure_limit, "attempt", FailureLimit(2).attempt)
+    wrong, elsewhere = bearer(f"pvk_{0:012}_{0:064}"), {"X-Forwarded-For": "127.0.0.2"}
+    assert server.get("/v1/models").status_code == 200
+    assert [server.get("/v1/models", headers=each).status_code for each in (wrong, bearer("x"))] == [401, 401]
+    with monkeypatch.context() as patch:
+        patch.setattr(api_keys, "recognise", lambda *_: pytest.fail("the key store was asked"))
+        refused = server.get("/v1/models", headers=wrong)
+    assert refused.status_code == 429 and 1 <= int(refused.headers["Retry-After"]) <= 30
+    assert server.get("/v1/models").status_code == server.get("/health", headers=wrong).status_code == 200
+    assert server.get("/v1/models", headers=wrong | elsewhere).status_code == 401
+
+
+def test_a_key_that_stops_working_is_limited_too_and_the_limit_passes(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    limit = FailureLimit(1)
+
+    def failure():
+        with pytest.raises(Refusal) as raised, limit.attempt("127.0.0.1", "Bearer a"):
+            raise Unauthenticated("Revoked.")
+        return raised.value.status
+
+    with limit.attempt("127.0.0.1", "Bearer a"):
+        pass
+    assert [failure(), failure()] == [401, 429]
+    clock[0] += 60
+    assert [failure(), failure()] == [401, 429]
 
 
 def test_health_and_refusals_do_not_wait_for_model_work(server, monkeypatch):

@@ -8,7 +8,8 @@ from paravent.audit.receipt import Receipt
 from paravent.server import jobs
 from paravent.server.errors import Refusal
 from paravent.server.jobs import Jobs, Result
-from paravent.services.erase import place_legal_hold
+from paravent.services.api_keys import recognise, revoke_key
+from paravent.services.legal_holds import place_legal_hold
 from tests.server.serving import NIR, ODILE, bearer, new_subject, until
 
 
@@ -66,6 +67,34 @@ def test_a_job_that_waited_does_not_revive_a_subject_erased_meanwhile(server):
     assert server.api("search", question="toux", subject=subject["id"]).status_code == 410
 
 
+def test_a_job_that_waited_does_not_run_once_its_key_is_revoked(server):
+    subject, key, go = new_subject(), server.new_key("ingest"), threading.Event()
+    key_id, queue = recognise(server.context, key).id, server.app.state.jobs
+    queue.submit("other", 2, waiting_for(go))
+    job = server.api("documents", key, subject=subject, documents=[{"text": "Toux."}], wait=False).json()
+    revoke_key(server.context, key_id)
+    go.set()
+    until(lambda: not queue.count_open())
+    assert "revoked" in queue.get(f"key:{key_id}", job["id"]).error
+    assert texts(server, subject) == []
+
+
+def test_an_ingest_under_way_stops_when_its_key_is_revoked(server, monkeypatch):
+    subject, key, add = new_subject(), server.new_key("ingest"), jobs.Job.add
+    key_id = recognise(server.context, key).id
+    monkeypatch.setattr(jobs.Job, "add", lambda *args: (add(*args), revoke_key(server.context, key_id)))
+    files = [("files", ("a.txt", "Toux.")), ("files", ("b.txt", "Asthme."))]
+    reply = server.post("/api/v1/files", data={"subject": subject["id"]}, files=files, headers=bearer(key))
+    assert reply.status_code == 401
+    assert texts(server, subject) == ["Toux."]
+
+
+def test_a_list_of_subjects_gets_a_copy_each(server):
+    one, other = new_subject(), new_subject()
+    assert server.ingest([one, other["id"]], "Toux.")["counts"]["indexed"] == 2
+    assert texts(server, one) == texts(server, other) == ["Toux."]
+
+
 def test_jobs_show_progress_and_their_number_is_bounded(monkeypatch):
     monkeypatch.setattr(jobs, "MAX_FINISHED_JOBS", 3)
     queue, go = Jobs(), threading.Event()
@@ -118,9 +147,7 @@ def test_a_held_document_is_read_then_released(server):
     span = {key: shown["residues"][0][key] for key in ("start", "end")}
     assert shown["text"] == text
     assert server.api(f"review/{held}/release", clear=[span]).status_code == 422
-    assert (
-        server.api(f"review/{held}/release", hide=[span | {"entity": "FR_NIR"}]).json()["status"] == "indexed"
-    )
+    assert server.api(f"review/{held}/release", hide=[span | {"entity": "FR_NIR"}]).status_code == 204
     assert texts(server, subject) == ["Toux. NIR [NIR_001]"]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from paravent.server.shapes import Closed, Restoring, Retrieval
+from paravent.server.shapes import Closed, Restoring, Retrieval, one_or_list
 
 _BINARY_PARTS = ("image_url", "input_audio", "file")
 _MOST = 2**31 - 1
@@ -22,8 +22,8 @@ def _refused(why: str, neutral: Any = None) -> Any:
     return BeforeValidator(check, json_schema_input_type=None)
 
 
-def _as_list(wrap: Any) -> Any:
-    return lambda value: [wrap(value)] if isinstance(value, str) else value
+def _as_parts(content: Any) -> Any:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 NoTokens = Annotated[None, _refused("single tokens would pass the guard unread. Remove it")]
@@ -46,13 +46,7 @@ class Part(Closed):
         return part
 
 
-Content = Annotated[
-    list[Part],
-    BeforeValidator(
-        _as_list(lambda text: {"type": "text", "text": text}), json_schema_input_type=str | list[Part]
-    ),
-]
-Stop = Annotated[list[str], BeforeValidator(_as_list(str), json_schema_input_type=str | list[str])]
+Content = Annotated[list[Part], BeforeValidator(_as_parts, json_schema_input_type=str | list[Part])]
 
 
 def text_of(content: list[Part] | None) -> str:
@@ -149,7 +143,7 @@ class ChatRequest(Sampling, Retrieval, Restoring):
     messages: list[Message] = Field(min_length=1, max_length=2000)
     stream: bool | None = None
     stream_options: StreamOptions | None = None
-    stop: Stop | None = None
+    stop: Annotated[list[str], one_or_list(str)] | None = None
     tools: list[Tool] | None = Field(None, max_length=128)
     tool_choice: Literal["none", "auto", "required"] | ChosenTool | None = None
     response_format: ResponseFormat | None = None

@@ -1,7 +1,8 @@
 """Ingesting texts and files, at once or as a job."""
 
 from collections.abc import Sequence
-from typing import Any
+from contextlib import closing
+from typing import Annotated, Any
 
 from anyio.to_thread import run_sync
 from fastapi import Request, Response
@@ -14,10 +15,11 @@ from paravent.connectors.sources.listing import Entry
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.server.bodies import FORM, read_form
+from paravent.server.credentials import Authenticator, Credential
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import Job, Result, Work
 from paravent.server.limits import MAX_DOCUMENTS
-from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId
+from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, one_or_list
 from paravent.services.batches import Batch
 from paravent.subject import Subject
 
@@ -39,8 +41,9 @@ class Options(Closed):
 
 class Texts(Options):
     documents: list[Text] = Field(min_length=1, max_length=MAX_DOCUMENTS)
-    subject: IdentityOrId | None = None
-    subjects: list[IdentityOrId] = Field([], max_length=20, description="One copy is stored for each.")
+    subject: Annotated[list[IdentityOrId], Field(max_length=20), one_or_list(IdentityOrId)] | None = Field(
+        None, description="With a list, one copy is stored for each."
+    )
 
 
 class Upload(Options, PersonalDetails):
@@ -60,7 +63,7 @@ def _form_body() -> dict[str, Any]:
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
 def ingest_documents(body: Texts, context: AsCaller, request: Request, response: Response) -> Job:
     """A bad document is rejected, and the rest go on."""
-    subjects = [each.subject() for each in (body.subject, *body.subjects) if each]
+    subjects = [each.subject() for each in body.subject or ()]
     if not subjects and not body.reference:
         raise InputError("Say whose documents these are with subject, or set reference if they are nobody's.")
     batch = Batch(context, subjects, reference=body.reference)
@@ -86,10 +89,20 @@ async def job(job_id: str, request: Request) -> Job:
 
 
 def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> Job:
+    work = _while_allowed(request.app.state.authenticator, request.state.credential, work)
     if options.wait:
         return request.app.state.jobs.run_now(total, work)
     response.status_code = 202
     return request.app.state.jobs.submit(request.state.credential.id, total, work)
+
+
+def _while_allowed(authenticator: Authenticator, credential: Credential, work: Work) -> Work:
+    """Nothing starts or goes on under a key that was revoked meanwhile."""
+    with closing(work):
+        authenticator.require_in_force(credential)
+        for result in work:
+            yield result
+            authenticator.require_in_force(credential)
 
 
 def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:

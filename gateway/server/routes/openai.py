@@ -13,9 +13,9 @@ from paravent.errors import InputError
 from paravent.server.chat.events import EventStream
 from paravent.server.chat.exchange import Exchange
 from paravent.server.chat.request import ChatRequest
-from paravent.server.errors import Json
+from paravent.server.errors import JsonReply
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.shapes import Closed, SubjectId, passages
+from paravent.server.shapes import Closed, SubjectId, one_or_list, passages
 from paravent.services.passing_text import embed
 
 CHAT_MODEL, EMBEDDING_MODEL = "paravent", "paravent-embedding"
@@ -27,20 +27,21 @@ SubjectHeader = Annotated[
 ]
 
 
-def _texts(value: Any) -> Any:
-    if isinstance(value, list) and any(isinstance(item, int | list) for item in value):
+def _no_tokens(inputs: list[Any]) -> list[Any]:
+    if any(isinstance(item, int | list) for item in inputs):
         raise ValueError(
             "token ids cannot be checked for identifiers. Send text: "
             "with LangChain, OpenAIEmbeddings(check_embedding_ctx_length=False)"
         )
-    return [value] if isinstance(value, str) else value
+    return inputs
 
 
 class EmbeddingRequest(Closed):
     input: Annotated[
         list[str],
         Field(min_length=1, max_length=2048),
-        BeforeValidator(_texts, json_schema_input_type=str | list[str]),
+        BeforeValidator(_no_tokens),
+        one_or_list(str),
     ]
     model: str | None = Field(None, description="Any name: the store's embedder is used.")
     encoding_format: Literal["float", "base64"] | None = None
@@ -60,7 +61,7 @@ async def chat(
     cited = {"sources": [passage.model_dump() for passage in passages(exchange.sources)]}
     if body.stream:
         return EventStream(exchange.chunks(), envelope | {"object": "chat.completion.chunk"}, cited)
-    return Json(envelope | {"object": "chat.completion"} | await exchange.whole() | cited)
+    return JsonReply(envelope | {"object": "chat.completion"} | await exchange.whole() | cited)
 
 
 @router.post("/embeddings", openapi_extra=needs("search"))
@@ -73,7 +74,7 @@ def embeddings(body: EmbeddingRequest, context: AsCaller, named: SubjectHeader =
     written = [base64.b64encode(row.tobytes()).decode() if as_text else row.tolist() for row in vectors]
     data = [{"object": "embedding", "index": index, "embedding": each} for index, each in enumerate(written)]
     usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-    return Json({"object": "list", "model": EMBEDDING_MODEL, "data": data, "usage": usage})
+    return JsonReply({"object": "list", "model": EMBEDDING_MODEL, "data": data, "usage": usage})
 
 
 @router.get("/models", openapi_extra=needs("search"))

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
-from paravent.server.errors import Json
+from paravent.server.errors import JsonReply
 from paravent.server.gate import PUBLIC, gated_router, needs
 from paravent.server.observation import CONTENT_POLICY
 
@@ -46,7 +46,7 @@ async def reference() -> Response:
 
 @router.get("/openapi.json", include_in_schema=False, openapi_extra=needs(PUBLIC))
 async def openapi(request: Request) -> Response:
-    return Json(request.app.openapi())
+    return JsonReply(request.app.openapi())
 
 
 @router.get("/console/{name}", include_in_schema=False, openapi_extra=needs(PUBLIC))
