@@ -12,6 +12,7 @@ from paravent.detect.span import Span
 from paravent.detect.values import Token, occurrences, parts_of
 from paravent.detect.vocabulary import is_everyday
 from paravent.finding import Known
+from paravent.names import full_name
 from paravent.policies.eponyms import is_eponym
 from paravent.subject import Subject
 
@@ -26,7 +27,7 @@ _SHORTEST_BARE_NUMBER = 5
 def known_spans(
     page: Page, tokens: list[Token], subject: Subject | None, known: Sequence[Known]
 ) -> list[Span]:
-    own_name = " ".join(filter(None, (subject.given_name, subject.family_name))) if subject else ""
+    own_name = full_name(subject) if subject else ""
     names = [item.value for item in known if item.entity == "PERSON"]
     extents = [*mentions([own_name], page, tokens, misspelt=True)] if own_name else []
     extents += mentions(names, page, tokens) if names else ()

@@ -3,6 +3,7 @@
 import re
 
 from paravent.detect.page import Page
+from paravent.detect.rule import Extent
 
 _UNIT = re.compile(
     r" ?(?:%|€|\$|°c|/ ?(?:mm|[mμud]?l\b|j\b|jour|min|h\b|kg|24 ?h|sem)|x ?10|"
@@ -45,6 +46,11 @@ _LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 
 def has_unit(page: Page, end: int) -> bool:
     return bool(_UNIT.match(page.raw, end))
+
+
+def without_unit(page: Page, start: int, end: int) -> Extent | None:
+    """A rule's `read`."""
+    return None if has_unit(page, end) else (start, end)
 
 
 def is_measure(page: Page, start: int, end: int) -> bool:

@@ -28,9 +28,9 @@ _SHORT_TEXT = 400
 _VERB_ENDINGS = ("e", "er", "ez", "ir", "u", "is", "it", "ant", "ent", "s")
 
 
-def spellings(full_name: str) -> set[str]:
+def spellings(written: str) -> set[str]:
     """Its words, and the ways they are glued: "legoff", "odilevasseur", and the login "ovasseur"."""
-    words = [word for word in parts_of(full_name)[:8] if word not in TITLES and word.isalpha()]
+    words = [word for word in parts_of(written)[:8] if word not in TITLES and word.isalpha()]
     own = [word for word in words if len(word) > 1 and word not in PARTICLES] or words[-1:]
     runs = {
         "".join(words[first:last]) for first in range(len(words)) for last in range(first + 2, len(words) + 1)
@@ -50,7 +50,7 @@ def spellings(full_name: str) -> set[str]:
 def mentions(
     names: Iterable[str], page: Page, tokens: list[Token], *, misspelt: bool = False
 ) -> Iterator[Extent]:
-    keys = {key for full_name in names for key in spellings(full_name)}
+    keys = {key for written in names for key in spellings(written)}
     words = {word for _, _, word in tokens if len(word) > 3}
     typos = _typos(keys, words) if misspelt else set()
     if misspelt:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from paravent.detect.page import Page
-from paravent.detect.rule import Extent, phrases
+from paravent.detect.phrases import phrases
+from paravent.detect.rule import Extent
 from paravent.detect.vocabulary import ORDINARY, PARTICLES, TITLES, is_common, is_everyday, is_given
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 from paravent.policies.words import word_list
@@ -178,7 +179,7 @@ def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
     )
 
 
-def full_name(page: Page, start: int, end: int) -> Extent | None:
+def unannounced_name(page: Page, start: int, end: int) -> Extent | None:
     """A name with no title or label to vouch for it: it needs two words, and no medicine about it."""
     extent = name(page, start, end)
     if not extent or not re.search(r"[\s.]\S", page.cased[slice(*extent)]):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from paravent.detect.measures import has_unit
-from paravent.detect.names import full_name, name, town
+from paravent.detect.names import name, town, unannounced_name
 from paravent.detect.page import Page
 from paravent.detect.patterns.traits import CLAUSE, RELATIVE_OF
 from paravent.detect.rule import GUESSED, Extent
@@ -61,7 +61,7 @@ def _listed_names(page: Page, position: int) -> Iterator[Extent]:
     for _ in range(_LONGEST_LIST):
         if not (gap := _NEXT_NAME.match(page.cased, position)):
             return
-        extent = (name if plural else full_name)(page, gap.end(), gap.end())
+        extent = (name if plural else unannounced_name)(page, gap.end(), gap.end())
         if not extent or not (plural or _looks_like_name(page, extent)):
             return
         yield extent

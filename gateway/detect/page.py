@@ -16,6 +16,7 @@ _MARKUP = re.compile(
 )
 _ESCAPE = re.compile(r"\\[nrt]")
 _BLANK = re.compile(f"{ALIAS}+|{MARKUP}{{2,}}|\t| \\| ")
+_NUMBER = re.compile(r"[0-9]+|\d")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{0,30}+[0-9][A-Za-z0-9]{0,40}+")
 _MISREAD_NUMBER = re.compile(r"[0-9OolI]{2,}|(?=(?:\D?\d){2})[0-9OolI][0-9OolISB]{2,}")
 _AMONG_PAIRS = re.compile(
@@ -56,6 +57,7 @@ class Page:
         self.cased = _AMONG_PAIRS.sub(lambda pair: pair[0].translate(_AS_DIGITS), mended)
         self.folded = self.cased.lower()
         self.is_mended = self.cased != plain
+        self.number_starts = [number.start() for number in _NUMBER.finditer(self.folded)]
 
     def before(self, position: int, reach: int = 40) -> str:
         return self.folded[max(0, position - reach) : position]

@@ -1,4 +1,4 @@
-"""Finding any of many fixed phrases in one pass."""
+"""Lists of fixed phrases, and finding any of them in one pass."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,15 @@ from collections.abc import Iterable
 _BETWEEN_WORDS = r"[\s.'/-]{0,3}"
 _NOT_WORD = re.compile(r"[^a-z0-9]+")
 _Trie = dict[str, "_Trie"]
+
+
+def phrases(listed: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in listed.split(","))
+
+
+def combined(heads: str, tails: str) -> tuple[str, ...]:
+    """Each head followed by each tail. An empty entry stands for nothing."""
+    return tuple(f"{head} {tail}".strip() for head in phrases(heads) for tail in phrases(tails))
 
 
 def squeeze(folded: str) -> str:

@@ -7,6 +7,8 @@ START = r"(?<![a-z0-9])"
 END = r"(?![a-z0-9])"
 # Not inside a longer number or a decimal.
 NUMBER_START = r"(?<![0-9])(?<![0-9][.,])"
+# A rule that opens with this is tried only where a number starts, which is faster than a search.
+AT_NUMBER = rf"(?=\d){NUMBER_START}"
 NUMBER_END = r"(?![0-9]|[.,][0-9])"
 
 # From a label to its value, in prose, a form, a table, JSON or XML.

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from paravent.detect.page import Page
+from paravent.detect.pieces import AT_NUMBER
 
 Extent = tuple[int, int]
 Reader = Callable[[Page, int, int], Extent | None]
@@ -37,6 +38,12 @@ class Rule:
 
     def search(self, page: Page) -> Iterator[Extent]:
         text, position = getattr(page, self.view), 0
+        if self.pattern.startswith(AT_NUMBER):
+            for match in filter(None, map(partial(self.expression.match, text), page.number_starts)):
+                if match.start() >= position and (extent := self._extent(page, match)):
+                    yield extent
+                    position = extent[1]
+            return
         while match := self.expression.search(text, position):
             extent = self._extent(page, match)
             if extent:
@@ -52,12 +59,3 @@ class Rule:
         start, end = match.span("v" if "v" in self.expression.groupindex else 0)
         start = start if cue_start is None else cue_start
         return self.read(page, start, end) if self.read else (start, end)
-
-
-def phrases(listed: str) -> tuple[str, ...]:
-    return tuple(phrase.strip() for phrase in listed.split(","))
-
-
-def combined(heads: str, tails: str) -> tuple[str, ...]:
-    """Each head followed by each tail. An empty entry stands for nothing."""
-    return tuple(f"{head} {tail}".strip() for head in phrases(heads) for tail in phrases(tails))

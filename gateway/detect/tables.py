@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from paravent.detect.page import Page
 from paravent.detect.patterns import dates, institutions, numbers, people, places
-from paravent.detect.phrases import squeeze
+from paravent.detect.phrases import phrases, squeeze
 from paravent.detect.rule import SHAPED, Extent
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import is_common
@@ -23,22 +23,14 @@ _LABELS = {
     "NATIONALITY": ("nationalite",),
     "AGE": ("age",),
 }
-_COLUMNS = {squeeze(label): entity for entity, labels in _LABELS.items() for label in labels}
 # These also head the normal ranges of a lab sheet, and lists of drugs.
-for _label in (
-    "ref",
-    "refs",
-    "reference",
-    "references",
-    "cp",
-    "plan",
-    "serie",
-    "aide",
-    "ordre",
-    "admission",
-    "inclusion",
-):
-    del _COLUMNS[_label]
+_AMBIGUOUS = phrases("ref, refs, reference, references, cp, plan, serie, aide, ordre, admission, inclusion")
+_COLUMNS = {
+    squeeze(label): entity
+    for entity, labels in _LABELS.items()
+    for label in labels
+    if label not in _AMBIGUOUS
+}
 _WORDED = {"PERSON", "ADDRESS", "LOCATION", "ORGANIZATION", "PROFESSION", "NATIONALITY"}
 
 _CELLS = {

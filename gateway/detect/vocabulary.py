@@ -2,7 +2,7 @@
 
 import re
 
-from paravent.detect.rule import phrases
+from paravent.detect.phrases import phrases
 from paravent.policies.words import word_list
 
 GIVEN = word_list("given")

@@ -1,6 +1,9 @@
 """Phones, e-mails, web and network addresses, and positions."""
 
+from paravent.detect.measures import without_unit
+from paravent.detect.phrases import combined, phrases
 from paravent.detect.pieces import (
+    AT_NUMBER,
     END,
     NUMBER_END,
     NUMBER_START,
@@ -11,12 +14,11 @@ from paravent.detect.pieces import (
 )
 from paravent.detect.readers.contacts import (
     DOT,
-    read_labelled_phone,
     read_phone,
     read_with_mailbox,
     read_without_punctuation,
 )
-from paravent.detect.rule import GUESSED, LABELLED, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Rule
 
 _GAP = r"(?:[ \x1f]{0,2}[./\n-]?[ \x1f]{0,2})"
 _NOT_A_DATE = r"(?!\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b)"
@@ -72,13 +74,13 @@ RULES = (
         rf"(?P<v>{_NOT_A_DATE}(?:(?<=\()|\+ ?)?\d(?:[ .()/-]{{0,2}}\d){{5,9}}(?:\d{{1,5}}|"
         r"(?:[ .-]\d\d){1,2}(?![\d/a-z]| [a-z]))?(?!\d))",
         _PHONE_CUES + combined("tel, telephone", "fixe, portable, domicile, pro, bureau, secretariat, perso"),
-        read=read_labelled_phone,
+        read=without_unit,
     ),
     Rule(
         "PHONE",
         rf"{TO_VALUE}(?P<v>\d(?:[ .-]?\d){{3,5}}){NUMBER_END}(?!/)",
         _EXTENSION_CUES,
-        read=read_labelled_phone,
+        read=without_unit,
     ),
     Rule(
         "PHONE",
@@ -111,7 +113,7 @@ RULES = (
         view="raw",
         read=read_without_punctuation,
     ),
-    Rule("IP_ADDRESS", rf"(?=\d){NUMBER_START}{_BYTE}(?:\.{_BYTE}){{3}}{NUMBER_END}", read=read_phone),
+    Rule("IP_ADDRESS", rf"{AT_NUMBER}{_BYTE}(?:\.{_BYTE}){{3}}{NUMBER_END}", read=read_phone),
     Rule(
         "IP_ADDRESS",
         r"(?<![a-z0-9:])[0-9a-f]{2,4}+(?::(?:(?:[0-9a-f]{1,4}:){6}|"
@@ -124,7 +126,7 @@ RULES = (
         rf"(?=[\d-]){NUMBER_START}-?\d{{1,2}}[.,]\d{{4,15}} ?°? ?[ns]?[\s,;/]{{1,3}}"
         r"-?\d{1,3}[.,]\d{4,15}(?: ?°)?(?: ?[eow]\b)?",
     ),
-    Rule("GPS", rf"(?=\d){NUMBER_START}{_ANGLE}[ns][\s,;/]{{0,3}}{_ANGLE}[eow]\b"),
+    Rule("GPS", rf"{AT_NUMBER}{_ANGLE}[ns][\s,;/]{{0,3}}{_ANGLE}[eow]\b"),
     Rule(
         "GPS",
         r"""[\s"':=>]{1,8}(?P<v>-?\d{1,3}[.,]\d{2,15}(?:[\s,;]{1,3}-?\d{1,3}[.,]\d{2,15})?)""",
@@ -133,11 +135,11 @@ RULES = (
     # A digit too few or too many.
     Rule(
         "PHONE",
-        rf"(?=\d){NUMBER_START}(?<!\d[ -])(?:\d\d(?:[.-]\d\d){{3,5}}|"
+        rf"{AT_NUMBER}(?<!\d[ -])(?:\d\d(?:[.-]\d\d){{3,5}}|"
         r"0[1-9](?: \d\d){3}(?: \d{1,3}){0,2})(?![ .-]?\d|[a-z])",
         score=GUESSED,
         read=read_phone,
     ),
-    Rule("PHONE", rf"{TO_VALUE}(?P<v>\d{{3}}){NUMBER_END}", ("bip", "dect"), read=read_labelled_phone),
+    Rule("PHONE", rf"{TO_VALUE}(?P<v>\d{{3}}){NUMBER_END}", ("bip", "dect"), read=without_unit),
     Rule("OTHER_ID", r"@(?<![^\s(].)[a-z][a-z0-9_.]{2,30}(?<!\.)", view="raw", score=GUESSED),
 )

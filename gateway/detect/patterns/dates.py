@@ -1,8 +1,9 @@
 """Dates in every spelling, and ages over 89."""
 
 from paravent.dates import MONTHS
-from paravent.detect.phrases import any_of
-from paravent.detect.pieces import END, NUMBER_END, NUMBER_START, START, TO_VALUE
+from paravent.detect.measures import without_unit
+from paravent.detect.phrases import any_of, phrases
+from paravent.detect.pieces import AT_NUMBER, END, NUMBER_END, START, TO_VALUE
 from paravent.detect.readers.dates import (
     ANY_DAY,
     DAY,
@@ -18,16 +19,14 @@ from paravent.detect.readers.dates import (
     read_day_and_month,
     read_full,
     read_month_and_year,
-    read_without_unit,
     read_year,
 )
-from paravent.detect.rule import GUESSED, Rule, phrases
+from paravent.detect.rule import GUESSED, Rule
 
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DD = r"(?:3[01]|[12]\d|0[1-9])"
 _MM = r"(?:1[0-2]|0[1-9])"
 _MARK = r"[ ]{0,2}\n?(?:[/|\\\x1f-]\n?|\.)[ ]{0,2}"
-_AT_DIGIT = rf"(?=\d){NUMBER_START}"
 _TIME = r"(?:t\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:z|[+-]\d\d:?\d\d)?)?"
 _MISREAD_MONTHS = [month.replace("m", "rn") for month in MONTHS if "m" in month]
 BIRTH_LABELS = phrases(
@@ -43,19 +42,19 @@ RULES = (
     Rule("DATE", "", (*MONTHS, *_MISREAD_MONTHS), with_cue=True, read=read_around_month),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}(?<!\d/){DAY}{_MARK}{DAY}{_MARK}(?:{YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
+        rf"{AT_NUMBER}(?<!\d/){DAY}{_MARK}{DAY}{_MARK}(?:{YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
         read=read_full,
     ),
-    Rule("DATE", rf"(?=[12]){NUMBER_START}{YEAR}(?:{_MARK}{_MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}"),
+    Rule("DATE", rf"{AT_NUMBER}{YEAR}(?:{_MARK}{_MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}"),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}{DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
-        read=read_without_unit,
+        rf"{AT_NUMBER}{DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
+        read=without_unit,
     ),
-    Rule("DATE", rf"{_AT_DIGIT}[0-3] \d[ /.-]{{1,3}}[01] \d[ /.-]{{1,3}}(?:1 9|2 0) \d \d(?! ?\d)"),
+    Rule("DATE", rf"{AT_NUMBER}[0-3] \d[ /.-]{{1,3}}[01] \d[ /.-]{{1,3}}(?:1 9|2 0) \d \d(?! ?\d)"),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}(?:{_DD}{_MM}[ /]?{YEAR}|{_DD}/{_MM}{YEAR}|"
+        rf"{AT_NUMBER}(?:{_DD}{_MM}[ /]?{YEAR}|{_DD}/{_MM}{YEAR}|"
         rf"{YEAR}{_MM}{_DD}(?:t?(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?)?){NUMBER_END}",
         score=0.7,
     ),
@@ -63,27 +62,27 @@ RULES = (
         "DATE",
         rf"{TO_VALUE}(?P<v>{_DD} ?{_MM} ?\d\d)(?! ?\d)",
         (*BIRTH_LABELS, "le", "du", "date"),
-        read=read_without_unit,
+        read=without_unit,
     ),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}(?<!\d/){DAY}(?: ?/ ?|[.-]){_MONTH}(?![\da-z]|[/.,-]\d)",
+        rf"{AT_NUMBER}(?<!\d/){DAY}(?: ?/ ?|[.-]){_MONTH}(?![\da-z]|[/.,-]\d)",
         read=read_day_and_month,
     ),
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}(?:{_MONTH} ?/ ?{YEAR}|{_MM}[.-]{YEAR}|"
+        rf"{AT_NUMBER}(?:{_MONTH} ?/ ?{YEAR}|{_MM}[.-]{YEAR}|"
         rf"(?<!\d ){_MM} {YEAR}|{YEAR}[/-]{_MM})(?!\d|[/.-]\d)",
         read=read_month_and_year,
     ),
-    Rule("DATE", rf"\s(?P<v>{_MM}/\d\d)(?![\d/])", phrases("en, depuis, fin, debut"), read=read_without_unit),
+    Rule("DATE", rf"\s(?P<v>{_MM}/\d\d)(?![\d/])", phrases("en, depuis, fin, debut"), read=without_unit),
     Rule(
         "DATE",
-        rf"(?=[12]){START}(?<!\d[.,])(?:19[0-9]\d|20[0-4]\d){END}(?![.,]\d)",
+        rf"{AT_NUMBER}{START}(?:19[0-9]\d|20[0-4]\d){END}(?![.,]\d)",
         score=GUESSED,
         read=read_year,
     ),
-    Rule("DATE", rf"\s(?P<v>{SPELT_YEAR})", phrases("en, depuis, annee, l an"), read=read_without_unit),
+    Rule("DATE", rf"\s(?P<v>{SPELT_YEAR})", phrases("en, depuis, annee, l an"), read=without_unit),
     Rule(
         "DATE",
         rf"\s(?P<v>{ANY_DAY}(?:(?:, ?| et ){DAY}){{0,5}})(?:\s(?:au|et|et le|ou le|ou|to)\s| ?[,/-] ?)"
@@ -124,19 +123,19 @@ RULES = (
         rf" {YEAR}(?!\d)",
         phrases("noel, paques, pentecote, toussaint, ascension, nouvel an, jour de l an, saint sylvestre"),
         with_cue=True,
-        read=read_without_unit,
+        read=without_unit,
     ),
     # The month in Roman numerals.
     Rule(
         "DATE",
-        rf"{_AT_DIGIT}{DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{YEAR}(?!\d)",
-        read=read_without_unit,
+        rf"{AT_NUMBER}{DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{YEAR}(?!\d)",
+        read=without_unit,
     ),
     Rule(
         "DATE",
         rf" {DAY}(?:er)?(?![\da-z]|[.,/:-]\d| ?(?:h|heures?)\b)",
         WEEKDAY.split("|")[:7],
         with_cue=True,
-        read=read_without_unit,
+        read=without_unit,
     ),
 )

@@ -1,6 +1,7 @@
 """Hospitals, employers and other organisations."""
 
 from paravent.detect.names import proper_noun
+from paravent.detect.phrases import combined, phrases
 from paravent.detect.pieces import TO_FIELD
 from paravent.detect.readers.institutions import (
     read_kind_then_name,
@@ -8,7 +9,7 @@ from paravent.detect.readers.institutions import (
     read_listed,
     read_name_then_kind,
 )
-from paravent.detect.rule import GUESSED, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, Rule
 from paravent.policies.words import word_list
 
 _HOSPITALS = (

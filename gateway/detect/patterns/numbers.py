@@ -1,9 +1,10 @@
 """Numbers that stand for a person, a stay, an account or a company. A wrong key never clears one."""
 
+from paravent.detect.phrases import combined, phrases
 from paravent.detect.pieces import (
+    AT_NUMBER,
     END,
     NUMBER_END,
-    NUMBER_START,
     SPOKEN_NUMBER,
     START,
     TO_FIELD,
@@ -18,7 +19,7 @@ from paravent.detect.readers.numbers import (
     read_not_medicine,
     read_spoken,
 )
-from paravent.detect.rule import GUESSED, LABELLED, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Rule
 
 _GAP = r"[\s./|-]{0,3}"
 _IBAN_COUNTRIES = (
@@ -147,7 +148,7 @@ RULES = (
     ),
     Rule(
         "FR_NIR",
-        rf"(?=[1-478]){NUMBER_START}[1-478](?:{_GAP}\d){{4}}{_GAP}(?:\d{_GAP}\d|2 ?[ab])(?:{_GAP}\d){{6}}"
+        rf"{AT_NUMBER}[1-478](?:{_GAP}\d){{4}}{_GAP}(?:\d{_GAP}\d|2 ?[ab])(?:{_GAP}\d){{6}}"
         rf"(?:(?:{_GAP}|[ ,(]{{1,2}}clef? ?:? ?)\d ?\d)?(?!\d)",
         read=read_nir,
     ),
@@ -160,12 +161,12 @@ RULES = (
     Rule("FR_TVA", r"fr(?<![a-z]fr) ?[0-9a-z]{2} ?\d{3} ?\d{3} ?\d{3}(?! ?\d)", score=LABELLED),
     Rule(
         "CARD",
-        rf"(?=[2-6]){NUMBER_START}\d{{4}}(?:(?:[\s-]?[\dx\x1f]{{4}}){{2}}[\s-]?\d{{4}}|"
+        rf"{AT_NUMBER}(?=[2-6])\d{{4}}(?:(?:[\s-]?[\dx\x1f]{{4}}){{2}}[\s-]?\d{{4}}|"
         rf"[ -]\d{{6}}[ -]\d{{5}}){NUMBER_END}",
     ),
     Rule(
         "FR_SIRET",
-        rf"(?=\d){NUMBER_START}\d{{3}}[ .]?\d{{3}}[ .]?\d{{3}}[ .]?\d{{3}} ?\d\d{NUMBER_END}",
+        rf"{AT_NUMBER}\d{{3}}[ .]?\d{{3}}[ .]?\d{{3}}[ .]?\d{{3}} ?\d\d{NUMBER_END}",
         score=0.7,
         read=read_luhn,
     ),
@@ -183,16 +184,16 @@ RULES = (
         "cased",
     ),
     Rule("ID_DOCUMENT", rf"(?=\d){START}(?:\d\d[a-z]{{2}}\d{{5}}|\d{{3}}-\d\d-\d{{4}}){END}", score=0.7),
-    Rule("OTHER_ID", rf"(?=\d){NUMBER_START}\d{{7,64}}{NUMBER_END}", score=GUESSED, read=read_not_medicine),
+    Rule("OTHER_ID", rf"{AT_NUMBER}\d{{7,64}}{NUMBER_END}", score=GUESSED, read=read_not_medicine),
     Rule(
         "OTHER_ID",
-        rf"(?=\d){NUMBER_START}\d(?: \d){{6,40}}{NUMBER_END}",
+        rf"{AT_NUMBER}\d(?: \d){{6,40}}{NUMBER_END}",
         score=GUESSED,
         read=read_not_medicine,
     ),
     Rule(
         "OTHER_ID",
-        rf"(?=\d){NUMBER_START}\d{{2,6}}(?:-\d{{2,8}}){{2,6}}(?<=\d{{3}}){NUMBER_END}",
+        rf"{AT_NUMBER}\d{{2,6}}(?:-\d{{2,8}}){{2,6}}(?<=\d{{3}}){NUMBER_END}",
         score=GUESSED,
         read=read_not_medicine,
     ),

@@ -1,6 +1,7 @@
 """Names: after a title, a label or a relative, around a given name, and before a birth date or a role."""
 
-from paravent.detect.names import full_name, name, name_in_any_case
+from paravent.detect.names import name, name_in_any_case, unannounced_name
+from paravent.detect.phrases import combined, phrases
 from paravent.detect.pieces import SPACE, TO_FIELD, TO_VALUE
 from paravent.detect.readers.people import (
     read_after_initial,
@@ -14,7 +15,7 @@ from paravent.detect.readers.people import (
     read_login,
     read_spaced_letters,
 )
-from paravent.detect.rule import GUESSED, LABELLED, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Rule
 from paravent.detect.vocabulary import GIVEN
 
 _HERE = r"(?P<v>)"
@@ -118,7 +119,7 @@ RULES = (
         GUESSED,
         read=read_after_relative,
     ),
-    Rule("PERSON", rf"[\s,.]{{1,12}}{_HERE}", _CLOSINGS, read=full_name),
+    Rule("PERSON", rf"[\s,.]{{1,12}}{_HERE}", _CLOSINGS, read=unannounced_name),
     Rule("PERSON", "", tuple(GIVEN), score=GUESSED, with_cue=True, read=read_around_given),
     Rule(
         "PERSON",

@@ -1,7 +1,9 @@
 """Street addresses, postcodes, towns and countries."""
 
+from paravent.detect.measures import without_unit
 from paravent.detect.names import town
-from paravent.detect.pieces import NUMBER_END, NUMBER_START, TO_FIELD, TO_VALUE
+from paravent.detect.phrases import combined, phrases
+from paravent.detect.pieces import AT_NUMBER, NUMBER_END, TO_FIELD, TO_VALUE
 from paravent.detect.readers.places import (
     AMBIGUOUS_STREETS,
     POSTCODE,
@@ -13,9 +15,8 @@ from paravent.detect.readers.places import (
     read_postcode,
     read_street,
     read_town_of_postcode,
-    read_unless_measure,
 )
-from paravent.detect.rule import GUESSED, LABELLED, Rule, combined, phrases
+from paravent.detect.rule import GUESSED, LABELLED, Rule
 from paravent.policies.words import word_list
 
 _STREETS = phrases(
@@ -67,7 +68,7 @@ RULES = (
         ),
         "cased",
         with_cue=True,
-        read=read_unless_measure,
+        read=without_unit,
     ),
     Rule("ADDRESS", r" ?\d{5}\b", ("cs",), with_cue=True),
     Rule(
@@ -85,12 +86,12 @@ RULES = (
     ),
     Rule(
         "POSTCODE",
-        rf"(?=\d){NUMBER_START}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])",
+        rf"{AT_NUMBER}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])",
         read=read_postcode,
     ),
     Rule(
         "LOCATION",
-        rf"(?=\d){NUMBER_START}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])",
+        rf"{AT_NUMBER}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])",
         read=read_town_of_postcode,
     ),
     Rule(
@@ -104,7 +105,7 @@ RULES = (
         rf"{TO_VALUE}(?P<v>{POSTCODE}){NUMBER_END}",
         POSTCODE_LABELS,
         score=LABELLED,
-        read=read_unless_measure,
+        read=without_unit,
     ),
     Rule(
         "POSTCODE",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from paravent.detect.phrases import combined, phrases
 from paravent.detect.pieces import TO_FIELD
 from paravent.detect.readers.traits import (
     read_clause,
@@ -11,7 +12,7 @@ from paravent.detect.readers.traits import (
     read_only_person,
     read_staff_job,
 )
-from paravent.detect.rule import Rule, combined, phrases
+from paravent.detect.rule import Rule
 from paravent.policies.words import word_list
 
 _FEMININE = (

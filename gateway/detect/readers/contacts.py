@@ -2,11 +2,9 @@
 
 import re
 
-from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure
+from paravent.detect.measures import is_code, is_in_row_of_numbers, is_measure
 from paravent.detect.page import Page
-from paravent.detect.pieces import (
-    START,
-)
+from paravent.detect.pieces import START
 from paravent.detect.rule import Extent
 
 _MAILBOX = r"[a-z0-9][a-z0-9._%+'-]{0,63}+"
@@ -27,10 +25,6 @@ def read_phone(page: Page, start: int, end: int) -> Extent | None:
         if spaced and (is_measure(page, start, end) or is_in_row_of_numbers(page, start, end))
         else (start, end)
     )
-
-
-def read_labelled_phone(page: Page, start: int, end: int) -> Extent | None:
-    return None if has_unit(page, end) else (start, end)
 
 
 def read_with_mailbox(page: Page, at: int, end: int) -> Extent | None:

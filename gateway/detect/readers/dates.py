@@ -4,7 +4,8 @@ import re
 
 from paravent.detect.measures import has_unit, is_code, is_measure
 from paravent.detect.page import Page
-from paravent.detect.rule import Extent, phrases
+from paravent.detect.phrases import phrases
+from paravent.detect.rule import Extent
 
 DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 YEAR = r"(?:19|20)\d\d"
@@ -144,10 +145,6 @@ def read_year(page: Page, start: int, end: int) -> Extent | None:
         or is_measure(page, start, end)
         else (start, end)
     )
-
-
-def read_without_unit(page: Page, start: int, end: int) -> Extent | None:
-    return None if has_unit(page, end) else (start, end)
 
 
 def read_age(page: Page, start: int, end: int) -> Extent | None:

@@ -2,8 +2,9 @@
 
 import re
 
-from paravent.detect.names import full_name, name
+from paravent.detect.names import name, unannounced_name
 from paravent.detect.page import Page
+from paravent.detect.phrases import phrases
 from paravent.detect.rule import Extent
 from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
@@ -16,6 +17,9 @@ _LEADS_TO_NAME = re.compile(
 _WORDS_BEFORE = re.compile(
     rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)"
     rf"[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
+)
+_NOT_INITIALS = phrases(
+    "moi, lui, eux, sms, fax, irm, tdm, pcr, ecg, ide, non, oui, sp, mt, as, mar, ett, eto, tep"
 )
 
 
@@ -73,7 +77,7 @@ def read_around_given(page: Page, start: int, end: int) -> Extent | None:
     word = _COMPOUND.match(page.folded, start)[0]  # type: ignore[index]
     if re.search(r"(?:\bsainte?|\bste?)[ -]\Z|[a-z][-@.]\Z", page.before(start, 8)):
         return None
-    if is_drug(word) and not full_name(page, start, end):
+    if is_drug(word) and not unannounced_name(page, start, end):
         return None
     if page.cased[start].islower():
         extent = None if is_everyday(word) or len(word) < 4 else name(page, start, end, small=True)
@@ -103,32 +107,7 @@ def read_login(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_initials(page: Page, start: int, end: int) -> Extent | None:
-    return (
-        None
-        if page.folded[start:end]
-        in (
-            "moi",
-            "lui",
-            "eux",
-            "sms",
-            "fax",
-            "irm",
-            "tdm",
-            "pcr",
-            "ecg",
-            "ide",
-            "non",
-            "oui",
-            "sp",
-            "mt",
-            "as",
-            "mar",
-            "ett",
-            "eto",
-            "tep",
-        )
-        else (start, end)
-    )
+    return None if page.folded[start:end] in _NOT_INITIALS else (start, end)
 
 
 def read_before_cue(page: Page, start: int, _: int) -> Extent | None:
@@ -144,7 +123,7 @@ def read_before_age(page: Page, start: int, end: int) -> Extent | None:
 def read_after_initial(page: Page, start: int, end: int) -> Extent | None:
     """A letter and a full stop also end a sentence: "hépatite B. Guérie"."""
     led = _LEADS_TO_NAME.search(page.before(start, 16))
-    extent = full_name(page, start + 3 * page.cased.startswith("M. ", start), end) if led else None
+    extent = unannounced_name(page, start + 3 * page.cased.startswith("M. ", start), end) if led else None
     last = page.folded[slice(*extent)].replace(".", " ").split()[-1] if extent else ""
     return extent if len(last) > 2 and not (is_everyday(last) and page.starts_sentence(start)) else None
 

@@ -2,11 +2,12 @@
 
 import re
 
-from paravent.detect.measures import has_unit, is_measure
+from paravent.detect.measures import is_measure
 from paravent.detect.names import proper_noun, town, words_from
 from paravent.detect.page import Page
+from paravent.detect.phrases import phrases
 from paravent.detect.pieces import NUMBER_WORD
-from paravent.detect.rule import Extent, phrases
+from paravent.detect.rule import Extent
 from paravent.detect.vocabulary import is_common, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.words import word_list
@@ -18,21 +19,10 @@ AMBIGUOUS_STREETS = phrases(
     "clos, domaine, montee, traverse, promenade, mail, sente, "
     "cour, quartier, mas, zac, za, zi, parc, port, cote, lot"
 )
-_NAMED_WITHOUT_NUMBER = {
-    "res",
-    "place",
-    "chemin",
-    "route",
-    "cite",
-    "residence",
-    "villa",
-    "quartier",
-    "zac",
-    "zi",
-    "za",
-    "clos",
-    "mas",
-}
+_NAMED_WITHOUT_NUMBER = phrases(
+    "res, place, chemin, route, cite, residence, villa, quartier, zac, zi, za, clos, mas"
+)
+_ALSO_WORDS = phrases("grasse, liege, valence, saintes, tulle, mali, la reunion, moulins, chine, colombes")
 _HOUSE = re.compile(
     r"(?:(?<![a-z0-9])|(?<=[a-z]{4})(?=\d))(?<!\d[/.:])(?:n ?° ?)?(?:\d{1,4}(?: ?[/-] ?\d{1,4})?|"
     rf"(?:{NUMBER_WORD}[ -](?:et[ -])?){{0,4}}(?!une?\b){NUMBER_WORD})"
@@ -52,6 +42,8 @@ _NEVER_IN_STREET = frozenset(
 )
 POSTCODE = r"(?:(?:0[1-9]|[1-8]\d|9[0-8]|2[abAB]) ?\d{3}|\d \d \d \d \d)"
 _POSTCODE_AHEAD = re.compile(rf"[\s,-]{{1,6}}{POSTCODE}\s")
+# In Belgium and Switzerland the number comes last.
+_NUMBER_LAST = re.compile(r",? \d{1,4}[a-z]?(?=[,\n -]{1,3}(?:[a-z]{1,2}-)?\d{4} )")
 _GOES_OR_WORKS = re.compile(
     r"\b(?:rentr|retourn|part|all|rest|viv|habit|travaill|transfer|"
     r"hospitalis|oper|suivi|exerc|demenag|arriv)[a-z]{0,5} a \Z"
@@ -60,48 +52,36 @@ _GOES_OR_WORKS = re.compile(
 
 
 def read_street(page: Page, start: int, end: int) -> Extent | None:
+    """`start:end` is the kind of street. The house number and the street's name are read around it."""
     kind = page.folded[start:end]
     house = _HOUSE.search(page.folded, max(0, start - 50), start)
     stop, capital = _street_name(page, end)
-    posted = bool(_POSTCODE_AHEAD.match(page.folded, stop))
     if stop == end and not (house and kind.startswith("grand")):
         return None
-    if kind in _NAMED_WITHOUT_NUMBER and house and re.match(" (?:des?|du) ", page.folded[end : end + 5]):
-        return house.start(), stop
-    if kind in AMBIGUOUS_STREETS:
-        plain_word = re.search(r"\b(?:en|au|sur|par|mise?|a la|de)\s\Z", page.before(start)) and not house
-        numbered = house and (capital or kind in ("chemin", "route", "place", "av", "rte")) and len(kind) > 1
-        named = (
-            capital
-            and kind in _NAMED_WITHOUT_NUMBER
-            and not plain_word
-            and proper_noun(page, end + (page.folded[end] == "."), end)
-        )
-        if not (
-            posted
-            or named
-            or (numbered and (not capital or proper_noun(page, end + (page.folded[end] == "."), end)))
-        ):
-            return None
-    elif not (
-        house
-        or capital
-        or posted
-        or (
-            kind in ("rue", "avenue", "boulevard")
-            and not re.search(r"\b(?:la|une|l'|le|en) ?\Z", page.before(start))
-        )
+    if not _POSTCODE_AHEAD.match(page.folded, stop) and not _is_street(
+        page, start, end, bool(house), capital
     ):
         return None
-    # In Belgium and Switzerland the number comes last.
-    last = (
-        None
-        if house
-        else re.match(
-            r",? \d{1,4}[a-z]?(?=[,\n -]{1,3}(?:[a-z]{1,2}-)?\d{4} )", page.folded[stop : stop + 20]
-        )
-    )
-    return house.start() if house else start, stop + (last.end() if last else 0)
+    if house:
+        return house.start(), stop
+    number = _NUMBER_LAST.match(page.folded, stop)
+    return start, number.end() if number else stop
+
+
+def _is_street(page: Page, start: int, end: int, numbered: bool, capital: bool) -> bool:
+    kind, before = page.folded[start:end], page.before(start)
+    if kind not in AMBIGUOUS_STREETS:
+        plain_word = re.search(r"\b(?:la|une|l'|le|en) ?\Z", before)
+        return numbered or capital or (kind in ("rue", "avenue", "boulevard") and not plain_word)
+    if numbered and kind in _NAMED_WITHOUT_NUMBER and page.folded.startswith((" de ", " des ", " du "), end):
+        return True
+    if not capital:
+        return numbered and kind in ("chemin", "route", "place", "av", "rte")
+    if not proper_noun(page, end + (page.folded[end] == "."), end):
+        return False
+    if numbered:
+        return len(kind) > 1
+    return kind in _NAMED_WITHOUT_NUMBER and not re.search(r"\b(?:en|au|sur|par|mise?|a la|de)\s\Z", before)
 
 
 def _street_name(page: Page, position: int) -> tuple[int, bool]:
@@ -190,18 +170,7 @@ def read_listed_place(page: Page, start: int, end: int) -> Extent | None:
     )
     if graded or re.fullmatch("[a-z]-", page.before(start, 2)):
         return None
-    ambiguous = is_everyday(word) or word in (
-        "grasse",
-        "liege",
-        "valence",
-        "saintes",
-        "tulle",
-        "mali",
-        "la reunion",
-        "moulins",
-        "chine",
-        "colombes",
-    )
+    ambiguous = is_everyday(word) or word in _ALSO_WORDS
     capital = not page.cased[start:end].islower()
     if not ((led and capital) if ambiguous else (led or capital)) or (
         word == "la reunion" and page.cased[start + 3] != "R"
@@ -234,7 +203,3 @@ def read_compound(page: Page, start: int, end: int) -> Extent | None:
 
 def read_bracketed(page: Page, start: int, end: int) -> Extent | None:
     return None if is_measure(page, start - 1, end) else (start, end)
-
-
-def read_unless_measure(page: Page, start: int, end: int) -> Extent | None:
-    return None if has_unit(page, end) else (start, end)
