@@ -84,6 +84,8 @@ class FileMasterKey:
             text = file.read(2**24)
         try:
             content = json.loads(text)
+            if content["paravent_master_key"] > _FORMAT:
+                raise ConfigurationError(f"{self._path} was written by a later Paravent. Upgrade Paravent.")
             if content["paravent_master_key"] == _FORMAT:
                 return {
                     store: {int(version): bytes.fromhex(key) for version, key in versions.items()}

@@ -3,25 +3,27 @@
 import hmac
 import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import asdict, field, replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ConfigDict
+from pydantic.dataclasses import dataclass
 
 from paravent.audit.log import Checkpoint
 from paravent.audit.signing import PublicKey, Signer, canonical
 from paravent.errors import InputError, IntegrityError
 
-Scope = Literal["subject", "document", "mentions", "way_back", "old_keys"]
-_NOT_A_RECEIPT = "This is not a Paravent receipt of format 1, or it was altered. Ask for the original file."
+_FORMAT = 1
 
 
-class Statement(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+@dataclass(frozen=True, config=ConfigDict(extra="forbid", strict=True, hide_input_in_errors=True))
+class Receipt:
+    """Its attributes are the fields of its JSON, and `salt`. That one is for the requester alone: with it,
+    and only with it, the receipt can be tied to an id."""
 
-    format: Literal[1]
+    format: int
     id: str
-    scope: Scope
+    scope: Literal["subject", "document", "mentions", "way_back", "old_keys"]
     store: str
     tag: str | None
     subject_commitment: str | None
@@ -30,6 +32,7 @@ class Statement(BaseModel):
     requested_at: str
     erased_at: str
     backups_unreadable_at: str | None
+    void: bool
     key_epoch: int
     destroyed: dict[str, int]
     mentions: dict[str, int]
@@ -39,43 +42,24 @@ class Statement(BaseModel):
     audit_sequence: int
     audit_hash: str
     signing_key: str
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """`salt` is for the requester alone: with it, and only with it, the receipt can be tied to an id."""
-
-    statement: Statement
     signature: str
     salt: str | None = field(default=None, repr=False, compare=False)
-
-    @classmethod
-    def issue(cls, facts: dict[str, Any], signer: Signer, subject_id: str | None = None) -> "Receipt":
-        salt = secrets.token_hex(16) if subject_id else None
-        commitment = _commitment(salt, subject_id) if salt and subject_id else None
-        statement = Statement(format=1, subject_commitment=commitment, signing_key=signer.public.id, **facts)
-        return cls(statement, signer.sign("receipt", canonical(statement.model_dump())).hex(), salt)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Receipt":
         """Reading checks the shape alone. Call `verify`."""
         try:
             fields = json.loads(text, object_pairs_hook=_without_repeats)
-            signature = bytes.fromhex(fields.pop("signature")).hex()
-            return cls(Statement.model_validate(fields), signature)
-        except (ValidationError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise IntegrityError(_NOT_A_RECEIPT) from None
-
-    @property
-    def id(self) -> str:
-        return self.statement.id
-
-    @property
-    def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.statement.audit_sequence, self.statement.audit_hash)
+            if fields["format"] > _FORMAT:
+                raise IntegrityError("This receipt was written by a later Paravent, or altered. Upgrade it.")
+            return cls(**fields | {"signature": bytes.fromhex(fields["signature"]).hex()}, salt=None)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise IntegrityError(
+                "This is not a Paravent receipt, or it was altered. Ask for the original file."
+            ) from None
 
     def to_dict(self) -> dict[str, Any]:
-        return self.statement.model_dump() | {"signature": self.signature}
+        return {name: value for name, value in asdict(self).items() if name != "salt"}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
@@ -89,18 +73,44 @@ class Receipt:
     def verify(self, public_key: str | bytes, subject: str | None = None, salt: str | None = None) -> None:
         """Raises unless this key signed it. Get the key from the operator, never along with the receipt."""
         key = PublicKey(public_key)
-        if key.id != self.statement.signing_key:
+        if key.id != self.signing_key:
             raise IntegrityError("The receipt was signed with another key than this one. Do not trust it.")
-        message, signature = canonical(self.statement.model_dump()), bytes.fromhex(self.signature)
-        key.verify("receipt", message, signature, "The receipt was altered after signing. Do not trust it.")
+        altered = "The receipt was altered after signing. Do not trust it."
+        key.verify("receipt", _signed_part(self), bytes.fromhex(self.signature), altered)
+        if self.void:
+            raise IntegrityError(
+                f"The receipt {self.id} is void: the store was since restored without its erasure ledger. "
+                "Ask for the erasure to be done again."
+            )
         if subject is not None:
             self._verify_subject(subject, salt or self.salt)
 
     def _verify_subject(self, subject_id: str, salt: str | None) -> None:
         if not salt:
             raise InputError("Checking whom a receipt is about takes the salt that was issued with it.")
-        if _commitment(salt.strip(), subject_id.strip()) != self.statement.subject_commitment:
+        if _commitment(salt.strip(), subject_id.strip()) != self.subject_commitment:
             raise IntegrityError("The receipt is genuine, but not about this subject, or not with this salt.")
+
+
+def sign_receipt(facts: dict[str, Any], signer: Signer, subject_id: str | None = None) -> Receipt:
+    salt = secrets.token_hex(16) if subject_id else None
+    unsigned = Receipt(
+        format=_FORMAT,
+        subject_commitment=_commitment(salt, subject_id) if salt and subject_id else None,
+        signing_key=signer.public.id,
+        signature="",
+        salt=salt,
+        **facts,
+    )
+    return replace(unsigned, signature=signer.sign("receipt", _signed_part(unsigned)).hex())
+
+
+def checkpoint_of(receipt: Receipt) -> Checkpoint:
+    return Checkpoint(receipt.audit_sequence, receipt.audit_hash)
+
+
+def _signed_part(receipt: Receipt) -> bytes:
+    return canonical({name: value for name, value in receipt.to_dict().items() if name != "signature"})
 
 
 def _commitment(salt: str, subject_id: str) -> str:

@@ -27,6 +27,7 @@ MENTIONS = {
         "Dossiers gelés ou hors habilitation",
         "Records on legal hold or out of the operator’s scope",
     ),
+    "damaged_records": ("Dossiers endommagés, laissés en l’état", "Damaged records, left as they are"),
 }
 SENTENCES = {
     "recorded_in_ledger": (

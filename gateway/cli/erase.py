@@ -1,4 +1,4 @@
-"""paravent erase, readmit and hold"""
+"""paravent erase and readmit"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -19,10 +19,6 @@ from paravent.cli.operating import (
 
 if TYPE_CHECKING:
     from paravent.services.erase import Plan
-
-hold_app = typer.Typer(
-    help="Place or release a legal hold, which forbids erasure.", no_args_is_help=True, rich_markup_mode=None
-)
 
 
 def erase(
@@ -62,13 +58,12 @@ def erase(
             receipt = documents.erase_document(context, subject, document, reason)
         else:
             receipt = subjects.erase(context, subject or "", reason, mentions=mentions)
-    statement = receipt.statement
-    say(f"Erased at {statement.erased_at}. Destroyed: {counted(statement.destroyed)}.")
-    if statement.mentions.get("records"):
-        say(f"Possible mentions elsewhere: {counted(statement.mentions)}.")
-    if "mentions_in_other_records" in statement.kept and not mentions:
+    say(f"Erased at {receipt.erased_at}. Destroyed: {counted(receipt.destroyed)}.")
+    if receipt.mentions.get("records"):
+        say(f"Possible mentions elsewhere: {counted(receipt.mentions)}.")
+    if "mentions_in_other_records" in receipt.kept and not mentions:
         say("Run it again with --mentions to remove the way back from them.")
-    if statement.backups_unreadable_at is None:
+    if receipt.backups_unreadable_at is None:
         say("Earlier backups stay readable until `paravent store rotate`.")
     return save_receipt(receipt, out, as_json)
 
@@ -80,26 +75,6 @@ def readmit(subject: OneSubject, reason: Reason, data: Data = None, policy: Poli
     with open_context(data, policy) as context:
         subjects.readmit(context, subject, reason)
     say("Readmitted, with an empty record.")
-
-
-@hold_app.command()
-def place(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
-    """Forbid the erasure and the expiry of a subject."""
-    from paravent.services.erase import place_legal_hold
-
-    with open_context(data, policy) as context:
-        place_legal_hold(context, subject, reason)
-    say("The legal hold is in place.")
-
-
-@hold_app.command()
-def release(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
-    """Lift a legal hold."""
-    from paravent.services.erase import release_legal_hold
-
-    with open_context(data, policy) as context:
-        release_legal_hold(context, subject, reason)
-    say("The legal hold is lifted.")
 
 
 def _show(plan: "Plan", as_json: bool) -> None:

@@ -59,6 +59,8 @@ def write_receipt(receipt: "Receipt", folder: Path) -> Path:
 
 def save_receipt(receipt: "Receipt", folder: Path, as_json: bool) -> None:
     path = write_receipt(receipt, folder)
+    if receipt.void:
+        say("This receipt is void: the store was since restored without its ledger. Repeat the erasure.")
     say(
         "The receipt, with its printable .html page"
         + (" and the requester's .salt:" if receipt.salt else ":")

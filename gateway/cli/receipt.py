@@ -35,15 +35,14 @@ def verify(
     receipt = read_receipt(file)
     salt = read_small(file.with_suffix(".salt")).decode(errors="replace") if subject is not None else None
     receipt.verify(read_small(public_key) if public_key else _own_key(data), subject, salt)
-    statement = receipt.statement
     if as_json:
         print_json({"valid": True, "subject_checked": subject is not None, "receipt": receipt.to_dict()})
         return
     lines = [
-        f"Valid: signed by key {statement.signing_key}" + (", about this subject." if subject else "."),
-        f"Erased ({statement.scope}) at {statement.erased_at} by {statement.operator}: {statement.reason}",
-        f"Destroyed: {counted(statement.destroyed)}.",
-        f"Unreadable in backups: {statement.backups_unreadable_at or 'not until the keys are rotated'}.",
+        f"Valid: signed by key {receipt.signing_key}" + (", about this subject." if subject else "."),
+        f"Erased ({receipt.scope}) at {receipt.erased_at} by {receipt.operator}: {receipt.reason}",
+        f"Destroyed: {counted(receipt.destroyed)}.",
+        f"Unreadable in backups: {receipt.backups_unreadable_at or 'not until the keys are rotated'}.",
     ]
     typer.echo(printable("\n".join(lines)))
 
@@ -65,9 +64,10 @@ def list_receipts(data: Data = None, as_json: Json = False) -> None:
     if as_json:
         print_json([receipt.to_dict() for receipt in issued])
         return
-    for statement in (receipt.statement for receipt in issued):
-        stage = "live system and backups" if statement.backups_unreadable_at else "live system"
-        typer.echo(f"{statement.id}  {statement.erased_at}  {statement.scope:8}  {stage}")
+    for receipt in issued:
+        stage = "live system and backups" if receipt.backups_unreadable_at else "live system"
+        stage = "void" if receipt.void else stage
+        typer.echo(f"{receipt.id}  {receipt.erased_at}  {receipt.scope:8}  {stage}")
     if not issued:
         say("Nothing has been erased.")
 

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_gateway, print_json, printable, say
-from paravent.errors import InputError
 
 app = typer.Typer(help="List the held documents, then show, release or drop one.", rich_markup_mode=None)
 
@@ -81,9 +80,7 @@ def release(
     to_hide = [_span(written) for written in hide or ()]
     to_clear = [_span(written)[:2] for written in clear or ()]
     with open_gateway(data, policy) as gateway:
-        outcome = gateway.review.release(held_id, hide=to_hide, clear=to_clear, subject=subject)
-    if outcome.reason:
-        raise InputError(outcome.reason)
+        gateway.review.release(held_id, hide=to_hide, clear=to_clear, subject=subject)
     say("Released and indexed.")
 
 

@@ -34,9 +34,7 @@ def backup(
         typer.echo(printable("\n".join(contents.damaged)))
     say(f"{file}: {contents.subjects} subject(s), {contents.documents} document(s). Keep the key apart.")
     if contents.damaged:
-        raise IntegrityError(
-            "The subjects listed have damaged documents, copied as they are. Keep older backups."
-        )
+        raise IntegrityError("The subjects listed have damaged data, copied as it is. Keep older backups.")
 
 
 @app.command()
@@ -52,12 +50,15 @@ def restore(
     from paravent.services import maintenance
     from paravent.settings import Settings
 
-    maintenance.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
-    say(
-        "Restored. Repeat the erasures made since."
-        if ledger_lost
-        else "Restored, and later erasures replayed."
-    )
+    undone = maintenance.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
+    if not ledger_lost:
+        say("Restored, and later erasures replayed.")
+        return
+    say("Restored. Repeat every erasure, legal hold, readmission and key revocation made since the backup.")
+    if undone:
+        say("The audit log remembers these erasures, whose receipts are now void (receipt, scope, subject):")
+    for erasure in undone:
+        typer.echo(printable(f"{erasure.receipt}  {erasure.scope:8}  {erasure.subject or '-'}"))
 
 
 @app.command()
@@ -97,18 +98,21 @@ def expire(
             say(f'The policy "{context.policy.name}" sets no retention, so nothing expires.')
         if not dry_run:
             prepare(out)
-        counts = vars(retention.expire(context, dry_run=dry_run))
-    paths = [write_receipt(receipt, out) for receipt in counts.pop("receipts")]
+        result = retention.expire(context, dry_run=dry_run)
+    paths = [write_receipt(receipt, out) for receipt in result.receipts]
     if as_json:
-        print_json(counts | {"receipts": paths})
-        return
-    spared = counts.pop("under_legal_hold")
-    say(
-        f"{'Due' if dry_run else 'Expired'}: {counted(counts)}."
-        + f" Spared by a legal hold: {spared}." * bool(spared)
-    )
-    for path in paths:
-        typer.echo(path)
+        print_json(vars(result) | {"receipts": paths})
+    else:
+        counts = {name: getattr(result, name) for name in ("records", "ways_back", "unassigned_documents")}
+        spared = f" Spared by a legal hold: {result.under_legal_hold}." * bool(result.under_legal_hold)
+        say(f"{'Due' if dry_run else 'Expired'}: {counted(counts)}.{spared}")
+        for path in paths:
+            typer.echo(path)
+    if result.damaged:
+        raise IntegrityError(
+            f"{result.damaged} record(s) that are due are damaged, and were left. "
+            "Restore a backup, then run this again."
+        )
 
 
 @app.command()

@@ -108,13 +108,12 @@ class Tour:
     def _erase(self) -> None:
         receipt = self._gateway.erase(_PATIENT, reason="art. 17")
         receipt.verify(self._gateway.public_key)
-        statement = receipt.statement
-        destroyed = (f"{what} {count}" for what, count in statement.destroyed.items() if count)
+        destroyed = (f"{what} {count}" for what, count in receipt.destroyed.items() if count)
         lines = {
-            "Erased at": statement.erased_at,
+            "Erased at": receipt.erased_at,
             "Destroyed": ", ".join(destroyed),
-            "Checked": ", ".join(statement.checked),
-            "Out of reach": ", ".join(statement.outside_reach),
+            "Checked": ", ".join(receipt.checked),
+            "Out of reach": ", ".join(receipt.outside_reach),
             "Signature": f"{receipt.signature[:32]}... (Ed25519, verified with the public key alone)",
         }
         self._panel(

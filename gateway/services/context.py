@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from paravent.caller import Caller
+from paravent.finding import Known
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
 from paravent.store.record import Record
@@ -53,8 +54,15 @@ class Context:
         self.caller.require(permission, subject_id)
         return self.store.record(subject_id)
 
+    def reaches(self, record: Record) -> bool:
+        """A record about nobody is beyond a caller who is limited to some subjects."""
+        return self.caller.reaches(record.subject.id) if record.subject else self.caller.subjects is None
+
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
         return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=365)
+
+    def way_back(self, record: Record) -> dict[str, Known]:
+        return self.aliases(record, record.aliases()).way_back()
 
     def scope(self, record: Record) -> "Scope":
         """With a copy of the record's aliases: those that a question adds are not kept."""

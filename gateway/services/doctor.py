@@ -84,7 +84,7 @@ def _erasures(store: Store) -> Iterator[Check]:
         yield Check(
             "failure", "erasures", f"{pending} still wait for their checks. See to the index and the disk."
         )
-    if waiting := sum(receipt.statement.backups_unreadable_at is None for receipt in store.receipts):
+    if waiting := sum(not (one.backups_unreadable_at or one.void) for one in store.receipts):
         yield Check(
             "warning", "erasures", f"{waiting} not yet gone from older backups. Run `paravent store rotate`."
         )

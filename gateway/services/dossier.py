@@ -155,10 +155,10 @@ def _documents(context: Context, method: str) -> dict[str, Any]:
 
 def _receipts(context: Context) -> dict[str, Any]:
     """Their reasons are free text, and stay out."""
-    statements = [receipt.statement for receipt in context.store.receipts]
-    shown = {"id", "scope", "erased_at", "backups_unreadable_at"}
+    receipts = [receipt for receipt in context.store.receipts if not receipt.void]
+    shown = ("id", "scope", "erased_at", "backups_unreadable_at")
     return {
-        "count": len(statements),
-        "awaiting_rotation": sum(not statement.backups_unreadable_at for statement in statements),
-        "latest": [statement.model_dump(include=shown) for statement in statements[-_LISTED_RECEIPTS:]],
+        "count": len(receipts),
+        "awaiting_rotation": sum(not one.backups_unreadable_at for one in receipts),
+        "latest": [{name: getattr(one, name) for name in shown} for one in receipts[-_LISTED_RECEIPTS:]],
     }

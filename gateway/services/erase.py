@@ -1,10 +1,11 @@
-"""Erasure of a subject (art. 17), and what forbids it or lifts its effects."""
+"""Erasure of a subject (art. 17), and taking them in again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from paravent.audit.receipt import Receipt
 from paravent.errors import ErasedSubjectError, IntegrityError, UnavailableError, UnknownSubjectError
+from paravent.finding import Known
 from paravent.services.context import Context
 from paravent.services.mentions import Traces, find_traces, traces_left_by
 from paravent.services.reasons import name_words, require_reason, without_identity
@@ -73,27 +74,15 @@ def readmit(context: Context, subject: Subject | str, reason: str) -> None:
     context.log("readmit", store.enrol(subject), reason=reason, receipt=receipt_id)
 
 
-def place_legal_hold(context: Context, subject: Subject | str, reason: str) -> None:
-    record, reason = context.record(subject, "erase"), require_reason(reason)
-    context.log("hold.place", record, reason=reason)
-    # A refusal quotes the reason, and errors end up in logs.
-    context.store.erasures.place_hold(
-        record, context.caller.name, request_for(context, record, reason).reason
-    )
-
-
-def release_legal_hold(context: Context, subject: Subject | str, reason: str) -> None:
-    record, reason = context.record(subject, "erase"), require_reason(reason)
-    if context.store.erasures.legal_hold(record):
-        context.log("hold.release", record, reason=reason)
-    context.store.erasures.release_hold(record)
+def readable_way_back(context: Context, record: Record) -> dict[str, Known]:
+    try:
+        return context.way_back(record)
+    except IntegrityError:  # Damage must not stand in the way of an erasure.
+        return {}
 
 
 def request_for(context: Context, record: Record, reason: str) -> Request:
-    try:
-        known = context.aliases(record, record.aliases()).way_back().values()
-    except IntegrityError:  # Damage must not stand in the way of an erasure.
-        known = {}.values()
+    known = readable_way_back(context, record).values()
     values = [item.value for item in known if item.entity not in ("DATE", "AGE")]
     names = name_words(item.value for item in known if item.entity == "PERSON")
     return Request(context.caller.name, without_identity(reason, record.subject, [*values, *names]))
@@ -135,28 +124,31 @@ def _record_or_candidate(context: Context, subject_id: str) -> Record:
 
 def request_with_traces(request: Request, traces: Traces, *, remember: bool) -> Request:
     """With no hash of the id to remember, no later request can lead to the mentions that are left."""
-    left = "mentions_in_other_records" if remember else "mentions_beyond_request"
+    kept = {
+        "mentions_in_other_records": traces.left and remember,
+        "mentions_beyond_request": traces.damaged or (traces.left and not remember),
+    }
     return replace(
         request,
         forget=traces.to_forget(),
         held_elsewhere=traces.held_to_drop(),
         follow_up=traces.follow_up() if remember else None,
         mentions=traces.counts(),
-        kept=[left] * bool(traces.left),
+        kept=[code for code, applies in kept.items() if applies],
     )
 
 
 def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: str) -> str:
     store = context.store
     store.receipts.complete()
-    tag = store.receipts.issue(receipt_id).statement.tag or ""
+    tag = store.receipts.issue(receipt_id).tag or ""
     receipt_id = store.receipts.latest(tag)  # Some may have been removed at an earlier request.
     traces = traces_left_by(context, receipt_id)
-    if not traces.removed and not traces.left:
+    if not traces.counts()["records"]:
         return receipt_id
     names = []
     for trace in (*traces.removed, *traces.left):
-        way_back = context.aliases(trace.record, trace.record.aliases()).way_back()
+        way_back = readable_way_back(context, trace.record)
         names += [way_back[alias].value for alias in trace.aliases if alias in way_back]
     words = name_words(names)
     request = Request(context.caller.name, without_identity(reason, Subject(subject_id), [*names, *words]))

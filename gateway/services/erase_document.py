@@ -76,7 +76,7 @@ def _source_named(context: Context, record: Record, contents: list[dict[str, Any
     """By the file name that an export or a search shows, since the file may have moved."""
     if os.path.exists(name):  # noqa: PTH110 - It never raises.
         contents = []  # The name is that file's, and must not lead to a namesake from another folder.
-    way_back = context.aliases(record, record.aliases()).way_back()
+    way_back = context.way_back(record)
     shown = {(content.get("source"), str(content.get("metadata", {}).get("source"))) for content in contents}
     sources = {source for source, label in shown if source and name in (label, restore(label, way_back))}
     if not sources:
@@ -88,7 +88,7 @@ def _source_named(context: Context, record: Record, contents: list[dict[str, Any
 
 def _aliases_of_no_other(context: Context, record: Record, ids: list[str]) -> list[str]:
     # The whole way back, not only this version's aliases: earlier and held versions left theirs too.
-    unused = set(context.aliases(record, record.aliases()).way_back())
+    unused = set(context.way_back(record))
     in_use: set[str] = set()
     going = set(ids)
     for stored in _documents(record, going):

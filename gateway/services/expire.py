@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from paravent.audit.receipt import Receipt
-from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.errors import IntegrityError, LegalHoldError, UnknownSubjectError
 from paravent.services.context import Context
-from paravent.services.erase import released_from, request_with_traces
+from paravent.services.erase import readable_way_back, released_from, request_with_traces
 from paravent.services.mentions import find_traces
 from paravent.services.permissions import require_whole_store
 from paravent.store.erasure import Request
+from paravent.store.holds import require_no_hold
 from paravent.store.record import Record
 from paravent.store.retention import idle_subjects, idle_unassigned, idle_ways_back
 
@@ -24,6 +25,7 @@ class Expiry:
     ways_back: int = 0
     unassigned_documents: int = 0
     under_legal_hold: int = 0
+    damaged: int = 0  # Records that are due, and whose key, identity or holds do not open.
     receipts: list[Receipt] = field(default_factory=list)
 
 
@@ -38,7 +40,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
             continue
         seen.add(record.tag)
         try:
-            store.erasures.inventory(record)
+            require_no_hold(record.legal_holds())
             if not dry_run:
                 if (receipt_id := begin()) is None:  # Written to just now.
                     continue
@@ -46,6 +48,8 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
             setattr(result, counter, getattr(result, counter) + count)
         except LegalHoldError:
             result.under_legal_hold += 1
+        except IntegrityError:
+            result.damaged += 1
         except UnknownSubjectError:
             continue
     store.receipts.complete()  # One purge for many.
@@ -57,6 +61,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
 
 
 def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str | None]]]:
+    """The field of Expiry that counts it, by how much, the record, and how to begin its erasure."""
     store, retention, now = context.store, context.policy.retention, time.time()
 
     def request(days: int) -> Request:
@@ -70,14 +75,10 @@ def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str 
         for record in idle_ways_back(store, now - days * _DAY):
             yield "ways_back", 1, record, partial(_end_way_back, context, record, request(days))
     days = min(filter(None, (retention.records_days, retention.way_back_days)), default=0)
-    if days and (ids := idle_unassigned(store, now - days * _DAY)):
+    if days and (digests := idle_unassigned(store, now - days * _DAY)):
         record, dated_apart = store.unassigned(), replace(request(days), unless_written_after=None)
-        yield (
-            "unassigned_documents",
-            len(ids),
-            record,
-            partial(store.erasures.documents, record, ids, dated_apart),
-        )
+        begin = partial(store.erasures.documents_by_digest, record, digests, dated_apart)
+        yield "unassigned_documents", len(digests), record, begin
 
 
 def _end_record(context: Context, record: Record, request: Request) -> str | None:
@@ -87,7 +88,10 @@ def _end_record(context: Context, record: Record, request: Request) -> str | Non
 
 
 def _end_way_back(context: Context, record: Record, request: Request) -> str | None:
-    count = len(context.aliases(record, record.aliases()).way_back())
-    request = replace(request, forget={record.tag: None}, destroyed={"aliases": count})
-    request = replace(request, released=released_from(context, record))
+    request = replace(
+        request,
+        forget={record.tag: None},
+        destroyed={"aliases": len(readable_way_back(context, record))},
+        released=released_from(context, record),
+    )
     return context.store.erasures.way_back(record, request)

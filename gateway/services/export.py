@@ -1,6 +1,7 @@
 """All that is held on a subject (art. 15), in clear."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from paravent.audit.signing import now
@@ -20,7 +21,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     store, identity = context.store, record.subject
     assert identity
     documents = record.documents()
-    way_back = context.aliases(record, record.aliases()).way_back()
+    way_back = context.way_back(record)
     mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,
@@ -51,7 +52,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         "aliases": {
             alias: {"entity": known.entity, "value": known.value} for alias, known in way_back.items()
         },
-        "legal_hold": store.erasures.legal_hold(record),
+        "legal_holds": [asdict(hold) for hold in record.legal_holds()],
     }
     context.log("export", record, reason=reason, documents=len(documents))
     return exported | {"history": store.history(record)}

@@ -1,11 +1,12 @@
 """Backup, restore, key rotation, and checking the audit log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from paravent.audit.log import Checkpoint
-from paravent.audit.receipt import Receipt
+from paravent.audit.receipt import Receipt, checkpoint_of
 from paravent.caller import Caller
 from paravent.services.context import Context
 from paravent.services.permissions import require_whole_store
@@ -13,6 +14,16 @@ from paravent.services.way_back import forget
 from paravent.settings import Settings
 from paravent.store import backup, rotation, verification
 from paravent.store.restore import restore as restore_store
+from paravent.store.store import Store
+
+
+@dataclass(frozen=True)
+class Undone:
+    """`subject` is None if the backup holds no subject under the receipt's tag."""
+
+    receipt: str
+    scope: str
+    subject: str | None = field(repr=False)
 
 
 def back_up(context: Context, path: Path) -> backup.Contents:
@@ -21,11 +32,19 @@ def back_up(context: Context, path: Path) -> backup.Contents:
     return backup.back_up(context.store, path)
 
 
-def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool = False) -> None:
-    """It takes no context, since the store may no longer open."""
+def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool = False) -> list[Undone]:
+    """It takes no context, since the store may no longer open. Returns the erasures that it undid, as far as
+    the audit log remembers them."""
     require_whole_store(caller, "erase")
     with closing(restore_store(settings, path, forget=forget, ledger_lost=ledger_lost)) as store:
         store.log(caller.name, "store.restore", details={"ledger_lost": ledger_lost})
+        void = [receipt for receipt in store.receipts if receipt.void] if ledger_lost else []
+        return [Undone(receipt.id, receipt.scope, _subject_of(store, receipt)) for receipt in void]
+
+
+def _subject_of(store: Store, receipt: Receipt) -> str | None:
+    subjects = (record.subject for record in store.records_tagged([receipt.tag or ""]))
+    return next((subject.id for subject in subjects if subject), None)
 
 
 def rotate(context: Context, backup_path: Path) -> Receipt:
@@ -34,15 +53,17 @@ def rotate(context: Context, backup_path: Path) -> Receipt:
 
 
 def verify_audit(
-    context: Context, receipts: Iterable[Receipt] = (), heads: Iterable[Checkpoint] = ()
+    context: Context, receipts: Sequence[Receipt] = (), heads: Iterable[Checkpoint] = ()
 ) -> Checkpoint:
     """Returns the log's head. The log must reach each receipt's checkpoint, and each earlier head."""
     context.caller.require("audit")
-    checkpoints = list(heads)
+    store = context.store
     for receipt in receipts:
-        receipt.verify(context.store.public_key)
-        checkpoints.append(receipt.checkpoint)
-    return verification.verify_audit(context.store, checkpoints)
+        receipt.verify(store.public_key)
+    head = verification.verify_audit(store, [*heads, *map(checkpoint_of, receipts)])
+    for receipt in receipts:
+        store.receipts.issue(receipt.id).verify(store.public_key)  # It may have become void since.
+    return head
 
 
 def receipts(context: Context) -> Iterator[Receipt]:

@@ -1,8 +1,10 @@
 """A subject's traces in other people's records."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from paravent.errors import UnknownSubjectError
+from paravent.errors import IntegrityError, UnknownSubjectError
 from paravent.services.context import Context
 from paravent.store.record import Record
 
@@ -23,27 +25,38 @@ class Traces:
     removed: list[Trace] = field(default_factory=list)
     left: list[Trace] = field(default_factory=list)
     protected: int = 0  # Of those left: under a legal hold, or beyond the caller's subjects.
+    damaged: int = 0  # Records that bear the name and do not open, so that their aliases are unknown.
 
     def add(self, context: Context, trace: Trace, *, remove: bool) -> None:
-        subject = trace.record.subject
-        in_reach = context.caller.reaches(subject.id) if subject else context.caller.subjects is None
+        in_reach = context.reaches(trace.record)
         if not (remove or trace.shared):
             self.left.append(trace)
-        elif (in_reach or trace.shared) and not context.store.erasures.legal_hold(trace.record):
+        elif (in_reach or trace.shared) and not trace.record.legal_holds():
             self.removed.append(trace)
         else:
             self.left.append(trace)
             self.protected += 1
 
+    @contextmanager
+    def looking(self) -> Iterator[None]:
+        """What happened to another record must not stand in the way of this erasure."""
+        try:
+            yield
+        except IntegrityError:
+            self.damaged += 1
+        except UnknownSubjectError:  # Erased meanwhile.
+            pass
+
     def counts(self) -> dict[str, int]:
         every = [*self.removed, *self.left]
         return {
-            "records": len(every),
+            "records": len(every) + self.damaged,
             "documents": sum(trace.documents for trace in every),
             "aliases_removed": sum(len(trace.aliases) for trace in self.removed),
             "aliases_left": sum(len(trace.aliases) for trace in self.left),
             "held_documents_left": sum(len(trace.held) for trace in self.left),
             "protected_records": self.protected,
+            "damaged_records": self.damaged,
         }
 
     def to_forget(self) -> dict[str, list[str]]:
@@ -60,14 +73,12 @@ def find_traces(context: Context, record: Record, *, remove: bool) -> Traces:
     """Those in a document that was stored for several subjects are removed unasked."""
     traces = Traces()
     for other, documents, held, shared in context.store.mentions_of(record):
-        try:
+        with traces.looking():
             aliases = (
                 context.aliases(other, other.aliases()).aliases_of(record.subject) if record.subject else []
             )
             if documents or aliases:
                 traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
-        except UnknownSubjectError:  # Erased meanwhile.
-            continue
     return traces
 
 
@@ -75,5 +86,6 @@ def traces_left_by(context: Context, receipt_id: str) -> Traces:
     """For a request that comes after the erasure, when the name is gone."""
     traces, noted = Traces(), context.store.receipts.follow_up(receipt_id) or {}
     for other in context.store.records_tagged(list(noted)):
-        traces.add(context, Trace(other, *noted[other.tag]), remove=True)
+        with traces.looking():
+            traces.add(context, Trace(other, *noted[other.tag]), remove=True)
     return traces

@@ -15,7 +15,6 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
     job, verdict = prepared.job, prepared.draft.verdict
     reason = job.doubt or f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
     content = {
-        "format": 1,
         "id": job.id,
         "text": job.text,
         "metadata": job.metadata,

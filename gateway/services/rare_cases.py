@@ -91,5 +91,5 @@ def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequ
         "since": now(),
         "indexed_report": document.content["report"],  # Marks a text that is already pseudonymised.
     }
-    record.hold(document.id, content, fingerprint)
+    record.hold(document.id, content, fingerprint, inherit=True)
     context.log("quarantine.rare", record, spans=len(spans))

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from paravent.errors import BlockedError, InputError
+from paravent.errors import BlockedError, InputError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.pseudonymiser import Range, Scope, without
 from paravent.services.admission import Job
 from paravent.services.context import Context
 from paravent.services.indexing import Prepared, index, prepare
 from paravent.services.metadata import MetadataCleaner
-from paravent.services.outcome import Outcome
 from paravent.services.quarantine import held_job
 from paravent.services.rare_cases import amend, is_rare_case
+from paravent.store.holds import require_no_hold
 from paravent.store.record import Record
 from paravent.subject import Subject, as_subject
 from paravent.verify.verdict import Residue
@@ -44,7 +44,7 @@ class Review:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def pending(self) -> Sequence[Held]:
+    def pending(self) -> list[Held]:
         queue = (Held(**_summary(*entry)) for entry in self._entries())
         return sorted(queue, key=lambda held: (held.since, held.id))
 
@@ -66,15 +66,15 @@ class Review:
         hide: Sequence[tuple[int, int, str]] = (),
         clear: Sequence[Range] = (),
         subject: Subject | str | None = None,
-    ) -> Outcome:
+    ) -> None:
         """`hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
         `subject` says whose document it is. It is verified again, and stays held if anything is left."""
         context = self._context
         holder, content = self._find(held_id)
         if is_rare_case(content) and subject is not None:
             raise InputError("A rare case is already in its subject's record. Release it without a subject.")
+        self._check_spans(hide, clear, content["text"])
         job = held_job(self._destination(holder, subject), content)
-        self._check_spans(hide, clear, job.text)
         if is_rare_case(content):
             prepared = amend(context, job, content, hide)
         else:
@@ -85,15 +85,16 @@ class Review:
                 "Hide each span, or clear it if it is only a doubt."
             )
         [outcome] = index(context, [prepared])
-        if outcome.status == "indexed" and job.record.tag != holder.tag:
+        if outcome.status != "indexed":  # Erased meanwhile.
+            raise UnknownSubjectError(outcome.reason)
+        if job.record != holder:
             holder.drop_held(held_id)
         released = {"held": held_id, "document": prepared.report["document"]}  # Erasure reads these two.
         context.log("review.release", job.record, **released, hidden=len(hide), cleared=len(clear))
-        return outcome
 
     def drop(self, held_id: str) -> None:
         record, _ = self._find(held_id)
-        self._context.store.erasures.require_no_hold(record)
+        require_no_hold(record.legal_holds())
         record.drop_held(held_id)
         self._context.log("review.drop", record, held=held_id)
 
@@ -115,16 +116,14 @@ class Review:
         )
         return prepare(context, job, findings, MetadataCleaner(pseudonymiser), clear)
 
-    def _entries(self) -> Iterator[tuple[Record, str, dict[str, Any]]]:
-        caller = self._context.caller
-        caller.require("review")
-        for record in self._context.store.records_holding():
-            if caller.reaches(record.subject.id) if record.subject else caller.subjects is None:
-                for held_id, content in record.held().items():
-                    yield record, held_id, content
+    def _entries(self, only: str | None = None) -> Iterator[tuple[Record, str, dict[str, Any]]]:
+        self._context.caller.require("review")
+        for record in filter(self._context.reaches, self._context.store.records_holding(only)):
+            for held_id, content in record.held().items():
+                yield record, held_id, content
 
     def _find(self, held_id: str) -> tuple[Record, dict[str, Any]]:
-        for record, candidate, content in self._entries():
+        for record, candidate, content in self._entries(held_id):
             if candidate == held_id:
                 return record, content
         raise InputError("No held document has this id. `paravent review` lists them.")
@@ -134,7 +133,7 @@ class Review:
             self._context.caller.require("review", as_subject(subject).id)
             return self._context.store.enrol(as_subject(subject))
         if holder.is_unassigned:
-            raise InputError("This document has no subject yet. Say whose it is with --subject or subject=.")
+            raise InputError("This document has no subject yet. Give one when you release it.")
         return holder
 
     def _check_spans(self, hide: Sequence[tuple[int, int, str]], clear: Sequence[Range], text: str) -> None:

@@ -15,8 +15,7 @@ def reidentify(context: Context, text: str, subject: Subject | str, reason: str)
     record = context.record(subject, "reidentify")
     reason = require_reason(reason)
     require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
-    way_back = context.aliases(record, record.aliases()).way_back()
-    restored = restore(text, way_back)
+    restored = restore(text, context.way_back(record))
     context.log("reidentify", record, reason=reason)
     return restored
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from paravent.audit.signing import PublicKey, Signer
 from paravent.connectors.disk import remove_leftovers, replacing, reporting
-from paravent.errors import ConfigurationError, InputError, IntegrityError
-from paravent.store.cipher import FORMAT
+from paravent.errors import InputError, IntegrityError
+from paravent.store.cipher import FORMAT, later_format
 
 Line = tuple[str, Mapping[str, Any]]
 _MAGIC = b"paravent backup "
@@ -58,7 +58,7 @@ def _lines(path: Path) -> Iterator[bytes]:
         if not header.startswith(_MAGIC):
             raise InputError(f"{path} is not a Paravent backup. Name one that `paravent store backup` wrote.")
         if header != _HEADER:
-            raise ConfigurationError(f"{path} was written by a later Paravent. Upgrade Paravent.")
+            raise later_format(path) if header.endswith(b"\n") else damaged(path)
         yield from file
 
 

@@ -80,18 +80,36 @@ def _lines(store: Store, session: Session, contents: Contents) -> Iterator[archi
 
 
 def _points(store: Store, session: Session, record: Row[Any], contents: Contents) -> Iterator[archive.Line]:
-    is_whole = True
+    is_whole = _record_opens(session, record)
     for row in session.documents(tag=record.tag):
         points = store.keystore.parts.index.fetch(point_ids(row.id))
         contents.documents += 1
-        is_whole = is_whole and _opens(session, record, row, points)
+        is_whole = is_whole and _document_opens(session, record, row, points)
         yield POINTS, {"document": row.id, "tag": row.tag} | points
     if not is_whole:
+        contents.damaged.append(_name(session, record))
+
+
+def _name(session: Session, record: Row[Any]) -> str:
+    try:
         subject = open_identity(session.row_key(record), record.identity, record.kind)
-        contents.damaged.append(subject.id if subject else record.kind)
+    except IntegrityError:
+        return f"tag {record.tag}"
+    return subject.id if subject else str(record.kind)
 
 
-def _opens(session: Session, record: Row[Any], row: Row[Any], points: dict[str, bytes]) -> bool:
+def _record_opens(session: Session, record: Row[Any]) -> bool:
+    try:
+        row_key = session.row_key(record)
+        open_identity(row_key, record.identity, record.kind)
+        if aliases := session.aliases(record.tag):
+            row_key.open("aliases", aliases.sealed)
+    except IntegrityError:
+        return False
+    return True
+
+
+def _document_opens(session: Session, record: Row[Any], row: Row[Any], points: dict[str, bytes]) -> bool:
     try:
         listing = Listing.open(session.row_key(record), row)
         key = Key(listing.secret, session.keys.store_id, row.tag)

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM, AESSIV
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from paravent.errors import InputError, IntegrityError
+from paravent.errors import ConfigurationError, InputError, IntegrityError
 
 FORMAT = 1
 _PREFIX = bytes([FORMAT])
@@ -29,8 +29,12 @@ def new_id() -> str:
 
 
 def marker_of(sealed: bytes) -> bytes:
-    """Bytes that reveal nothing, by which a sealed value can be looked for in a file."""
-    return sealed[-16:]
+    """Bytes that reveal nothing, by which a sealed value can be looked for in a file. None of a stump."""
+    return sealed[-16:] if len(sealed) >= 16 else b""
+
+
+def later_format(what: object) -> ConfigurationError:
+    return ConfigurationError(f"{what} was written by a later Paravent. Upgrade Paravent.")
 
 
 class Key:

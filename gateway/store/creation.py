@@ -28,7 +28,9 @@ def open_state(parts: Parts, *, create: bool) -> Any:
                 "Check database_url, or run `paravent store restore`."
             )
         if not create:
-            raise NoStoreError(f"There is no store in {parts.folder}. Check --data, or ingest first.")
+            raise NoStoreError(
+                f"There is no store in {parts.folder}. Check the folder's name, or ingest first."
+            )
         state = _create(parts)
     migrations.upgrade(parts.audit, "audit")
     if state.index_place != parts.index_place:

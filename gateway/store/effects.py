@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Row, select
 
 from paravent.errors import ConfigurationError, IntegrityError
-from paravent.store.cipher import marker_of, new_id
+from paravent.store.cipher import later_format, marker_of, new_id
 from paravent.store.identity import open_identity
 from paravent.store.ledger import Event
 from paravent.store.names import mentioned_as
@@ -43,7 +43,7 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
     elif event.kind == REVOKE:
         session.connection.execute(CREDENTIALS.update().filter_by(id=event.body["id"]).values(sealed=None))
     elif event.kind != CREATE:
-        raise IntegrityError("The erasure ledger was written by a later Paravent. Upgrade Paravent.")
+        raise later_format("The erasure ledger")
 
 
 def documents_about(session: Session, lookup: bytes) -> list[Row[Any]]:
@@ -117,7 +117,7 @@ class _Erasure:
         self._drop(documents_about(self._session, record.lookup))
         self._destroyed.update(tally(self._session.documents(tag=record.tag)), subject_keys=1, identities=1)
         self._destroyed.update(alias_tables=int(self._session.aliases(record.tag) is not None))
-        self._markers.append(marker_of(record.wrapped_key))
+        self._mark(record.wrapped_key)
         self._tags.append(record.tag)
         # Taken from the row, since the ledger outlives every rotation and may hold no lasting hash of a name.
         # Damage to the row must not stand in the way of its erasure.
@@ -128,7 +128,7 @@ class _Erasure:
 
     def _drop(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         self._destroyed.update(tally(documents))
-        self._markers += [marker_of(document.sealed) for document in documents]
+        self._mark(*(document.sealed for document in documents))
         self._rows += [document.id for document in documents]
         self._session.drop_documents(documents, with_aliases=with_aliases)
 
@@ -145,11 +145,21 @@ class _Erasure:
             return
         if self._forget is None:
             raise ConfigurationError("A way back must be removed from this store. Open it through Gateway.")
-        key = self._session.row_key(record)
-        sealed = key.seal("aliases", self._forget(key.open("aliases", table.sealed), aliases))
-        self._markers.append(marker_of(table.sealed))
+        try:
+            key = self._session.row_key(record)
+            stored = key.open("aliases", table.sealed)
+        except IntegrityError:
+            # The event is in the ledger, so raising would stop the store for good. The damaged bytes may
+            # still hold the values, and go. The row stays: a new table would give the same aliases out again.
+            sealed = b""
+        else:
+            sealed = key.seal("aliases", self._forget(stored, aliases))
+        self._mark(table.sealed)
         values = {"sealed": sealed, "version": new_id(), "expired": table.expired or aliases is None}
         self._execute(ALIASES.update().filter_by(tag=tag), values)
+
+    def _mark(self, *destroyed: bytes) -> None:
+        self._markers += filter(None, map(marker_of, destroyed))
 
     def _leave_pending(self, event: Event, stated: dict[str, Any]) -> None:
         facts = stated | {

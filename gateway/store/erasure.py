@@ -1,15 +1,15 @@
 """The first half of an erasure: putting it in the ledger. Also legal holds and readmission."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from paravent.audit.signing import now
 from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
 from paravent.store.effects import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
 from paravent.store.enrolment import tombstone
+from paravent.store.holds import Hold, open_holds, require_no_hold, seal_holds
 from paravent.store.keystore import Append, KeyStore
 from paravent.store.ledger import Event
 from paravent.store.names import mention_tokens
@@ -55,7 +55,7 @@ class Erasures:
         """What would be destroyed. Raises as the erasure would."""
         with self._keystore.read() as session:
             row = record.row(session)
-            record.require_no_legal_hold(row)
+            require_no_hold(open_holds(record.key, row))
             documents = session.documents(tag=record.tag)
             if document_ids is not None:
                 digests = set(map(record.document_digest, document_ids))
@@ -71,7 +71,10 @@ class Erasures:
         return self._erase(record, "subject", body, request, ["audit_entries", *["hash_of_id"] * remember])
 
     def documents(self, record: Record, document_ids: Sequence[str], request: Request) -> str | None:
-        body = {"documents": sorted(map(record.document_digest, document_ids))}
+        return self.documents_by_digest(record, map(record.document_digest, document_ids), request)
+
+    def documents_by_digest(self, record: Record, digests: Iterable[str], request: Request) -> str | None:
+        body = {"documents": sorted(digests)}
         return self._erase(record, "document", body, request, ["audit_details", "rest_of_record"])
 
     def way_back(self, record: Record, request: Request) -> str | None:
@@ -98,34 +101,25 @@ class Erasures:
             append(Event(READMIT, body={"id_hash": session.keys.hash_id(subject_id).hex()}))
         return receipt
 
-    def legal_hold(self, record: Record) -> dict[str, str] | None:
-        with self._keystore.read() as session:
-            return record.legal_hold(record.row(session))
+    def place_hold(self, record: Record, hold: Hold) -> None:
+        self._change_holds(record, lambda holds: [*holds, hold])
 
-    def require_no_hold(self, record: Record) -> None:
-        with self._keystore.read() as session:
-            record.require_no_legal_hold(record.row(session))
+    def release_hold(self, record: Record, hold_id: str) -> int:
+        """Returns how many remain."""
+        return self._change_holds(record, lambda holds: [hold for hold in holds if hold.id != hold_id])
 
-    def place_hold(self, record: Record, operator: str, reason: str) -> None:
-        hold = {"operator": operator, "reason": reason, "time": now()}
-        self._set_hold(record, record.key.seal_json("legal hold", hold).hex())
-
-    def release_hold(self, record: Record) -> None:
-        if self.legal_hold(record) is None:
-            raise SubjectError("This subject is under no legal hold. Check the id.")
-        self._set_hold(record, None)
-
-    def _set_hold(self, record: Record, sealed: str | None) -> None:
+    def _change_holds(self, record: Record, change: Callable[[list[Hold]], list[Hold]]) -> int:
         with self._keystore.amend() as (session, append):
-            record.row(session)
-            append(Event(LEGAL_HOLD, record.tag, {"sealed": sealed}))
+            holds = change(open_holds(record.key, record.row(session)))
+            append(Event(LEGAL_HOLD, record.tag, {"sealed": seal_holds(record.key, holds)}))
+        return len(holds)
 
     def _erase(
         self, record: Record, scope: str, body: dict[str, Any], request: Request, kept: list[str]
     ) -> str | None:
         with self._keystore.amend() as (session, append):
             row = record.row(session)
-            record.require_no_legal_hold(row)
+            require_no_hold(open_holds(record.key, row))
             if request.unless_written_after is not None and row.written_at > request.unless_written_after:
                 return None
             if request.at_version not in (None, row.version):

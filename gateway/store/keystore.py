@@ -4,19 +4,22 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, literal_column, select, table
 
 from paravent.errors import IntegrityError, UnavailableError
+from paravent.store.cipher import later_format
 from paravent.store.document import point_ids
 from paravent.store.effects import Forget, apply
 from paravent.store.keys import Epoch, StoreKeys
 from paravent.store.ledger import NO_TAG, Event, Ledger, Position
+from paravent.store.migrations import HEADS, version_table
 from paravent.store.parts import EMBEDDED, Parts
 from paravent.store.schema import GARBAGE, STATE
 from paravent.store.session import Session
 
 Append = Callable[[Event], None]
-_STATE = select(STATE)
+_REVISION = select(literal_column("version_num", Text)).select_from(table(version_table("keys")))
+_STATE = select(STATE, _REVISION.scalar_subquery().label("revision"))
 _BATCH = 500
 
 
@@ -67,6 +70,8 @@ class KeyStore:
         state = connection.execute(_STATE).first()
         if state is None or state.store_id != self.keys.store_id:
             raise IntegrityError("The key store was emptied or replaced while open. Open the store again.")
+        if state.revision != HEADS["keys"]:  # Another process has migrated it.
+            raise later_format("This store")
         return Session(connection, state, self._epoch(state), self.keys, writes)
 
     def put_points(self, tag: str, points: Mapping[str, bytes]) -> None:

@@ -5,6 +5,7 @@ A line is: format, kind, tag, time, the sealed body, and the hash of the ledger 
 
 import hashlib
 import os
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -15,9 +16,11 @@ from typing import Any, NamedTuple
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked, reporting, sync_folder
 from paravent.errors import IntegrityError
-from paravent.store.cipher import FORMAT, Key
+from paravent.store.cipher import FORMAT, Key, later_format
 
 NO_TAG = "-"
+_HASH_LENGTH = 64
+_VERSION = re.compile(rb"(\d{1,9}) ")
 
 
 class Position(NamedTuple):
@@ -92,7 +95,18 @@ class Ledger:
                 after = Position(after.offset + len(line), head)
                 yield event, after
 
+    def event_at(self, offset: int) -> Event | None:
+        """None unless a line begins there. The first has no hash before it, and is never asked for."""
+        with reporting(self.path), self.path.open("rb") as file:
+            file.seek(offset - _HASH_LENGTH - 1)
+            before, line = file.read(_HASH_LENGTH + 1), file.readline()
+        if not (before.endswith(b"\n") and line.endswith(b"\n")):
+            return None
+        return self._parse(line, Position(offset, before[:-1].decode(errors="replace")))[0]
+
     def _parse(self, line: bytes, after: Position) -> tuple[Event, str]:
+        if (written := _VERSION.match(line)) and int(written[1]) > FORMAT:
+            raise later_format(f"The erasure ledger {self.path}")
         try:
             text, head = line.decode().removesuffix("\n").rsplit(" ", 1)
             version, kind, tag, time, sealed = text.split(" ")

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from paravent.audit.log import AuditLog, Checkpoint, Entry
-from paravent.audit.receipt import Receipt
+from paravent.audit.receipt import Receipt, sign_receipt
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked
 from paravent.errors import InputError, IntegrityError, UnavailableError
@@ -74,8 +74,9 @@ class Receipts:
         return self._issue(entry, self._retirements(), subject_id)
 
     def latest(self, tag: str) -> str:
-        *_, entry = self._audit.entries(with_receipt=True, tag=tag)
-        return entry.receipt or ""
+        """The id of the record's last receipt that is not void."""
+        facts = map(self._facts, self._audit.entries(with_receipt=True, tag=tag))
+        return str([one for one in facts if not self._is_void(one)][-1]["id"])
 
     def follow_up(self, receipt_id: str) -> dict[str, Any] | None:
         entry = self._find(receipt_id)
@@ -89,23 +90,32 @@ class Receipts:
         self, entry: Entry, retirements: list[dict[str, Any]], subject_id: str | None = None
     ) -> Receipt:
         facts = self._facts(entry)
+        void = self._is_void(facts)
         offset = facts.pop("ledger_offset")
         facts.pop("follow_up", None)
         later = (
             one for one in retirements if one["sequence"] >= entry.sequence and one["ledger_offset"] >= offset
         )
-        retired = next((one["erased_at"] for one in later), None)
+        retired = None if void else next((one["erased_at"] for one in later), None)
         beyond = ["old_master_key_copies"] if retired else ["backups_until_rotation"]
         if not retired and "key_absent_from_files" not in facts["checked"]:
             beyond.append("database_files_until_rotation")
         facts |= {
             "store": self._keystore.keys.store_id,
             "backups_unreadable_at": retired,
+            "void": void,
             "outside_reach": facts["outside_reach"] + beyond,
             "audit_sequence": entry.sequence,
             "audit_hash": entry.hash,
         }
-        return Receipt.issue(facts, self._keystore.keys.signer, subject_id)
+        return sign_receipt(facts, self._keystore.keys.signer, subject_id)
+
+    def _is_void(self, facts: dict[str, Any]) -> bool:
+        """The audit log may outlive the ledger. A restore has undone the erasures that it lacks."""
+        if facts["scope"] == OLD_KEYS:
+            return False
+        event = self._keystore.ledger.event_at(facts["ledger_offset"] - 1)  # It notes the line's first byte.
+        return event is None or event.body.get("receipt", {}).get("id") != facts["id"]
 
     def _retirements(self) -> list[dict[str, Any]]:
         entries = self._audit.entries(action=f"erased {OLD_KEYS}", tag=None)

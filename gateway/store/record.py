@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Row
 
-from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
+from paravent.errors import UnavailableError, UnknownSubjectError
 from paravent.store.alias_era import era_of, next_in_era, require_era
 from paravent.store.cache import Cache, Opened
 from paravent.store.cipher import Key, new_id, new_secret
@@ -21,6 +22,7 @@ from paravent.store.document import (
 from paravent.store.effects import ERASE
 from paravent.store.embedding import require_same
 from paravent.store.enrolment import refuse_if_erased
+from paravent.store.holds import Hold, open_holds, require_no_hold
 from paravent.store.identity import open_identity
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Event
@@ -28,6 +30,7 @@ from paravent.store.manifest import Listing
 from paravent.store.schema import ALIASES, UNASSIGNED
 from paravent.store.session import Session
 from paravent.store.writing import Version, add_marks, enter
+from paravent.subject import Subject
 
 
 class Record:
@@ -36,11 +39,24 @@ class Record:
     def __init__(self, keystore: KeyStore, cache: Cache, session: Session, row: Row[Any]) -> None:
         self._keystore = keystore
         self._cache = cache
-        self._secret = session.epoch.unwrap(row.tag, row.wrapped_key)
+        self._found = session.epoch, row
         self.tag: str = row.tag
-        self.key = Key(self._secret, session.epoch.store_id, self.tag)
-        self.subject = open_identity(self._row_key(session), row.identity, row.kind)
         self.is_unassigned: bool = row.kind == UNASSIGNED
+
+    # Opened on first use, so that one damaged record does not end a walk through many.
+    @cached_property
+    def _secret(self) -> bytes:
+        epoch, row = self._found
+        return epoch.unwrap(self.tag, row.wrapped_key)
+
+    @cached_property
+    def key(self) -> Key:
+        return Key(self._secret, self._keystore.keys.store_id, self.tag)
+
+    @cached_property
+    def subject(self) -> Subject | None:
+        epoch, row = self._found
+        return open_identity(epoch.row_key(self.tag, self._secret), row.identity, row.kind)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and other.tag == self.tag
@@ -115,7 +131,7 @@ class Record:
         era: str | None = None,
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
-        With `inherit`, it takes over the mentions and marks of what it replaces.
+        With `inherit`, it amends what it replaces: see `Version`.
         With the `era` of its aliases, it raises StaleAliasesError if some may have been removed since."""
         listing = Listing(new_id(), document.id, fingerprint, new_secret())
         points = seal_indexed(self._document_key(listing.secret), listing.row_id, document)
@@ -132,13 +148,15 @@ class Record:
         fingerprint: str,
         mentions: Sequence[str] = (),
         marks: Iterable[str] = (),
+        *,
+        inherit: bool = False,
     ) -> str:
         """An indexed version stays. An unassigned document goes when any of content["subjects"] is erased."""
         listing = Listing(new_id(), document_id, fingerprint, new_secret())
         points = seal_held(self._document_key(listing.secret), listing.row_id, content)
         digest, shared = self.document_digest(document_id), bool(content.get("shared"))
         candidates = content.get("subjects", ()) if self.is_unassigned else ()
-        self._write(Version(listing, digest, True, shared, 0, mentions, marks, candidates), points)
+        self._write(Version(listing, digest, True, shared, 0, mentions, marks, candidates, inherit), points)
         return listing.row_id
 
     def mark(self, document_id: str, marks: Iterable[str]) -> None:
@@ -193,7 +211,7 @@ class Record:
             row = self.row(session)
             if not session.documents(tag=self.tag, digest=digest):
                 return False
-            self.require_no_legal_hold(row)
+            require_no_hold(open_holds(self.key, row))
             append(Event(ERASE, self.tag, {"documents": [digest]}))
         self._cache.drop(self.tag)
         self._tidy()
@@ -210,15 +228,9 @@ class Record:
     def document_digest(self, document_id: str) -> str:
         return self.digest("store/document id", document_id)[:32]
 
-    def legal_hold(self, row: Row[Any]) -> dict[str, str] | None:
-        return self.key.open_json("legal hold", row.legal_hold) if row.legal_hold else None
-
-    def require_no_legal_hold(self, row: Row[Any]) -> None:
-        if hold := self.legal_hold(row):
-            raise LegalHoldError(
-                f"A legal hold placed by {hold['operator']} on {hold['time'][:10]} forbids this erasure: "
-                f"{hold['reason']}. Lift it with `paravent hold release`."
-            )
+    def legal_holds(self) -> list[Hold]:
+        with self._keystore.read() as session:
+            return open_holds(self.key, self.row(session))
 
     def _write(self, version: Version, points: dict[str, bytes]) -> None:
         with self._keystore.write() as session:

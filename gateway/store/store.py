@@ -7,11 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Row, select
 
 from paravent.audit.log import AuditLog, Entry
-from paravent.errors import (
-    IntegrityError,
-    UnavailableError,
-    UnknownSubjectError,
-)
+from paravent.errors import IntegrityError, UnavailableError, UnknownSubjectError
 from paravent.settings import Settings
 from paravent.store.cache import Cache
 from paravent.store.cipher import Key
@@ -120,9 +116,12 @@ class Store:
     def records(self) -> Iterator[Record]:
         return self.records_where(RECORDS.c.kind == SUBJECT)
 
-    def records_holding(self) -> Iterator[Record]:
-        """The reference and unassigned records among them."""
-        return self.records_where(RECORDS.c.tag.in_(select(DOCUMENTS.c.tag).filter_by(held=True)))
+    def records_holding(self, held_id: str | None = None) -> Iterator[Record]:
+        """This held document, or any. The reference and unassigned records are among them."""
+        if held_id is not None and not (isinstance(held_id, str) and held_id.isascii() and held_id.isalnum()):
+            return iter(())  # A database refuses some characters, and no id has them.
+        wanted = {"held": True} if held_id is None else {"id": held_id}
+        return self.records_where(RECORDS.c.tag.in_(select(DOCUMENTS.c.tag).filter_by(**wanted)))
 
     def records_named(self, words: Sequence[str]) -> list[Record]:
         """Candidates: a given or family name is spelt, or sounds, like one of these folded words."""

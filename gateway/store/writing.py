@@ -23,6 +23,7 @@ class Version:
     mentions: Sequence[str] = ()
     marks: Iterable[str] = ()
     candidates: Sequence[str] = ()  # The ids of the subjects whom an unassigned document may be about.
+    # Made from the stored version: it takes over its mentions and marks, and retention does not start again.
     inherit: bool = False
     era: str | None = None
 
@@ -52,7 +53,8 @@ def enter(session: Session, tag: str, row_key: Key, version: Version) -> bool:
     session.connection.execute(DOCUMENTS.insert(), row)
     for kind, found in lookups.items():
         session.add_names(kind, found, tag, version.listing.row_id)
-    session.update_record(tag, version=new_id(), written_at=written_at)
+    renewed = {} if version.inherit else {"written_at": written_at}
+    session.update_record(tag, version=new_id(), **renewed)
     return bool(replaced)
 
 

@@ -63,6 +63,42 @@ def test_a_hold_then_an_erasure_then_a_readmission(paravent):
     assert json.loads(paravent("export", *HER, "--reason", "art. 15").out)["documents"] == []
 
 
+def test_each_of_two_holds_is_listed_and_must_be_released(paravent):
+    first, second = (
+        paravent("hold", "place", *HER, "--reason", why).out.strip() for why in ("civil", "pénal")
+    )
+    listed = json.loads(paravent("hold", "list", "--json").out)
+    assert [(one["subject"], one["id"], one["reason"]) for one in listed] == [
+        (ODILE.id, first, "civil"),
+        (ODILE.id, second, "pénal"),
+    ]
+    assert paravent("hold", "list", "--subject", YANN.id).out == ""
+    release = ["hold", "release", *HER, "--reason", "jugé"]
+    for unclear in ([], ["00"]):
+        assert_refused(paravent(*release, *unclear), f"{first}, {second}")
+    assert "1 more" in paravent(*release, second).err
+    assert_refused(paravent("erase", *HER), "civil")
+    assert paravent(*release).status == paravent("erase", *HER).status == 0
+
+
+def test_a_restore_without_the_ledger_voids_the_receipts_of_the_erasures_that_it_undoes(paravent):
+    paravent("erase", "--subject", YANN.id, "--document", "letter")
+    paravent("store", "backup", "monday.backup")
+    handed_over = paravent("erase", *HER).out.strip()
+    undone = json.loads(Path(handed_over).read_text())["id"]
+    Path("data/erasures.log").unlink()
+
+    ran = paravent("store", "restore", "monday.backup", "--ledger-lost")
+    assert (ran.out.split(), subjects()) == ([undone, "subject", ODILE.id], {ODILE.id, YANN.id})
+    assert_refused(paravent("audit", "verify", "--receipt", handed_over), "is void")
+    assert_refused(paravent("receipt", "verify", paravent("receipt", "issue", undone).out.strip()), "is void")
+
+    assert paravent("erase", *HER).status == paravent("store", "rotate").status == 0
+    receipts = json.loads(paravent("receipt", "list", "--json").out)
+    assert [one["void"] for one in receipts] == [False, True, False, False]
+    assert [bool(one["backups_unreadable_at"]) for one in receipts] == [True, False, True, True]
+
+
 def test_a_mistyped_request_erases_nothing(paravent):
     Path("taken").touch()
     assert paravent("erase").status == paravent("erase", "--reference").status == 2

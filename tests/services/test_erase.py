@@ -12,9 +12,12 @@ from paravent.errors import (
     UnknownSubjectError,
 )
 from paravent.services import maintenance
-from paravent.services.erase import place_legal_hold, plan_erasure, release_legal_hold
+from paravent.services.erase import plan_erasure
+from paravent.services.legal_holds import place_legal_hold, release_legal_hold
 from paravent.services.reasons import without_identity
+from paravent.store.schema import ALIASES, RECORDS
 from tests.services.family import CHILD, DPO, HER_LETTER, HIS_LETTER, MOTHER, admit_family, way_back
+from tests.store.helpers import damage
 
 
 @pytest.fixture
@@ -26,11 +29,10 @@ def test_the_receipt_counts_her_mentions_as_the_dry_run_did_and_leaves_them(fami
     plan = plan_erasure(family._context, MOTHER)
     assert (plan.mentioned_in, len(family.search("traitement", MOTHER))) == ([CHILD.id], 1)
     receipt = family.erase(MOTHER.id, reason="art. 17")
-    statement = receipt.statement
     receipt.verify(family.public_key, MOTHER.id)
-    assert (statement.destroyed, statement.mentions) == (plan.destroyed, plan.mentions)
-    assert [statement.mentions[name] for name in ("records", "documents", "aliases_left")] == [1, 1, 1]
-    assert {*statement.checked, *statement.kept, *statement.outside_reach} <= wording.SENTENCES.keys()
+    assert (receipt.destroyed, receipt.mentions) == (plan.destroyed, plan.mentions)
+    assert [receipt.mentions[name] for name in ("records", "documents", "aliases_left")] == [1, 1, 1]
+    assert {*receipt.checked, *receipt.kept, *receipt.outside_reach} <= wording.SENTENCES.keys()
     assert "Odile Vasseur" in way_back(family, CHILD)
     with pytest.raises(ErasedSubjectError):
         family.search("traitement", MOTHER.id)
@@ -43,11 +45,11 @@ def test_the_way_back_to_her_goes_on_request_and_no_restore_returns_it(family, t
     if afterwards:
         family.erase(MOTHER, "art. 17")
     receipt = family.erase(MOTHER, "courrier de Mme Vasseur", mentions=True)
-    assert (receipt.statement.mentions["aliases_removed"], receipt.statement.mentions["aliases_left"]) == (
+    assert (receipt.mentions["aliases_removed"], receipt.mentions["aliases_left"]) == (
         1,
         0,
     )
-    assert receipt.statement.reason == "courrier de Mme […]"
+    assert receipt.reason == "courrier de Mme […]"
     assert family.erase(MOTHER, "again", mentions=True).id == receipt.id
     assert way_back(family, CHILD) == {"Léo Vasseur", "Paul Morin"}
     maintenance.restore(context.settings, DPO, tmp_path / "backup")
@@ -57,7 +59,7 @@ def test_the_way_back_to_her_goes_on_request_and_no_restore_returns_it(family, t
 
 def test_a_way_back_that_outlived_its_document_is_still_found(family):
     family.ingest([Document("Léo Vasseur a une otite.", id="his")], CHILD)
-    mentions = family.erase(MOTHER, "art. 17", mentions=True).statement.mentions
+    mentions = family.erase(MOTHER, "art. 17", mentions=True).mentions
     assert (mentions["records"], mentions["documents"], mentions["aliases_removed"]) == (1, 0, 1)
     assert "Odile Vasseur" not in way_back(family, CHILD)
 
@@ -66,11 +68,20 @@ def test_a_record_under_legal_hold_keeps_its_way_back_until_it_is_released(famil
     place_legal_hold(family._context, CHILD, "litige Léo Vasseur")
     with pytest.raises(LegalHoldError, match=r"dpo.*litige \[…\]\."):
         family.erase(CHILD, "art. 17")
-    assert family.erase(MOTHER, "art. 17", mentions=True).statement.mentions["protected_records"] == 1
+    assert family.erase(MOTHER, "art. 17", mentions=True).mentions["protected_records"] == 1
     assert "Odile Vasseur" in way_back(family, CHILD)
     release_legal_hold(family._context, CHILD, "jugement rendu")
     family.erase(MOTHER, "art. 17", mentions=True)
     assert "Odile Vasseur" not in way_back(family, CHILD)
+
+
+@pytest.mark.parametrize("column", [ALIASES.c.sealed, RECORDS.c.wrapped_key], ids=str)
+def test_damage_to_a_record_that_names_her_is_counted_and_does_not_stop_her_erasure(family, column):
+    store = family._context.store
+    damage(store, store.record(CHILD.id), column)
+    receipt = family.erase(MOTHER, "art. 17", mentions=True)
+    assert [receipt.mentions[name] for name in ("records", "damaged_records", "aliases_removed")] == [1, 1, 0]
+    assert "mentions_beyond_request" in receipt.kept
 
 
 def test_erasing_one_party_to_a_contract_removes_the_way_back_in_the_other_copy(gateway):
@@ -84,7 +95,7 @@ def test_erasing_one_party_to_a_contract_removes_the_way_back_in_the_other_copy(
 def test_a_contract_between_two_others_keeps_its_way_back_unless_asked(family):
     parties = [Subject("c-2", "Yann", "Le Goffic"), CHILD]
     family.ingest([Document("Bail signé devant Mme Odile Vasseur.")], parties)
-    assert family.erase(MOTHER, "art. 17").statement.mentions["aliases_removed"] == 0
+    assert family.erase(MOTHER, "art. 17").mentions["aliases_removed"] == 0
     assert "Odile Vasseur" in way_back(family, parties[0])
 
 
@@ -110,7 +121,7 @@ def test_a_file_that_has_moved_is_erased_by_its_name_unless_two_bear_it(family, 
     with pytest.raises(InputError, match="no document"):
         family.erase(CHILD, "mal classé", document="note.txt")
     (tmp_path / "note.txt").unlink()
-    assert family.erase(CHILD, "mal classé", document="note.txt").statement.destroyed["documents"] == 1
+    assert family.erase(CHILD, "mal classé", document="note.txt").destroyed["documents"] == 1
 
 
 def test_held_documents_about_her_go_wherever_they_wait(family):
@@ -120,10 +131,10 @@ def test_held_documents_about_her_go_wherever_they_wait(family):
         family.ingest([SourceDocument(page_content=text, subjects=subjects, doubt="Whose is it?")])
     assert len(family.review.pending()) == 3
     assert plan_erasure(family._context, stranger).destroyed == {"held_documents": 1}
-    assert family.erase(stranger, "art. 17").statement.destroyed["held_documents"] == 1
-    first = family.erase(MOTHER, "art. 17").statement
+    assert family.erase(stranger, "art. 17").destroyed["held_documents"] == 1
+    first = family.erase(MOTHER, "art. 17")
     assert (first.destroyed["held_documents"], first.mentions["held_documents_left"]) == (1, 1)
-    assert family.erase(MOTHER, "art. 17", mentions=True).statement.destroyed["held_documents"] == 1
+    assert family.erase(MOTHER, "art. 17", mentions=True).destroyed["held_documents"] == 1
     assert family.review.pending() == []
 
 
@@ -145,7 +156,7 @@ def test_a_policy_can_keep_no_hash_of_the_id(tmp_path, policy_with):
     with Gateway.open(tmp_path / "data", policy_with("retention: {remember_erased: false}")) as gateway:
         admit_family(gateway)
         receipt = gateway.erase(MOTHER, "art. 17")
-        assert receipt.statement.kept == ["audit_entries", "mentions_beyond_request"]
+        assert receipt.kept == ["audit_entries", "mentions_beyond_request"]
         assert gateway._context.store.receipts.follow_up(receipt.id) is None
         assert gateway.ingest([Document(HER_LETTER)], MOTHER).indexed == 1
 
@@ -156,10 +167,8 @@ def test_a_misfiled_source_goes_with_the_values_that_only_it_held(family):
         for page, text in enumerate(["Vu avec Mme Annick Kerbrat.", "Tél. 06 39 98 12 47 ou 06 39 98 55 10."])
     ]
     family.ingest(pages, MOTHER)
-    statement = family.erase(
-        MOTHER, "scan-kerbrat.pdf est à Mme Kerbrat", document="scan-kerbrat.pdf"
-    ).statement
-    assert (statement.scope, statement.destroyed["documents"], statement.reason) == (
+    receipt = family.erase(MOTHER, "scan-kerbrat.pdf est à Mme Kerbrat", document="scan-kerbrat.pdf")
+    assert (receipt.scope, receipt.destroyed["documents"], receipt.reason) == (
         "document",
         2,
         "[…] est à Mme […]",

@@ -5,8 +5,8 @@ from langchain_core.documents import Document
 
 from paravent.connectors.document import SourceDocument
 from paravent.services import erase_document, indexing, maintenance
-from paravent.services.erase import place_legal_hold
 from paravent.services.ingest import ingest
+from paravent.services.legal_holds import place_legal_hold
 from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family
 
 MISFILED = "Tél. 06 39 98 55 10."
@@ -35,7 +35,7 @@ def test_erasing_a_document_leaves_the_way_back_of_one_that_is_arriving(family, 
     family.ingest([Document(MISFILED, id="misfiled")], MOTHER)
 
     def erase():
-        assert family.erase(MOTHER, "mal classé", document="misfiled").statement.destroyed["documents"] == 1
+        assert family.erase(MOTHER, "mal classé", document="misfiled").destroyed["documents"] == 1
 
     def arrive():
         assert family.ingest([Document(LATER, id="later")], MOTHER).indexed == 1

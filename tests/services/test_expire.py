@@ -6,10 +6,12 @@ from langchain_core.documents import Document
 from paravent import Gateway
 from paravent.errors import UnknownSubjectError
 from paravent.services import expire as retention
-from paravent.services import maintenance
-from paravent.services.erase import place_legal_hold
+from paravent.services import maintenance, rare_cases
 from paravent.services.expire import Expiry, expire
+from paravent.services.legal_holds import place_legal_hold
+from paravent.store.schema import ALIASES, RECORDS
 from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family, way_back
+from tests.store.helpers import damage, files_with
 
 
 @pytest.fixture
@@ -37,9 +39,9 @@ def test_the_way_back_ends_first_and_the_record_later(family, wait, tmp_path):
     assert expire(context, dry_run=True) == Expiry(ways_back=1, unassigned_documents=1)
     assert way_back(family, MOTHER)
     receipts = expire(context).receipts
-    assert [receipt.statement.scope for receipt in receipts] == ["way_back", "document"]
+    assert [receipt.scope for receipt in receipts] == ["way_back", "document"]
     receipts[0].verify(family.public_key)
-    assert (receipts[0].statement.tag, receipts[0].salt) == (context.store.record(MOTHER.id).tag, None)
+    assert (receipts[0].tag, receipts[0].salt) == (context.store.record(MOTHER.id).tag, None)
     assert (way_back(family, MOTHER), bool(way_back(family, CHILD))) == (set(), True)
     assert "apixaban" in family.search("traitement", MOTHER)[0].page_content
     assert expire(context) == Expiry()
@@ -54,6 +56,43 @@ def test_the_way_back_ends_first_and_the_record_later(family, wait, tmp_path):
     with pytest.raises(UnknownSubjectError):
         family.search("traitement", MOTHER.id)
     assert family.ingest([Document(HER_LETTER)], MOTHER).indexed == 1
+
+
+def test_a_damaged_alias_table_is_destroyed_with_the_others(family, wait):
+    context = family._context
+    altered = damage(context.store, context.store.record(CHILD.id), ALIASES.c.sealed)
+    wait(31)
+    assert expire(context).ways_back == 2
+    assert (way_back(family, MOTHER), files_with(context.settings.data, altered[13:45])) == (set(), [])
+    wait(366)
+    assert (expire(context).records, list(context.store.records())) == (2, [])
+
+
+def test_a_record_that_does_not_open_is_counted_and_the_others_expire(family, wait):
+    store = family._context.store
+    damage(store, store.record(CHILD.id), RECORDS.c.identity)
+    wait(366)
+    result = expire(family._context)
+    assert (result.records, result.damaged) == (1, 1)
+
+
+def test_the_review_of_a_rare_case_does_not_start_retention_again(family, wait):
+    context = family._context
+    record = context.store.record(MOTHER.id)
+
+    def hold_as_rare():
+        rare_cases._hold(context, record, record.documents()[0], [])
+        return family.review.pending()[0].id
+
+    wait(29)
+    family.review.release(hold_as_rare())
+    hold_as_rare()
+    wait(31)
+    assert (expire(context).ways_back, family.review.pending()) == (2, [])
+    hold_as_rare()
+    assert (expire(context), len(family.review.pending())) == (Expiry(), 1)
+    wait(366)
+    assert expire(context).records == 2
 
 
 def test_a_record_that_is_written_to_during_the_run_is_spared(family, wait, monkeypatch):

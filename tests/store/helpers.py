@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 import pytest
+from sqlalchemy import select
 
 from paravent.errors import ParaventError
 from paravent.store.document import StoredDocument
@@ -42,6 +43,18 @@ def erase_document(store, subject_id, document_id):
     receipt_id = store.erasures.documents(store.record(subject_id), [document_id], REQUEST)
     store.receipts.complete()
     return store.receipts.issue(receipt_id, subject_id)
+
+
+def flipped(sealed):
+    return sealed[:20] + bytes([sealed[20] ^ 1]) + sealed[21:]
+
+
+def damage(store, record, column):
+    """Returns the bytes that it leaves in the record's row."""
+    with store.keystore.write() as session:
+        altered = flipped(session.connection.scalar(select(column).filter_by(tag=record.tag)))
+        session.connection.execute(column.table.update().filter_by(tag=record.tag), {column.name: altered})
+    return altered
 
 
 def texts(record):

@@ -60,7 +60,7 @@ def observe(store, subjects):
     """Also checks what must hold at any time."""
     verify_audit(store)
     assert store.receipts.count_pending() == 0
-    erased = [one.statement.tag for one in store.receipts if one.statement.scope == "subject"]
+    erased = [one.tag for one in store.receipts if one.scope == "subject"]
     assert not erased or store.keystore.parts.index.count(erased) == 0
     model = Model(contents(store))
     for subject in subjects:

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from paravent.errors import IntegrityError
+from paravent.store.holds import Hold
 from paravent.store.verification import verify_audit
 from tests.store.helpers import ODILE, YANN, erase, files_with, one_line, opened, put
 
@@ -40,7 +41,7 @@ def test_no_guess_can_be_confirmed_from_the_files(local):
     with opened(local) as store:
         record = put(store, ODILE, "lettre.txt", "Apixaban 5 mg.", mentions=["Vasseur"])
         store.log("nurse", "ingest", record, {"all": guesses})
-        store.erasures.place_hold(record, "counsel", "Vasseur")
+        store.erasures.place_hold(record, Hold("counsel", "Vasseur"))
     hashes = [hashlib.new(name, guess.encode()) for guess in guesses for name in ("md5", "sha1", "sha256")]
     needles = [*(guess.encode() for guess in guesses), *(one.digest()[:12] for one in hashes)]
     needles += [one.hexdigest()[:16].encode() for one in hashes]

@@ -2,16 +2,20 @@ import shutil
 
 import pytest
 
+from paravent.audit.receipt import checkpoint_of
 from paravent.errors import ConfigurationError, ErasedSubjectError, InputError, IntegrityError, LegalHoldError
 from paravent.settings import Settings
 from paravent.store.backup import back_up
+from paravent.store.holds import Hold
 from paravent.store.restore import restore
+from paravent.store.schema import ALIASES, RECORDS
 from paravent.store.verification import verify_audit
 from tests.store.helpers import (
     ODILE,
     YANN,
     contents,
     count_points,
+    damage,
     erase,
     erase_document,
     files_with,
@@ -36,17 +40,15 @@ def test_a_restore_replays_what_was_erased_or_held_since(settings, store, file):
     put(store, YANN, "misfiled", "a later version"), put(store, YANN, "kept", "tuesday")
     late = put(store, "late")
     receipts = [erase(store, ODILE.id), erase_document(store, YANN.id, "misfiled")]
-    store.erasures.place_hold(his, "counsel", "lawsuit")
+    store.erasures.place_hold(his, Hold("counsel", "lawsuit"))
 
     restore(settings, file).close()
 
     assert contents(store) == {YANN.id: {"kept": "monday"}}
     assert his.held() == {held: {"text": "held"}}
     assert [count_points(store, record) for record in (hers, his, late)] == [0, 3, 0]
-    assert [one.statement.destroyed for one in store.receipts] == [
-        one.statement.destroyed for one in receipts
-    ]
-    verify_audit(store, [receipt.checkpoint for receipt in receipts])
+    assert [one.destroyed for one in store.receipts] == [one.destroyed for one in receipts]
+    verify_audit(store, [checkpoint_of(receipt) for receipt in receipts])
     with pytest.raises(ErasedSubjectError):
         store.enrol(ODILE)
     with pytest.raises(LegalHoldError):
@@ -92,6 +94,14 @@ def test_without_the_ledger_a_restore_must_be_insisted_on(local, file):
     restore(local, file, ledger_lost=True).close()
     with opened(local) as store:
         assert contents(store) == {YANN.id: {"letter": "his"}}
+
+
+def test_a_backup_lists_a_subject_whose_aliases_or_key_are_damaged(local, file):
+    with opened(local) as store:
+        hers, his = put(store, ODILE), put(store, YANN)
+        hers.update_aliases(lambda _: b"table")
+        damage(store, hers, ALIASES.c.sealed), damage(store, his, RECORDS.c.wrapped_key)
+        assert sorted(back_up(store, file).damaged) == [ODILE.id, f"tag {his.tag}"]
 
 
 def test_a_backup_moves_a_store_from_sqlite_to_postgresql(local, postgres, file):

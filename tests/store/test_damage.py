@@ -12,18 +12,15 @@ from paravent.errors import ConfigurationError, IntegrityError, UnavailableError
 from paravent.settings import Settings
 from paravent.store import schema
 from paravent.store.document import point_ids
+from paravent.store.restore import restore
 from paravent.store.schema import ALIASES, DOCUMENTS, RECORDS
 from paravent.store.store import Store
-from tests.store.helpers import ODILE, YANN, contents, erase, one_line, opened, put, texts
+from tests.store.helpers import ODILE, YANN, contents, erase, flipped, one_line, opened, put, texts
 
 
 def points_of(store, record):
     with store.keystore.read() as session:
         return point_ids(session.documents(tag=record.tag)[0].id)
-
-
-def flipped(sealed):
-    return sealed[:20] + bytes([sealed[20] ^ 1]) + sealed[21:]
 
 
 @pytest.mark.parametrize("which", [0, 1], ids=["text", "vectors"])
@@ -39,7 +36,7 @@ def test_a_point_that_was_altered_moved_or_dropped_is_refused(store, which):
     with one_line(IntegrityError, "missing from the index"):
         hers.documents()
     assert texts(his) == {"letter": "his"}
-    assert erase(store, ODILE.id).statement.destroyed["documents"] == 1
+    assert erase(store, ODILE.id).destroyed["documents"] == 1
 
 
 @pytest.mark.parametrize(
@@ -84,6 +81,7 @@ def test_a_wrong_master_key_is_refused_and_left_alone(local, tmp_path):
         right[:digit] + (b"1" if right[digit] == ord("0") else b"0") + right[digit + 1 :]: "does not open",
         bytes(range(200, 232)): "not a Paravent master key",
         b"": "not a Paravent master key",
+        b'{"paravent_master_key": 2}': "later Paravent",
     }
     for content, message in wrong.items():
         path.write_bytes(content)
@@ -163,11 +161,30 @@ def test_another_index_than_the_stores_own_is_refused(local, closed_port):
         Store.open(local.model_copy(update={"qdrant_url": f"http://127.0.0.1:{closed_port}"}))
 
 
-def test_a_store_of_a_later_version_is_refused(settings):
-    with opened(settings) as store, store.keystore.write() as session:
-        session.connection.execute(text("UPDATE paravent_keys_version SET version_num = 'keys_99'"))
-    with one_line(ConfigurationError, "later Paravent"):
-        Store.open(settings)
+def test_a_store_that_a_later_version_migrates_is_refused_even_by_a_running_process(settings):
+    with opened(settings) as store:
+        record = put(store, ODILE)
+        with store.keystore.write() as session:
+            session.connection.execute(text("UPDATE paravent_keys_version SET version_num = 'keys_99'"))
+        for use in (record.documents, lambda: put(store, YANN), lambda: Store.open(settings)):
+            with one_line(ConfigurationError, "later Paravent"):
+                use()
+
+
+def test_an_audit_log_a_ledger_or_a_backup_of_a_later_version_is_refused_and_left_alone(local, tmp_path):
+    ledger, backup = local.data / "erasures.log", tmp_path / "backup"
+    backup.write_bytes(b"paravent backup 2\nlaid out otherwise")
+    with opened(local) as store:
+        with one_line(ConfigurationError, "backup was written by a later Paravent"):
+            restore(local, backup)
+        ledger.write_bytes(later := ledger.read_bytes() + b"2 laid out otherwise\n")
+        with one_line(ConfigurationError, "ledger .* later Paravent"):
+            Store.open(local)
+        with store.keystore.parts.audit.write() as connection:
+            connection.execute(text("UPDATE paravent_audit_version SET version_num = 'audit_99'"))
+    with one_line(ConfigurationError, "store was written by a later Paravent"):
+        Store.open(local)
+    assert ledger.read_bytes() == later
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(store):

@@ -5,6 +5,7 @@ from base64 import b64encode
 import pytest
 from sqlalchemy import func, select
 
+from paravent.audit.receipt import checkpoint_of
 from paravent.errors import (
     ErasedSubjectError,
     IntegrityError,
@@ -13,6 +14,7 @@ from paravent.errors import (
     UnknownSubjectError,
 )
 from paravent.store.backup import TABLES
+from paravent.store.holds import Hold
 from paravent.store.verification import verify_audit
 from tests.store.helpers import (
     ODILE,
@@ -44,18 +46,14 @@ def test_an_erasure_leaves_no_row_and_no_point_and_says_what_went(store):
 
     receipt.verify(store.public_key, ODILE.id)
     counts = {"documents": 2, "chunks_with_vectors": 3, "held_documents": 2}
-    assert (
-        receipt.statement.destroyed
-        == planned
-        == counts | {"subject_keys": 1, "identities": 1, "alias_tables": 1}
-    )
+    assert receipt.destroyed == planned == counts | {"subject_keys": 1, "identities": 1, "alias_tables": 1}
     with store.keystore.read() as session:
         for table in (table for table in TABLES if "tag" in table.c):
             assert session.connection.scalar(select(func.count()).where(table.c.tag == record.tag)) == 0
     assert (count_points(store, record), store.records_named(["vasseur"])) == (0, [])
     assert (list(store.unassigned().held()), count_points(store, store.unassigned())) == ([other], 1)
     assert contents(store) == {YANN.id: {"letter": "his"}}
-    assert verify_audit(store, [receipt.checkpoint]) == receipt.checkpoint
+    assert verify_audit(store, [checkpoint_of(receipt)]) == checkpoint_of(receipt)
 
 
 def test_a_record_that_was_pinned_before_can_do_nothing_even_after_a_readmission(settings, store):
@@ -97,8 +95,8 @@ def test_an_idle_process_lets_go_of_what_another_erased(local):
 
 def test_an_erased_subject_is_refused_until_readmitted_unless_told_to_forget(store):
     put(store, ODILE), put(store, YANN)
-    assert "hash_of_id" in erase(store, ODILE.id).statement.kept
-    assert "hash_of_id" not in erase(store, YANN.id, remember=False).statement.kept
+    assert "hash_of_id" in erase(store, ODILE.id).kept
+    assert "hash_of_id" not in erase(store, YANN.id, remember=False).kept
     with one_line(ErasedSubjectError, "paravent readmit"):
         store.enrol(ODILE)
     with one_line(SubjectError, "nothing to lift"):
@@ -109,7 +107,7 @@ def test_an_erased_subject_is_refused_until_readmitted_unless_told_to_forget(sto
 
 def test_a_legal_hold_refuses_every_erasure_and_says_why(store):
     record = put(store, ODILE, text="evidence")
-    store.erasures.place_hold(record, "counsel", "pending lawsuit")
+    store.erasures.place_hold(record, hold := Hold("counsel", "pending lawsuit"))
     for attempt in (
         lambda: erase(store, ODILE.id),
         lambda: erase_document(store, ODILE.id, "letter"),
@@ -119,7 +117,7 @@ def test_a_legal_hold_refuses_every_erasure_and_says_why(store):
         with one_line(LegalHoldError, "counsel.*pending lawsuit"):
             attempt()
     assert (texts(record), list(store.receipts)) == ({"letter": "evidence"}, [])
-    store.erasures.release_hold(record)
+    store.erasures.release_hold(record, hold.id)
     erase(store, ODILE.id)
 
 
@@ -138,7 +136,7 @@ def test_the_bytes_of_destroyed_keys_are_in_no_file(local):
             form for key in (wrapped, listing) for form in (key[13:45], key.hex().encode(), b64encode(key))
         ]
         assert files_with(local.data, *spellings) == []
-        assert all("key_absent_from_files" in receipt.statement.checked for receipt in receipts)
+        assert all("key_absent_from_files" in receipt.checked for receipt in receipts)
 
 
 def test_a_copy_of_the_index_from_before_yields_nothing_with_todays_keys(local, tmp_path):
@@ -168,6 +166,6 @@ def test_an_old_key_store_copied_into_place_is_erased_again(local, running):
             assert contents(store) == {YANN.id: {"letter": "his"}}
     with opened(local) as store:
         assert contents(store) == {YANN.id: {"letter": "his"}}
-        assert [one.checkpoint for one in store.receipts] == [receipt.checkpoint]
+        assert [checkpoint_of(one) for one in store.receipts] == [checkpoint_of(receipt)]
         with pytest.raises(ErasedSubjectError):
             store.enrol(ODILE)

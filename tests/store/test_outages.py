@@ -63,9 +63,9 @@ def test_vault_stopped_in_the_middle_of_a_rotation(served, vault, monkeypatch, c
             Store.open(served)
     vault.start()
     with opened(served) as store:
-        assert [one.statement.backups_unreadable_at for one in store.receipts] == [None]
+        assert [one.backups_unreadable_at for one in store.receipts] == [None]
         perform(store, "rotate")
-        assert store.receipts.issue(receipt.id).statement.backups_unreadable_at
+        assert store.receipts.issue(receipt.id).backups_unreadable_at
         assert contents(store) == {YANN.id: {"letter": "his"}}
 
 
@@ -111,7 +111,7 @@ def test_postgresql_samples_no_key_into_its_statistics(served):
             "sealed",
             "lookup",
         }
-        assert "database_files_until_rotation" in erase(store, ODILE.id).statement.outside_reach
+        assert "database_files_until_rotation" in erase(store, ODILE.id).outside_reach
 
 
 def test_with_qdrant_unreachable_nothing_is_acknowledged_and_no_receipt_signed(tmp_path, closed_port):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from paravent.audit.receipt import checkpoint_of
 from paravent.errors import ErasedSubjectError, UnknownSubjectError
 from paravent.store.store import Store
 from paravent.store.verification import verify_audit
@@ -63,7 +64,7 @@ def test_nothing_is_read_or_written_once_an_erasure_has_returned(settings, store
     for racer in racers:
         racer.join()
     assert (count_points(store, record), contents(store)) == (0, {})
-    assert verify_audit(store) == receipt.checkpoint  # The erasure is the last entry.
+    assert verify_audit(store) == checkpoint_of(receipt)  # The erasure is the last entry.
     with pytest.raises(ErasedSubjectError):
         store.enrol(ODILE)
 

@@ -80,11 +80,11 @@ def test_old_rows_do_not_open_with_the_keys_of_a_subject_who_lives_on(store, tmp
 def test_a_receipt_reaches_its_second_stage_at_the_next_rotation_only(store, tmp_path):
     put(store, ODILE), put(store, YANN)
     before = erase(store, ODILE.id)
-    assert before.statement.backups_unreadable_at is None
-    retired = rotate(store, tmp_path / "fresh", "admin").statement
-    after = erase(store, YANN.id).statement
-    again = store.receipts.issue(before.id).statement
-    assert (again.backups_unreadable_at, again.erased_at) == (retired.erased_at, before.statement.erased_at)
+    assert before.backups_unreadable_at is None
+    retired = rotate(store, tmp_path / "fresh", "admin")
+    after = erase(store, YANN.id)
+    again = store.receipts.issue(before.id)
+    assert (again.backups_unreadable_at, again.erased_at) == (retired.erased_at, before.erased_at)
     assert "backups_until_rotation" not in again.outside_reach
     assert (after.backups_unreadable_at, after.key_epoch) == (None, 2)
     assert "backups_until_rotation" in after.outside_reach
@@ -99,7 +99,7 @@ def test_the_old_key_is_kept_while_only_an_old_backup_has_a_document_whole(setti
         rotate(store, tmp_path / "fresh", "admin")
     restore(settings, tmp_path / "old").close()
     assert texts(record) == {"letter": "hers"}
-    assert rotate(store, tmp_path / "again", "admin").statement.destroyed == {"master_key_versions": 2}
+    assert rotate(store, tmp_path / "again", "admin").destroyed == {"master_key_versions": 2}
 
 
 def test_rotating_one_store_leaves_another_on_the_same_key_file(local, tmp_path):

@@ -73,8 +73,7 @@ function heldDocument(held, session, settled) {
   const release = async () => {
     const owner = subject.value.trim();
     const body = { ...decided(marks), subject: owner && owner !== held.subject ? owner : null };
-    const { status, reason } = await api(`review/${held.id}/release`, body);
-    if (status === "rejected") throw { code: "blocked", message: reason };
+    await api(`review/${held.id}/release`, body);
     await settled("review.released");
   };
   const drop = () =>

@@ -1,6 +1,6 @@
 """The queue of held documents."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Path
 from pydantic import BaseModel, Field
@@ -45,16 +45,15 @@ def show_held(held_id: HeldId, context: AsCaller) -> HeldDocument:
     return Review(context).show(held_id)
 
 
-@router.post("/review/{held_id}/release", openapi_extra=needs("review"))
-def release_held(held_id: HeldId, body: Decision, context: AsCaller) -> dict[str, Any]:
+@router.post("/review/{held_id}/release", status_code=204, openapi_extra=needs("review"))
+def release_held(held_id: HeldId, body: Decision, context: AsCaller) -> None:
     """It is verified again, and stays held if anything is left."""
-    outcome = Review(context).release(
+    Review(context).release(
         held_id,
         hide=[(span.start, span.end, span.entity) for span in body.hide],
         clear=[(span.start, span.end) for span in body.clear],
         subject=body.subject.subject() if body.subject else None,
     )
-    return {"status": outcome.status, "reason": outcome.reason}
 
 
 @router.delete("/review/{held_id}", status_code=204, openapi_extra=needs("review"))

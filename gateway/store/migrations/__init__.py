@@ -1,4 +1,8 @@
-"""Alembic migrations, applied on opening. Keys and audit each have their own line of revisions."""
+"""Alembic migrations, applied on opening. Keys and audit each have their own line of revisions.
+
+Whatever changes the meaning of anything stored, even inside a sealed value, needs a new revision of the keys:
+that is what makes an earlier Paravent refuse the store, on opening and in every transaction.
+"""
 
 import threading
 from pathlib import Path
@@ -6,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from paravent.connectors.database import Database
-from paravent.errors import ConfigurationError
+from paravent.store.cipher import later_format
 
 HEADS = {"keys": "keys_1", "audit": "audit_1"}
 _ALEMBIC = threading.Lock()  # It keeps the migration in progress in globals.
@@ -43,4 +47,4 @@ def _run(connection: Connection, part: str) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError:
-        raise ConfigurationError("This store was written by a later Paravent. Upgrade Paravent.") from None
+        raise later_format("This store") from None
