@@ -105,6 +105,10 @@ class Guard:
             self._handles[token] = token if is_opaque else f"id_{self.party.digest('handle', token)[:24]}"
         return self._handles[token]
 
+    def speaker(self, name: str) -> str:
+        """For who wrote a message: always a hash, since no detector can tell that "jdupont" is a login."""
+        return f"participant_{self.party.digest('speaker', name)[:8]}"
+
     def require_plain_names(self, names: Iterable[str]) -> None:
         """For the names of tools: under an alias, a tool could no longer be called."""
         page = Page([Piece(name, "schema") for name in dict.fromkeys(names)])

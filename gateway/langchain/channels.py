@@ -2,11 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, ChatMessage, ToolMessage
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    BaseMessage,
+    ChatMessage,
+    FunctionMessage,
+    ToolMessage,
+)
 from langchain_core.messages.tool import tool_call_chunk
 
 from paravent.errors import BlockedError, InputError
@@ -22,16 +29,14 @@ _READABLE = _CALLS | {
 _BINARY = frozenset(["base64", "data", "url", "file_id", "source", "audio", "images"])
 _HANDLES = frozenset(
     [
-        "id",
-        "call_id",
-        "tool_use_id",
-        "index",
-        "signature",
-        "encrypted_content",
-        "status",
-        "phase",
-        "ttl",
-        "type",
+        *("id", "call_id", "tool_use_id", "index", "type", "status", "phase", "ttl"),
+        *("signature", "encrypted_content"),
+    ]
+)
+_ROLES = frozenset(
+    [
+        *("system", "developer", "user", "human", "assistant", "ai", "model"),
+        *("tool", "function", "ipython", "control"),
     ]
 )
 _ARGUMENTS = frozenset(["args", "arguments", "input", "partial_json"])
@@ -59,21 +64,23 @@ class Channels:
     arguments: Callable[[str, Any], Any]
     tool_name: Callable[[str], str] = _same
     handle: Callable[[str], str] = _same
+    speaker: Callable[[str], str] = _same
+    called: Collection[str] = ()  # The names of the tools that the conversation calls.
 
     def message(self, message: Message) -> Message:
         fields = {
             "content": self._content(message.content, depth=0),
             "additional_kwargs": self._additional(message.additional_kwargs),
             "response_metadata": self.metadata(message.response_metadata),
-            "name": message.name and self._name(message.name, is_person=message.type == "human"),
+            "name": self._name(message),
             "id": message.id and self.handle(message.id),
         }
         if isinstance(message, AIMessage):
             fields |= self._calls(message)
         elif isinstance(message, ToolMessage):
             fields |= {"tool_call_id": self.handle(message.tool_call_id), "artifact": None}
-        elif isinstance(message, ChatMessage):
-            fields["role"] = self._name(message.role, is_person=False)
+        elif isinstance(message, ChatMessage) and message.role not in _ROLES:
+            fields["role"] = self.speaker(message.role)
         copy = message.model_copy(update=fields)
         (copy.model_extra or {}).clear()
         return copy
@@ -125,7 +132,11 @@ class Channels:
         if binary := [key for key in additional if key in _BINARY and additional[key]]:
             _refuse(binary[0])
         rest = {key: value for key, value in additional.items() if key not in _REPEATS}
-        return self.data(rest) if rest else {}
+        if isinstance(call := rest.get("function_call"), Mapping) and isinstance(call.get("name"), str):
+            self.tool_name(call["name"])
+        # langchain-openai sends it as the message's name.
+        named = {"name": self.speaker(str(name))} if (name := rest.pop("name", None)) else {}
+        return (self.data(rest) if rest else {}) | named
 
     def _calls(self, message: AIMessage) -> dict[str, Any]:
         calls: dict[str, Any] = {
@@ -140,11 +151,10 @@ class Channels:
     def _call(self, call: Any) -> dict[str, Any]:
         return self._fields(call, call.get("name") or "", depth=0)
 
-    def _name(self, name: str, is_person: bool) -> str:
-        # As a key, an agent's or a tool's name is read as code.
-        spelt = re.sub(r"[_.]", " ", name).title() if is_person else name
-        [guarded] = self.data([spelt] if is_person else {spelt: None})
-        return name if guarded == spelt else re.sub(r"[^A-Za-z0-9_]+", "_", guarded).strip("_") or "_"
+    def _name(self, message: BaseMessage) -> str | None:
+        # Some providers match a result to its call by the tool's name.
+        is_tool = isinstance(message, ToolMessage | FunctionMessage) and message.name in self.called
+        return message.name and (message.name if is_tool else self.speaker(message.name))
 
 
 def call_chunks(calls: list[Any]) -> list[Any]:
@@ -166,5 +176,5 @@ def _refuse(kind: object) -> NoReturn:
     known = kind in ("image", "image_url", "audio", "input_audio", "video", "file", "document")
     raise BlockedError(
         f"Blocked: a message has a part that the guard cannot read{f' ({kind})' if known else ''}. "
-        "Send text only: `paravent ingest` reads scans and PDFs."
+        "Send text only, and ingest scans and PDFs as files."
     )

@@ -12,15 +12,13 @@ from langchain_core.outputs import ChatResult, LLMResult
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import run_in_executor
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import Field, SkipValidation
 
 from paravent.errors import ConfigurationError
 from paravent.gateway import Gateway
 from paravent.langchain.checked import unwrapped
 from paravent.langchain.exchange import Exchange
 from paravent.langchain.structured import StructuredOutput
-from paravent.services.conversation import granted_reason, open_guard
-from paravent.services.documents import enrol
+from paravent.langchain.terms import Terms
 from paravent.services.recipients import model_recipient
 from paravent.subject import Subject
 
@@ -36,16 +34,21 @@ class GuardedChatModel(BaseChatModel):
     address does not show. It keeps nothing between calls.
     """
 
-    model: SkipValidation[Runnable[Any, Any]] = Field(repr=False)
-    gateway: SkipValidation[Gateway] = Field(repr=False, exclude=True)
-    subject: SkipValidation[Subject | str | None] = Field(default=None, repr=False, exclude=True)
-    recipient: str | None = None
-    reidentify: bool = False
-    reason: str | None = Field(default=None, repr=False, exclude=True)
+    _model: Runnable[Any, Any]
+    _terms: Terms
 
     def __init__(
-        self, model: Runnable[Any, Any], gateway: Gateway, subject: Subject | str | None = None, **fields: Any
+        self,
+        model: Runnable[Any, Any],
+        gateway: Gateway,
+        subject: Subject | str | None = None,
+        *,
+        recipient: str | None = None,
+        reidentify: bool = False,
+        reason: str | None = None,
+        **fields: Any,
     ) -> None:
+        """`fields` are those of any chat model, such as `callbacks` and `tags`."""
         options = {name: fields.pop(name) for name in _CALL_OPTIONS if name in fields}
         if ignored := [name for name in _CLIENT_OPTIONS if fields.pop(name, None) is not None]:
             warnings.warn(
@@ -53,20 +56,9 @@ class GuardedChatModel(BaseChatModel):
             )
         if unknown := sorted(fields.keys() - type(self).model_fields.keys()):
             raise ConfigurationError(f"GuardedChatModel has no argument {unknown[0]}. See docs/langchain.md.")
-        # The provider's own structured output is not claimed: an agent then asks for it through a tool.
-        profile = {**(unwrapped(model)[0].profile or {}), "structured_output": False}
-        fields.setdefault("profile", profile)
-        fields.update(gateway=gateway, subject=subject)
-        fields["model"] = model.bind(**options) if options else model
-        super().__init__(**fields)
-        granted_reason(gateway._context, self.reidentify, self.reason)
-        model_recipient(gateway._context.policy, model, self.recipient)
-        self._enrol()
-
-    @property
-    def model_name(self) -> str:
-        """LangChain reads it, or else `model`, as text."""
-        return self._llm_type
+        self._wrap(model.bind(**options) if options else model, fields)
+        model_recipient(gateway._context.policy, model, recipient)  # A wrong name fails now, not at a call.
+        self._terms = Terms(gateway._context, subject, recipient, reidentify, reason)
 
     def generate(
         self,
@@ -77,7 +69,7 @@ class GuardedChatModel(BaseChatModel):
     ) -> LLMResult:
         run, results = _run_settings(kwargs), []
         for conversation in messages:
-            exchange = self._exchange(conversation, stop, kwargs)
+            exchange = self._exchange(conversation, kwargs | {"stop": stop})
             result = exchange.model.generate(
                 [exchange.prompt], callbacks=callbacks, **run, **exchange.options
             )
@@ -94,7 +86,7 @@ class GuardedChatModel(BaseChatModel):
     ) -> LLMResult:
         run, results = _run_settings(kwargs), []
         for conversation in messages:
-            exchange = await run_in_executor(None, self._exchange, conversation, stop, kwargs)
+            exchange = await run_in_executor(None, self._exchange, conversation, kwargs | {"stop": stop})
             checked, prompts = exchange.model, [exchange.prompt]
             result = await checked.agenerate(prompts, callbacks=callbacks, **run, **exchange.options)
             results.append(await run_in_executor(None, exchange.result, result))
@@ -104,7 +96,7 @@ class GuardedChatModel(BaseChatModel):
     def stream(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> Iterator[AIMessageChunk]:
-        exchange = self._exchange(input, kwargs.pop("stop", None), kwargs)
+        exchange = self._exchange(input, kwargs)
         stream: Any = exchange.model.stream(exchange.prompt, config, **exchange.options)
         with closing(stream):
             yield from map(exchange.chunk, stream)
@@ -112,7 +104,7 @@ class GuardedChatModel(BaseChatModel):
     async def astream(
         self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[AIMessageChunk]:
-        exchange = await run_in_executor(None, self._exchange, input, kwargs.pop("stop", None), kwargs)
+        exchange = await run_in_executor(None, self._exchange, input, kwargs)
         stream: Any = exchange.model.astream(exchange.prompt, config, **exchange.options)
         async with aclosing(stream):
             async for chunk in stream:
@@ -122,12 +114,12 @@ class GuardedChatModel(BaseChatModel):
         """Events are what callbacks see, so they stay pseudonymised."""
         if version != "v3":
             return super().stream_events(input, config, version=version, **kwargs)
-        exchange = self._exchange(input, kwargs.pop("stop", None), kwargs)
+        exchange = self._exchange(input, kwargs)
         return exchange.model.stream_events(exchange.prompt, config, version="v3", **exchange.options)
 
     def astream_events(self, input: Any, config: Any = None, *, version: Any = "v2", **kwargs: Any) -> Any:
         async def events() -> Any:
-            exchange = await run_in_executor(None, self._exchange, input, kwargs.pop("stop", None), kwargs)
+            exchange = await run_in_executor(None, self._exchange, input, kwargs)
             return await exchange.model.astream_events(
                 exchange.prompt, config, version="v3", **exchange.options
             )
@@ -164,7 +156,7 @@ class GuardedChatModel(BaseChatModel):
         return "paravent-guarded"
 
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> LangSmithParams:
-        model, options = unwrapped(self.model)
+        model, options = unwrapped(self._model)
         return model._get_ls_params(**{"stop": stop} | options | kwargs)
 
     def _generate(
@@ -177,18 +169,15 @@ class GuardedChatModel(BaseChatModel):
         generations: Any = self.generate([messages], stop, **kwargs).generations[0]
         return ChatResult(generations=generations)
 
-    def _enrol(self) -> None:
-        if isinstance(self.subject, Subject):
-            enrol(self.gateway._context, self.subject)
+    def _wrap(self, model: Runnable[Any, Any], fields: dict[str, Any]) -> None:
+        # The provider's own structured output is not claimed: an agent then asks for it through a tool.
+        fields.setdefault("profile", {**(unwrapped(model)[0].profile or {}), "structured_output": False})
+        super().__init__(**fields)
+        self._model = model
 
-    def _exchange(
-        self, input: LanguageModelInput, stop: list[str] | None, kwargs: dict[str, Any]
-    ) -> Exchange:
-        context = self.gateway._context
-        recipient = model_recipient(context.policy, self.model, self.recipient)
-        guard = open_guard(context, recipient, self.subject, reidentify=self.reidentify, reason=self.reason)
-        options = kwargs | ({"stop": stop} if stop else {})
-        return Exchange(guard, self, self.model, self._convert_input(input).to_messages(), options)
+    def _exchange(self, input: LanguageModelInput, kwargs: dict[str, Any]) -> Exchange:
+        messages = self._convert_input(input).to_messages()
+        return Exchange(self._terms.guard(self._model), self, self._model, messages, kwargs)
 
 
 def _run_settings(kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -6,8 +6,7 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.runnables.config import run_in_executor
 
 from paravent.gateway import Gateway
-from paravent.services.conversation import open_guard
-from paravent.services.documents import enrol
+from paravent.langchain.terms import Terms
 from paravent.services.recipients import model_recipient
 from paravent.subject import Subject
 
@@ -25,12 +24,9 @@ class GuardedEmbeddings(Embeddings):
         *,
         recipient: str | None = None,
     ) -> None:
+        model_recipient(gateway._context.policy, embeddings, recipient)  # A wrong name fails now.
         self._embeddings = embeddings
-        self._context = gateway._context
-        self._subject = subject
-        self._recipient = model_recipient(self._context.policy, embeddings, recipient)
-        if isinstance(subject, Subject):
-            enrol(self._context, subject)
+        self._terms = Terms(gateway._context, subject, recipient)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return self._embeddings.embed_documents(self._guarded(texts))
@@ -45,7 +41,7 @@ class GuardedEmbeddings(Embeddings):
         return await self._embeddings.aembed_query((await run_in_executor(None, self._guarded, [text]))[0])
 
     def _guarded(self, texts: Sequence[str]) -> list[str]:
-        guard = open_guard(self._context, self._recipient, self._subject)
+        guard = self._terms.guard(self._embeddings)
         return [text for batch in _batches(texts) for text in guard.send(batch)]
 
 

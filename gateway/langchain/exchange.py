@@ -34,7 +34,8 @@ class Exchange:
         options: dict[str, Any],
     ) -> None:
         wrapped, bound = unwrapped(model)
-        binds_tools, options = "tools" in options, bound | options
+        binds_tools = "tools" in options
+        options = bound | {key: value for key, value in options.items() if value or key != "stop"}
         options.pop("ls_structured_output_format", None)
         if isinstance(options.get("response_format"), type):
             options["response_format"] = response_format(options["response_format"])

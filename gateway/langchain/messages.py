@@ -10,25 +10,29 @@ from paravent.langchain.channels import Channels, Message
 
 NOTE = "paravent"  # In response_metadata: a sealed way back from the message's aliases.
 
+_END_USER_OPTIONS = ("user", "safety_identifier", "prompt_cache_key")  # They often hold a login.
 
-def sent(guard: Guard, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+
+def sent(guard: Guard, messages: Sequence[BaseMessage], called: Sequence[str] = ()) -> list[BaseMessage]:
+    """`called` names the tools whose results are here without their calls."""
     for message in messages:
         if note := message.response_metadata.get(NOTE):
             guard.resume(note)
-    return _together(guard, [message_chunk_to_message(message) for message in messages], guard.send)
+    return _together(guard, [message_chunk_to_message(message) for message in messages], guard.send, called)
 
 
 def sent_options(guard: Guard, options: Mapping[str, Any]) -> dict[str, Any]:
     """Tool definitions, stop words, schemas, and whatever else goes with a call."""
     tools = [tool.get("function", tool) for tool in options.get("tools") or () if isinstance(tool, Mapping)]
     guard.require_plain_names(tool["name"] for tool in tools if isinstance(tool.get("name"), str))
+    users = {key: guard.speaker(str(options[key])) for key in _END_USER_OPTIONS if options.get(key)}
     texts = {
         key: value
         for key, value in options.items()
-        if key != "model" and value and not isinstance(value, int | float)
+        if key not in ("model", *users) and value and not isinstance(value, int | float)
     }
     guarded = guard.send(list(texts.values()), schema=True) if texts else []
-    return {**options, **dict(zip(texts, guarded, strict=True))}
+    return {**options, **users, **dict(zip(texts, guarded, strict=True))}
 
 
 def received(guard: Guard, message: Message) -> Message:
@@ -53,10 +57,10 @@ def with_note(guard: Guard, message: Message, value: Any) -> Message:
     return message.model_copy(update={"response_metadata": metadata})
 
 
-def protected(guard: Guard, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+def protected(guard: Guard, messages: Sequence[BaseMessage], called: Sequence[str] = ()) -> list[BaseMessage]:
     """Pseudonymised for keeping, each with its sealed way back and what the application hung on it."""
     kept = []
-    for message, guarded in zip(messages, sent(guard, messages), strict=True):
+    for message, guarded in zip(messages, sent(guard, messages, called), strict=True):
         own = {
             name: getattr(message, name)
             for name in ("id", "tool_call_id", "artifact")
@@ -68,11 +72,11 @@ def protected(guard: Guard, messages: Sequence[BaseMessage]) -> list[BaseMessage
 
 
 def _together(
-    guard: Guard, messages: Sequence[Message], through: Callable[[list[Any]], Any]
+    guard: Guard, messages: Sequence[Message], through: Callable[[list[Any]], Any], called: Sequence[str] = ()
 ) -> list[Message]:
     """Gather every text, pass them at once, and put each back where it was."""
     values: list[Any] = []
-    tools: list[str] = []
+    tools = list(called)
 
     def gather(value: Any) -> Any:
         values.append(value)
@@ -86,5 +90,11 @@ def _together(
         Channels(gather, lambda _, value: gather(value), gather_tool).message(message)
     results = iter(through(values))
     guard.require_plain_names(tools)
-    put_back = Channels(lambda _: next(results), lambda *_: next(results), handle=guard.handle)
+    put_back = Channels(
+        lambda _: next(results),
+        lambda *_: next(results),
+        handle=guard.handle,
+        speaker=guard.speaker,
+        called=set(tools),
+    )
     return [put_back.message(message) for message in messages]

@@ -15,8 +15,8 @@ from paravent.guard.guard import Guard
 from paravent.langchain.chat import GuardedChatModel
 from paravent.langchain.exchange import Exchange
 from paravent.langchain.messages import NOTE, protected
-from paravent.services.conversation import IN_PROCESS, granted_reason, open_guard
-from paravent.services.documents import enrol
+from paravent.langchain.terms import Terms
+from paravent.services.conversation import IN_PROCESS, open_guard
 from paravent.subject import Subject
 
 
@@ -38,11 +38,7 @@ class ParaventMiddleware(AgentMiddleware):
         reidentify: bool = False,
         reason: str | None = None,
     ) -> None:
-        self._gateway, self._subject = gateway, subject
-        self._fields: dict[str, Any] = {"recipient": recipient, "reidentify": reidentify, "reason": reason}
-        granted_reason(gateway._context, reidentify, reason)
-        if isinstance(subject, Subject):
-            enrol(gateway._context, subject)
+        self._terms = Terms(gateway._context, subject, recipient, reidentify, reason)
 
     def protect(self, messages: Any) -> list[BaseMessage]:
         """An agent's input, pseudonymised. LangGraph saves and traces it before any middleware runs."""
@@ -59,26 +55,24 @@ class ParaventMiddleware(AgentMiddleware):
         return await handler(self._guarded(request))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return self._protected_result(handler(self._with_real_values(request)))
+        return self._protected_result(handler(self._with_real_values(request)), request.tool_call["name"])
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
         result = await handler(await run_in_executor(None, self._with_real_values, request))
-        return await run_in_executor(None, self._protected_result, result)
+        return await run_in_executor(None, self._protected_result, result, request.tool_call["name"])
 
     def _guard(self) -> Guard:
-        return open_guard(self._gateway._context, IN_PROCESS, self._subject)
+        return open_guard(self._terms.context, IN_PROCESS, self._terms.subject)
 
     def _guarded(self, request: ModelRequest) -> ModelRequest:
-        model = request.model.model if isinstance(request.model, GuardedChatModel) else request.model
-        return request.override(
-            model=_AgentModel(model=model, gateway=self._gateway, subject=self._subject, **self._fields)
-        )
+        model = request.model._model if isinstance(request.model, GuardedChatModel) else request.model
+        return request.override(model=_AgentModel(model, self._terms))
 
     def _with_real_values(self, request: ToolCallRequest) -> ToolCallRequest:
         call = request.tool_call
-        if call["name"] not in self._gateway._context.policy.guard.real_value_tools:
+        if call["name"] not in self._terms.context.policy.guard.real_value_tools:
             return request
         guard = self._guard()
         state = request.state
@@ -92,22 +86,25 @@ class ParaventMiddleware(AgentMiddleware):
         arguments = guard.tool_arguments(call["name"], call["args"], through_caller=False)
         return request.override(tool_call={**call, "args": arguments})
 
-    def _protected_result(self, result: Any) -> Any:
+    def _protected_result(self, result: Any, tool: str) -> Any:
         if isinstance(result, BaseMessage) and not isinstance(result, RemoveMessage):
-            return protected(self._guard(), [result])[0]
+            return protected(self._guard(), [result], [tool])[0]
         if isinstance(result, list):
-            return [self._protected_result(each) for each in result]
+            return [self._protected_result(each, tool) for each in result]
         if isinstance(result, Command) and isinstance(result.update, Mapping) and "messages" in result.update:
-            messages = self._protected_result(convert_to_messages(result.update["messages"]))
+            messages = self._protected_result(convert_to_messages(result.update["messages"]), tool)
             return replace(result, update={**result.update, "messages": messages})
         return result
 
 
 class _AgentModel(GuardedChatModel):
-    def _enrol(self) -> None:
-        """The middleware has, once."""
+    """It leaves a tool's arguments pseudonymised: the middleware restores them as the tool runs."""
 
-    def _exchange(self, *arguments: Any) -> Exchange:  # type: ignore[override]
-        exchange = super()._exchange(*arguments)
+    def __init__(self, model: Any, terms: Terms) -> None:
+        self._wrap(model, {})
+        self._terms = terms
+
+    def _exchange(self, input: Any, kwargs: dict[str, Any]) -> Exchange:
+        exchange = super()._exchange(input, kwargs)
         exchange.defers_tools = True
         return exchange

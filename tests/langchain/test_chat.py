@@ -105,6 +105,33 @@ async def test_no_identifier_reaches_the_model_or_a_callback_on_any_channel(fill
     assert messages[0].content == LOADED
 
 
+def test_a_login_reaches_the_model_as_a_hash_that_tells_speakers_apart(gateway, scripted_llm):
+    messages = [
+        SystemMessage("Sois bref.", name="jdupont"),
+        HumanMessage("Bonjour.", name="jdupont"),
+        HumanMessage("Bonjour.", additional_kwargs={"name": "jdupont"}),
+        HumanMessage("Bonjour.", name="mlefevre2"),
+        ChatMessage("Bonjour.", role="jdupont"),
+        ChatMessage("Bonjour.", role="user"),
+        AIMessage("Bonjour.", name="jdupont"),
+    ]
+    model = GuardedChatModel(openai_at(scripted_llm), gateway)
+    model.invoke(messages, user="jdupont", safety_identifier="jdupont", prompt_cache_key="jdupont")
+    [request] = scripted_llm.requests
+    speakers = [message.get("name", message["role"]) for message in request["messages"]]
+    one, other = request["user"], speakers[3]
+    assert speakers == [one, one, one, other, one, "user", one] and one != other
+    assert "dupont" not in scripted_llm.received and "lefevre" not in scripted_llm.received
+
+
+def test_a_result_keeps_its_name_only_if_a_tool_of_that_name_was_called(gateway):
+    recorder, call = Recorder(), AIMessage("", tool_calls=[{"name": "lire", "args": {}, "id": "a"}])
+    results = [ToolMessage("Rien.", tool_call_id="a", name=name) for name in ("lire", "jdupont")]
+    GuardedChatModel(recorder, gateway).invoke([call, *results])
+    _, tools_own, login = (message["name"] for message in recorder.calls[0][0])
+    assert tools_own == "lire" and login.startswith("participant_")
+
+
 def test_it_works_with_no_subject(gateway):
     recorder = Recorder()
     assert GuardedChatModel(recorder, gateway).invoke(LOADED).content == "Rien à signaler."

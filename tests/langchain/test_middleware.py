@@ -59,6 +59,10 @@ async def test_real_values_reach_the_listed_tool_and_no_checkpoint(tmp_path, pat
         result = await agent.ainvoke(question, THREAD) if is_async else agent.invoke(question, THREAD)
         assert got == ["[PERSONNE_001]", [SON, "[TELEPHONE_001]"]]
         assert result["messages"][-1].content == "[PERSONNE_001] est prévenue."
+        assert [message.name for message in result["messages"] if message.type == "tool"] == [
+            "directory",
+            "sms",
+        ]
         kept = str([list(saver.list(None)), model.calls])
         assert "[TELEPHONE_" in kept
         assert leaks(kept) == []

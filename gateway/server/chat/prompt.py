@@ -43,14 +43,12 @@ def _texts(message: Message) -> list[Any]:
 
 
 def _messages(guard: Guard, messages: Sequence[Message], turns: Sequence[Any]) -> Iterator[Json]:
-    participants: dict[str, int] = {}
     for message, (reasoning, content, refusal, arguments) in zip(messages, turns, strict=True):
         # Most local models know no "developer".
         sent: Json = {"role": "system" if message.role == "developer" else message.role, "content": content}
         sent |= {key: text for key, text in (("reasoning_content", reasoning), ("refusal", refusal)) if text}
         if message.name and message.role != "tool":
-            # A login such as "jdupont" names someone, and no detector could tell.
-            sent["name"] = f"participant_{participants.setdefault(message.name, len(participants) + 1)}"
+            sent["name"] = guard.speaker(message.name)
         if message.tool_call_id:
             sent["tool_call_id"] = guard.handle(message.tool_call_id)
         if message.tool_calls:

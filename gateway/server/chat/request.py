@@ -70,7 +70,7 @@ class ToolCall(Closed):
 class Message(Closed):
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Content | None = None
-    name: str | None = Field(None, description="Forwarded as participant_1, participant_2...")
+    name: str | None = Field(None, description="Forwarded as a keyed hash.")
     refusal: str | None = None
     reasoning_content: str | None = None
     tool_calls: list[ToolCall] | None = None
