@@ -47,31 +47,55 @@ def ask(
     reidentify: bool = False,
     reason: str | None = None,
 ) -> Answer:
-    granted_reason(context, reidentify, reason)
     complete = _model(context)
-    found = search(context, question, subject, k=k, reference=reference, cohort=cohort)
-    recipient = configured_recipient(context)
-    guard, sources = guard_passages(context, recipient, found, reidentify=reidentify, reason=reason)
-    if not sources:
-        return Answer(_NOTHING, sources, generated=False)
-    passages = numbered_passages(guard, sources)
-    if complete is None:
-        return Answer(f"{_NO_LLM}\n\n{guard.restore(passages)}", sources, generated=False)
-
+    guard, sources = retrieve(
+        context,
+        question,
+        subject,
+        k=k,
+        reference=reference,
+        cohort=cohort,
+        reidentify=reidentify,
+        reason=reason,
+    )
+    if complete is None or not sources:
+        return Answer(without_llm(guard, sources), sources, generated=False)
     prompt = [
-        {"role": "system", "content": _INSTRUCTIONS},
-        {"role": "user", "content": f"Extraits :\n\n{passages}\n\nQuestion : {guard.send(question)}"},
+        {"role": "system", "content": system_prompt(guard, sources)},
+        {"role": "user", "content": guard.send(question)},
     ]
     answer = guard.receive(complete(prompt))
     return Answer(guard.restore(answer), sources, generated=True, prompt=prompt)
 
 
+def retrieve(
+    context: Context,
+    question: str,
+    subject: Subject | str | None,
+    *,
+    k: int,
+    reference: bool,
+    cohort: Cohort,
+    reidentify: bool,
+    reason: str | None,
+) -> tuple[Guard, list[Document]]:
+    """The best passages, and the guard that will take them to the gateway's own LLM."""
+    granted_reason(context, reidentify, reason)  # Before anything is read.
+    found = search(context, question, subject, k=k, reference=reference, cohort=cohort)
+    return guard_passages(context, configured_recipient(context), found, reidentify=reidentify, reason=reason)
+
+
+def without_llm(guard: Guard, sources: Sequence[Document]) -> str:
+    """What is said when there is no model to ask, or nothing to ask it about."""
+    return f"{_NO_LLM}\n\n{guard.restore(_numbered(guard, sources))}" if sources else _NOTHING
+
+
 def system_prompt(guard: Guard, sources: Sequence[Document]) -> str:
     """The instructions and the guarded passages, to put before a conversation."""
-    return f"{_INSTRUCTIONS}\n\nExtraits :\n\n{numbered_passages(guard, sources)}"
+    return f"{_INSTRUCTIONS}\n\nExtraits :\n\n{_numbered(guard, sources)}"
 
 
-def numbered_passages(guard: Guard, sources: Sequence[Document]) -> str:
+def _numbered(guard: Guard, sources: Sequence[Document]) -> str:
     """Guarded again: the record may have learnt a name since they were indexed. Metadata is left out."""
     texts = [
         f"Dossier {source.metadata[SUBJECT_ALIAS]}\n{source.page_content}"

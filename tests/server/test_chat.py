@@ -11,6 +11,7 @@ from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
+from paravent.services.ask import ask
 from tests.scripted_llm import calling
 from tests.server.serving import KARIM, NIR, ODILE, serving
 
@@ -237,6 +238,7 @@ def test_a_client_that_leaves_ends_the_upstream_call(server, llm, path, body, be
 def test_ask_routes_by_name_and_shows_exactly_what_the_model_received(server, llm):
     answer = server.api("ask", question="Quel traitement pour M. Karim Benali ?").json()
     assert answer["prompt"] == llm.requests[0]["messages"]
+    assert ask(server.context, "Quel traitement pour M. Karim Benali ?").prompt == answer["prompt"]
     assert answer["generated"] and "metformine" in answer["sources"][0]["text"]
 
 

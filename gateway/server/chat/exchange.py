@@ -15,14 +15,11 @@ from paravent.server.chat.prompt import guarded_prompt
 from paravent.server.chat.reply import StreamedChoice, Upstream, whole_choices
 from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import Refusal
-from paravent.services.ask import numbered_passages, system_prompt
+from paravent.server.shapes import Restoring, Retrieval
+from paravent.services.ask import retrieve, system_prompt, without_llm
 from paravent.services.context import Context
-from paravent.services.conversation import granted_reason, guard_passages, open_guard
+from paravent.services.conversation import open_guard
 from paravent.services.recipients import configured_recipient
-from paravent.services.search import search
-
-_NO_LLM = "No LLM is configured, so this is not an answer: these are the best passages."
-_NO_PASSAGE = "No passage is indexed for this question, so no LLM was asked."
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,12 +36,10 @@ class Exchange:
         cls, context: Context, llm: ChatClient | None, request: ChatRequest, *, ask: bool = False
     ) -> Self:
         """With `ask`, the question may name its own subject, and is not put to a model without passages."""
-        guard, sources = _guard(context, request, retrieves=ask or _retrieves(request))
-        if not sources and (ask or (llm is None and _retrieves(request))):
-            return cls(request, guard, sources, None, {}, _NO_PASSAGE)
-        if llm is None and sources:
-            passages = guard.restore(numbered_passages(guard, sources))
-            return cls(request, guard, sources, None, {}, f"{_NO_LLM}\n\n{passages}")
+        retrieves = ask or request.subject is not None or request.reference or request.cohort is not False
+        guard, sources = _guard(context, request, retrieves=retrieves)
+        if (retrieves and llm is None) or (ask and not sources):
+            return cls(request, guard, sources, None, {}, without_llm(guard, sources))
         if llm is None:
             message = "No LLM is configured. Set PARAVENT_LLM_URL, or name a subject to get their passages."
             raise Refusal(400, "no_llm", message)
@@ -97,26 +92,14 @@ class Exchange:
         return {tool.function.name for tool in self.request.tools or ()}
 
 
-def _retrieves(request: ChatRequest) -> bool:
-    return request.subject is not None or request.reference or request.cohort is not False
-
-
 def _guard(context: Context, request: ChatRequest, *, retrieves: bool) -> tuple[Guard, list[Document]]:
-    recipient, reidentify, reason = configured_recipient(context), request.reidentify, request.reason
+    restoring = request.model_dump(include=set(Restoring.model_fields))
     if not retrieves:
-        return open_guard(context, recipient, reidentify=reidentify, reason=reason), []
-    granted_reason(context, reidentify, reason)
+        return open_guard(context, configured_recipient(context), **restoring), []
     if not request.question:
         raise InputError("There is no question to search the record for. Send a user message with text.")
-    found = search(
-        context,
-        request.question,
-        request.subject,
-        k=request.k,
-        reference=request.reference,
-        cohort=request.cohort,
-    )
-    return guard_passages(context, recipient, found, reidentify=reidentify, reason=reason)
+    retrieval = request.model_dump(include=set(Retrieval.model_fields))
+    return retrieve(context, request.question, **retrieval, **restoring)
 
 
 def _chunk(index: int, delta: Json, finish_reason: str | None = None) -> Json:
