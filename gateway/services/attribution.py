@@ -14,9 +14,7 @@ from paravent.services.filing import Heading, is_named_in
 from paravent.store.identity import updated
 from paravent.subject import Subject
 
-NO_SUBJECT = (
-    "It has no subject. Give --subject, --manifest or --by-folder, or --reference if it is about nobody."
-)
+NO_SUBJECT = "It has no subject. Say whose it is, or ingest it as a reference document if it is about nobody."
 _SAY_WHOSE = "Correct it and ingest again, or say whose it is with `paravent review`."
 
 

@@ -147,7 +147,7 @@ def granted_reason(context: Context, reidentify: bool, reason: str | None) -> st
         return None
     context.caller.require("reidentify")
     if not isinstance(reason, str) or not reason.strip():
-        raise InputError("Re-identifying needs a reason, for the audit log. Pass reason= or --reason.")
+        raise InputError("Re-identifying needs a reason, for the audit log. Give one.")
     if not context.policy.reversible:
         raise InputError(f'Policy "{context.policy.name}" keeps no way back. Ask without re-identifying.')
     return require_reason(reason)
