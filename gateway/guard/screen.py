@@ -1,22 +1,22 @@
 """What the guard sees in a text: identifiers to hide going in, and residue coming out."""
 
 import re
-import threading
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from paravent.detect.models import rule_analyser, taggers
-from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
+from paravent.guard.deadline import within_deadline
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
 from paravent.guard.pieces import Page, Piece
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.pseudonymiser import Pseudonymiser, Scope, within
 from paravent.transform.rewrite import rewrite
-from paravent.verify.verdict import Residue, Verdict
+from paravent.verify.verdict import Residue, Verdict, united
 
 _AFTER_BACKSLASH = re.compile(r"\\([nrt][^\W\d_]{2,})")
 
@@ -87,7 +87,7 @@ class Screen:
                 residues.append(Residue(finding.start, finding.end, finding.entity, certain=False))
             else:
                 passed[finding.entity] += 1
-        return Reading(_united(residues), passed)
+        return Reading(united(residues), passed)
 
     def is_direct(self, known: Known) -> bool:
         rule = self.policy.entities.get(known.entity)
@@ -108,31 +108,8 @@ class Screen:
         # Loading, and a first download, are not on the clock.
         rule_analyser()
         taggers(self.policy.detectors)
-        outcome: list[list[Finding] | ParaventError] = []
-
-        def detect() -> None:
-            try:
-                outcome.append(self.pseudonymiser.find(text, scope, has_aliases=True))
-            except ParaventError as error:
-                outcome.append(error)
-            except Exception as error:  # noqa: BLE001 - it blocks the call, and its message may quote the text
-                cause = type(error).__name__
-                outcome.append(
-                    DetectionError(f"Blocked: a detector failed ({cause}). Run `paravent doctor`.")
-                )
-
-        # A thread cannot be stopped. As a daemon, one that hangs at least lets the process end.
-        worker = threading.Thread(target=detect, name="paravent-guard", daemon=True)
-        worker.start()
-        worker.join(self.policy.guard.timeout_seconds)
-        if not outcome:
-            raise DetectionError(
-                f"Blocked: detection took over {self.policy.guard.timeout_seconds:g} s. "
-                "Send less text, or raise the policy's guard.timeout_seconds."
-            )
-        if isinstance(outcome[0], ParaventError):
-            raise outcome[0]
-        return outcome[0]
+        detect = partial(self.pseudonymiser.find, text, scope, has_aliases=True)
+        return within_deadline(detect, self.policy.guard.timeout_seconds)
 
 
 def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str:
@@ -158,13 +135,3 @@ def _with_whole_names(page: Page, scope: Scope) -> str:
         if fold(word[1]) in names:
             characters[word.start(1)] = word[1][0]
     return "".join(characters)
-
-
-def _united(residues: Sequence[Residue]) -> list[Residue]:
-    united: list[Residue] = []
-    for residue in sorted(residues, key=lambda each: (each.start, -each.end)):
-        if united and residue.start < united[-1].end:
-            united[-1] = replace(united[-1], end=max(united[-1].end, residue.end))
-        else:
-            united.append(residue)
-    return united

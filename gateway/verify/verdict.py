@@ -1,8 +1,8 @@
 """What the verifier concludes."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -14,6 +14,19 @@ class Residue:
     end: int
     entity: str
     certain: bool
+
+
+def united(residues: Iterable[Residue]) -> list[Residue]:
+    """Sorted, and apart. Those that overlap become one, of the first one's type and certain if any is."""
+    merged: list[Residue] = []
+    for residue in sorted(residues, key=lambda each: (each.start, -each.end, not each.certain)):
+        if merged and residue.start < (last := merged[-1]).end:
+            merged[-1] = replace(
+                last, end=max(last.end, residue.end), certain=last.certain or residue.certain
+            )
+        else:
+            merged.append(residue)
+    return merged
 
 
 @dataclass(frozen=True)

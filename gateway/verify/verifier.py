@@ -10,7 +10,7 @@ from paravent.policies.schema import Policy
 from paravent.subject import Subject
 from paravent.verify.shapes import shaped_residues
 from paravent.verify.values import ValueSearch
-from paravent.verify.verdict import Residue, Verdict
+from paravent.verify.verdict import Residue, Verdict, united
 
 
 class Verifier:
@@ -41,16 +41,12 @@ class Verifier:
         if subject or known:
             found += ValueSearch(plain, folded).residues(subject, known)
 
-        residues: list[Residue] = []
-        for residue in sorted(found, key=lambda r: (r.start, -r.end, not r.certain)):
-            if self._shifts and residue.entity.endswith("DATE"):
-                continue  # A shifted date cannot be told from a real one.
-            start, end = normalised.original_span(residue.start, residue.end)
-            if residues and start < residues[-1].end:
-                last = residues.pop()
-                residue = Residue(0, 0, last.entity, last.certain or residue.certain)
-                start, end = last.start, max(end, last.end)
-            residues.append(Residue(start, end, residue.entity, residue.certain))
+        residues = united(
+            Residue(*normalised.original_span(residue.start, residue.end), residue.entity, residue.certain)
+            for residue in found
+            # A shifted date cannot be told from a real one.
+            if not (self._shifts and residue.entity.endswith("DATE"))
+        )
         return Verdict([residue for residue in residues if residue.entity not in self._allowed])
 
     def _counts(self, residue: Residue, quasi_shapes: bool) -> bool:
