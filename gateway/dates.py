@@ -28,6 +28,7 @@ NUMBER_WORDS = {word: value for value, word in enumerate(_UP_TO_SIXTEEN.split(),
     "mil": 1000, "mille": 1000,
 }  # fmt: skip
 
+_PLAIN = re.compile(r"([0-9]{1,4})[/.-]([0-9]{1,2})[/.-]([0-9]{1,4})")
 _OCR_DIGITS = str.maketrans("oil", "011")
 _TIME = re.compile(r"(?:(?<=\d)t|\s+)\d\d?(?::\d\d| ?h(?:eures?)?(?![a-z])).*", re.DOTALL)
 _TUESDAY = re.compile(r"\Amar\.?,? (?=\d\d?(?:[/.-]\d|(?:er)? [a-z]{3}))")
@@ -36,6 +37,8 @@ _TUESDAY = re.compile(r"\Amar\.?,? (?=\d\d?(?:[/.-]\d|(?:er)? [a-z]{3}))")
 def parse_date(written: str) -> date | None:
     """None unless day, month and year are all there. The day comes first wherever both orders are valid,
     and a two-digit year is the latest one no more than ten years ahead."""
+    if plain := _PLAIN.fullmatch(written):  # Nearly all are, and each request reads a record's dates again.
+        return _from_digits(list(plain.groups()))
     text = _TUESDAY.sub("", _TIME.sub("", fold(Normalised(written[:120]).text)))
     text = re.sub(r"(?<![a-z])[\doil]*\d[\doil]*(?![a-z])", lambda run: run[0].translate(_OCR_DIGITS), text)
     words = re.findall(r"\d+|[a-z]+", text)

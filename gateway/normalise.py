@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
@@ -17,6 +18,8 @@ _LOOKALIKES = str.maketrans(
 _MAY_CHANGE = regex.compile(
     r"\r\n|&#?\w{2,8};|\\u[0-9a-fA-F]{4}|\\/|\P{M}?\p{M}{1,30}(?<=\p{M})|[^\t\n -_a-~À-ÅÇ-åç-ÿ]"
 )
+# Wherever that one may match, or just after, and ten times as quick to look for.
+_UNUSUAL = re.compile(r"[^\t\n -%'-\[\]-_a-~À-ÅÇ-åç-ÿ]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\x00]")
 
 
@@ -34,6 +37,16 @@ def _plain(piece: str) -> str:
     return unicodedata.normalize("NFKC", piece).translate(_LOOKALIKES)
 
 
+def _candidates(text: str) -> Iterator[regex.Match[str]]:
+    position = 0
+    for unusual in _UNUSUAL.finditer(text):
+        # An accent goes with the letter before it.
+        for start in (unusual.start() - 1, unusual.start()):
+            if start >= position and (match := _MAY_CHANGE.match(text, start)):
+                position = match.end()
+                yield match
+
+
 class Normalised:
     """`text` has composed accents, ASCII spaces, digits, quotes and dashes, "\\n" for every line break,
     no invisible character, and HTML and JSON escapes decoded."""
@@ -43,7 +56,7 @@ class Normalised:
         # Each change as (start, end) here and (start, end) in the original. Between changes, text is copied.
         self._changes = [(0, 0, 0, 0)]
         copied = length = 0
-        for match in _MAY_CHANGE.finditer(original):
+        for match in _candidates(original):
             plain = _plain(match[0])
             if plain == match[0]:
                 continue

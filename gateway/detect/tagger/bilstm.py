@@ -22,7 +22,8 @@ from paravent.settings import DEFAULT_EMBEDDER
 # A window answers for at most _CORE tokens, and reads _MARGIN more on each side of them.
 _CORE = 256
 _MARGIN = 32
-_WINDOWS_AT_ONCE = 48
+# Words are described once for many windows. The network reads fewer together, to stay in the CPU's cache.
+_WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 48, 8
 
 
 class BiLstmTagger:
@@ -54,8 +55,10 @@ class BiLstmTagger:
         rows = np.array([distinct.setdefault(word, len(distinct)) for word in words])
         embedded = self._network.embed(describe(list(distinct), self._subwords, self._network.spelling_model))
         positions = starts[:, None] + np.arange(width + 1)
-        windows = embedded[torch.from_numpy(rows[positions[:, :-1] - starts[0]])]
-        return to_probabilities(self._network(windows, torch.from_numpy(tokens.gaps[positions])))
+        windows = torch.from_numpy(rows[positions[:, :-1] - starts[0]]).split(_WINDOWS_IN_A_PASS)
+        gaps = torch.from_numpy(tokens.gaps[positions]).split(_WINDOWS_IN_A_PASS)
+        logits = [self._network(embedded[own], between) for own, between in zip(windows, gaps, strict=True)]
+        return to_probabilities(torch.cat(logits))
 
 
 def save_network(network: Network, folder: Path, **details: Any) -> None:

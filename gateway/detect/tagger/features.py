@@ -28,18 +28,20 @@ class WordFeatures(NamedTuple):
 
 
 def describe(words: Sequence[str], subwords: Subwords, spelling: SpellingModel) -> WordFeatures:
-    lower, lower_counts = subwords.vectors([word.lower() for word in words])
-    capitalised, capitalised_counts = subwords.vectors([word.capitalize() for word in words])
+    cased: dict[str, int] = {}  # A number or a sign has one spelling.
+    rows = np.array(
+        [[cased.setdefault(one, len(cased)) for one in (w.lower(), w.capitalize())] for w in words]
+    )
+    vectors, counts = subwords.vectors(list(cased))
     with torch.no_grad():
         hints = spelling(hash_ngrams(words)).sigmoid()
     hints *= torch.tensor([word.isalpha() for word in words])[:, None]
     # A word that the vocabulary holds whole in lower case alone is seldom a name, and the other way round.
-    pieces = np.minimum(lower_counts, 5) * 6 + np.minimum(capitalised_counts, 5)
+    pieces = np.minimum(counts[rows], 5) @ (6, 1)
     forms = np.column_stack([np.array([_form(word) for word in words]), pieces])
     spellings = np.array([_spelling(word) for word in words])
-    return WordFeatures(
-        torch.cat([lower, capitalised], 1), hints, torch.from_numpy(spellings), torch.from_numpy(forms)
-    )
+    both = vectors.index_select(0, torch.from_numpy(rows.ravel())).view(len(words), -1)
+    return WordFeatures(both, hints, torch.from_numpy(spellings), torch.from_numpy(forms))
 
 
 def _form(word: str) -> tuple[int, int]:

@@ -50,4 +50,7 @@ class SpellingModel(nn.Module):
         self.head = nn.Sequential(nn.Linear(12, 64), nn.ReLU(), nn.Linear(64, len(HINTS)))
 
     def forward(self, buckets: torch.Tensor) -> torch.Tensor:
-        return self.head(self.ngrams(buckets))
+        if torch.is_grad_enabled():
+            return self.head(self.ngrams(buckets))
+        # The padding's row is zero. Adding it is several times as fast as leaving it out.
+        return self.head(nn.functional.embedding_bag(buckets, self.ngrams.weight, mode="sum"))

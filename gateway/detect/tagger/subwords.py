@@ -30,11 +30,11 @@ class Subwords:
         """The mean vector of each word's subwords, and how many subwords it has."""
         encoding = self._tokenizer.encode(list(words), is_pretokenized=True, add_special_tokens=False)
         counts = np.bincount(np.array(encoding.word_ids, dtype=np.int64), minlength=len(words))
-        ids, offsets = (
-            torch.tensor(encoding.ids, dtype=torch.long),
-            torch.from_numpy(counts.cumsum() - counts),
-        )
-        return torch.nn.functional.embedding_bag(ids, self._table, offsets), counts
+        ids = torch.from_numpy(np.array(encoding.ids, dtype=np.int64))
+        offsets = torch.from_numpy(counts.cumsum() - counts)
+        # PyTorch has a fast path for sums, and none for means.
+        sums = torch.nn.functional.embedding_bag(ids, self._table, offsets, mode="sum")
+        return sums.div_(torch.from_numpy(counts.clip(1)[:, None].astype(np.float32))), counts
 
     def whole_words(self) -> list[str]:
         """The vocabulary's entries that can open a word, in a fixed order."""
