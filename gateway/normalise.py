@@ -15,7 +15,12 @@ _LOOKALIKES = str.maketrans(
     | dict.fromkeys("\u2028\u2029\x85\x0b\x0c\r", "\n")
     | {"œ": "oe", "Œ": "OE", "æ": "ae", "Æ": "AE", "⁄": "/", "º": "°"}
 )
+# UTF-8 that some program read as Windows-1252 or Latin-1: "HÃ©lÃ¨ne" must still be found as a name.
+_AS_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xC0)}
+_TRAILING = f"[\x80-\x9f{''.join(map(chr, _AS_BYTES))}]"
+_GARBLED = re.compile(f"[ÂÃÅ]{_TRAILING}|â[€\x80]{_TRAILING}")
 _MAY_CHANGE = regex.compile(
+    f"{_GARBLED.pattern}|"
     r"\r\n|&#?\w{2,8};|\\u[0-9a-fA-F]{4}|\\/|\P{M}?\p{M}{1,30}(?<=\p{M})|[^\t\n -_a-~À-ÅÇ-åç-ÿ]"
 )
 # Wherever that one may match, or just after, and ten times as quick to look for.
@@ -27,7 +32,9 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\x00]"
 def _plain(piece: str) -> str:
     if piece == "\r\n":
         return "\n"
-    if piece.startswith("&"):
+    if _GARBLED.fullmatch(piece):
+        piece = piece.translate(_AS_BYTES).encode("latin-1").decode()
+    elif piece.startswith("&"):
         piece = html.unescape(piece)
     elif re.fullmatch(r"\\u[0-9a-fA-F]{4}", piece):
         piece = chr(int(piece[2:], 16))
@@ -49,7 +56,7 @@ def _candidates(text: str) -> Iterator[regex.Match[str]]:
 
 class Normalised:
     """`text` has composed accents, ASCII spaces, digits, quotes and dashes, "\\n" for every line break,
-    no invisible character, and HTML and JSON escapes decoded."""
+    no invisible character, and HTML escapes, JSON escapes and garbled accents decoded."""
 
     def __init__(self, original: str) -> None:
         pieces: list[str] = []

@@ -16,6 +16,8 @@ from paravent.normalise import Normalised, fold
         ("Andr&eacute;&nbsp;&#201;mile", "André Émile"),
         ("No\\u00ebl\\/x", "Noël/x"),
         ("sœur\r\nfrère\rfils", "soeur\nfrère\nfils"),
+        *(("Hélène à l’œil Âgé".encode().decode(c), "Hélène à l'oeil Âgé") for c in ("cp1252", "latin-1")),
+        ("SÃO, CHÂTEAU, Åke", "SÃO, CHÂTEAU, Åke"),
         ("R&D; AT&T", "R&D; AT&T"),
     ],
 )

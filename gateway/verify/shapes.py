@@ -8,6 +8,7 @@ from stdnum import iban, luhn
 from stdnum.fr import nir, siret, tva
 
 from paravent.dates import MONTHS
+from paravent.policies.readings import is_series
 from paravent.verify.verdict import Residue
 
 
@@ -77,14 +78,16 @@ _NOT_NAMES = frozenset(
 _MEASURES = re.compile(r"(?:mol/l|g/d?l|mmhg|glycemies?|dextros?)\W{0,4}\Z")
 
 
+def _is_readings(folded: str, start: int, end: int) -> bool:
+    return is_series(folded, start, end) or bool(_MEASURES.search(folded, max(start - 16, 0), start))
+
+
 def shaped_residues(text: str, folded: str) -> Iterator[Residue]:
     for shape in _SHAPES:
         for match in shape.pattern.finditer(folded):
             if shape.entity == "IP_ADDRESS" and not _is_ip(match[0]):
                 continue
-            if shape.entity == "PHONE" and _MEASURES.search(
-                folded, max(match.start() - 16, 0), match.start()
-            ):
+            if shape.entity == "PHONE" and _is_readings(folded, *match.span()):
                 continue
             certain = shape.proof(match[0])
             if certain or not shape.needs_proof:
