@@ -18,6 +18,7 @@ class Result(BaseModel):
     position: int = Field(description="Among the documents or files sent, from 0.")
     status: Literal["indexed", "unchanged", "quarantined", "rejected"]
     reason: str | None
+    notes: list[str] = Field(default=[], description="For a file: what was not read, removed or kept.")
 
 
 Work = Generator[Result, None, None]

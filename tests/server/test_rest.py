@@ -187,3 +187,24 @@ def test_the_audit_log_is_read_newest_first_in_pages(server):
     page = server.get("/api/v1/audit?limit=2&before=4").json()["entries"]
     assert [entry["sequence"] for entry in page] == [3, 2]
     assert server.get("/api/v1/audit?before=2").json()["entries"][0]["action"] == "key.create"
+
+
+def test_replies_made_of_inner_types_keep_their_promised_fields(server):
+    shapes = server.get("/openapi.json").json()["components"]["schemas"]
+    promised = {
+        "Finding": "start end entity kind action score source",
+        "Residue": "start end entity certain",
+        "Held": "id subject since verdict reason",
+        "HeldDocument": "id subject since verdict reason text metadata findings residues",
+        "Plan": "destroyed mentions mentioned_in",
+        "Subject": "id given_name family_name birth_date",
+    }
+    assert {name: " ".join(shapes[name]["properties"]) for name in promised} == promised
+    assert all(name.isalpha() for name in shapes)  # Two classes of one name would show their modules.
+
+
+def test_an_upload_says_what_it_removed(server):
+    form = {"subject": new_subject()["id"]}
+    for content in ("acte,note\nECG,Toux.\nEFR,Asthme.", "acte,note\nECG,Toux."):
+        reply = server.post("/api/v1/files", data=form, files={"files": ("actes.csv", content)})
+    assert reply.json()["results"][0]["notes"] == ["Parts of its earlier version removed: 1."]

@@ -28,7 +28,7 @@ router = gated_router("/api/v1", "Ingest")
 _ACCEPTED: dict[int | str, Any] = {202: {"model": Job, "description": "With wait=false: the job, queued."}}
 
 
-class Text(Closed):
+class NewDocument(Closed):
     text: str
     id: str | None = Field(None, max_length=1000, description="It replaces the document of this id.")
     metadata: dict[str, Any] = Field({})
@@ -39,8 +39,8 @@ class Options(Closed):
     wait: bool = Field(True, description="If false, answer 202 at once with a job to follow.")
 
 
-class Texts(Options):
-    documents: list[Text] = Field(min_length=1, max_length=MAX_DOCUMENTS)
+class NewDocuments(Options):
+    documents: list[NewDocument] = Field(min_length=1, max_length=MAX_DOCUMENTS)
     subject: Annotated[list[IdentityOrId], Field(max_length=20), one_or_list(IdentityOrId)] | None = Field(
         None, description="With a list, one copy is stored for each."
     )
@@ -61,7 +61,7 @@ def _form_body() -> dict[str, Any]:
 
 
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
-def ingest_documents(body: Texts, context: AsCaller, request: Request, response: Response) -> Job:
+def ingest_documents(body: NewDocuments, context: AsCaller, request: Request, response: Response) -> Job:
     """A bad document is rejected, and the rest go on."""
     subjects = [each.subject() for each in body.subject or ()]
     if not subjects and not body.reference:
@@ -74,7 +74,8 @@ def ingest_documents(body: Texts, context: AsCaller, request: Request, response:
 
 @router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_form_body()))
 async def ingest_files(context: AsCaller, request: Request, response: Response) -> Job:
-    """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name."""
+    """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name, but a
+    table or a batch that names its own subjects is added to it."""
     form = await read_form(request)
     options, sources = _options(form), await _sources(form)
     batch = await run_sync(lambda: Batch(context, options.subjects(), reference=options.reference))
@@ -108,7 +109,7 @@ def _while_allowed(authenticator: Authenticator, credential: Credential, work: W
 def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:
     for position, result in enumerate(batch.files(entries)):
         status: Any = "quarantined" if result.status == "held" else result.status
-        yield Result(position=position, status=status, reason=result.reason)
+        yield Result(position=position, status=status, reason=result.reason, notes=result.notes)
 
 
 def _options(form: FormData) -> Upload:

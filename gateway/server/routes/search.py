@@ -18,7 +18,7 @@ from paravent.services.search import search as search_records
 router = gated_router("/api/v1", "Text and questions")
 
 
-class Text(Closed):
+class ClearText(Closed):
     text: str
     subject: IdentityOrId | None = Field(None, description="Also hide these values. No record is read.")
 
@@ -49,7 +49,7 @@ class Answer(BaseModel):
 
 
 @router.post("/anonymize", openapi_extra=needs("search"))
-def anonymize(body: Text, context: AsCaller) -> Pseudonymised:
+def anonymize(body: ClearText, context: AsCaller) -> Pseudonymised:
     """Nothing is stored, so the aliases have no way back."""
     result = passing_text.anonymize(context, body.text, body.subject.subject() if body.subject else None)
     return Pseudonymised(text=result.text, findings=result.findings, report=result.report)
