@@ -111,6 +111,14 @@ class AuditLog:
                 return
             page = query.where(ENTRIES.c.sequence > rows[-1].sequence)
 
+    def latest(self, limit: int, before: int | None = None) -> list[Entry]:
+        """Newest first."""
+        query = select(ENTRIES).order_by(ENTRIES.c.sequence.desc()).limit(limit)
+        if before is not None:
+            query = query.where(ENTRIES.c.sequence < before)
+        with self._database.read() as connection:
+            return [Entry(*row) for row in connection.execute(query)]
+
     def verify(self, checkpoints: Iterable[Checkpoint] = ()) -> Checkpoint:
         """Returns the head. A log cut after the last of `checkpoints` still passes: keep a recent one."""
         expected = sorted(checkpoints, reverse=True)

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, open_gateway, print_json, say
-from paravent.cli.operating import read_small
-from paravent.cli.receipt import _own_key
+from paravent.cli.common import Data, Json, PolicyName, print_json, say
+from paravent.cli.operating import open_context, read_small, signing_store
 
 app = typer.Typer(help="Write the DPO's signed audit file, or verify one.", rich_markup_mode=None)
 
@@ -30,15 +29,15 @@ def dossier(
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
+    from paravent.services.dossier import write_dossier
+
     if context.invoked_subcommand is not None:  # The flags may come before the subcommand too.
         context.default_map = {context.invoked_subcommand: {"data": data, "as_json": as_json}}
         return
     if out is None:
         raise typer.BadParameter("give the folder to write to.", param_hint="--out")
-    with open_gateway(data, policy, "cohort", "reidentify") as gateway:
-        signed = gateway.risk.dossier(
-            out, language=language.lower(), organisation=organisation, evaluation=evaluation
-        )
+    with open_context(data, policy, "cohort", "reidentify") as opened:
+        signed = write_dossier(opened, out, language.lower(), organisation, evaluation)
     if as_json:
         print_json(signed)
     say(f"Wrote {out / 'dossier.html'} and the signed {out / 'dossier.json'}.")
@@ -58,7 +57,11 @@ def verify(
     """Check that neither the JSON nor the page was edited after signing."""
     from paravent.evidence.dossier.signed import verify_dossier
 
-    signed = verify_dossier(path, read_small(public_key) if public_key else _own_key(data))
+    if public_key:
+        signed = verify_dossier(path, read_small(public_key))
+    else:
+        with signing_store(data) as store:
+            signed = verify_dossier(path, store.public_key)
     if as_json:
         print_json({"valid": True, "date": signed["date"], "signing_key": signed["signing_key"]})
     else:

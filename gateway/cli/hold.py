@@ -47,7 +47,7 @@ def release(
     subject: OneSubject,
     reason: Reason,
     hold_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Which hold, if the subject has several.")
+        str | None, typer.Argument(metavar="ID", help="Which hold, if the subject has several.")
     ] = None,
     data: Data = None,
     policy: PolicyName = None,

@@ -1,4 +1,4 @@
-"""What the operator's commands share: erase, export, receipt, audit and store."""
+"""What the operator's commands share: their flags, and reading and writing receipts."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -14,6 +14,7 @@ from paravent.errors import InputError
 if TYPE_CHECKING:
     from paravent.audit.receipt import Receipt
     from paravent.services.context import Context
+    from paravent.store.store import Store
 
 OneSubject = Annotated[str, typer.Option("--subject", metavar="ID", help="The subject's id.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. The audit log records it.")]
@@ -26,6 +27,20 @@ _MAX_FILE_BYTES = 2**20
 def open_context(data: Path | None, policy: str | None, *permissions: str) -> Iterator["Context"]:
     with open_gateway(data, policy, *permissions) as gateway:
         yield gateway._context
+
+
+@contextmanager
+def signing_store(data: Path | None) -> Iterator["Store"]:
+    """For checking a signature when no public key was given."""
+    from paravent.store.creation import NoStoreError
+
+    try:
+        with open_context(data, None) as context:
+            yield context.store
+    except NoStoreError:
+        raise InputError(
+            "There is no store here to take the key from. Pass the operator's with --public-key."
+        ) from None
 
 
 def prepare(folder: Path) -> None:

@@ -14,6 +14,7 @@ from paravent.cli.operating import (
     read_receipt,
     read_small,
     save_receipt,
+    signing_store,
 )
 
 app = typer.Typer(
@@ -34,7 +35,12 @@ def verify(
     """Check a receipt's signature and, with --subject and the .salt file beside it, whom it is about."""
     receipt = read_receipt(file)
     salt = read_small(file.with_suffix(".salt")).decode(errors="replace") if subject is not None else None
-    receipt.verify(read_small(public_key) if public_key else _own_key(data), subject, salt)
+    if public_key:
+        receipt.verify(read_small(public_key), subject, salt)
+    else:
+        with signing_store(data) as store:
+            receipt.verify(store.public_key, subject, salt)
+            store.receipts.require_standing(receipt.id)
     if as_json:
         print_json({"valid": True, "subject_checked": subject is not None, "receipt": receipt.to_dict()})
         return
@@ -86,16 +92,3 @@ def issue(
         issued = receipt(context, receipt_id)
     prepare(out)
     save_receipt(issued, out, as_json)
-
-
-def _own_key(data: Path | None) -> str:
-    from paravent.errors import InputError
-    from paravent.store.creation import NoStoreError
-
-    try:
-        with open_context(data, None) as context:
-            return context.store.public_key
-    except NoStoreError:
-        raise InputError(
-            "There is no store here to take the key from. Pass the operator's with --public-key."
-        ) from None

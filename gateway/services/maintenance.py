@@ -1,11 +1,11 @@
-"""Backup, restore, key rotation, and checking the audit log."""
+"""Backup, restore, key rotation, and reading the audit log and its receipts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from paravent.audit.log import Checkpoint
+from paravent.audit.log import Checkpoint, Entry
 from paravent.audit.receipt import Receipt, checkpoint_of
 from paravent.caller import Caller
 from paravent.services.context import Context
@@ -62,8 +62,14 @@ def verify_audit(
         receipt.verify(store.public_key)
     head = verification.verify_audit(store, [*heads, *map(checkpoint_of, receipts)])
     for receipt in receipts:
-        store.receipts.issue(receipt.id).verify(store.public_key)  # It may have become void since.
+        store.receipts.require_standing(receipt.id)
     return head
+
+
+def latest_entries(context: Context, limit: int, before: int | None = None) -> list[Entry]:
+    """Newest first, with their details still sealed."""
+    require_whole_store(context.caller, "audit")
+    return context.store.audit.latest(limit, before)
 
 
 def receipts(context: Context) -> Iterator[Receipt]:

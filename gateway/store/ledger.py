@@ -1,4 +1,4 @@
-"""What a restore must never undo: erasures, legal holds and readmissions, in a file that only grows.
+"""What no restore may undo, in a file that only grows: erasures, legal holds, readmissions, revoked keys.
 
 A line is: format, kind, tag, time, the sealed body, and the hash of the ledger so far.
 """

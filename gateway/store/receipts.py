@@ -73,6 +73,15 @@ class Receipts:
             raise InputError("This store has no receipt with this id. `paravent receipt list` shows them.")
         return self._issue(entry, self._retirements(), subject_id)
 
+    def require_standing(self, receipt_id: str) -> None:
+        """For a receipt that was handed out: its signature holds whatever has become of the store since."""
+        if self._find(receipt_id) is None:
+            raise IntegrityError(
+                "The receipt is genuine, but the audit log has lost it, and a restore may have undone its "
+                "erasure. Ask for the erasure to be done again."
+            )
+        self.issue(receipt_id).verify(self._keystore.keys.signer.public.pem)
+
     def latest(self, tag: str) -> str:
         """The id of the record's last receipt that is not void."""
         facts = map(self._facts, self._audit.entries(with_receipt=True, tag=tag))

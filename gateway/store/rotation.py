@@ -19,6 +19,10 @@ from paravent.store.session import Session
 from paravent.store.store import Store
 
 _PAGE = 500
+_DAMAGED = (
+    "Some records are damaged, so the old keys were kept. `paravent store backup` lists them: "
+    "restore or erase them, then rotate again."
+)
 
 
 def rotate(store: Store, backup: Path, operator: str) -> Receipt:
@@ -31,11 +35,8 @@ def rotate(store: Store, backup: Path, operator: str) -> Receipt:
         store.receipts.sweep()
         old, wrapped = _begin_epoch(store)
         scanned = parts.keys.purge([marker_of(old.wrapped_secret)])
-        if damaged := write_backup(store, backup).damaged:
-            raise IntegrityError(
-                f"Documents of {len(damaged)} subjects are damaged, so the old keys were kept. "
-                "`paravent store backup` lists them: restore or erase them, then rotate again."
-            )
+        if write_backup(store, backup).damaged:
+            raise IntegrityError(_DAMAGED)
         versions = parts.master.count_versions(store_id)
         parts.master.retire_before(store_id, wrapped)
         if parts.master.count_versions(store_id) != 1:
@@ -78,8 +79,11 @@ def _begin_epoch(store: Store) -> tuple[Any, str]:
         while page := session.connection.execute(
             select(RECORDS).where(RECORDS.c.tag > after).order_by(RECORDS.c.tag).limit(_PAGE)
         ).all():
-            for record in page:
-                _rewrap(session, record, new)
+            try:
+                for record in page:
+                    _rewrap(session, record, new)
+            except IntegrityError:
+                raise IntegrityError(_DAMAGED) from None
             after = page[-1].tag
         store_secret = new.key.seal("store key", old.key.open("store key", session.state.wrapped_secret))
         values = {"epoch": new.number, "wrapped_epoch": wrapped, "wrapped_secret": store_secret}

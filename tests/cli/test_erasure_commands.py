@@ -91,12 +91,21 @@ def test_a_restore_without_the_ledger_voids_the_receipts_of_the_erasures_that_it
     ran = paravent("store", "restore", "monday.backup", "--ledger-lost")
     assert (ran.out.split(), subjects()) == ([undone, "subject", ODILE.id], {ODILE.id, YANN.id})
     assert_refused(paravent("audit", "verify", "--receipt", handed_over), "is void")
-    assert_refused(paravent("receipt", "verify", paravent("receipt", "issue", undone).out.strip()), "is void")
+    assert_refused(paravent("receipt", "verify", handed_over), "is void")
+    assert json.loads(paravent("receipt", "issue", undone, "--json").out)["void"]
 
     assert paravent("erase", *HER).status == paravent("store", "rotate").status == 0
     receipts = json.loads(paravent("receipt", "list", "--json").out)
     assert [one["void"] for one in receipts] == [False, True, False, False]
     assert [bool(one["backups_unreadable_at"]) for one in receipts] == [True, False, True, True]
+
+
+def test_a_receipt_that_a_restored_store_has_lost_is_refused_there(paravent):
+    paravent("store", "backup", "monday.backup")
+    handed_over = paravent("erase", *HER).out.strip()
+    shutil.rmtree("data")
+    assert paravent("store", "restore", "monday.backup", "--ledger-lost").status == 0
+    assert_refused(paravent("receipt", "verify", handed_over), "may have undone")
 
 
 def test_a_mistyped_request_erases_nothing(paravent):

@@ -8,6 +8,7 @@ from paravent.settings import Settings
 from paravent.store.backup import back_up
 from paravent.store.holds import Hold
 from paravent.store.restore import restore
+from paravent.store.rotation import rotate
 from paravent.store.schema import ALIASES, RECORDS
 from paravent.store.verification import verify_audit
 from tests.store.helpers import (
@@ -102,6 +103,8 @@ def test_a_backup_lists_a_subject_whose_aliases_or_key_are_damaged(local, file):
         hers.update_aliases(lambda _: b"table")
         damage(store, hers, ALIASES.c.sealed), damage(store, his, RECORDS.c.wrapped_key)
         assert sorted(back_up(store, file).damaged) == [ODILE.id, f"tag {his.tag}"]
+        with one_line(IntegrityError, "old keys were kept. `paravent store backup` lists them"):
+            rotate(store, file.with_name("fresh"), "admin")
 
 
 def test_a_backup_moves_a_store_from_sqlite_to_postgresql(local, postgres, file):

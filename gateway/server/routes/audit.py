@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from paravent.errors import IntegrityError
 from paravent.server.gate import ANY_CREDENTIAL, AsCaller, gated_router, needs
 from paravent.services import maintenance
-from paravent.services.audit_trail import latest_entries
 from paravent.services.permissions import require_whole_store
 
 router = gated_router("/api/v1", "Audit")
@@ -50,7 +49,7 @@ def audit_entries(
     context: AsCaller, limit: Limit = 100, before: Annotated[int | None, Query(ge=1, lt=2**63)] = None
 ) -> Entries:
     """Newest first. For the next page, set `before` to the last sequence."""
-    entries = latest_entries(context, limit, before)
+    entries = maintenance.latest_entries(context, limit, before)
     return Entries(entries=[Entry.model_validate(entry, from_attributes=True) for entry in entries])
 
 
