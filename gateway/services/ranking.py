@@ -19,6 +19,7 @@ class Query:
     vector: np.ndarray
     words: str | None = None  # None ranks by meaning alone.
     aliases: Collection[str] = ()  # Those worth looking for in the first record.
+    frequent: Collection[str] = ()  # Those of the words that count for less.
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,7 @@ def best_hits(records: Sequence[Record], query: Query, k: int, where: Where | No
     scores = np.concatenate([document.vectors @ query.vector for _, document in places])
     if query.words is not None:
         others = [document for _, document in places[len(opened[0]) :]]
-        scores = (scores + matches(query.words, query.aliases, opened[0], others)) / 2
+        scores = (scores + matches(query.words, query.aliases, opened[0], others, query.frequent)) / 2
     firsts = np.cumsum([0, *(len(document.chunks) for _, document in places)])
     hits = []
     for row in np.argsort(-scores, kind="stable")[:k]:

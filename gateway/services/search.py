@@ -13,6 +13,7 @@ from paravent.names import full_name
 from paravent.pseudonymiser import Scope
 from paravent.services.cohort_search import Cohort, cohort_hits
 from paravent.services.context import Context
+from paravent.services.lexical import frequent_words
 from paravent.services.ranking import Hit, Query, Where, best_hits
 from paravent.services.routing import route
 from paravent.store.record import Record
@@ -52,7 +53,8 @@ def search(
         if record is None:
             hits = cohort_hits(context, cohort, Query(vector), k, where, reference)
         else:
-            query = Query(vector, guarded, _telling_aliases(context, guarded, scope))
+            frequent = frequent_words(guarded, context.models.embedder.count_tokens)
+            query = Query(vector, guarded, _telling_aliases(context, guarded, scope), frequent)
             also = [context.store.reference()] if reference and record.subject else []
             hits = best_hits([record, *also], query, k, where)
     finally:

@@ -92,6 +92,20 @@ def test_a_letter_alone_is_a_word_and_an_elided_one_is_not():
     assert found[0] < found[1]
 
 
+@pytest.mark.parametrize("asked", ["hépatite A ?", "vaccin hepatite a"])
+def test_a_letter_that_is_also_an_empty_word_counts_after_the_word_that_it_qualifies(asked):
+    chunks = "L'hépatite a guéri, hépatite B.", "Hépatite A guérie, hépatite B."
+    found = lexical.matches(asked, [], [document("d", *chunks)], [])
+    assert found[0] < found[1]
+
+
+def test_a_word_that_is_frequent_in_french_counts_for_less_than_a_rare_one(ward):
+    question = "Premier EDSS ?"
+    frequent = lexical.frequent_words(question, ward._context.models.embedder.count_tokens)
+    found = lexical.matches(question, [], [document("d", "Premier contact.", "EDSS stable.")], [], frequent)
+    assert frequent == ["premier"] and found[0] < found[1]
+
+
 def test_an_alias_matches_in_its_own_record_alone_and_its_label_is_no_word():
     own, other = document("a", "[PERSONNE_002]", "[PERSONNE_003]"), document("b", "[PERSONNE_002]")
     found = lexical.matches("une personne, [PERSONNE_002]", ["PERSONNE_002"], [own], [other])
