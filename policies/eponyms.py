@@ -27,7 +27,7 @@ _PERSONAL = (
     "contracture|tenosynovite|tendinite|granulomatose|macroglobulinemie|polyglobulie|nephropathie|"
     "neurofibromatose|noyau|trou|sinus|veine|artere|nerf|muscle|bandelette|anneau|cercle|quadrilatere|repere|"
     "neuropathie|borreliose|clairance|poche|recessus|interligne|articulation|abces|"
-    "deficit|rapport|lampe|pomme|pied|talon|fievre|danse|feu|bouton|neurofibromatose"
+    "deficit|rapport|lampe|pomme|pied|talon|fievre|danse|feu|bouton|vis|clou|fixateur|ecarteur|trocart|curette"
 )
 _GRADE = r"(?:(?:[a-e]|[ivx]{1,4}[a-c]?|\d[a-c]?)\s)?"
 _ADJECTIVE = r"(?:[a-z]{2,20}(?:ique|aire|ale?|ive?|euse|eux|ien|ienne|ee?|ante?)s?\s{1,3})?"

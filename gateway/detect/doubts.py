@@ -20,6 +20,11 @@ _INTRODUCED = re.compile(
     r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
     r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
 )
+# What belongs to a patient, or happens to one.
+_OF_SOMEONE = re.compile(
+    r"\b(?:dossier|bilan|bio|creat|inr|traitement|ttt|ordonnance|antecedent|atcd|allergie|resultat|cr|rendu|"
+    r"courrier|entree|sortie|transfert|chambre|famille|poids|tension|scanner|irm|ecg|rdv|avis)s? d(?:e |')\Z"
+)
 _DOSED = re.compile(
     r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|"
     r"g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
@@ -30,7 +35,7 @@ _CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
     r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
 )
-_SURE, _VERY_SURE = 0.8, 0.97
+_LIKELY, _SURE, _VERY_SURE = 0.5, 0.8, 0.97
 
 
 def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
@@ -182,4 +187,6 @@ def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:
         return False
     if not _INTRODUCED.search(before):
         return span.score >= _VERY_SURE and not is_everyday(words[0])
-    return span.score >= (_VERY_SURE if is_everyday(words[0]) else _SURE)
+    if is_everyday(words[0]):
+        return span.score >= _VERY_SURE
+    return span.score >= (_LIKELY if _OF_SOMEONE.search(before) else _SURE)

@@ -50,13 +50,14 @@ def _rule_analyser() -> "RuleAnalyser":
 @cache
 def rules_version() -> str:
     """A digest of the rules and word lists, so that no change to them goes unnoticed."""
-    here, lists = Path(__file__).parent, Path(eponyms.__file__)
+    here, shared = Path(__file__).parent, Path(eponyms.__file__).parent
     files = [
         *here.glob("*.py"),
         *here.glob("patterns/*.py"),
         *here.glob("readers/*.py"),
-        lists,
-        *lists.parent.glob("words/*.txt"),
+        shared / "eponyms.py",
+        shared / "readings.py",
+        *shared.glob("words/*.txt"),
     ]
     digest = hashlib.sha256()
     for file in sorted(files, key=lambda file: (file.parent.name, file.name)):

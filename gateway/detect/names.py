@@ -7,7 +7,15 @@ from typing import NamedTuple
 from paravent.detect.page import Page
 from paravent.detect.phrases import phrases
 from paravent.detect.rule import Extent
-from paravent.detect.vocabulary import ORDINARY, PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.detect.vocabulary import (
+    FIELD_HEADS,
+    ORDINARY,
+    PARTICLES,
+    TITLES,
+    is_common,
+    is_everyday,
+    is_given,
+)
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 from paravent.policies.words import word_list
 
@@ -25,10 +33,6 @@ _DIRECTIONS = frozenset(
     phrases(
         "europeen, americain, general, generale, prive, privee, regional, universitaire, hospitalier, medical"
     )
-)
-# Surnames too, but after a whole name they open a role or a field.
-_FIELD_HEADS = frozenset(
-    phrases("chef, cadre, garde, chambre, centre, ville, page, bureau, salle, lit, porte, note, bloc, fait")
 )
 
 
@@ -98,7 +102,7 @@ def _continues(page: Page, taken: list[Word], word: Word) -> bool:
         unfinished = all(earlier.initials or is_given(earlier.folded) for earlier in names)
         labelled = page.folded[word.end : word.end + 3].lstrip().startswith(":")
         unfinished = unfinished and (len(names) < 2 or names[-1].initials)
-        unfinished = unfinished and word.folded not in _FIELD_HEADS
+        unfinished = unfinished and word.folded not in FIELD_HEADS
         inverted = len(names) == 1 and is_given(word.folded) and not _opens_name(page, word)
         return "," not in word.gap and not labelled and (unfinished or inverted)
     if "," in word.gap:
@@ -152,7 +156,7 @@ def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
         return False
     if is_common(word.folded) or word.folded.startswith(("c'", "j'", "qu'", "s'")):
         return word.folded in PARTICLES
-    if word.folded in _FIELD_HEADS and not all(
+    if word.folded in FIELD_HEADS and not all(
         earlier.initials or is_given(earlier.folded) for earlier in taken
     ):
         return False
@@ -209,4 +213,4 @@ def town(page: Page, start: int, end: int) -> Extent | None:
         return None
     written = page.folded[slice(*extent)]
     medical = is_eponymous_name(written) and page.before(extent[0], 4) == " en "
-    return None if len(written) < 2 or written in _FIELD_HEADS or medical else extent
+    return None if len(written) < 2 or written in FIELD_HEADS or medical else extent

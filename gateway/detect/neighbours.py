@@ -19,10 +19,18 @@ _DOOR = re.compile(
     r"|rez-de-chaussee|rdc)(?: gauche| droite)?)"
 )
 _NEXT_NAME = re.compile(r",\s{1,2}|\set\s| ?[/;&] ?| - ")
+_SEVERAL = re.compile(
+    r"\b(?:(?:drs|prs|mmes|mm|docteurs|messieurs|mesdames)\b[^\n]{1,60}|"
+    r"(?:operateurs|chirurgiens|anesthesistes|internes|medecins|presents|excuses|participants)"
+    r" ?:[^\n.;:]{1,60})\Z"
+)
 _INITIAL = re.compile(r"[A-Z]\.")
 _FORMER = re.compile(r"\b(?:ancien|ancienne|ex)[ -]\Z")
 _REST_OF_CLAUSE = re.compile(CLAUSE)
 _RECORD_NUMBER = re.compile(r" ?[|;] ?(\d{5,20})(?![\d.,/])")
+_PHONE = re.compile(r"[ :,(-]{1,4}(0[1-9](?: \d\d){4})(?! ?\d)")
+_DEPARTMENT = re.compile(r" \((0[1-9]|[1-8]\d|9[0-5]|2[ab]|97[1-6])\)")
+_CALLED = ("PERSON", "HOSPITAL", "ORGANIZATION", "ADDRESS", "LOCATION")
 _LONGEST_LIST = 8
 
 
@@ -35,6 +43,11 @@ def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
             code = _POSTCODE.match(page.cased, end)
             if code and not has_unit(page, code.end()):
                 yield Span(*code.span(1), "POSTCODE", GUESSED, "rules")
+        if entity == "LOCATION" and (department := _DEPARTMENT.match(page.folded, end)):
+            yield Span(*department.span(1), "POSTCODE", GUESSED, "rules")
+        # After a name, what could pass for a series of readings is a phone.
+        if entity in _CALLED and (phone := _PHONE.match(page.folded, end)):
+            yield Span(*phone.span(1), "PHONE", GUESSED, "rules")
         if entity == "ADDRESS":
             if door := _DOOR.match(page.folded, end):
                 yield Span(*door.span(1), "ADDRESS", GUESSED, "rules")
@@ -55,9 +68,7 @@ def _whole_trait(span: Span, page: Page) -> Span:
 
 
 def _listed_names(page: Page, position: int) -> Iterator[Extent]:
-    plural = re.search(
-        r"\b(?:drs|prs|mmes|mm|docteurs|messieurs|mesdames)\b[^\n]{1,60}\Z", page.before(position, 70)
-    )
+    plural = _SEVERAL.search(page.before(position, 70))
     for _ in range(_LONGEST_LIST):
         if not (gap := _NEXT_NAME.match(page.cased, position)):
             return

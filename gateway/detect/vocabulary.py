@@ -23,6 +23,10 @@ TITLES = frozenset(
         "professeure, maitre, doctor, professor, sir"
     )
 )
+# Surnames too, but after a whole name they open a role or a field.
+FIELD_HEADS = frozenset(
+    phrases("chef, cadre, garde, chambre, centre, ville, page, bureau, salle, lit, porte, note, bloc, fait")
+)
 
 _DRUG_ENDING = re.compile(
     r"(?:cilline?|[mc]ycine?|micine?|oxacine?|cycline|azole|[aio]lol|pril|sartan|statine?|dipine|parine?|"

@@ -95,6 +95,8 @@ def test_the_tagger_finds_a_name_that_nothing_announces():
     ("Leucocytes 11200.", "11200", "POSTCODE", None),
     ("Appeler le 15.", "15", "DATE", None),
     ("Voir B24-3391 demain.", "3391", "OTHER_ID", "B24-3391"),
+    ("le bilan de kerjean", "kerjean", "PERSON", "kerjean"),
+    ("deux virgule six", "virgule", "PERSON", None),
     ("Il a 67 ans.", "67 ans", "AGE", None),
     ("Il va à Trézien.", "Trézien", "LOCATION", "Trézien"),
 ])  # fmt: skip

@@ -20,6 +20,12 @@ NAMES = [
     "Réf. : [PB/cl](PERSON), tapé par [mg](PERSON).",
     "Le Dr [Tanguy](PERSON) opère. [Tanguy](PERSON) reverra la cicatrice ; compte [etanguy](PERSON).",
     "Mme [Horton](PERSON) a une maladie de Horton.",
+    "Prévenir [Meunier](PERSON), puis en parler à [Renard](PERSON) ; les époux [Gros](PERSON) attendent.",
+    "Chirurgiens : [ROUGE](PERSON) / [VERT](PERSON). Instrumentiste : [Cerise](PERSON).",
+    "vient avec sa belle fille [claire](PERSON), bébé rose, urines claires",
+    "sexe f prenom [rose](PERSON)",
+    "transfert de [lecoq henri](PERSON) ce soir, merci de prévenir [odette](PERSON)",
+    "ch 5 [mouton](PERSON) : à jeun\n[lecornu](PERSON) ch 6 a vomi\ninstallé ch 7, foley ch 16",
 ]
 CONTACTS = [
     "Tél [06.39.98.12.45](PHONE) / [02-61-91-00-12](PHONE) / [+32 470 12 34 56](PHONE)",
@@ -28,6 +34,9 @@ CONTACTS = [
     "Son numéro c'est le [zéro un quatre-vingt-dix-neuf zéro zéro douze treize](PHONE), merci.",
     "Commandé chez [pharmacie.example](URL).",
     "Ligne ouverte : [06 39 98 12 45](PHONE) 24h/24.",
+    "Fille : [06 08 11 09 07](PHONE). Dr [Lam](PERSON) [06 07 09 08 11](PHONE).",
+    "Ligne du service [06 08 11 09 07](PHONE)",
+    "Nycturie [06 01 02 03 04](PHONE), mictions [06 39 98 12 45](PHONE).",
     "Call [(555) 010-4477](PHONE).",
     "Écrire à [marie_l@exemple.org](EMAIL).\nCordialement",
     "[j.dupont (at) exemple.fr](EMAIL) ; [p.durand @ exemple . fr](EMAIL)",
@@ -58,6 +67,7 @@ DATES = [
     "Appendicectomie en [1987](DATE), rechute en [03/2019](DATE), contrôle [mi-octobre](DATE).",
     "Née le [premier janvier deux mille un](BIRTH_DATE), revue le [trente et un mai](DATE).",
     "DDN [l4/O7/l952](BIRTH_DATE), soit le [14 juillet 1952](BIRTH_DATE).",
+    "Greffée en [97](DATE), revue le [6](DATE), puis [lun. 3 juin](DATE) ; revue le 3e jour, lame en 75.",
     "Seen on [Jan 5, 2023](DATE) and on the [3rd of March](DATE).",
     "Patient de [93 ans](AGE), sa femme a [quatre-vingt-onze ans](AGE), son frère 89 ans.",
 ]
@@ -68,6 +78,7 @@ PLACES = [
     "[Loudéac](LOCATION), le [3 mars 2024](DATE)",
     "Elle vit à [Trémargat](LOCATION) ([22110](POSTCODE)).",
     "Transféré du [CH de Lannion](HOSPITAL) vers l'Hôpital [Georges Pompidou](HOSPITAL).",
+    "Il habite à [Guer](LOCATION) ([56](POSTCODE)).",
     "Il travaille chez [Kerbois](ORGANIZATION) ; la [SARL Batipro](ORGANIZATION) conteste.",
 ]
 MARKUP = [
@@ -87,6 +98,8 @@ MEDICINE = [
     "Insuline 12-10-14 UI, Lévothyrox 1-0-0, Stalevo 100/25/200, 1/2 cp, fracture au 1/3 distal.",
     "AV 08/10, MMSE 24/30, EVA 07/10, Apgar 10/10/10, poids 1950 g, SpO2 95 %, 102 kg.",
     "Le Docteur recommande un stent, lot 3041872. Hépatite B. Guérison complète.",
+    "Mictions par nuit : 04 02 03 05 02. Seuils 05 15 20 40 65 dB.",
+    "Porteuse d'un Gilbert, vis de Herbert, bas Sigvaris.",
     "Na 138 140 141 139 137",
     "08:30 06 6246 77 36 96 0 3 341 0 2 381 112",
     "Madame, Monsieur, M. tuberculosis et E. coli sont absents. Taille 1,72 m. Poids stable.",
@@ -109,6 +122,12 @@ def test_hides_the_marked_spans_and_nothing_else(sentence):
     "Dépression. [Elle a été témoin dans le procès du laboratoire](DESCRIPTION).",
     "Il [habite le presbytère du hameau](DESCRIPTION), avec une aide.",
     "Asthme ancien. [Son accident a été raconté dans la presse locale](DESCRIPTION). Sous Ventoline.",
+    "Phobie depuis [le déraillement du train](DESCRIPTION).",
+    "Il souffre de cauchemars depuis [le braquage de sa banque](DESCRIPTION).",
+    "[Elle a publié un récit de voyage](DESCRIPTION) et consulte pour une migraine.",
+    "- [A fait dix ans de prison](DESCRIPTION)\n- Hépatite C guérie",
+    "Asthme ancien\n[Naufrage de son voilier](DESCRIPTION)\nSous Ventoline",
+    "C'est la [belle-fille du préfet](DESCRIPTION), sans idées d'homicide.",
 ])  # fmt: skip
 def test_strict_also_hides_what_singles_a_person_out(sentence):
     assert read(sentence, detector("strict")) == sentence

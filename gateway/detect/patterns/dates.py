@@ -2,7 +2,7 @@
 
 from paravent.dates import MONTHS
 from paravent.detect.measures import without_unit
-from paravent.detect.phrases import any_of, phrases
+from paravent.detect.phrases import any_of, combined, phrases
 from paravent.detect.pieces import AT_NUMBER, END, NUMBER_END, START, TO_VALUE
 from paravent.detect.readers.dates import (
     ANY_DAY,
@@ -19,6 +19,7 @@ from paravent.detect.readers.dates import (
     read_day_and_month,
     read_full,
     read_month_and_year,
+    read_short_year,
     read_year,
 )
 from paravent.detect.rule import GUESSED, Rule
@@ -32,6 +33,11 @@ _MISREAD_MONTHS = [month.replace("m", "rn") for month in MONTHS if "m" in month]
 BIRTH_LABELS = phrases(
     "date de naissance, date naissance, ddn, dn, naissance, ne "
     "le, nee le, ne e le, dob, date of birth, birth date, birthday"
+)
+_ON_A_DAY = combined(
+    "revu, revue, revoir, vu, vue, prevu, prevue, sort, sorti, sortie, entre, entree, admis, admise, "
+    "opere, operee, rdv, rendez vous, revient, viendra, decede, decedee",
+    "le",
 )
 _OLD = (
     rf"(?:9\d|1[01]\d|quatre[\s-]vingts?[\s-](?:{TEENS})|"
@@ -117,6 +123,22 @@ RULES = (
         phrases("sa, son, her, his"),
     ),
     Rule("AGE", "", phrases("nonagenaire, centenaire, nonagenarian, centenarian"), with_cue=True),
+    # A day without its month: "revue le 6".
+    Rule(
+        "DATE",
+        rf" (?P<v>{DAY})(?![\da-z°]|[.,/:-]\d| ?(?:e|eme|er|h|j|jours?)\b| \d)",
+        _ON_A_DAY,
+        score=GUESSED,
+        read=without_unit,
+    ),
+    # A year in two figures: "opéré en 98".
+    Rule(
+        "DATE",
+        r" (?P<v>[6-9]\d)(?=[,.;)]?(?:\n|\Z)|[,.;)] | (?:et|puis|pour|par|a) [a-z])",
+        phrases("en, depuis"),
+        score=GUESSED,
+        read=read_short_year,
+    ),
     # A feast with its year is a day.
     Rule(
         "DATE",

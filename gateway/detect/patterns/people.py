@@ -11,9 +11,13 @@ from paravent.detect.readers.people import (
     read_around_given,
     read_before_age,
     read_before_cue,
+    read_before_room,
+    read_called,
+    read_given_after_relative,
     read_initials,
     read_login,
     read_spaced_letters,
+    read_uncommon,
 )
 from paravent.detect.rule import GUESSED, LABELLED, Rule
 from paravent.detect.vocabulary import GIVEN
@@ -26,7 +30,8 @@ _LONG_TITLES = phrases(
 )
 # These are also plain words, so the name needs its capital.
 _OTHER_TITLES = phrases(
-    "professeure, professeurs, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts"
+    "professeure, professeurs, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts, "
+    "les epoux, des epoux, aux epoux"
 )
 _SHORT_TITLES = phrases("m, mm, me, ms, pr, prs")
 NAME_LABELS = (
@@ -50,10 +55,11 @@ ROLE_LABELS = phrases(
     "locataire, bailleur, victime, temoin, conducteur, demandeur, "
     "medecin, medecin traitant, medecin referent, medecin "
     "responsable, medecin prescripteur, prescripteur, operateur, "
-    "operateurs, chirurgien, anesthesiste, aide, aide "
+    "operateurs, chirurgien, chirurgiens, anesthesiste, anesthesistes, medecins, excuses, aide, aide "
     "operatoire, interne, internes, externe, senior, radiologue, "
     "biologiste, pathologiste, infirmier, infirmiere, ide, "
-    "iade, ibode, cadre, cadre de sante, sage femme, kine, "
+    "iade, ibode, instrumentiste, manipulateur, manipulatrice, preleveur, interprete, "
+    "cadre, cadre de sante, sage femme, kine, "
     "kinesitherapeute, psychologue, dieteticienne, assistante "
     "sociale, secretaire, chef de service, chef de clinique, "
     "praticien, responsable, referent, correspondant, "
@@ -85,13 +91,19 @@ _RELATIVES = phrases(
     "fils, fille, filles, pere, mere, papa, maman, frere, "
     "soeur, epoux, mari, femme, conjoint, conjointe, compagnon, "
     "compagne, concubin, concubine, oncle, tante, neveu, niece, "
-    "cousin, cousine, gendre, ami, amie, voisin, voisine, "
+    "cousin, cousine, gendre, bru, filleul, filleule, parrain, marraine, ami, amie, voisin, voisine, "
     "enfant, enfants, bebe, jumeau, jumelle, aine, ainee, "
     "cadet, cadette, petit, petite, jeune, patient, patiente, "
     "collegue, infirmiere, infirmier, interne, ide, kine, cher, "
     "chere, bonjour, bonsoir, salut, merci, dear, hi, hello, "
     "daughter, wife, husband, mother, father, brother, sister"
 )
+_CALLS = phrases(
+    "appele, appeler, rappele, rappeler, prevenu, prevenir, contacte, contacter, joindre, bipe, biper, "
+    "vu avec, voir avec, vois avec, discute avec, parle a, parler a, dit a, dis a, dire a, demande a, "
+    "demander a, confie a, confiee a, transmis a"
+)
+_ROOMS = phrases("ch, chb, chambre, lit, box")
 _CLOSINGS = phrases(
     "cordialement, confraternellement, amicalement, bien a vous, bien a toi, salutations, regards, sincerely"
 )
@@ -119,6 +131,20 @@ RULES = (
         GUESSED,
         read=read_after_relative,
     ),
+    Rule(
+        "PERSON",
+        rf" {_HERE}(?=[a-z])",
+        (*_RELATIVES, "epouse", "prenom"),
+        "cased",
+        GUESSED,
+        read=read_given_after_relative,
+    ),
+    Rule("PERSON", rf" {_HERE}(?=[A-Z][a-z])", _CALLS, "cased", GUESSED, read=read_called),
+    # A ward list: "ch 5 lecoq : à jeun", "lecoq ch 5 a vomi".
+    Rule(
+        "PERSON", r"\.? ?\d{1,3}[a-z]? (?P<v>[a-z][a-z-]{2,25}) ?:", _ROOMS, score=GUESSED, read=read_uncommon
+    ),
+    Rule("PERSON", r"\.? ?\d{1,3}\b", _ROOMS, score=GUESSED, with_cue=True, read=read_before_room),
     Rule("PERSON", rf"[\s,.]{{1,12}}{_HERE}", _CLOSINGS, read=unannounced_name),
     Rule("PERSON", "", tuple(GIVEN), score=GUESSED, with_cue=True, read=read_around_given),
     Rule(

@@ -64,7 +64,8 @@ _ALSO_STAFF = _inflected(
     )
 )
 RELATIVE_OF = re.compile(
-    r"\b(?:(?:epouse?|epoux|femme|mari|fils|fille|pere|mere|frere|soeur|veuve|veuf|compagne|compagnon)"
+    r"\b(?:(?:(?:beau|belle|petite?|grand|demi|ex)[ -])?(?:epouse?|epoux|femme|mari|fils|fille|pere|mere|"
+    r"frere|soeur|veuve|veuf|compagne|compagnon|neveu|niece|cousine?|oncle|tante|gendre)"
     r"(?: jumeau| jumelle| aine| ainee)? (?:du |de la |de l'|d'une? |est |etait )"
     r"(?:le |la |l')?)?(?:(?:ancien|ancienne|actuel|actuelle|ex|triple|double)[ -])?\Z"
 )
@@ -90,6 +91,25 @@ _NOTORIETY += combined(
     "a gagne, avait gagne, ayant gagne, remporte, detient",
     "le tour, le championnat, la coupe, le marathon, le prix, le grand prix, le concours, le record, "
     "le titre, le gros lot, au loto, a l euromillions",
+)
+# Crimes, disasters and public life leave a trace that anyone can look up.
+_EVENTS = (
+    *phrases(
+        "meurtre, assassinat, assassine, assassinee, pour homicide, braquage, kidnappe, kidnappee, "
+        "sequestre par, sequestree par, fusillade, captivite, ans de prison, ans de reclusion, "
+        "s est evade, s est evadee, "
+        "a tue un, a tue une, a tue son, a tue sa, son proces, le scandale, du scandale, lanceur d alerte, "
+        "seisme, tremblement de terre, tsunami, tornade, ouragan, cyclone, glissement de terrain, "
+        "dans une avalanche, par une avalanche, "
+        "deraillement, carambolage, catastrophe aerienne, catastrophe ferroviaire, "
+        "a fonde l, a fonde le, a fonde la, a tourne dans, a joue dans le film"
+    ),
+    *combined(
+        "dans, lors de, apres, depuis", "l incendie de, l incendie du, l explosion de l, l explosion du"
+    ),
+    *combined("a publie, a ecrit, auteur d, autrice d", "un livre, un roman, un recit, une autobiographie"),
+    *combined("elections", "municipales, legislatives, cantonales, regionales, europeennes"),
+    *combined("decore, decoree, medaille, medaillee", "par le, de l ordre, de la croix, pour"),
 )
 # The neighbours know whose house or shop it was.
 _PREMISES = (
@@ -205,7 +225,7 @@ RULES = (
         score=0.75,
         with_cue=True,
     ),
-    Rule("DESCRIPTION", "", _NOTORIETY, score=0.75, with_cue=True, read=read_clause),
+    Rule("DESCRIPTION", "", _NOTORIETY + _EVENTS, score=0.75, with_cue=True, read=read_clause),
     Rule(
         "DESCRIPTION",
         rf" (?:{_PREMISES}|{_SHOPS})(?: [a-z'-]{{1,25}}+){{0,4}}? {_RUINED}",

@@ -6,6 +6,7 @@ from paravent.detect.measures import is_code, is_in_row_of_numbers, is_measure
 from paravent.detect.page import Page
 from paravent.detect.pieces import START
 from paravent.detect.rule import Extent
+from paravent.policies.readings import is_series
 
 _MAILBOX = r"[a-z0-9][a-z0-9._%+'-]{0,63}+"
 DOT = r"(?: ?[\[(] ?(?:point|dot|\.) ?[\])] ?|\s(?:point|dot|tiret(?: du [68]| bas)?|underscore)\s| ?[._-] ?)"
@@ -16,6 +17,8 @@ _WHOLE_MAILBOX = re.compile(rf"{START}(?:{_MAILBOX}(?<=[._-])\n)?{_MAILBOX}\Z")
 def read_phone(page: Page, start: int, end: int) -> Extent | None:
     written = page.folded[start:end]
     if re.fullmatch(r"(?:\d{1,2}\.\d{1,3}\s{1,3}){2,9}[\d.]{1,6}", written) or is_code(page, start):
+        return None
+    if is_series(page.folded, start, end):
         return None
     if "/" in written and " " in written and not re.search(r"\d\d[ .]\d\d[ .]\d\d|\d{3}", written):
         return None  # "12/07 13/08 14/08"

@@ -29,17 +29,21 @@ _SHORT_YEAR_AFTER = re.compile(
     r"\.?(?:[ /-]|,? ')?(?:\d\d(?![\da-z]|[.,/:]\d| ?(?:h|"
     rf"heures?|ans|jours|mois)\b)|(?:{_TENS})[a-z-]{{0,12}})"
 )
-_LEAD = re.compile(rf"\b(?:(?:{WEEKDAY}),?\s|(?:debut|fin|mi|courant)[ -])\Z")
+_LEAD = re.compile(
+    rf"\b(?:(?:{WEEKDAY}),?\s|(?:lun|mar|mer|jeu|ven|sam|dim)\.\s|(?:debut|fin|mi|courant)[ -])\Z"
+)
 _LEADS_TO_MONTH = re.compile(
     r"\b(?:en|de|d|depuis|debut|fin|mi|courant|des|a|avant|apres|"
     r"pour|vers|entre|et|in|since|last|until|early|late)[\s'-]\Z"
 )
 _LEADS_TO_DAY = re.compile(
-    rf"\b(?:le|du|au|ce|les|date|ddn|ddr|dpa|ddg|depuis|des|rdv|entree|sortie|on|{WEEKDAY})[\s:.]{{1,4}}\Z"
+    rf"\b(?:le|du|au|ce|les|date|ddn|ddr|dpa|ddg|depuis|des|rdv|entree|sortie|on|"
+    rf"transmissions?|consultation|visite|staff|{WEEKDAY})[\s:.]{{1,4}}\Z"
 )
 _LEADS_TO_YEAR = re.compile(
     r"\b(?:en|depuis|annees?|an|courant|debut|fin|ete|hiver|printemps|automne|in|since)\s\Z"
 )
+_DATED_EVENT = re.compile(r"(?i)(?:(?:ée?s?|tomie|plastie|avc|idm|infarctus|cancer|fracture) en|depuis) \Z")
 _SHIFT = re.compile(r" (?:a )?(?:\d\d?[h:]|nuit\b|(?:matin|soir|midi|aprem|apres.midi) ?[:(])| ?:")
 _REFERENCE = re.compile(
     r"\b(?:has|oms|who|esc|acr|eular|ada|aha|acc|gold|gina|"
@@ -145,6 +149,10 @@ def read_year(page: Page, start: int, end: int) -> Extent | None:
         or is_measure(page, start, end)
         else (start, end)
     )
+
+
+def read_short_year(page: Page, start: int, end: int) -> Extent | None:
+    return (start, end) if _DATED_EVENT.search(page.text, max(0, start - 16), start) else None
 
 
 def read_age(page: Page, start: int, end: int) -> Extent | None:

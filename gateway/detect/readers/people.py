@@ -6,7 +6,16 @@ from paravent.detect.names import name, unannounced_name
 from paravent.detect.page import Page
 from paravent.detect.phrases import phrases
 from paravent.detect.rule import Extent
-from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
+from paravent.detect.vocabulary import (
+    FIELD_HEADS,
+    ORDINARY,
+    PARTICLES,
+    TITLES,
+    is_common,
+    is_drug,
+    is_everyday,
+    is_given,
+)
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
 
 _CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
@@ -18,6 +27,14 @@ _WORDS_BEFORE = re.compile(
     rf"(?<![A-Za-z0-9'-])(?:(?:{_CAPITALISED}|de|du|le|van|da|el|ben)"
     rf"[ \x1f]{{1,2}}){{0,3}}{_CAPITALISED}(?=[ ,(\x1f-]{{1,12}}\Z)"
 )
+_OWNED = re.compile(
+    r"\b(?:(?:s[ao]n?|m[ao]n?|leur|votre) (?:petite?[ -]|beau[ -]|belle[ -])?[a-z]{3,10}|prenom) \Z"
+)
+_SMALL_SURNAME = re.compile(
+    r"\b(?:de|patiente?|concernant) (?P<word>[a-z]{3,25})(?<!ir)(?<!re)(?<![^i]er) \Z"
+)
+_OPENS_LINE = re.compile(r"(?<![^\n])([a-z]{5,25}) \Z")
+_SIDES = phrases("fenetre, droite, gauche, double, simple, matin, soir")
 _NOT_INITIALS = phrases(
     "moi, lui, eux, sms, fax, irm, tdm, pcr, ecg, ide, non, oui, sp, mt, as, mar, ett, eto, tep"
 )
@@ -60,6 +77,28 @@ def read_after_relative(page: Page, start: int, end: int) -> Extent | None:
     return None if words[0].islower() or (doubtful and len(words) == 1) else extent
 
 
+def read_given_after_relative(page: Page, start: int, _: int) -> Extent | None:
+    """In lower case, a given name that is also a word needs its owner: "sa fille rose", not "bébé rose"."""
+    word = _COMPOUND.match(page.folded, start)
+    named = word and is_given(word[0]) and not is_common(word[0]) and not word[0].startswith("aime")
+    return word.span() if word and named and _OWNED.search(page.before(start)) else None
+
+
+def read_called(page: Page, start: int, end: int) -> Extent | None:
+    """One calls a person, so a capital is enough, even on a plain word: "prévenir Boulanger"."""
+    extent = name(page, start, end)
+    written = page.folded[slice(*extent)] if extent else ""
+    return extent if written in ORDINARY and written not in FIELD_HEADS else None
+
+
+def _small_surname_before(page: Page, position: int) -> int:
+    """Where a name starts that is written surname first, in lower case: "entrée de lecoq henri"."""
+    found = _SMALL_SURNAME.search(page.cased, max(0, position - 50), position)
+    if not found or is_common(found["word"]) or found["word"] in TITLES or found["word"] in FIELD_HEADS:
+        return position
+    return found.start("word")
+
+
 def _surname_before(page: Page, position: int) -> int:
     """Where the capitalised words that end at `position` start, common words aside."""
     found = _WORDS_BEFORE.search(page.cased, max(0, position - 90), position)
@@ -81,7 +120,9 @@ def read_around_given(page: Page, start: int, end: int) -> Extent | None:
         return None
     if page.cased[start].islower():
         extent = None if is_everyday(word) or len(word) < 4 else name(page, start, end, small=True)
-        return None if not extent or may_be_eponym(page.folded, *extent) else extent
+        if not extent or may_be_eponym(page.folded, *extent):
+            return None
+        return _small_surname_before(page, start) if extent[1] == end else start, extent[1]
     first = _surname_before(page, start)
     surname = page.cased[first:start].strip()
     # At the head of a sentence any word has a capital, so only a line of fields says it is a surname.
@@ -95,11 +136,26 @@ def read_around_given(page: Page, start: int, end: int) -> Extent | None:
     if not extent or may_be_eponym(page.folded, start, end) or may_be_eponym(page.folded, *extent):
         return None
     if first == start and extent[1] == end:
+        if is_eponymous_name(word) and page.before(start, 4).endswith((" un ", "'un ")):
+            return None  # "porteur d'un Gilbert"
         doubtful = is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)
         inside_sentence = not page.starts_sentence(start) and page.cased[start:end].istitle()
         if doubtful and not (inside_sentence and re.match(r"[,.)]| [a-z]", page.cased[end : end + 2])):
             return None
     return first, extent[1]
+
+
+def read_uncommon(page: Page, start: int, end: int) -> Extent | None:
+    word = page.folded[start:end]
+    return None if is_common(word) or word in FIELD_HEADS or word in _SIDES else (start, end)
+
+
+def read_before_room(page: Page, start: int, _: int) -> Extent | None:
+    """Only a word that opens its line, and that is no verb or catheter: "installé ch 5", "Foley ch 16"."""
+    word = _OPENS_LINE.search(page.folded, max(0, start - 30), start)
+    if not word or word[1].endswith(("e", "er", "ir")):
+        return None
+    return None if is_eponymous_name(word[1]) or is_everyday(word[1]) else word.span(1)
 
 
 def read_login(page: Page, start: int, end: int) -> Extent | None:

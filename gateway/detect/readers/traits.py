@@ -27,6 +27,20 @@ _THINGS = re.compile(
     r"crise|consultation|visite|fois|nodule|masse|signe|jour|"
     r"region [a-z]{3,20}(?:ale|aire|ique|enne))s?\b"
 )
+# A line that opens with a capital or a bullet is no wrapped line.
+_CLAUSE_END = re.compile(r"[.!?;:,](?:\s|\Z)|\n(?=[\nA-Z•-])")
+_REACH = 250
+_TOLD = re.compile(r"(?:il|elle|ils|elles|son|sa|ses|leurs?|qui|je|a|est|le|la|les)\b|[jlcs]'")
+_CARING = (
+    r"(?<!s'est )presente|souffre|consulte|developpe|garde|se plaint|"
+    r"(?:hospitalise|admis|traite|suivi|opere|adresse)e?"
+)
+_CARE = re.compile(rf"\b(?:{_CARING})\b")
+_LINK = re.compile(r"(?<!\A)\b(?:depuis|apres|suite (?:a|au)|a la suite d[eu]|lors d[eu]|dans) ")
+_OUTCOME = re.compile(
+    rf" (?:d'ou|ce qui|(?:et|puis|mais) (?:il |elle )?(?:est |a ete |a )?"
+    rf"(?:{_CARING}|(?:fait )?depuis))\b"
+)
 
 
 def read_job(page: Page, start: int, end: int) -> Extent | None:
@@ -55,6 +69,12 @@ def read_only_person(page: Page, start: int, end: int) -> Extent | None:
 
 def read_clause(page: Page, start: int, end: int) -> Extent:
     """What made the news can be looked up, however it is worded."""
-    before = re.split(r"[.!?;:,]\s|\n\n", page.before(start, 250))[-1].lstrip()
-    after = re.split(r"[.!?;,]\s|\n\n|\.\Z", page.folded[end : end + 250])[0]
-    return start - len(before), end + len(after)
+    lead = page.cased[max(0, start - _REACH) : start + 1]  # With the letter that shows a new line.
+    before = _CLAUSE_END.split(lead)[-1][:-1].lstrip(" \t\n•-").lower()
+    after = _CLAUSE_END.split(page.cased[end : end + _REACH])[0].rstrip().lower()
+    # The complaint that the event explains is medicine: "cauchemars depuis le naufrage".
+    link = _LINK.search(before + page.folded[start:end])
+    if link and (_CARE.search(before, 0, link.start()) or not _TOLD.match(before)):
+        before = before[link.end() :]
+    outcome = _OUTCOME.search(after)
+    return start - len(before), end + (outcome.start() if outcome else len(after))

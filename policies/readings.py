@@ -1,0 +1,35 @@
+"""Where five pairs of digits are a series of readings and no phone: "Selles par jour : 06 04 03 03 02"."""
+
+import re
+from itertools import pairwise
+
+from paravent.policies.words import word_list
+
+_PAIRS = re.compile(r"\d\d(?: \d\d){4}")
+_UNIT = re.compile(r" ?(?:%|[mck]m|[mcd]l|[mk]?g|[mμ]mol|mmhg|db|ui|bpm|/ ?(?:j|h|min|10))(?![a-z0-9])")
+_LABEL = re.compile(r"(?:[a-z]{2}|[a-z]\d{0,2}|%)\)? ?[:=]? \Z")
+_SOMEONE_TO_CALL = re.compile(
+    r"\b(?:(?:au|le|at|on|ou|et)\W{1,3}\Z|n ?°|"
+    r"(?:tel|fax|portable|mobile|numero|appel|rappel|join|contact|prevenir|compos|secretari|urgence|phone|call)|"
+    r"(?:port|mob|gsm|fixe|num|no|ligne|poste|standard|accueil|cabinet|domicile|dom|bureau|travail|pro|perso|"
+    r"astreinte|garde|rdv|sms|coordonnees|m|mr|mme|dr|pr|monsieur|madame|docteur|medecin|ide|pharmacie|"
+    r"fils|fille|pere|mere|mari|femme|epou(?:x|se)|frere|soeur|voisine?|famille|patiente?)\b)"
+)
+_WIDEST_SPREAD = 9
+_REACH = 60
+
+
+def is_series(folded_text: str, start: int, end: int) -> bool:
+    """A unit follows, or a label leads and the values lie close together, as under one phone in 2,000 do.
+    Any hint of someone to call makes it a phone."""
+    if not _PAIRS.fullmatch(folded_text, start, end):
+        return False
+    before = folded_text[max(0, start - _REACH) : start]
+    if _SOMEONE_TO_CALL.search(before) or word_list("given") & set(re.findall("[a-z]+", before)[-3:]):
+        return False
+    if _UNIT.match(folded_text, end):
+        return True
+    values = [int(pair) for pair in folded_text[start:end].split()]
+    # "06 01 02 03 04" and "06 00 00 00 00" are numbers that people choose.
+    is_chosen = len({second - first for first, second in pairwise(values[1:])}) == 1
+    return max(values) - min(values) <= _WIDEST_SPREAD and not is_chosen and bool(_LABEL.search(before))
