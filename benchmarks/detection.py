@@ -1,4 +1,4 @@
-"""Detection on labelled sets: python benchmarks/detection.py DATA [--errors] [--write]
+"""Detection on labelled sets: python -m benchmarks.detection DATA [--errors] [--write]
 
 DATA holds public/labelled/*.jsonl, public/prose/e3c.jsonl, cases/short.jsonl and cases/records/.
 """
@@ -26,13 +26,36 @@ from paravent.finding import Finding
 from paravent.policies.schema import Detectors
 
 OTHER_SETS = ("popcorn-test", "fenec", "asq-phi", "echr")
+HELD_OUT = Path(__file__).with_name("held_out.jsonl")
+WHOLE_DOCUMENTS = ("letter", "nursing-note", "lab-report", "e-mail", "dictation")
 
 
 class Benchmark:
     def __init__(self, data: Path, show_errors: bool) -> None:
         self.data = data
         self.show_errors = show_errors
-        self.anonymizers = {name: Anonymizer(name) for name in ("hds", "strict", "mask", "business")}
+        self.anonymizers = {name: Anonymizer(name) for name in ("hds", "strict")}
+
+    def held_out(self) -> None:
+        """Its errors are never printed: once they steer the rules, it is held out no more."""
+        sentences, direct, quasi, clinical = Tally(), Tally(), Tally(), Tally()
+        for line in HELD_OUT.read_text(encoding="utf-8").splitlines():
+            case = json.loads(line)
+            text, entities = case["text"], Policy.load(case["policy"]).entities
+            mask = hidden_mask(text, self.anonymizers[case["policy"]].anonymize(text).findings)
+            outcomes = [(clinical, 1 not in mask[start:end]) for start, end in case["keep"]]
+            for span in case["spans"]:
+                if (rule := entities[span["label"]]).action != "keep":
+                    hidden = is_hidden(text, mask, span["start"], span["end"])
+                    outcomes.append((direct if rule.kind == "direct" else quasi, hidden))
+            for tally, right in outcomes:
+                tally.add(right)
+            if case["type"] not in WHOLE_DOCUMENTS:
+                sentences.add(all(right for _, right in outcomes))
+        row("held out: sentences fully right", sentences.rate())
+        row("held out: direct identifiers hidden", direct.rate())
+        row("held out: quasi-identifiers hidden", quasi.rate())
+        row("held out: clinical strings kept", clinical.rate())
 
     def snippets(self, policy: Policy, title: str) -> dict[str, Any]:
         """Every masked word outside a label counts here, whatever the set leaves unlabelled."""
@@ -171,6 +194,7 @@ def main() -> None:
 
     benchmark, hds = Benchmark(arguments.data, arguments.errors), Policy.load("hds")
     print(f"{Detector(hds).method}\n\n| Measure | Rate (counts; 95 % interval) |\n|---|---|")
+    benchmark.held_out()
     measurements = [
         benchmark.snippets(hds, "eds-pseudo"),
         benchmark.snippets(
