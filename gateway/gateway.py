@@ -22,7 +22,6 @@ from paravent.services.opening import open_context
 from paravent.services.outcome import IngestReport
 from paravent.services.passing_text import check
 from paravent.services.review import Review
-from paravent.services.risk import Risk
 from paravent.services.search import Cohort, search
 from paravent.services.way_back import reidentify
 from paravent.settings import Settings
@@ -137,6 +136,10 @@ class Gateway:
     ) -> Receipt:
         """The subject, or one `document` of theirs by id or source. `mentions` also removes the way back
         to this person from other subjects' records."""
+        if document is not None and mentions:
+            raise InputError(
+                "Mentions are erased with a whole subject, not with one document. Give one of the two."
+            )
         if document is not None:
             return erase_document(self._context, subject, document, reason)
         return erase(self._context, subject, reason, mentions=mentions)
@@ -153,7 +156,3 @@ class Gateway:
     @property
     def review(self) -> Review:
         return Review(self._context)
-
-    @property
-    def risk(self) -> Risk:
-        return Risk(self._context)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
 
+from paravent.finding import Known
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.words import word_list
 from paravent.subject import Subject
@@ -50,6 +51,13 @@ class Name:
 
 def full_name(subject: Subject) -> str:
     return " ".join(filter(None, (subject.given_name, subject.family_name)))
+
+
+def identifiers(subject: Subject) -> list[Known]:
+    """What to hide when this person appears in someone else's record."""
+    birth = f"{subject.birth_date:%d/%m/%Y}" if subject.birth_date else ""
+    values = {"PERSON": full_name(subject), "BIRTH_DATE": birth, "PATIENT_ID": subject.id}
+    return [Known(entity, value) for entity, value in values.items() if value]
 
 
 def is_misspelling(word: str, name: str) -> bool:

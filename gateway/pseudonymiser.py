@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from paravent.alias_format import OLD_AGE, find_aliases
 from paravent.detect.detector import Detector
@@ -28,7 +28,7 @@ class Scope:
     subject: Subject | None = None
     declared: Sequence[Known] = ()
 
-    def known(self, text: str) -> list[Known]:
+    def known(self, text: str | None = None) -> list[Known]:
         return [*self.declared, *self.table.known(text)]
 
 
@@ -74,6 +74,12 @@ class Pseudonymiser:
         if has_aliases:
             return without(findings, sorted(aliases + self._fixed_replacements(text)), text)
         return self.also_hiding(findings, [(*alias, "OTHER_ID") for alias in aliases], text, "lookalike")
+
+    def find_together(self, parts: Sequence[str], scope: Scope) -> list[list[Finding]]:
+        """Pages and chunks are read as one text: a name on the first is hidden on the last."""
+        findings = self.find("\n".join(parts), scope)
+        starts = accumulate((len(part) + 1 for part in parts), initial=0)
+        return [within(findings, start, following - 1) for start, following in pairwise(starts)]
 
     def apply(
         self, text: str, findings: Sequence[Finding], scope: Scope, cleared: Sequence[Range] = ()

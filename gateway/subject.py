@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from paravent.errors import InputError
-from paravent.finding import Known
 
 _MAX_LENGTH = 256
 
@@ -30,13 +29,6 @@ class Subject:
             object.__setattr__(self, "birth_date", self.birth_date.date())
         elif self.birth_date is not None and not isinstance(self.birth_date, date):
             raise InputError("A subject's birth_date must be a datetime.date.")
-
-    def identifiers(self) -> list[Known]:
-        """What to hide when this person appears in someone else's record."""
-        name = " ".join(filter(None, (self.given_name, self.family_name)))
-        birth = f"{self.birth_date:%d/%m/%Y}" if self.birth_date else ""
-        values = {"PERSON": name, "BIRTH_DATE": birth, "PATIENT_ID": self.id}
-        return [Known(entity, value) for entity, value in values.items() if value]
 
     def __repr__(self) -> str:
         # A repr ends up in logs and tracebacks.

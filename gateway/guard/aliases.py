@@ -35,7 +35,9 @@ class ConversationAliases(AliasTable):
 
     def adopt(self, subject: Subject, alias: str) -> None:
         """So that a cohort question which names this subject uses the alias of their passages."""
-        self._people.add(self._mentioned(full_name(subject), Cues(), None)).alias = alias
+        person = self._people.add(self._mentioned(full_name(subject), Cues(), None))
+        person.alias = alias
+        self._note(person)
         self._taken.add(alias)
 
     def alias_for(self, entity: str, label: str, written: str) -> str:

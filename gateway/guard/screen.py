@@ -28,7 +28,7 @@ class Reading:
 
 
 class _Listed(Scope):
-    def known(self, text: str) -> list[Known]:
+    def known(self, text: str | None = None) -> list[Known]:
         return list(self.declared)
 
 
@@ -37,7 +37,7 @@ class Screen:
         self.pseudonymiser = pseudonymiser
         self.policy = pseudonymiser.policy
         self.scope = scope
-        self._of_record = set(scope.known(""))
+        self._of_record = set(scope.known())
         self._guessed: set[str] = set()  # Lone words of the prompt, hidden on a model's word alone.
 
     def learn(self, known: Sequence[Known]) -> None:
@@ -128,7 +128,7 @@ def _with_whole_names(page: Page, scope: Scope) -> str:
     """In the path dossiers\\renaud.pdf, what looks like an escape is the start of a known name."""
     if not (words := list(_AFTER_BACKSLASH.finditer(page.written))):
         return page.text
-    people = [known.value for known in scope.known("") if known.entity == "PERSON"]
+    people = [known.value for known in scope.known() if known.entity == "PERSON"]
     names = {*folded_words(" ".join([*people, full_name(scope.subject) if scope.subject else ""]))}
     characters = list(page.text)
     for word in words:

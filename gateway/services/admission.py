@@ -21,6 +21,7 @@ from paravent.errors import (
 )
 from paravent.finding import Known
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
+from paravent.names import identifiers
 from paravent.services.context import Context
 from paravent.services.metadata import as_json
 from paravent.services.outcome import Outcome
@@ -35,9 +36,10 @@ class Filed(SourceDocument):
 
     marks: tuple[str, ...] = Field(default=(), repr=False)
     is_unassigned: bool = False  # Its doubt is about whose it is, so its `subjects` are only candidates.
+    export_key: str | None = Field(default=None, repr=False)  # Identifies it in an export, whatever its row.
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, eq=False)
 class Job:
     """One document on its way into one record."""
 
@@ -66,8 +68,8 @@ def source_hash(record: Record, origin: str) -> str:
     return record.digest("source", json.dumps(origin))[:32]
 
 
-def source_mark(origin: str) -> str:
-    return f"source {hashlib.sha256(json.dumps(origin).encode()).hexdigest()}"
+def source_mark(origin: str, *, of_export: bool = False) -> str:
+    return f"{'export' if of_export else 'source'} {hashlib.sha256(json.dumps(origin).encode()).hexdigest()}"
 
 
 class Admission:
@@ -110,7 +112,8 @@ class Admission:
         source = document if isinstance(document, SourceDocument) else SourceDocument(page_content="")
         metadata = as_json(document.metadata)
         origin = source.origin or (str(metadata["source"]) if metadata.get("source") else None)
-        part = json.dumps([metadata.get(key) for key in _PART_KEYS])
+        export_key = source.export_key if isinstance(source, Filed) else None
+        part = export_key or json.dumps([metadata.get(key) for key in _PART_KEYS])
         subjects = self._subjects or source.subjects
         doubt = source.doubt or self._disagreement(source)
         if not document.page_content.strip() and not doubt:
@@ -121,11 +124,11 @@ class Admission:
         for record in self._destinations(() if is_unassigned else subjects, doubt):
             others = [subject for subject in (*subjects, *source.subjects) if not _is(record, subject)]
             job = Job(position, record, document.id or "", document.page_content, metadata)
-            job.known = [*source.known, *(item for other in others for item in other.identifiers())]
+            job.known = [*source.known, *(item for other in others for item in identifiers(other))]
             job.doubt, job.candidates, job.shared = doubt, others, len(subjects) > 1
             job.fields = source.fields
             if isinstance(source, Filed) and origin:
-                job.marks = [source_mark(origin), *source.marks]
+                job.marks = [source_mark(origin, of_export=bool(export_key)), *source.marks]
             if origin:
                 job.origin, job.source = origin, source_hash(record, origin)
             if not job.id:
@@ -176,7 +179,7 @@ class Admission:
 
 def fingerprint(context: Context, job: Job) -> str:
     """Of all that decides the result, so that a new policy, model or identity has the document read again."""
-    identity = job.record.subject.identifiers() if job.record.subject else []
+    identity = identifiers(job.record.subject) if job.record.subject else []
     known = [[item.entity, item.value] for item in (*identity, *job.known)]
     method = [context.policy.hash, context.models.pseudonymiser.detector.method]
     return job.record.digest(

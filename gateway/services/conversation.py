@@ -18,7 +18,7 @@ from paravent.finding import Known
 from paravent.guard.aliases import ConversationAliases
 from paravent.guard.guard import Guard
 from paravent.guard.screen import Screen
-from paravent.names import full_name
+from paravent.names import full_name, identifiers
 from paravent.normalise import folded_words
 from paravent.policies.schema import Recipient
 from paravent.pseudonymiser import Scope
@@ -109,7 +109,7 @@ def open_guard(
     parties = Parties(context, None if subject is None else context.record(subject, "search"))
     scope = parties.scope()
     if isinstance(subject, Subject) and subject != scope.subject:
-        scope = replace(scope, declared=subject.identifiers())
+        scope = replace(scope, declared=identifiers(subject))
     return Guard(Screen(context.models.pseudonymiser, scope), parties, recipient, reason)
 
 
@@ -133,7 +133,7 @@ def guard_passages(
         if record.subject and (name := _name(record)) and names[name] == 1:  # Never one of two namesakes.
             table.adopt(record.subject, renumbering.own_alias(record, record.subject))
         if record.subject:
-            declared += [*record.subject.identifiers(), *context.scope(record).known("")]
+            declared += [*identifiers(record.subject), *context.scope(record).known()]
         own = renumbering.way_back(record)
         way_back |= own
         parties.owners.update(dict.fromkeys(own, record))

@@ -1,8 +1,8 @@
 """The steps that ingest and review share: giving out aliases, then chunking, embedding and sealing."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from paravent.errors import UnknownSubjectError
 from paravent.finding import Finding
@@ -14,7 +14,11 @@ from paravent.services.metadata import MetadataCleaner
 from paravent.services.outcome import Outcome
 from paravent.store.alias_era import StaleAliasesError
 from paravent.store.document import StoredDocument
+from paravent.store.record import Record
+from paravent.transform.aliases import AliasTable
 from paravent.transform.chunks import split
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,27 +38,47 @@ def prepare(
     cleaner: MetadataCleaner,
     cleared: Sequence[Range] = (),
 ) -> Prepared:
-    """Aliases are saved before any text that uses them, so no alias is ever given to two values."""
-    pseudonymiser = context.models.pseudonymiser
-    attempts: list[tuple[Draft, dict[str, Any]]] = []
+    prepared, era = with_aliases(
+        context, job.record, lambda table: rewritten(context, job, table, findings, cleaner, cleared)
+    )
+    return replace(prepared, era=era)
 
-    def rewrite(stored: bytes | None) -> bytes:
-        scope = Scope(context.aliases(job.record, stored), job.record.subject, job.known)
-        draft = pseudonymiser.apply(job.text, findings, scope, cleared)
-        attempts.append((draft, cleaner.clean(job.metadata, scope)))
-        return scope.table.to_bytes()
 
-    era = None
-    if job.record.is_unassigned:
-        rewrite(None)  # Nobody's erasure would reach aliases kept here.
-    else:
-        era = job.record.update_aliases(rewrite)
-    draft, metadata = attempts[-1]
+def with_aliases(
+    context: Context, record: Record, work: Callable[[AliasTable], Result]
+) -> tuple[Result, str | None]:
+    """Saves the aliases that `work` gives out, and returns its result with their era. They are saved before
+    any text that uses them, so no alias is ever given to two values. If another writer came first, `work`
+    runs again. If it raises, nothing is saved."""
+    if record.is_unassigned:  # Nobody's erasure would reach aliases kept here.
+        return work(context.aliases(record, None)), None
+    results: list[Result] = []
+
+    def change(stored: bytes | None) -> bytes:
+        table = context.aliases(record, stored)
+        results[:] = [work(table)]
+        return table.to_bytes()
+
+    era = record.update_aliases(change)
+    return results[0], era
+
+
+def rewritten(
+    context: Context,
+    job: Job,
+    table: AliasTable,
+    findings: Sequence[Finding],
+    cleaner: MetadataCleaner,
+    cleared: Sequence[Range] = (),
+) -> Prepared:
+    pseudonymiser, scope = context.models.pseudonymiser, Scope(table, job.record.subject, job.known)
+    draft = pseudonymiser.apply(job.text, findings, scope, cleared)
+    metadata = cleaner.clean(job.metadata, scope)
     report = document_report(draft, pseudonymiser)
     report["operator"] = context.caller.name
     report["document"] = job.record.digest("report", job.id)[:32]
     report["hashes"]["source"] = job.fingerprint  # Keyed under the subject.
-    return Prepared(job, draft, metadata, report, era=era)
+    return Prepared(job, draft, metadata, report)
 
 
 def index(

@@ -5,16 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from langchain_core.documents import Document
 
-from paravent.errors import BlockedError, InputError, UnknownSubjectError
-from paravent.finding import Finding
-from paravent.pseudonymiser import Scope, within
+from paravent.errors import BlockedError, InputError, ParaventError, UnknownSubjectError
 from paravent.services.admission import Admission, Job
 from paravent.services.context import Context
-from paravent.services.declared import with_fields
-from paravent.services.indexing import Prepared, index, prepare
-from paravent.services.metadata import MetadataCleaner
+from paravent.services.indexing import Prepared, index
 from paravent.services.outcome import Outcome
 from paravent.services.quarantine import hold
+from paravent.services.reading import Reading, source_of
 from paravent.subject import Subject
 
 _BATCH_CHARACTERS = 200_000
@@ -52,42 +49,53 @@ def _batches(admission: Admission, documents: Iterable[Document]) -> Iterator[li
 
 
 def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
-    sources: defaultdict[tuple[str, str | int], list[Job]] = defaultdict(list)
+    # 1. Group by record, whose aliases are read and saved once. Unassigned sources have nothing in common.
+    records: defaultdict[object, list[Job]] = defaultdict(list)
     for item in batch:
         if isinstance(item, Job):
-            sources[item.record.tag, item.source or item.position].append(item)
+            records[item.record, item.record.is_unassigned and source_of(item)].append(item)
         else:
             yield item
-
+    # 2. Detect, rewrite and verify. What is in doubt is held.
     verified: list[Prepared] = []
-    for jobs in sources.values():
-        for result in _read_source(context, jobs):
+    for jobs in records.values():
+        for result in _read_record(context, jobs):
             if isinstance(result, Outcome):
                 yield result
             else:
                 verified.append(result)
+    # 3. Embed all together, and seal.
     redo: list[Job] = []
     yield from index(context, verified, redo)
     if redo:
         yield from _run(context, redo)
 
 
-def _read_source(context: Context, jobs: Sequence[Job]) -> Iterator[Prepared | Outcome]:
-    cleaner = MetadataCleaner(context.models.pseudonymiser)
-    findings: list[list[Finding]] = []
-    for place, job in enumerate(jobs):
+def _read_record(context: Context, jobs: Sequence[Job]) -> Iterator[Prepared | Outcome]:
+    changed = []
+    for job in jobs:
         try:
             if job.record.fingerprint(job.id) == job.fingerprint:
                 yield _seen_before(job)
-                continue
-            findings = findings or _detect_together(context, jobs)
-            prepared = prepare(context, job, findings[place], cleaner)
-            yield hold(context, prepared) if job.doubt or prepared.draft.verdict.residues else prepared
-        except (BlockedError, InputError, UnknownSubjectError) as error:
-            blocked = isinstance(error, BlockedError)
-            if blocked:
-                context.log("ingest.blocked", job.record, reason=str(error))
-            yield Outcome(job.position, "rejected", job.id, str(error), blocked=blocked)
+            else:
+                changed.append(job)
+        except UnknownSubjectError as error:
+            yield _rejected(context, job, error)
+    for job, result in Reading(context, jobs).of(changed):
+        try:
+            if isinstance(result, Prepared):
+                yield hold(context, result) if job.doubt or result.draft.verdict.residues else result
+            else:
+                yield _rejected(context, job, result)
+        except (InputError, UnknownSubjectError) as error:
+            yield _rejected(context, job, error)
+
+
+def _rejected(context: Context, job: Job, error: ParaventError) -> Outcome:
+    blocked = isinstance(error, BlockedError)
+    if blocked:
+        context.log("ingest.blocked", job.record, reason=str(error))
+    return Outcome(job.position, "rejected", job.id, str(error), blocked=blocked)
 
 
 def _seen_before(job: Job) -> Outcome:
@@ -97,17 +105,3 @@ def _seen_before(job: Job) -> Outcome:
         reason = job.doubt or "Still held. Settle it with `paravent review`."
         return Outcome(job.position, "quarantined", job.id, reason)
     return Outcome(job.position, "unchanged", job.id)
-
-
-def _detect_together(context: Context, jobs: Sequence[Job]) -> list[list[Finding]]:
-    """Pages and chunks are read as the one text that they are: a name on the first is hidden on the last."""
-    record = jobs[0].record
-    declared = list(dict.fromkeys(item for job in jobs for item in job.known))
-    scope = Scope(context.aliases(record, record.aliases()), record.subject, declared)
-    findings = context.models.pseudonymiser.find("\n".join(job.text for job in jobs), scope)
-    parts, start = [], 0
-    for job in jobs:
-        own = within(findings, start, start + len(job.text))
-        parts.append(with_fields(context.models.pseudonymiser, own, job.fields, job.text))
-        start += len(job.text) + 1
-    return parts

@@ -6,12 +6,14 @@ from typing import Any
 from langchain_core.documents import Document
 
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
-from paravent.pseudonymiser import Scope, within
+from paravent.pseudonymiser import Scope
 from paravent.report import document_report
 from paravent.services.context import Context
 from paravent.services.conversation import Parties
+from paravent.services.indexing import with_aliases
 from paravent.services.metadata import MetadataCleaner, as_json
 from paravent.store.record import Record
+from paravent.transform.aliases import AliasTable
 
 
 def pseudonymise_source(context: Context, parts: Sequence[Document], record: Record | None) -> list[Document]:
@@ -20,26 +22,19 @@ def pseudonymise_source(context: Context, parts: Sequence[Document], record: Rec
     for part in parts:
         require_text(part.page_content, MAX_DOCUMENT_CHARACTERS, "document")
     pseudonymiser, passing = context.models.pseudonymiser, Parties(context, record).scope()
-    findings = pseudonymiser.find("\n".join(part.page_content for part in parts), passing)
+    found = pseudonymiser.find_together([part.page_content for part in parts], passing)
     cleaner = MetadataCleaner(pseudonymiser)
-    done: list[tuple[Document, dict[str, Any]]] = []
 
-    def rewrite(scope: Scope) -> bytes:
-        done.clear()
-        start = 0
-        for part in parts:
-            end = start + len(part.page_content)
-            draft = pseudonymiser.settle(part.page_content, within(findings, start, end), scope)
+    def rewrite(table: AliasTable) -> list[tuple[Document, dict[str, Any]]]:
+        scope, done = Scope(table, passing.subject), []
+        for part, findings in zip(parts, found, strict=True):
+            draft = pseudonymiser.settle(part.page_content, findings, scope)
             metadata = cleaner.clean(as_json(part.metadata), scope)
             document = Document(id=part.id, page_content=draft.text, metadata=metadata)
             done.append((document, document_report(draft, pseudonymiser)))
-            start = end + 1
-        return scope.table.to_bytes()
+        return done
 
-    if record is None:
-        rewrite(passing)
-    else:
-        record.update_aliases(lambda stored: rewrite(Scope(context.aliases(record, stored), record.subject)))
+    done = with_aliases(context, record, rewrite)[0] if record else rewrite(passing.table)
     for _, report in done:
         context.log("transform", record or context.store.reference(), report=report)
     return [document for document, _ in done]

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from datetime import date, timedelta
 from typing import Any
 
@@ -16,6 +15,7 @@ from paravent.normalise import Normalised, folded_words
 from paravent.subject import Subject
 from paravent.transform.cues import Cues, Sex
 from paravent.transform.people import People, Person
+from paravent.transform.sieve import Sieve
 
 Digest = Callable[[str, str], str]  # A keyed hash of (purpose, value).
 
@@ -44,6 +44,7 @@ class AliasTable:
         self._people = People(Person(**person) for person in state.get("people", ()))
         self._origin: int | None = state.get("origin")
         self._series: int = state.get("series", 0)
+        self._list_known()
 
     def to_bytes(self) -> bytes:
         state = {
@@ -51,7 +52,7 @@ class AliasTable:
             "counters": self._counters,
             "aliases": self._aliases,
             "values": self._values,
-            "people": [asdict(person) for person in self._people.all],
+            "people": [vars(person) for person in self._people.all],
             "origin": self._origin,
             "series": self._series,
         }
@@ -64,6 +65,7 @@ class AliasTable:
             self._aliases[key] = self._next(label)
             if self._reversible:
                 self._values[self._aliases[key]] = [entity, written]
+                self._sieve.add(self._aliases[key], Known(entity, written))
         return self._aliases[key]
 
     def aliases_for_people(
@@ -90,14 +92,10 @@ class AliasTable:
         people = {p.alias: Known("PERSON", p.written) for p in self._people.all if p.alias and p.written}
         return people | {alias: Known(*value) for alias, value in self._values.items()}
 
-    def known(self, text: str) -> list[Known]:
-        """What the subject's other documents hid. A year or an age would match any text, and is left out."""
-        known = [
-            item
-            for item in self.way_back().values()
-            if item.entity != "AGE" and (not item.entity.endswith("DATE") or parse_date(item.value))
-        ]
-        if any(person.written is None for person in self._people.all):
+    def known(self, text: str | None = None) -> list[Known]:
+        """What the subject's other documents hid: all of it, or at least what `text` holds."""
+        known = self._sieve.sift(text)
+        if text and self._has_unwritten_names:
             words = sorted(set(re.findall(r"[^\W\d_]{3,}", Normalised(text).text)))
             names = (word for word in words if word[0].isupper())
             known += [Known("PERSON", n) for n in names if self._people.has_word(self._hash(_plain(n)))]
@@ -120,6 +118,7 @@ class AliasTable:
         self._people = People(person for person in self._people.all if person.alias not in gone)
         self._aliases = {key: alias for key, alias in self._aliases.items() if alias not in gone}
         self._values = {alias: value for alias, value in self._values.items() if alias not in gone}
+        self._list_known()
 
     def forget_all(self) -> int:
         """End the whole way back, and say how many aliases had one. The subject keeps their alias."""
@@ -128,10 +127,17 @@ class AliasTable:
         self.forget([*others, *self._aliases.values()])
         for person in self._people.all:
             person.written = None
+        self._list_known()
         if self._origin is not None:
             # Later dates count from a new origin. Another letter keeps them from being compared with the old.
             self._origin, self._series = None, self._series + 1
         return count
+
+    def _list_known(self) -> None:
+        self._sieve = Sieve()
+        for alias, known in self.way_back().items():
+            self._sieve.add(alias, known)
+        self._has_unwritten_names = any(person.written is None for person in self._people.all)
 
     def _introduce(self, subject: Subject, label: str, sex: Sex | None) -> Person:
         named = self._mentioned(full_name(subject), Cues(sex), None)
@@ -157,7 +163,13 @@ class AliasTable:
 
     def _alias_of(self, person: Person, label: str) -> str:
         person.alias = person.alias or self._next(label)
+        self._note(person)
         return person.alias
+
+    def _note(self, person: Person) -> None:
+        if person.alias and person.written:
+            self._sieve.add(person.alias, Known("PERSON", person.written))
+        self._has_unwritten_names |= person.written is None
 
     def _next(self, label: str) -> str:
         self._counters[label] = self._counters.get(label, 0) + 1

@@ -1,8 +1,10 @@
 import json
+import re
 from datetime import date
 
 import pytest
 from langchain_core.documents import Document
+from sqlalchemy import event
 
 from paravent import Caller, Gateway, ParaventError, Subject
 from paravent.detect.detector import Detector
@@ -111,3 +113,20 @@ def test_metadata_named_like_an_identifier_is_hidden_however_short(gateway):
     [passage] = gateway.search("toux", "p1")
     assert [str(passage.metadata[key])[0] for key in ("patient_id", "nda")] == ["[", "["]
     assert passage.metadata["page"] == 12
+
+
+def test_a_batch_saves_its_aliases_once_and_none_of_a_refused_document(tmp_path, patient, policy_with):
+    notes = [
+        Document("Vue par le Dr Lemercier."),
+        Document("Vue par le Dr Fontanel.", metadata={"note": "IBAN FR76 3000 6000 0112 3456 7890 189"}),
+        *(Document(f"Revue le {day}/03/2025.") for day in range(10, 20)),
+    ]
+    with Gateway.open(tmp_path / "data", policy_with("entities: {IBAN: block}")) as gateway:
+        saves, record = [], gateway._context.store.enrol(patient)
+        engine = gateway._context.store.keystore.parts.keys._engine
+        event.listen(engine, "before_cursor_execute", lambda *call: saves.append(call[2]))
+        report = gateway.ingest(notes, patient)
+        values = {known.value for known in gateway._context.way_back(record).values()}
+    assert (report.indexed, report.rejected, report.outcomes[1].blocked) == (11, 1, True)
+    assert "Lemercier" in values and "Fontanel" not in values
+    assert sum(bool(re.match(r"(INSERT INTO|UPDATE) \w*aliases", statement)) for statement in saves) == 1

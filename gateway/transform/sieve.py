@@ -1,0 +1,66 @@
+"""Which of a record's many known values a text may hold, so that reading it costs no more as they grow."""
+
+import re
+from collections import defaultdict
+
+from paravent.dates import parse_date
+from paravent.finding import Known
+from paravent.normalise import Normalised, fold
+
+_PART = re.compile(r"[^\W\d_]+|\d+")
+_MARKUP = re.compile(r"</?[a-z][^<>]{0,300}>|\\[nrt]")
+_AS_OCR_MAY_READ = str.maketrans("oilsb", "01158")
+_OPENING = 6
+_CHARACTERS_A_VALUE = 30  # With more text than this for each, sifting costs more than it saves.
+
+Clue = tuple[str, ...]  # A value may be in a text that has all the strings of one of its clues.
+
+
+class Sieve:
+    """It lets through more than is there, and must never stop what the detector or verifier would find."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Known] = {}
+        self._ranks: dict[str, int] = {}
+        self._unread: dict[str, None] = {}
+        self._by_opening: defaultdict[str, set[tuple[str, Clue]]] = defaultdict(set)
+
+    def add(self, alias: str, known: Known) -> None:
+        """A year or an age would match any text, and is left out."""
+        if self._known.get(alias) == known or known.entity == "AGE":
+            return
+        if not known.entity.endswith("DATE") or parse_date(known.value):
+            self._known[alias], self._unread[alias] = known, None
+            self._ranks.setdefault(alias, len(self._ranks))
+
+    def sift(self, text: str | None) -> list[Known]:
+        if text is None or len(text) > _CHARACTERS_A_VALUE * len(self._known):
+            return list(self._known.values())
+        while self._unread:
+            alias, _ = self._unread.popitem()
+            for clue in _clues(self._known[alias]):
+                self._by_opening[clue[0][:_OPENING]].add((alias, clue))
+        folded = fold(Normalised(text).text)
+        squeezed = " ".join({"".join(_parts(each)) for each in (folded, _MARKUP.sub("", folded))})
+        pieces = {squeezed[at : at + size] for size in range(_OPENING + 1) for at in range(len(squeezed) + 1)}
+        found = {
+            alias
+            for opening in pieces & self._by_opening.keys()
+            for alias, clue in self._by_opening[opening]
+            if all(each in (pieces if len(each) <= _OPENING else squeezed) for each in clue)
+        }
+        return [self._known[alias] for alias in sorted(found, key=self._ranks.__getitem__)]
+
+
+def _clues(known: Known) -> list[Clue]:
+    parts = _parts(fold(Normalised(known.value).text))
+    whole = ("".join(parts),)
+    if known.entity == "PERSON":
+        return [whole, *((part,) for part in parts if len(part) > 1)]
+    if known.entity.endswith("DATE") and (day := parse_date(known.value)):
+        return [whole, (f"{day:%y}", str(day.day))] if known.entity == "DATE" else [("",)]
+    return [whole]
+
+
+def _parts(folded: str) -> list[str]:
+    return " ".join(_PART.findall(folded)).translate(_AS_OCR_MAY_READ).split()
