@@ -11,9 +11,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that docs/performance.md describes")
     parser.add_argument("names", nargs="*", metavar="NAME")
-    arguments = parser.parse_args()
+    parser.add_argument("--write", action="store_true", help="renew the chart, and the coverage in reports")
+    arguments = parser.parse_intermixed_args()
     data = arguments.data.resolve()
-    benchmarks: dict[str, list[Path]] = {
+    benchmarks: dict[str, list[Path | str]] = {
         "retrieval": [data],
         "speed": [data],
         "scale": [data],
@@ -22,6 +23,9 @@ def main() -> None:
         "readers": [data],
         "tables": [],
     }
+    if arguments.write:
+        benchmarks["speed"] += ["--chart", "docs/speed.svg"]
+        benchmarks["detection"] += ["--write"]
     if not data.is_dir() or not set(arguments.names) <= benchmarks.keys():
         parser.error(f"give a folder, then any of: {', '.join(benchmarks)}")
     failed = []

@@ -1,7 +1,8 @@
 """The texts that the speed and retrieval benchmarks read from DATA."""
 
 import json
-from datetime import date
+import random
+from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,3 +40,17 @@ def prose(data: Path) -> list[str]:
     """Clinical case reports, which hold hardly any identifier."""
     with (data / "public/prose/e3c.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line)["text"] for line in lines]
+
+
+def notes(count: int) -> list[str]:
+    """Invented. Each brings a name, a date and a number that the record did not hold."""
+    chance = random.Random(0)
+
+    def surname() -> str:
+        return "".join(chance.choice("bdglmprtv") + chance.choice("aiou") for _ in range(3)).title() + "ard"
+
+    return [
+        f"Consultation du {date(2015, 1, 1) + timedelta(day):%d/%m/%Y} avec le Dr {surname()}, séjour "
+        f"n° {chance.randrange(10**8, 10**9)}. Poursuite de l'apixaban 5 mg, créatinine dans un mois."
+        for day in range(count)
+    ]

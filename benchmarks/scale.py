@@ -41,8 +41,9 @@ def one_session(data: Path, text: str) -> dict[str, float]:
     measured, start = {}, time.process_time()
     context = open_context(Settings(data=data))
     with closing(context.store) as store:
-        store.keystore.parts.index.count(["none"])
         measured["Opening the store"] = time.process_time() - start
+        store.keystore.parts.index.count(["none"])
+        measured["Opening it and loading the index, at its first use"] = time.process_time() - start
 
         start = time.process_time()
         for searched in range(number % 900, number % 900 + 20):
@@ -76,7 +77,7 @@ def subjects(folder: Path, text: str) -> None:
     stores = [filling.filled(folder, count, 2, 15, text) for count in (1000, 10_000)]
     measured: list[defaultdict[str, list[float]]] = [defaultdict(list), defaultdict(list)]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for _ in range(5):
+        for _ in range(9):
             for data, own in zip(stores, measured, strict=True):
                 for name, value in pool.apply(one_session, (data, text[:20_000])).items():
                     own[name].append(value)

@@ -90,17 +90,24 @@ class Benchmark:
         self._detect("De-identifying a case report", anonymize, self.reports)
         self._detect("De-identifying a 300-character prompt", anonymize, prompts)
         self._detect("Guarding it, with record and audit entry", guard, prompts)
+        self._detect("The same by the clock, waiting for the disk", guard, prompts, time.perf_counter)
 
     def _detect(
-        self, title: str, ours: Callable[[Subject, str], None], batch: Callable[[int], Batch]
+        self,
+        title: str,
+        ours: Callable[[Subject, str], None],
+        batch: Callable[[int], Batch],
+        clock: Callable[[], float] = time.process_time,
     ) -> None:
         sides = {
             "ours": lambda n: [ours(batch(n)[0], text) for text in batch(n)[1]],
             "usual": lambda n: [self.usual.deidentify(text) for text in batch(n)[1]],
         }
-        seconds, each = in_turns(sides, rounds=12), len(batch(0)[1])
-        self.headlines[title] = Ratio.of(seconds["usual"], seconds["ours"])
-        row(title, ms(seconds["ours"], each), ms(seconds["usual"], each), self.headlines[title])
+        seconds, each = in_turns(sides, 24, clock), len(batch(0)[1])
+        faster = Ratio.of(seconds["usual"], seconds["ours"])
+        row(title, ms(seconds["ours"], each), ms(seconds["usual"], each), faster)
+        if clock is time.process_time:
+            self.headlines[title] = faster
 
     def search(self) -> None:
         """By the clock too, since the audit entry waits for the disk."""
@@ -141,16 +148,21 @@ class Benchmark:
         header("Ten times the text", "Time, once", "Time, ten times")
         subject, texts = self.records[0].subject, [*self.records[0].texts, self.prose[0]]
         anonymizer, whole = Anonymizer("hds"), "\n\n".join(texts)
+        notes = corpus.notes(400)
         jobs: dict[str, Callable[[int], object]] = {
             "De-identifying one document": lambda n: anonymizer.anonymize(
                 "\n\n".join([whole] * 4 * n), subject
             ),
             "Ingesting one document": lambda n: self._store(subject, ["\n\n".join([whole] * n)]),
             "Ingesting many": lambda n: self._store(subject, [f"{t}\n{i}" for i in range(n) for t in texts]),
+            "Ingesting many notes, each with new identifiers": lambda n: self._store(
+                subject, notes[: 40 * n]
+            ),
+            "De-identifying them": lambda n: list(anonymizer.anonymize_many(notes[: 40 * n], subject)),
         }
         for title, job in jobs.items():
             seconds = in_turns(
-                {"once": lambda _, job=job: job(1), "ten": lambda _, job=job: job(10)}, rounds=2
+                {"once": lambda _, job=job: job(1), "ten": lambda _, job=job: job(10)}, rounds=3
             )
             row(title, ms(seconds["once"]), Ratio.of(seconds["ten"], seconds["once"]))
         peaks = []

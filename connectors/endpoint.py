@@ -2,11 +2,11 @@
 
 import ssl
 from functools import lru_cache
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from paravent.errors import ConfigurationError
+from paravent.hosts import is_this_machine
 
 
 def require_endpoint(setting: str, url: str, ca_file: Path | None, *, has_secret: bool) -> None:
@@ -34,11 +34,3 @@ def trusting(ca_file: Path | None) -> ssl.SSLContext:
         raise ConfigurationError(
             f"{ca_file} is not a readable PEM certificate. Correct the setting ca_file."
         ) from None
-
-
-def is_this_machine(host: str | None) -> bool:
-    """No host, or a path, is a database's local socket."""
-    try:
-        return not host or host.startswith("/") or ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from functools import cached_property
-from ipaddress import ip_address
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -22,6 +21,7 @@ from pydantic import (
 
 from paravent.errors import ConfigurationError
 from paravent.finding import Action, Kind
+from paravent.hosts import is_this_machine
 from paravent.policies.entities import KINDS, LABELS
 from paravent.policies.files import read_policy
 from paravent.validation import describe
@@ -142,7 +142,7 @@ class Policy(_Strict):
         for recipient in self.recipients.values():
             if recipient.url and _origin(recipient.url) == origin:
                 return recipient
-        return Recipient(perimeter="inside" if origin and _is_loopback(origin[1]) else "outside")
+        return Recipient(perimeter="inside" if origin and is_this_machine(origin[1]) else "outside")
 
     @field_validator("entities", mode="before")
     @classmethod
@@ -180,10 +180,3 @@ def _origin(url: str) -> tuple[str, str, int] | None:
     except ValueError:
         pass
     return None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -31,7 +31,7 @@ def serve(
     policy: PolicyName = None,
 ) -> None:
     """Serve the OpenAI-compatible API, the REST API and the console."""
-    from paravent.connectors.endpoint import is_this_machine
+    from paravent.hosts import is_this_machine
     from paravent.server.app import create_app
     from paravent.server.listening import listen, log_as_json, tls_context, uvicorn_server
     from paravent.services.api_keys import create_first_key

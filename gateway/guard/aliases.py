@@ -6,7 +6,7 @@ from paravent.alias_format import alias_name
 from paravent.dates import parse_date
 from paravent.names import full_name
 from paravent.subject import Subject
-from paravent.transform.aliases import AliasTable, Digest, _comparable
+from paravent.transform.aliases import AliasTable, Digest, comparable
 from paravent.transform.cues import Cues
 from paravent.transform.people import Person
 
@@ -42,7 +42,7 @@ class ConversationAliases(AliasTable):
 
     def alias_for(self, entity: str, label: str, written: str) -> str:
         day = parse_date(written) if entity.endswith("DATE") else None
-        self._newcomer = str(day or _comparable(entity, written))
+        self._newcomer = str(day or comparable(entity, written))
         return super().alias_for(entity, label, written)
 
     def _alias_of(self, person: Person, label: str) -> str:

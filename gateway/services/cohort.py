@@ -41,7 +41,7 @@ class Renumbering:
         return list(self._names)
 
     def way_back(self, record: Record) -> dict[str, Known]:
-        values = self._context.aliases(record, record.aliases()).way_back()
+        values = self._context.way_back(record)
         if record.subject and self._context.policy.reversible:
             values[self._id_alias()] = Known("PATIENT_ID", record.subject.id)
         return {new: values[old] for old, new in self._names[record].items() if old in values}

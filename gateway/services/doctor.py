@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from paravent.connectors.database import postgres_address
-from paravent.connectors.endpoint import is_this_machine
 from paravent.errors import ParaventError
+from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
 from paravent.services.way_back import forget
 from paravent.settings import Settings

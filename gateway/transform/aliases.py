@@ -60,7 +60,7 @@ class AliasTable:
 
     def alias_for(self, entity: str, label: str, written: str) -> str:
         day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
-        key = self._hash(f"{entity} {day or _comparable(entity, written)}")
+        key = self._hash(f"{entity} {day or comparable(entity, written)}")
         if key not in self._aliases:
             self._aliases[key] = self._next(label)
             if self._reversible:
@@ -183,7 +183,7 @@ def _plain(written: str) -> str:
     return "".join(folded_words(written))
 
 
-def _comparable(entity: str, written: str) -> str:
+def comparable(entity: str, written: str) -> str:
     if entity == "PHONE":
         return re.sub(r"^(?:00)?330?(?=\d{9}$)", "0", _plain(written))
     if entity == "FR_NIR" and len(_plain(written)) == 15:
