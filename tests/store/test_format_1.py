@@ -15,7 +15,7 @@ from langchain_core.documents import Document
 from paravent import Gateway
 from paravent.audit.receipt import Receipt
 from paravent.errors import ErasedSubjectError, LegalHoldError
-from paravent.services import api_keys, maintenance
+from paravent.services import api_keys, maintenance, release_gate
 from paravent.services.admission import source_mark
 from paravent.services.legal_holds import legal_holds, release_legal_hold
 from paravent.settings import Settings
@@ -34,8 +34,8 @@ def test_all_that_it_holds_is_still_read_and_can_be_changed(source, tmp_path, mo
         Path("data/keys.db").unlink()
         shutil.rmtree("data/index")
         maintenance.restore(Settings(), DPO, Path("before-erasures.backup"))
-    with Gateway.open("data", caller=DPO, create=False) as gateway:
-        for check in (documents, quarantine, erasures, keys, changes):
+    with Gateway.open("data", "site.yaml", caller=DPO, create=False) as gateway:
+        for check in (documents, quarantine, erasures, keys, assessments, changes):
             check(gateway)
 
 
@@ -90,6 +90,12 @@ def keys(gateway):
     key = api_keys.recognise(gateway._context, Path("api.key").read_text())
     assert (key.name, key.permissions, key.subjects) == ("ward", ["search"], [MOTHER])
     assert api_keys.recognise(gateway._context, Path("revoked.key").read_text()) is None
+
+
+def assessments(gateway):
+    standing = release_gate.standing(gateway._context, "labo", index="another")
+    assert standing.assessment["recipient"] == "labo"
+    assert {"index", "not_signed"} <= set(standing.obstacles)
 
 
 def changes(gateway):
