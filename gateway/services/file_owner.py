@@ -12,9 +12,7 @@ from paravent.services.context import Context
 from paravent.services.file_marks import FileMarks, has_a_namesake
 from paravent.services.filing import Heading, folder_identity, folder_subject
 
-_NAMESAKE = (
-    "A subject has its patient's name and birth date, but another NIR. Say whose it is with --subject."
-)
+_NAMESAKE = "A subject has its patient's name and birth date, but another NIR. Give its subject's id."
 _HELD_ELSEWHERE = (
     "The same file is in another subject's record. If it is misfiled, erase it there; "
     "if it is shared, give both subjects."
@@ -33,7 +31,7 @@ class FileOwner:
         if self._reference:
             if declared:
                 raise InputError(
-                    "It names a patient, so it is no reference document. Ingest it without --reference."
+                    "It names a patient, so it is no reference document. Ingest it under its subject."
                 )
             return Attributed(())
         text = "\n".join(part.page_content for part in unit)
