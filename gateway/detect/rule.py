@@ -37,13 +37,17 @@ class Rule:
         return re.compile(self.pattern)
 
     def search(self, page: Page) -> Iterator[Extent]:
+        return self._at_numbers(page) if self.pattern.startswith(AT_NUMBER) else self._anywhere(page)
+
+    def _at_numbers(self, page: Page) -> Iterator[Extent]:
+        match_at, position = partial(self.expression.match, getattr(page, self.view)), 0
+        for match in filter(None, map(match_at, page.number_starts)):
+            if match.start() >= position and (extent := self._extent(page, match)):
+                yield extent
+                position = extent[1]
+
+    def _anywhere(self, page: Page) -> Iterator[Extent]:
         text, position = getattr(page, self.view), 0
-        if self.pattern.startswith(AT_NUMBER):
-            for match in filter(None, map(partial(self.expression.match, text), page.number_starts)):
-                if match.start() >= position and (extent := self._extent(page, match)):
-                    yield extent
-                    position = extent[1]
-            return
         while match := self.expression.search(text, position):
             extent = self._extent(page, match)
             if extent:
