@@ -18,10 +18,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from paravent import Policy
+from paravent.connectors.sources.tables import open_table
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.generalise import Plan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
-from paravent.evidence.tables.loading import opened
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.spelling import settle
 from paravent.evidence.tables.table import Column
@@ -79,9 +79,9 @@ def speed(path: Path) -> None:
         with path.open(newline="", encoding="utf-8") as file:
             consume(csv.reader(file))
 
-    def with_our_reader() -> None:
-        with opened(path) as table:
-            deque(table.rows, maxlen=0)
+    def with_our_reader(respelt: bool = False) -> None:
+        with open_table(path) as table:
+            deque(table.respelt_rows() if respelt else table.rows, maxlen=0)
 
     readings = {
         "Paravent's reader": cpu_seconds(with_our_reader),
@@ -89,6 +89,9 @@ def speed(path: Path) -> None:
         "csv.reader, rows dropped": cpu_seconds(lambda: with_csv(lambda rows: deque(rows, maxlen=0))),
     }
     print("Reading, CPU time:", ", ".join(f"{name} {seconds:.2f} s" for name, seconds in readings.items()))
+    print(
+        f"With dates and numbers respelt, as for ingest: {cpu_seconds(lambda: with_our_reader(True)):.2f} s"
+    )
     for quasi in QUASI_SETS:
         seconds = cpu_seconds(lambda quasi=quasi: assess_table(path, quasi, ["diagnostic"]))
         ratios = ", ".join(f"{seconds / reading:.2f}x" for reading in readings.values())

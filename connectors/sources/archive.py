@@ -8,15 +8,14 @@ from paravent.connectors.sources.source import ENCRYPTED, ENTITIES
 from paravent.errors import InputError
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+OLD_OFFICE = "The file is encrypted, or in an old Office format. Save it as DOCX or XLSX, with no password."
 _DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")]
 
 
 def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
     """`zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
     if stream.read(4) == OLE_SIGNATURE:
-        raise InputError(
-            "The file is encrypted, or in the old Office format. Save it as DOCX or XLSX, with no password."
-        )
+        raise InputError(OLD_OFFICE)
     archive = zipfile.ZipFile(stream)
     members = archive.infolist()
     if len(members) > MAX_ARCHIVE_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:

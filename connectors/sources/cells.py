@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 
 from paravent.dates import parse_date
 from paravent.errors import InputError
@@ -12,11 +13,20 @@ _DECIMAL = re.compile(rf"[-+]?(?:\d+|[1-9]\d{{0,2}}(?:[{_SPACES}.]\d{{3}})+),\d+
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:[\u00a0\u202f]\d{3})+(?:\.\d+)?)")
 _THOUSAND_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _DAY = re.compile(
-    r"(?P<day>(?P<first>\d\d?)(?P<gap>[/.-])(?P<second>\d\d?)(?P=gap)\d{4}|\d\d/\d\d/\d\d"
+    r"(?P<day>(?P<first>\d\d?)(?P<gap>[/.-])(?P<second>\d\d?)(?P=gap)(?P<year>[12]\d{3})"
+    r"|(?P<short>\d\d/\d\d/\d\d)"
     r"|\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?(?:er)?[ -][^\W\d]{3,9}\.?[ -]\d{4})"
     r"(?:[ T](?P<time>\d\d?:\d\d)(?P<seconds>:\d\d)?)?"
 )
-_CACHED = 50_000
+# Not a word, an integer or an ISO day, which most cells are.
+_MAY_BE_RESPELT = re.compile(r"[-+]?\d++(?!(?<=\d{4})-\d\d-\d\d\Z).{1,38}")
+_FROM_FRENCH = str.maketrans(",", ".", f"{_SPACES}.")
+_FROM_ENGLISH = str.maketrans("", "", f"{_SPACES},")
+_parsed = lru_cache(maxsize=50_000)(parse_date)  # A century of days fits.
+
+
+class AmbiguousDate(InputError):
+    """Its message follows the number of its row."""
 
 
 def as_text(value: object) -> str:
@@ -32,34 +42,34 @@ def as_text(value: object) -> str:
     return str(value).strip()
 
 
-def canonical(cell: str) -> str:
-    """A decimal comma becomes a point, and a whole date 2024-03-14. The day comes first, as in France."""
+def canonical(cell: str, separator: str = "") -> str:
+    """A decimal comma becomes a point, and a whole date 2024-03-14. The day comes first, as in France.
+    In a file separated by commas, "1,250" may be English, and stays as it is."""
+    if not _MAY_BE_RESPELT.fullmatch(cell) or (separator == "," and _THOUSAND_OR_DECIMAL.fullmatch(cell)):
+        return cell
     if _DECIMAL.fullmatch(cell):
-        return re.sub(f"[{_SPACES}.]", "", cell).replace(",", ".")
+        return cell.translate(_FROM_FRENCH)
     if _GROUPED.fullmatch(cell):
-        return re.sub(f"[{_SPACES},]", "", cell)
+        return cell.translate(_FROM_ENGLISH)
     written = _DAY.fullmatch(cell)
-    day = written and parse_date(written["day"])
+    day = written and _day(written)
     if not written or not day:
         return cell
-    if written["second"] and int(written["second"]) > 12:
-        raise InputError("a date has its month first, so others are ambiguous. Write dates as 2024-03-14.")
-    if len(written["day"]) == 8 and written["day"][2] == "/" and day > date.today():
-        return cell  # The century is for whoever knows what the column means.
     clock = f"{written['time'] or '0:00':0>5}{written['seconds'] or ':00'}"
     return day.isoformat() if clock == "00:00:00" else f"{day} {clock}"
 
 
-class CanonicalCells(dict[str, str]):
-    """`canonical`, remembered: most columns repeat a few values. Between commas, "1,250" stays as it is."""
-
-    def __init__(self, separator: str) -> None:
-        self._may_be_english = separator == ","
-
-    def __missing__(self, cell: str) -> str:
-        if len(cell) > 40 or (self._may_be_english and _THOUSAND_OR_DECIMAL.fullmatch(cell)):
-            return cell
-        if len(self) > _CACHED:
-            self.clear()
-        self[cell] = spelt = canonical(cell)
-        return spelt
+def _day(written: re.Match[str]) -> date | None:
+    if written["year"]:  # The usual spelling, which needs no general parser.
+        first, second, year = map(int, written.group("first", "second", "year"))
+        if first <= 12 < second <= 31:
+            raise AmbiguousDate(
+                "a date has its month first, so others are ambiguous. Write dates as 2024-03-14."
+            )
+        try:
+            return date(year, second, first)
+        except ValueError:
+            return None
+    day = _parsed(written["day"])
+    # The century of a short year is for whoever knows what the column means.
+    return None if day and written["short"] and day > date.today() else day

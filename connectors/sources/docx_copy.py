@@ -6,7 +6,7 @@ Pictures, objects, comments, revisions, links, fields' code, bookmarks and prope
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
-from typing import BinaryIO
+from typing import IO
 
 from lxml import etree
 
@@ -52,7 +52,7 @@ _BUILT_IN_STYLE = re.compile(
 )
 
 
-def copy_docx(source: Source, output: BinaryIO, rewrite: Rewrite) -> list[str]:
+def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
     """Returns notes on what was left out."""
     form, texts = Form(), list[Element]()
     with damage_reported("a Word document"), source.open() as stream, open_archive(stream) as archive:
@@ -146,7 +146,7 @@ def _attributes(element: Element, parent: Element, styles: dict[str, str]) -> di
     return kept
 
 
-def _write_package(output: BinaryIO, parts: Mapping[str, Element]) -> None:
+def _write_package(output: IO[bytes], parts: Mapping[str, Element]) -> None:
     kinds = {
         name: {"hdr": "header", "ftr": "footer"}.get(tag(root), tag(root)) for name, root in parts.items()
     }

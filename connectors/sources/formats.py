@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 
-from paravent.connectors.sources.archive import OLE_SIGNATURE, open_archive
+from paravent.connectors.sources.archive import OLD_OFFICE, OLE_SIGNATURE, open_archive
 from paravent.connectors.sources.limits import MAX_STREAMED_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.rows import Columns, RowLoader
@@ -61,9 +61,7 @@ def _format(source: Source) -> str:
         opening = stream.read(2**16)
     named = _BY_SUFFIX.get(source.suffix)
     if opening.startswith(OLE_SIGNATURE):
-        raise InputError(
-            "The file is encrypted, or in an old Office format. Save it as DOCX or XLSX, with no password."
-        )
+        raise InputError(OLD_OFFICE)
     found = next((name for name, mark in _BINARY.items() if re.match(mark, opening, re.DOTALL)), None)
     if found == "ZIP":
         found = _packaged_format(source)

@@ -5,7 +5,6 @@ from itertools import chain
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
-from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.header import (
     declare_address,
@@ -79,7 +78,7 @@ class Hl7Loader(SourceLoader):
     kind = "an HL7 v2 message"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        batch = list(messages(decode(self.source.read(MAX_XML_BYTES))))
+        batch = list(messages(self.source.text(MAX_XML_BYTES)))
         for row, message in enumerate(batch, 1):
             for part in self._message(message):
                 part.metadata |= {"row": row} if len(batch) > 1 else {}

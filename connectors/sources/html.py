@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.loader import SourceLoader
 from paravent.connectors.sources.properties import write_properties
 from paravent.connectors.sources.source import ENTITIES
 from paravent.errors import InputError
-from paravent.limits import MAX_TEXT_FILE_BYTES
 
 _INLINE = re.compile("a|abbr|b|big|code|em|font|i|ins|mark|nobr|s|small|span|strong|sub|sup|time|u|wbr")
 _SPACED = ("del", "label", "input", "img")
@@ -21,7 +19,7 @@ class HtmlLoader(SourceLoader):
     kind = "HTML"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        page, form = _parsed(decode(self.source.read(MAX_TEXT_FILE_BYTES))), Form()
+        page, form = _parsed(self.source.text()), Form()
         form.line("", page.text())
         if form.length:
             write_properties(form, page.properties)

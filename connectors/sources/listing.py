@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from paravent.connectors.sources.source import Source
+from paravent.errors import InputError
 from paravent.subject import Subject
 
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "__init__.py"}
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "__init__.py", "paravent.toml"}
 _OF_A_STORE = ("keys.db", "erasures.log")
 
 
@@ -21,10 +23,12 @@ class Entry:
     folders: tuple[str, ...] = ()  # The folder that was given, then those down to the file.
     doubt: str | None = None
     fault: str | None = None  # Why it is rejected unread.
+    replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
 
 
 def list_files(paths: Iterable[Path]) -> Iterator[Entry]:
-    """Each file once, in name order. Hidden files, Office's lock files and stores are left out."""
+    """Each file once, in name order. Hidden files, Office's lock files, and Paravent's own stores,
+    master keys and settings are left out of a folder."""
     seen: set[str] = set()
     for path in paths:
         for entry in _walk(path) if os.path.isdir(path) else [Entry(Source.of(path))]:  # noqa: PTH112
@@ -37,10 +41,10 @@ def _walk(root: Path) -> list[Entry]:
     unreadable: list[OSError] = []
     paths: list[Path] = []
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
-        stores = {name for name in folders if _is_store(Path(folder, name))}
-        keys = {f"{name}.key" for name in stores}  # `ingest .` must not index the master key.
-        folders[:] = (name for name in folders if _is_listed(name) and name not in stores)
-        paths += (Path(folder, name) for name in files if _is_listed(name) and name not in keys)
+        folders[:] = (name for name in folders if _is_listed(name) and not _is_store(Path(folder, name)))
+        paths += (
+            path for name in files if _is_listed(name) and not _is_master_key(path := Path(folder, name))
+        )
         # Not followed, for it may loop; listed, so that it is reported.
         paths += (Path(folder, name) for name in folders if Path(folder, name).is_symlink())
     entries = []
@@ -54,6 +58,13 @@ def _walk(root: Path) -> list[Entry]:
 
 def _is_listed(name: str) -> bool:
     return not name.startswith((".", "~$")) and name.lower() not in _SYSTEM_FILES
+
+
+def _is_master_key(path: Path) -> bool:
+    """By its content: it may have any name, and may be another store's or a copy."""
+    with suppress(InputError, OSError), Source.of(path).open(2**24) as stream:
+        return b'"paravent_master_key"' in stream.read(64)
+    return False
 
 
 def _is_store(folder: Path) -> bool:

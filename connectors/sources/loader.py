@@ -1,5 +1,6 @@
 """What every loader of a file shares."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -14,6 +15,7 @@ from paravent.limits import MAX_DOCUMENT_CHARACTERS
 from paravent.subject import Subject
 
 SEVERAL_PATIENTS = "It covers several patients and cannot be split. Split it, or say whose it is."
+_GARBLED = re.compile("Ã[\xa0-\xbf€‡ˆ‰]")
 
 
 class NothingToRead(InputError):
@@ -31,12 +33,15 @@ class SourceLoader(BaseLoader):
 
     def lazy_load(self) -> Iterator[SourceDocument]:
         self.notes.clear()
-        origin, part = self.source.origin, None
+        origin, part, is_garbled = self.source.origin, None, False
         with damage_reported(self.kind):
             for part in self._parts():
                 part.origin = origin
                 part.metadata = part.metadata | {"source": self.source.name}
+                is_garbled = is_garbled or bool(_GARBLED.search(part.page_content))
                 yield part
+        if is_garbled:
+            self.notes.append('Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.')
         if part is None:
             raise NothingToRead("It has no text. Export it again, or leave it out.")
 

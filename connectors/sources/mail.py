@@ -12,9 +12,9 @@ from paravent.connectors.sources.attachments import Attachments, PastLimit
 from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.html import html_text
-from paravent.connectors.sources.loader import SourceLoader
+from paravent.connectors.sources.loader import SourceLoader, unread
 from paravent.connectors.sources.people import person_name
-from paravent.connectors.sources.source import ENCRYPTED
+from paravent.connectors.sources.source import damage_reported
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 
@@ -27,6 +27,7 @@ _PEOPLE = {
     "Bcc": "Cci",
 }
 _TRUNCATED = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
+_ENCRYPTED = "The message is encrypted. Save a decrypted copy."
 _TOO_DEEP = f"Its parts are nested more than {MAX_NESTING} levels deep. Save them apart."
 _QUOTED_SENDER = re.compile(
     r"(?:^(?:De|From|À|To|Cc) ?:|\d\d?[:h]\d\d,?|;) \"?([^\W\d][^<>\n:;\"@\d]{2,60}?)"
@@ -71,7 +72,7 @@ class MailLoader(SourceLoader):
 
 
 class MailboxLoader(MailLoader):
-    """Each message is a "row"."""
+    """Each message is a "row". One that cannot be read does not stop the others."""
 
     kind = "a mailbox"
 
@@ -80,9 +81,18 @@ class MailboxLoader(MailLoader):
         if before.strip(b"\xef\xbb\xbf \r\n"):
             raise InputError("It does not start as a mailbox does. Rename it, or export it again.")
         for row, content in enumerate(messages, 1):
-            for part in self._message(content, Attachments(self, f"Message {row}, attachment")):
+            for part in self._message_or_gap(content, f"Message {row}"):
                 part.metadata["row"] = row
                 yield part
+
+    def _message_or_gap(self, content: bytes, place: str) -> list[SourceDocument]:
+        try:
+            with damage_reported("an e-mail"):
+                return list(self._message(content, Attachments(self, f"{place}, attachment")))
+        except PastLimit:
+            raise
+        except InputError as error:
+            return [unread(f"{place}: {error}")]
 
 
 def _write_headers(form: Form, message: Message) -> None:
@@ -109,7 +119,7 @@ def _leaves(part: Message, depth: int) -> Iterator[Message]:
     if depth > MAX_NESTING:
         raise PastLimit(_TOO_DEEP)
     if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
-        raise InputError(ENCRYPTED)
+        raise InputError(_ENCRYPTED)
     if any(isinstance(defect, _TRUNCATED) for defect in part.defects):
         raise InputError("The message is truncated. Export it again.")
     if not part.is_multipart() or kind == "message/rfc822":
@@ -137,7 +147,7 @@ def _write_body(form: Form, leaf: Message) -> None:
     text = decode(content if is_usual else content.decode(charset, errors="replace").encode())
     text = html_text(text) if leaf.get_content_subtype() == "html" else text
     if "-----BEGIN PGP MESSAGE-----" in text:
-        raise InputError(ENCRYPTED)
+        raise InputError(_ENCRYPTED)
     # The marks of a quoted reply would cut a name or a number that runs over two lines.
     text = re.sub(r"^(?:> ?)+", "", text, flags=re.MULTILINE)
     for sender in _QUOTED_SENDER.findall(text):

@@ -8,15 +8,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from paravent.connectors.sources.cells import as_text
+from paravent.connectors.sources.cells import AmbiguousDate, as_text, canonical
 from paravent.connectors.sources.columns import column_key, column_role
-from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.listing import Entry, list_files
-from paravent.connectors.sources.source import Source, damage_reported
+from paravent.connectors.sources.source import Source, damage_reported, named_in_errors
 from paravent.connectors.sources.tables import open_table
 from paravent.errors import InputError
-from paravent.limits import MAX_TEXT_FILE_BYTES
 from paravent.normalise import folded_words
 from paravent.subject import Subject
 
@@ -32,12 +30,10 @@ Row = tuple[str, Mapping[str, str]]  # Where it is, and its fields.
 def read_manifest(manifest: Path) -> list[Entry]:
     """Paths are relative to the manifest, and may be folders. A file on several rows has several subjects.
     A bad row gives an entry with a `fault`, and the others stand."""
-    try:
-        rows = list(_json_rows(manifest) if manifest.suffix.lower() == ".json" else _table_rows(manifest))
+    with named_in_errors(manifest) as source:
+        rows = list(_json_rows(source) if source.suffix == ".json" else _table_rows(source))
         if not rows:
             raise InputError("The manifest lists no file. Add a row for each.")
-    except InputError as error:
-        raise InputError(f"{manifest.name}: {error}") from None
     entries: dict[str, Entry] = {}
     people = _people(rows)
     for place, row in rows:
@@ -50,7 +46,7 @@ def read_manifest(manifest: Path) -> list[Entry]:
     return list(entries.values())
 
 
-def _table_rows(manifest: Path) -> Iterator[Row]:
+def _table_rows(manifest: Source) -> Iterator[Row]:
     with open_table(manifest) as table:
         roles = ["path" if _PATH.fullmatch(column_key(name)) else column_role(name) for name in table.header]
         if "subject" not in roles:
@@ -65,11 +61,15 @@ def _table_rows(manifest: Path) -> Iterator[Row]:
             fields = {
                 role: cell for role, cell in reversed(list(zip(roles, cells, strict=True))) if role and cell
             }
+            try:
+                fields["birth_date"] = canonical(fields.get("birth_date", ""))
+            except AmbiguousDate as error:
+                raise InputError(f"Row {table.line}: {error}") from None
             yield f"row {table.line}", fields
 
 
-def _json_rows(manifest: Path) -> Iterator[Row]:
-    text = decode(Source.of(manifest).read(MAX_TEXT_FILE_BYTES))
+def _json_rows(manifest: Source) -> Iterator[Row]:
+    text = manifest.text()
     with damage_reported('JSON with "documents", each with a "path" and a "subject"'):
         content = json.loads(text)
         people = {as_text(person["id"]): person for person in content.get("subjects", ())}

@@ -62,18 +62,24 @@ def row_document(
 ) -> SourceDocument:
     form = Form()
     write_row(form, header, roles, cells)
+    try:
+        return form.document(metadata=place, **_whose(roles, cells))
+    except InputError as error:
+        raise InputError(f"Row {place['row']} of the data: {error}") from None
+
+
+def _whose(roles: Roles, cells: Sequence[str]) -> dict[str, object]:
     identity = _identity(roles, cells)
     number = subject_id(identity.get("subject", ""))
     if not number:
-        return form.document(metadata=place, doubt=ROW_WITHOUT_SUBJECT if "subject" in roles else None)
+        return {"doubt": ROW_WITHOUT_SUBJECT if "subject" in roles else None}
     if is_nir(number):
-        return form.document(metadata=place, doubt=KEYED_ON_NIR)
+        return {"doubt": KEYED_ON_NIR}
     try:
         born = birth_date(identity.get("birth_date"))
     except InputError:
         born = None  # Still hidden, as its column says.
-    subject = Subject(number, identity.get("given_name"), identity.get("family_name"), born)
-    return form.document(metadata=place, subjects=(subject,))
+    return {"subjects": (Subject(number, identity.get("given_name"), identity.get("family_name"), born),)}
 
 
 def _identity(roles: Roles, cells: Sequence[str]) -> dict[str, str]:
@@ -96,9 +102,9 @@ class TableLoader(RowLoader):
         total = left_out = 0
         for table in read_tables(self.source):
             roles, sheet = self.columns.roles(table.header), {"sheet": table.sheet} if table.sheet else {}
-            row = 0
-            for row, cells in enumerate(table.rows, 1):
-                yield row_document(table.header, roles, cells, row=row, **sheet)
+            labels, row = table.labels(), 0
+            for row, cells in enumerate(table.respelt_rows(), 1):
+                yield row_document(labels, roles, cells, row=row, **sheet)
             total, left_out = total + row, left_out + table.titles + (not row)
         if left_out:
             self.notes.append(f"Rows taken for titles, and left out: {left_out}.")

@@ -11,8 +11,10 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
+from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.limits import MAX_FILE_BYTES
 from paravent.errors import InputError, ParaventError
+from paravent.limits import MAX_TEXT_FILE_BYTES
 
 ENCRYPTED = "The file is encrypted. Save a copy without its password."
 ENTITIES = "The XML declares a DTD or entities, which are never read. Export it without them."
@@ -56,12 +58,24 @@ class Source:
         with self.open(limit) as stream:
             return stream.read()
 
+    def text(self, limit: int = MAX_TEXT_FILE_BYTES) -> str:
+        return decode(self.read(limit))
+
 
 def _require_size(size: int, limit: int) -> None:
     if not size:
         raise InputError("The file is empty. Export it again, or leave it out.")
     if size > limit:
         raise InputError(f"The file is larger than the limit of {limit // 2**20:,} MiB. Split it.")
+
+
+@contextmanager
+def named_in_errors(path: Path) -> Iterator[Source]:
+    """For a file that an option names, where "the file" would not say which."""
+    try:
+        yield Source.of(path)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
 
 
 @contextmanager

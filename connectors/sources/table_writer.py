@@ -7,9 +7,10 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
+from paravent.connectors.disk import replacing
 from paravent.connectors.sources.office import (
     RELATIONS,
     SCHEMAS,
@@ -18,7 +19,6 @@ from paravent.connectors.sources.office import (
     relationships,
     xml_safe,
 )
-from paravent.connectors.sources.output import replacing
 from paravent.errors import InputError
 
 Rows = Iterable[Sequence[str]]
@@ -34,6 +34,7 @@ _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
 def write_table(path: Path, header: Sequence[str], rows: Rows, separator: str = ",") -> None:
     """XLSX or CSV, by the suffix. The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as stream:
         if path.suffix.lower() == ".xlsx":
             write_workbook(stream, [("Feuille 1", chain([header], rows))])
@@ -41,7 +42,7 @@ def write_table(path: Path, header: Sequence[str], rows: Rows, separator: str = 
             write_csv(stream, chain([header], rows), separator)
 
 
-def write_csv(stream: BinaryIO, rows: Rows, separator: str = ",") -> None:
+def write_csv(stream: IO[bytes], rows: Rows, separator: str = ",") -> None:
     """With a BOM, without which Excel misreads accents."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="")
     try:
@@ -59,7 +60,7 @@ def _inert(cell: str) -> str:
     return re.sub(r'([;,\t\n]"?)(?=[=@]|[-+][^\s\d])', r"\1'", cell)
 
 
-def write_workbook(stream: BinaryIO, sheets: Iterable[tuple[str, Rows]]) -> None:
+def write_workbook(stream: IO[bytes], sheets: Iterable[tuple[str, Rows]]) -> None:
     """Written directly: openpyxl spools each sheet to a temporary file, or else holds it all in memory."""
     names: list[str] = []
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:

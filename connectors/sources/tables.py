@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
 from os import PathLike
 
 from paravent.connectors.sources.archive import OLE_SIGNATURE
-from paravent.connectors.sources.cells import CanonicalCells
+from paravent.connectors.sources.cells import AmbiguousDate, canonical
 from paravent.connectors.sources.columns import column_role
 from paravent.connectors.sources.decoding import text_stream
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
@@ -20,25 +20,46 @@ from paravent.errors import InputError
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50
 _TITLE_ROWS = 6
+_FENCE = re.compile(r"(?:```|~~~)\w*")
+_SYMBOL = (
+    r"(?:[kdcmµunp]?(?:g|l|m[²³23]?|mol|eq|ui|u)|t(?=/)|mmhg|kcal|bpm|°c"
+    r"|m?s|min|(?:24 ?)?h|j|jours?|mois|ans?|années?)"
+)
+_UNIT = re.compile(
+    rf"[(\[]?(?:en )?(?:[%‰€$]|eur(?:os?)?|(?:jj|aaaa)\W?mm\W?\w\w+|/?{_SYMBOL}(?:/{_SYMBOL})*)[)\]]?", re.I
+)
 
 Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
 
 
 @dataclass(repr=False)
 class Table:
-    """`rows` can be read once. Each has the header's length, and none is empty."""
+    """`rows` can be read once. Each is as it was written, has the header's length, and is not empty."""
 
     header: list[str]
     rows: Iterator[list[str]]
     sheet: str | None = None
     separator: str = ","
     titles: int = 0  # The rows left out above the header.
+    units: list[str] = field(default_factory=list)  # From a row of units under the header.
     line: int = 0  # Of the row last given.
+
+    def labels(self) -> list[str]:
+        """The columns' names with their units, without which a measure means nothing."""
+        units = (unit.strip("()[]-") for unit in self.units or repeat(""))
+        return [f"{name} ({unit})" if unit else name for name, unit in zip(self.header, units, strict=False)]
+
+    def respelt_rows(self) -> Iterator[list[str]]:
+        try:
+            for cells in self.rows:
+                yield list(map(canonical, cells, repeat(self.separator)))
+        except AmbiguousDate as error:
+            raise InputError(f"Row {self.line}: {error}") from None
 
 
 @contextmanager
 def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> Iterator[Table]:
-    """A CSV file, or the first or the named sheet of a workbook. Cells are spelt by `cells.canonical`."""
+    """A CSV file, or the first or the named sheet of a workbook."""
     with closing(read_tables(Source.of(path))) as tables:
         table = next((table for table in tables if sheet in (None, table.sheet)), None)
         if table is None:
@@ -46,12 +67,12 @@ def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> 
         yield table
 
 
-def read_tables(source: Source, *, as_written: bool = False) -> Generator[Table, None, None]:
+def read_tables(source: Source) -> Generator[Table, None, None]:
     """Every sheet that has a row, hidden ones too. Titles above the header are left out."""
     with source.open(MAX_STREAMED_BYTES) as stream:
         is_workbook = stream.read(4) in (b"PK\x03\x04", OLE_SIGNATURE)
     if is_workbook:
-        yield from _sheets(source, as_written)
+        yield from _sheets(source)
         return
     with closing(read_lines(source)) as lines:
         sample = list(islice(lines, 4 * _SAMPLE_ROWS))
@@ -59,7 +80,7 @@ def read_tables(source: Source, *, as_written: bool = False) -> Generator[Table,
             separator, sample[0] = declared[1], "\n"
         else:
             separator = max(_SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
-        if table := _table(_csv_lines(chain(sample, lines), separator), as_written):
+        if table := _table(_csv_lines(chain(sample, lines), separator)):
             table.separator = separator
             yield table
 
@@ -89,7 +110,9 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
     try:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         for number, row in enumerate(reader, 1):
-            if any(cells := list(map(str.strip, row))):
+            cells = list(map(str.strip, row))
+            # A table copied from a chat or a README comes between Markdown fences.
+            if any(cells) and (len(cells) > 1 or not _FENCE.fullmatch(cells[0])):
                 yield number, cells
     except csv.Error:
         raise InputError(
@@ -98,17 +121,17 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
         ) from None
 
 
-def _sheets(source: Source, as_written: bool) -> Iterator[Table]:
+def _sheets(source: Source) -> Iterator[Table]:
     from paravent.connectors.sources.workbook import read_sheets
 
     with source.open() as stream:
         for name, lines in read_sheets(stream):
-            if table := _table(lines, as_written):
+            if table := _table(lines):
                 table.sheet = name
                 yield table
 
 
-def _table(lines: Iterator[Line], as_written: bool) -> Table | None:
+def _table(lines: Iterator[Line]) -> Table | None:
     sample = list(islice(lines, _SAMPLE_ROWS))
     if not sample:
         return None
@@ -119,8 +142,20 @@ def _table(lines: Iterator[Line], as_written: bool) -> Table | None:
     if len(names) > MAX_COLUMNS:
         raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.")
     table = Table(_distinct(names), iter(()), titles=place)
-    table.rows = _rows(table, chain(sample[place + 1 :], lines), first, as_written)
+    body = [cells for _, cells in sample[place + 1 :]]
+    if len(body) > 1 and _are_units(body[0], body[1:]):
+        table.units, place = body[0][first:] + [""] * len(names), place + 1
+    table.rows = _rows(table, chain(sample[place + 1 :], lines), first)
     return table
+
+
+def _are_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Every cell but a dash is a unit, and heads numbers or dates: "M" above "F" is somebody's sex."""
+    units = {place: cell for place, cell in enumerate(cells) if cell.strip("-")}
+    return all(
+        _UNIT.fullmatch(unit) and _has_values([row[place].lstrip("+-<> ") for row in below if row[place:]])
+        for place, unit in units.items()
+    )
 
 
 def _header_place(sample: Sequence[list[str]]) -> int:
@@ -156,8 +191,8 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return header
 
 
-def _rows(table: Table, lines: Iterable[Line], first: int, as_written: bool) -> Iterator[list[str]]:
-    width, respell = len(table.header), CanonicalCells(table.separator).__getitem__
+def _rows(table: Table, lines: Iterable[Line], first: int) -> Iterator[list[str]]:
+    width = len(table.header)
     for table.line, cells in lines:
         if first or len(cells) != width:
             if any(cells[:first]) or any(cells[first + width :]):
@@ -166,7 +201,4 @@ def _rows(table: Table, lines: Iterable[Line], first: int, as_written: bool) -> 
                     "Name every column, and quote the cells that contain the separator."
                 )
             cells = (cells[first:] + [""] * width)[:width]
-        try:
-            yield cells if as_written else list(map(respell, cells))
-        except InputError as error:
-            raise InputError(f"Row {table.line}: {error}") from None
+        yield cells

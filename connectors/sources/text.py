@@ -6,19 +6,17 @@ from functools import cache
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.columns import column_entity
-from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.markup import parse_xml, tag
 from paravent.connectors.sources.rows import flattened
 from paravent.connectors.sources.transcript import speakers_of
-from paravent.limits import MAX_TEXT_FILE_BYTES
 
 
 class TextLoader(SourceLoader):
     def _parts(self) -> Iterator[SourceDocument]:
-        form, text = Form(), decode(self.source.read(MAX_TEXT_FILE_BYTES))
+        form, text = Form(), self.source.text()
         if not text.strip():
             raise NothingToRead("The file is empty. Export it again, or leave it out.")
         form.add(text)
@@ -31,7 +29,7 @@ class JsonLoader(SourceLoader):
     kind = "JSON"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        yield from _labelled(flattened(json.loads(decode(self.source.read(MAX_TEXT_FILE_BYTES)))))
+        yield from _labelled(flattened(json.loads(self.source.text())))
 
 
 class XmlLoader(SourceLoader):

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.loader import SourceLoader
 from paravent.connectors.sources.people import person_name
 from paravent.errors import InputError
-from paravent.limits import MAX_TEXT_FILE_BYTES
 
 _CLOCK = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?[\])]?"
 _NAME = (
@@ -50,7 +48,7 @@ class SubtitleLoader(SourceLoader):
 
     def _parts(self) -> Iterator[SourceDocument]:
         form, speaker = Form(), None
-        for voice, speech in _lines(decode(self.source.read(MAX_TEXT_FILE_BYTES))):
+        for voice, speech in _lines(self.source.text()):
             if voice and voice != speaker:
                 speaker, name = voice, person_name(voice)
                 before, _, after = voice.partition(name) if name else (voice, "", "")

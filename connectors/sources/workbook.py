@@ -12,8 +12,7 @@ from openpyxl.xml.functions import iterparse
 from paravent.connectors.sources.archive import open_archive
 from paravent.connectors.sources.cells import as_text
 from paravent.connectors.sources.source import damage_reported
-
-Line = tuple[int, list[str]]
+from paravent.connectors.sources.tables import Line
 
 _KIND = "an Excel workbook"
 

@@ -7,6 +7,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError, model_validator
 
+from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.source import named_in_errors
 from paravent.errors import InputError
 from paravent.finding import Kind
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, MAX_TEXT_FILE_BYTES
@@ -64,15 +66,9 @@ class ReferenceSet:
 
 def read_reference(path: Path) -> ReferenceSet:
     """One bad line refuses the file: a rate over part of a set would pass for the whole."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is over {MAX_FILE_BYTES // 2**20} MB. Measure on a sample of it.")
-        content = path.read_bytes()
-        lines = content.decode("utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give a JSONL file of labelled documents.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    with named_in_errors(path) as source:
+        content = source.read(MAX_FILE_BYTES)
+        lines = decode(content).split("\n")
     examples = [
         _example(line, f"{path}, line {number}") for number, line in enumerate(lines, 1) if line.strip()
     ]

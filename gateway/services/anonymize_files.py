@@ -6,19 +6,21 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from paravent.anonymizer import Result, passing_scope
+from paravent.connectors.disk import replacing
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.docx import DocxLoader
 from paravent.connectors.sources.docx_copy import copy_docx
 from paravent.connectors.sources.form import Edit
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
-from paravent.connectors.sources.output import replacing
+from paravent.connectors.sources.mail import MailboxLoader
 from paravent.connectors.sources.rows import Columns, RowLoader, TableLoader
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.table_copy import BATCH_CHARACTERS, copy_table
 from paravent.errors import BlockedError, InputError
 from paravent.finding import Known
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
+from paravent.names import identifiers
 from paravent.policies.schema import Policy
 from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
 from paravent.report import document_report
@@ -72,6 +74,7 @@ class FileAnonymizer:
 
     def write(self, loader: SourceLoader, path: Path) -> None:
         suffix = path.suffix.lower()
+        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as output:
             if isinstance(loader, TableLoader) and suffix in _TABLE_SUFFIXES:
                 copy_table(loader.source, output, suffix, self._columns, partial(self._edits, rows=True))
@@ -88,7 +91,7 @@ class FileAnonymizer:
     def _settle(self, document: SourceDocument, rows: bool) -> Draft:
         text, pseudonymiser = document.page_content, self._pseudonymiser
         require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
-        declared = [*document.known, *(item for person in document.subjects for item in person.identifiers())]
+        declared = [*document.known, *(item for person in document.subjects for item in identifiers(person))]
         scope = (_RowScope if rows else Scope)(self._scope.table, self._scope.subject, declared)
         # The alias table has room for one subject, so a header's patient only guides detection.
         patient = scope.subject or next(iter(document.subjects), None)
@@ -101,10 +104,17 @@ class FileAnonymizer:
 
 def _readable(loader: SourceLoader) -> Iterator[SourceDocument]:
     """Whose a text is does not matter here. Whether it was read properly does."""
+    is_empty = True
     for part in loader.lazy_load():
-        if part.doubt and not part.doubt.endswith(SEVERAL_PATIENTS) and not isinstance(loader, RowLoader):
+        if not part.doubt or part.doubt.endswith(SEVERAL_PATIENTS) or isinstance(loader, RowLoader):
+            is_empty = False
+            yield part
+        elif isinstance(loader, MailboxLoader):
+            loader.notes.append(f"{part.doubt} It is left out.")
+        else:
             raise BlockedError(f"Blocked: {part.doubt}")
-        yield part
+    if is_empty:
+        raise BlockedError(f"Blocked: no message could be read. {loader.notes[0]}")
 
 
 def _batches(rows: Iterable[SourceDocument]) -> Iterator[list[SourceDocument]]:

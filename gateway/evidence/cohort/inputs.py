@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from paravent.connectors.sources.tables import open_table
 from paravent.errors import InputError
 from paravent.evidence.cohort.linkage import Outside
-from paravent.evidence.tables.loading import load, opened
+from paravent.evidence.tables.loading import load
 from paravent.evidence.tables.spelling import settle
 
 MAX_OUTSIDE_ROWS = 1_000_000
@@ -28,6 +29,6 @@ def read_outside(path: Path) -> Outside:
 
 def read_rare_diseases(path: Path) -> list[tuple[str, str]]:
     """Names in the first column. Those that have one code in the second are one disease."""
-    with opened(path) as table:
+    with open_table(path) as table:
         rows = [table.header, *table.rows]
     return [(row[0], (row[1:2] and row[1]) or row[0]) for row in rows if len(row[0]) >= _SHORTEST_NAME]

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError, model_serializer, model_validator
 
+from paravent.connectors.sources.source import named_in_errors
 from paravent.detect.coverage import measurement
 from paravent.errors import InputError
 from paravent.evidence.evaluation_rates import rate
@@ -64,13 +65,12 @@ def read_measurement(path: Path | None, policy: Policy, method: str) -> dict[str
     shipped = measurement(policy)
     try:
         if path:
-            evaluation = _Evaluation.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            with named_in_errors(path) as source:
+                evaluation = _Evaluation.model_validate_json(source.text())
         elif shipped:
             evaluation = _Evaluation.model_validate(shipped)
         else:
             return None
-    except OSError as error:
-        raise InputError(f"The evaluation cannot be read: {error.strerror}. Check its path.") from None
     except ValidationError as error:
         raise InputError(f"This is not what `paravent evaluate --json` prints ({describe(error)}).") from None
     return evaluation.model_dump() | {

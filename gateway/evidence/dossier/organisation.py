@@ -7,43 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.source import named_in_errors
 from paravent.errors import InputError
 from paravent.validation import describe
 
 _MAX_BYTES = 2**20
-_EU = frozenset(
-    [
-        "AT",
-        "BE",
-        "BG",
-        "CY",
-        "CZ",
-        "DE",
-        "DK",
-        "EE",
-        "EL",
-        "ES",
-        "FI",
-        "FR",
-        "GR",
-        "HR",
-        "HU",
-        "IE",
-        "IT",
-        "LT",
-        "LU",
-        "LV",
-        "MT",
-        "NL",
-        "PL",
-        "PT",
-        "RO",
-        "SE",
-        "SI",
-        "SK",
-    ]
-)
+_EU = frozenset("AT BE BG CY CZ DE DK EE EL ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK".split())  # noqa: SIM905
 _EU_OVERSEAS = frozenset(["GF", "GP", "MF", "MQ", "RE", "YT", "AX"])
 _EEA_ONLY = frozenset(["IS", "LI", "NO"])
 
@@ -139,13 +108,8 @@ def read_organisation(path: Path | None) -> Organisation:
     if path is None:
         return Organisation()
     try:
-        with path.open("rb") as stream:
-            content = stream.read(_MAX_BYTES + 1)
-        if len(content) > _MAX_BYTES:
-            raise InputError("The organisation file is larger than 1 MiB. Shorten it.")
-        return Organisation.model_validate(tomllib.loads(decode(content)))
-    except OSError as error:
-        raise InputError(f"The organisation file cannot be read: {error.strerror}. Check its path.") from None
+        with named_in_errors(path) as source:
+            return Organisation.model_validate(tomllib.loads(source.text(_MAX_BYTES)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"The organisation file is not valid TOML: {error}. Correct it.") from None
     except ValidationError as error:

@@ -7,7 +7,8 @@ from typing import Any
 
 from paravent.audit.signing import PublicKey, Signer, canonical
 from paravent.connectors.disk import replacing, reporting
-from paravent.errors import InputError, IntegrityError
+from paravent.connectors.sources.source import named_in_errors
+from paravent.errors import IntegrityError
 
 DATA, PAGE = "dossier.json", "dossier.html"
 _PURPOSE = "dossier"
@@ -53,16 +54,8 @@ def verify_dossier(path: Path, public_key: str | bytes) -> dict[str, Any]:
 
 
 def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(
-            f"{path.name}: {error.strerror}. A dossier is {DATA} and {PAGE}, in one folder."
-        ) from None
-    if len(content) > _MAX_BYTES:
-        raise InputError(f"{path.name} is too large to be part of a dossier. Ask for the original.")
-    return content
+    with named_in_errors(path) as source:
+        return source.read(_MAX_BYTES)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

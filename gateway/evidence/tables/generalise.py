@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from paravent.connectors.sources.table_writer import write_table
+from paravent.connectors.sources.tables import open_table
 from paravent.errors import BlockedError, InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.assess import class_figures, quasi_titles
 from paravent.evidence.tables.hierarchies import ANY, built_in_levels, site_levels
 from paravent.evidence.tables.lattice import MAX_TRIALS, Choice, Level, Search
-from paravent.evidence.tables.loading import Loaded, load, opened
+from paravent.evidence.tables.loading import Loaded, load
 from paravent.evidence.tables.measures import People, classes_of
 from paravent.evidence.tables.other_columns import CellCleaner
 from paravent.evidence.tables.spelling import Settled, settle
@@ -103,7 +104,7 @@ def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[Sear
 def _levels(settled: Settled, file: Path | None, people: People, k: int) -> dict[str, list[str]]:
     if file is None:
         return built_in_levels(settled, people, k)
-    with opened(file) as hierarchy:
+    with open_table(file) as hierarchy:
         # A header is optional: read as a row, it is a value that the table does not have.
         return site_levels(settled, [hierarchy.header, *hierarchy.rows])
 
@@ -149,7 +150,7 @@ def _write(out: Path, columns: Mapping[str, Column], kept: np.ndarray, separator
 def _recount(out: Path, places: Sequence[int], owners: np.ndarray, k: int) -> dict[str, Any]:
     """From the file, cell for cell. Only whose each row is comes from memory, for the file no longer says."""
     try:
-        with opened(out) as written:
+        with open_table(out) as written:
             columns = list(read_columns(written.rows, places).values())
         if len(columns[0].codes) == len(owners):
             people = People(len(owners), Column.of(map(str, owners.tolist())))

@@ -1,14 +1,11 @@
 """Reading the columns that a measurement needs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.tables import Table, read_tables
-from paravent.errors import InputError
+from paravent.connectors.sources.tables import open_table
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
 from paravent.evidence.tables.roles import DIRECT_ROLES, Role, is_vague, role_of
@@ -40,21 +37,12 @@ class Loaded:
         return [title for title, role in self.roles.items() if role and role not in DIRECT_ROLES]
 
 
-@contextmanager
-def opened(path: Path, sheet: str | None = None) -> Iterator[Table]:
-    """As written: a date's order or a comma's meaning is settled later, from its whole column."""
-    with closing(read_tables(Source.of(path), as_written=True)) as tables:
-        table = next((table for table in tables if sheet in (None, table.sheet)), None)
-        if table is None:
-            raise InputError("The file has no such sheet, or no row. Check its name and content.")
-        yield table
-
-
 def load(
     path: Path, wanted: Sequence[str] | None, person: str | None = None, sheet: str | None = None
 ) -> Loaded:
-    """With `wanted` None, every column. With `person` None, a column of person numbers is looked for."""
-    with opened(path, sheet) as table:
+    """Cells stay as written: a date's order or a comma's meaning is settled later, from its whole column.
+    With `wanted` None, every column. With `person` None, a column of person numbers is looked for."""
+    with open_table(path, sheet) as table:
         header, sample = table.header, list(islice(table.rows, _SAMPLE_ROWS))
         roles = {title: role_of(title, [row[place] for row in sample]) for place, title in enumerate(header)}
         named = [] if person in (None, NO_PERSON) else [header[place_of(person or "", header)]]
@@ -64,6 +52,8 @@ def load(
 
     columns = {header[place]: read[place] for place in sorted(read)}
     notes = [f'Only the sheet "{table.sheet}" was read.'] if table.sheet and sheet is None else []
+    if table.units:
+        notes.append("The row of units under the header is left out.")
     if person is None:
         person, owners, doubts = find_person(roles, columns)
         notes += doubts

@@ -1,11 +1,10 @@
 """A table in columns. Each distinct cell is held once, so the slow steps run once per value."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
-from operator import itemgetter
+from itertools import chain, count, cycle, islice
+from operator import getitem, itemgetter
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from paravent.errors import InputError
 from paravent.normalise import folded_words
 
 MAX_ROWS = 20_000_000
-_BATCH = 512  # Rows that stay in the processor's cache, and die before the collector looks at them.
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,17 +44,21 @@ class Column:
 
 
 def read_columns(rows: Iterable[Sequence[str]], places: Iterable[int]) -> dict[int, Column]:
+    """In one pass that runs no Python for a cell, and holds no row."""
     numbers: dict[int, defaultdict[str, int]] = {place: defaultdict(count().__next__) for place in places}
-    codes = {place: array("q") for place in numbers}
-    stream, total = iter(rows), 0
-    while batch := list(islice(stream, _BATCH)):
-        if (total := total + len(batch)) > MAX_ROWS:
-            raise InputError(f"The table has more than {MAX_ROWS:,} rows. Split it by year or by site.")
-        for place, number in numbers.items():
-            codes[place].fromlist(list(map(number.__getitem__, map(itemgetter(place), batch))))
-    if not total:
+    if not numbers:
+        return {}
+    picked = map(itemgetter(*numbers), islice(rows, MAX_ROWS + 1))
+    cells = chain.from_iterable(picked) if len(numbers) > 1 else picked
+    codes = np.fromiter(map(getitem, cycle(numbers.values()), cells), np.int32).reshape(-1, len(numbers))
+    if len(codes) > MAX_ROWS:
+        raise InputError(f"The table has more than {MAX_ROWS:,} rows. Split it by year or by site.")
+    if not len(codes):
         raise InputError("The table has a header and no row, so nothing can be measured. Check the file.")
-    return {place: Column(np.frombuffer(codes[place], np.int64), list(numbers[place])) for place in numbers}
+    return {
+        place: Column(own.astype(np.int64), list(number))
+        for own, (place, number) in zip(codes.T, numbers.items(), strict=True)
+    }
 
 
 def place_of(name: str, header: Sequence[str]) -> int:

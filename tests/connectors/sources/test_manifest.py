@@ -42,6 +42,10 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, patient, name,
     )
 
 
+def test_a_folder_named_for_a_day_keeps_its_spelling(tmp_path):
+    assert entries(tmp_path, "path;subject\n12.03.2024;1")[0].source.name == "12.03.2024"
+
+
 def test_a_bad_row_does_not_stop_the_others(tmp_path):
     rows = "a,1,hier\nb,,\nc,7.73E+09,\nd,4,\nd,5,\ne,6,01/01/1950\nf,6,01/01/1960\n"
     a, b, c, d, e, _ = entries(tmp_path, f"path,subject,birth_date\n{rows}")

@@ -25,7 +25,7 @@ FRENCH = "ipp;Né le;poids;note\n0042;02/04/1951;61,5;œdème, stable\n0043;27 o
 
 def read(content):
     with open_table(Source("table", content)) as table:
-        return table.header, list(table.rows)
+        return table.header, list(table.respelt_rows())
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,8 @@ def read(content):
         FRENCH.replace(";", "\t").encode("utf-16"),
         FRENCH.replace("\n", "\r").encode(),
         f"sep=;\n{FRENCH}".encode(),
+        f"```csv\n{FRENCH}```\n".encode(),
+        FRENCH.replace("note\n", "note\n-;(JJ/MM/AAAA);kg;\n").encode(),
         f"Suivi, mars 2024;;;\nExporté le;12/03/2024;;\n;;;\n{FRENCH};;;\n\n".encode(),
         FRENCH.replace("\n", ";;\n\n").encode(),
         "".join(f";{line}\n" for line in FRENCH.replace(";", " ; ").splitlines()).encode(),
@@ -53,7 +55,7 @@ def read(content):
             )
         ),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
     assert read(content) == (HEADER, ROWS)
@@ -62,6 +64,33 @@ def test_a_table_reads_the_same_however_it_was_saved(content):
 @pytest.mark.parametrize("header", ["ipp;note", "ipp;note;poids;taille"])
 def test_a_title_as_full_as_the_rows_is_not_the_header(header):
     assert read(f"Exporté le;12/03/2024\n{header}\n42;toux\n43;asthme\n".encode())[0] == header.split(";")
+
+
+def test_a_row_of_units_goes_with_the_names_of_its_columns():
+    [row] = load("a.csv", "ipp;poids;créatinine\n;[kg];µmol/L\n42;61,5;88\n")
+    assert row.page_content == "ipp : 42\npoids (kg) : 61.5\ncréatinine (µmol/L) : 88\n"
+
+
+@pytest.mark.parametrize("rows", ["M;\nF;61", "42;kg\n43;61", ";NR\n43;61", '42;"a\n```\nb"\n43;```'])
+def test_a_row_of_data_is_not_taken_for_units_or_a_fence(rows):
+    assert len(read(f"a;b\n{rows}".encode())[1]) == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "spelt"),
+    [
+        ("2/4/1951", "1951-04-02"),
+        ("02-04-1951", "1951-04-02"),
+        ("1951/4/2", "1951-04-02"),
+        ("1er avril 1951", "1951-04-01"),
+        ("02/04/21 9:05", "2021-04-02 09:05:00"),
+        ("1951-04-02T00:00:00", "1951-04-02"),
+        ("-1 250,5", "-1250.5"),
+        *((cell, cell) for cell in ("31/02/1951", "1951-04-02", "0042", "13/8", "12 mg", "1.2.3456")),
+    ],
+)
+def test_a_cell_has_one_spelling(written, spelt):
+    assert read(f"a;b\nx;{written}".encode())[1] == [["x", spelt]]
 
 
 def test_a_format_or_a_rank_in_a_columns_name_changes_nothing():

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import list_files
+from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.text import TextLoader
 from paravent.errors import InputError
 from tests.connectors.sources.files import LETTER, known_of, load, text_of
@@ -22,6 +24,20 @@ from tests.connectors.sources.files import LETTER, known_of, load, text_of
 def test_every_encoding_and_line_ending_gives_one_text(words, encoding, ending):
     text = " ".join(words)
     assert decode(text.replace("\n", ending).encode(encoding)) == text
+
+
+@pytest.mark.parametrize("text", ["", "é", "5 €", "l’été…", "1;décédé\n" * 40, "NomPrénomNéLe", "SÃO PAULO"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_text_that_looks_like_noise_is_read_all_the_same(text, encoding):
+    assert text_of("a.txt", f"{text}.".encode(encoding)) == f"{text}."
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(("ending", "notes"), [(b"", 0), (b"\xb5g", 1)])
+def test_a_stray_byte_that_garbles_the_accents_is_reported(name, ending, notes):
+    loader = loader_for(Source(name, "a;b\nHélène;12 ".encode() + ending))
+    loader.load()
+    assert ["garbled" in note for note in loader.notes] == [True] * notes
 
 
 def test_a_colour_code_is_not_glued_to_a_name():

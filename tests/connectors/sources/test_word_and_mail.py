@@ -1,6 +1,7 @@
 from email.message import EmailMessage
 
 import docx
+import pytest
 
 from paravent.connectors.sources.mail import MailLoader
 from paravent.connectors.sources.source import Source
@@ -88,6 +89,23 @@ def test_each_message_of_a_mailbox_is_a_row():
         (1, "Premier."),
         (2, "Second."),
     ]
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        (b"Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA", "encrypted"),
+        (mail(a_txt=b"Toux.")[:-60], "truncated"),
+        (b"Subject: a\nContent-Type: text/plain; charset=inconnu\n\nToux.", "damaged"),
+    ],
+    ids=range(3),
+)
+def test_a_message_that_cannot_be_read_does_not_stop_its_mailbox(message, cause):
+    opening = b"\nFrom a@hopital.example Tue Mar 12 09:30:00 2024\n"
+    first, gap, last = load("a.mbox", opening.join([b"", mail("Premier."), message, mail("Dernier.")]))
+    assert (first.doubt, last.doubt, last.metadata["row"]) == (None, None, 3)
+    assert gap.doubt.startswith("Message 2: ")
+    assert cause in gap.doubt
 
 
 def test_an_inserted_symbol_keeps_a_doses_unit():
