@@ -1,5 +1,6 @@
 """paravent ingest"""
 
+import dataclasses
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from paravent.services.file_result import FileResult
 
 _SOURCE_URL = "PARAVENT_SOURCE_URL"
+_SHOWN = ("name", "status", "reason", "subjects", "parts", "notes")
 
 Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders.")]
 Subjects = Annotated[
@@ -38,14 +40,16 @@ Manifest = Annotated[
 Reference = Annotated[
     bool, typer.Option("--reference", help="The files are about nobody, such as protocols.")
 ]
-
-
 ByFolder = Annotated[
     bool, typer.Option("--by-folder", help="Each subfolder's name is a subject's id, whatever it looks like.")
 ]
 Sql = Annotated[
     str | None,
     typer.Option(metavar="QUERY", help="Ingest this query's rows from the database at PARAVENT_SOURCE_URL."),
+]
+Replace = Annotated[
+    bool,
+    typer.Option("--replace", help="Remove the rows that an export or a query had before and no longer has."),
 ]
 Ray = Annotated[
     str | None,
@@ -64,6 +68,7 @@ def ingest(
     reference: Reference = False,
     sql: Sql = None,
     column: ColumnRules = None,
+    replace: Replace = False,
     ray: Ray = None,
     data: Data = None,
     policy: PolicyName = None,
@@ -92,7 +97,9 @@ def ingest(
     subjects = tuple(flagged_subject(each, given_name, family_name, birth_date) for each in subject or ())
     if any(is_nir(each.id) for each in subjects):
         raise InputError(KEYED_ON_NIR)
-    entries = gather(paths or [], manifest, subjects)
+    entries = [
+        dataclasses.replace(each, replaces=replace) for each in gather(paths or [], manifest, subjects)
+    ]
 
     results = []
     with open_gateway(data, policy, create=True) as gateway, progress() as bars:
@@ -110,13 +117,16 @@ def ingest(
             bars.advance(files)
             results.append(_said(result))
         if query:
-            results.append(
-                _said(ingest_query(context, query, subjects, reference=reference, on_part=on_part))
+            result = ingest_query(
+                context, query, subjects, reference=reference, replaces=replace, on_part=on_part
             )
+            results.append(_said(result))
     counts = _counts(results)
     say(", ".join(f"{total} {status}" for status, total in counts.items()) + ".")
+    for hint in _hints(results):
+        say(hint)
     if as_json:
-        print_json({**counts, "files": [vars(result) for result in results]})
+        print_json({**counts, "files": [{key: getattr(each, key) for key in _SHOWN} for each in results]})
     raise typer.Exit(_exit_status(results))
 
 
@@ -128,6 +138,21 @@ def _said(result: "FileResult") -> "FileResult":
     line = f"{result.status:9}  {result.name}" + (f" ({owners})" if owners else "")
     say(one_line(f"{line}: {' '.join([*details, *result.notes])}".removesuffix(": ")))
     return result
+
+
+def _hints(results: Sequence["FileResult"]) -> list[str]:
+    """The flags that the causes call for, once for the whole run."""
+    from paravent.services.attribution import NO_SUBJECT
+    from paravent.services.file_result import EARLIER_ROWS_KEPT
+
+    hints = {
+        NO_SUBJECT: "To say whose a file is, give --subject, --manifest, --by-folder, --column NAME=subject "
+        "or --reference.",
+        EARLIER_ROWS_KEPT: "If an export corrects the earlier one, run again with --replace to remove the "
+        "rows that were kept.",
+    }
+    told = " ".join(text for result in results for text in (result.reason or "", *result.notes))
+    return [hint for cause, hint in hints.items() if cause in told]
 
 
 def _counts(results: Iterable["FileResult"]) -> dict[str, int]:

@@ -2,15 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import TRAITS_PREFIX
 from paravent.connectors.sources.listing import Entry
 from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.names import identifiers
 from paravent.services.admission import source_mark
+from paravent.services.attribution import Attributed
 from paravent.services.context import Context
+from paravent.services.file_result import FileResult
 from paravent.store.record import Record
 from paravent.subject import Subject
 
@@ -50,29 +54,63 @@ class FileMarks:
 
 
 def _identity(subject: Subject | None) -> str:
-    return json.dumps(subject and [item.value for item in subject.identifiers()])
+    return json.dumps(subject and [item.value for item in identifiers(subject)])
+
+
+class ExportKeys:
+    """An export gives a subject for each row or message, and tomorrow's often has the same name. Its parts
+    are known by their content, so that a new one never takes the place of an old one."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[bytes] = Counter()
+
+    def of(self, part: SourceDocument, whose: Attributed) -> str:
+        # Two rows that read the same and say of nobody whose they are may be two people's.
+        owner = part.metadata.get("row") if whose.doubt else [subject.id for subject in whose.subjects]
+        digest = hashlib.sha256(json.dumps([owner, part.page_content]).encode()).digest()
+        self._seen[digest] += 1
+        return f"{digest.hex()} {self._seen[digest]}"
 
 
 def remove_stale_parts(
-    context: Context, origin: str, current: Collection[str], records: Callable[[Record], bool]
-) -> tuple[int, int]:
-    """What an earlier version of the file left in these records. Counts those removed and those kept."""
-    removed = kept = 0
+    context: Context, entry: Entry, origin: str, current: Collection[str], result: FileResult, reference: bool
+) -> None:
+    """What earlier files of this path left, and this one no longer has. One path is often used again for
+    another patient's file or for the next export, so only a file's own earlier version goes unasked."""
+    exported = list(context.store.marked(source_mark(origin, of_export=True)))
+    is_export = any(part in current for _, part in exported)
+    superseded, doubtful = [], exported
     for record, part in context.store.marked(source_mark(origin)):
-        in_reach = (
-            context.caller.reaches(record.subject.id) if record.subject else context.caller.subjects is None
-        )
-        if part in current or not in_reach or not records(record):
-            continue
+        if record.is_unassigned:
+            is_own = not isinstance(entry.source.content, bytes)  # Two people's uploads may have one name.
+        else:
+            is_own = not is_export and record.subject.id in result.subjects if record.subject else reference
+        if is_own:
+            superseded.append((record, part))
+        elif is_export and record.subject:
+            doubtful.append((record, part))
+
+    def stale(parts: Sequence[tuple[Record, str]]) -> list[tuple[Record, str]]:
+        return [(record, part) for record, part in parts if part not in current and context.reaches(record)]
+
+    if entry.replaces:
+        superseded, doubtful = superseded + doubtful, []
+    result.replaced(*_remove(context, stale(superseded)), kept=len(stale(doubtful)))
+
+
+def _remove(context: Context, parts: Sequence[tuple[Record, str]]) -> tuple[int, int]:
+    """Counts those removed, and those that a legal hold keeps."""
+    removed = on_hold = 0
+    for record, part in parts:
         try:
             if record.delete(part):
                 context.log("ingest.replaced", record)
                 removed += not record.is_unassigned
         except LegalHoldError:
-            kept += 1
+            on_hold += 1
         except UnknownSubjectError:
             pass  # Erased meanwhile.
-    return removed, kept
+    return removed, on_hold
 
 
 def national_marks(unit: Sequence[SourceDocument], subjects: Sequence[Subject]) -> tuple[str, ...]:

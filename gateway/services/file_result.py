@@ -9,6 +9,7 @@ from paravent.services.outcome import Outcome
 FileStatus = Literal["indexed", "unchanged", "held", "rejected"]
 _WORST_FIRST: tuple[FileStatus, ...] = ("rejected", "held", "indexed", "unchanged")
 _SUBJECTS_LISTED = 20
+EARLIER_ROWS_KEPT = "Rows of an earlier export of this name that it no longer has, and that are kept"
 
 
 @dataclass
@@ -30,9 +31,13 @@ class FileResult:
             self.status, self.blocked = status, outcome.blocked
             self.reason = outcome.reason and place + outcome.reason
 
-    def replaced(self, removed: int, kept: int) -> None:
-        fates = {"removed": removed, "kept under a legal hold": kept}
-        self.notes += (f"Parts of its earlier version {fate}: {n}." for fate, n in fates.items() if n)
+    def replaced(self, removed: int, on_hold: int, kept: int) -> None:
+        counts = {
+            "Parts of its earlier version removed": removed,
+            "Parts of its earlier version kept under a legal hold": on_hold,
+            EARLIER_ROWS_KEPT: kept,
+        }
+        self.notes += (f"{fate}: {count}." for fate, count in counts.items() if count)
         if removed and self.status == "unchanged":
             self.status = "indexed"
 

@@ -15,15 +15,15 @@ from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.sql import SqlLoader
 from paravent.errors import BlockedError, ErasedSubjectError, InputError, PermissionDeniedError
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
+from paravent.names import identifiers
 from paravent.services.admission import Filed
 from paravent.services.attribution import NO_SUBJECT, Attributed
 from paravent.services.context import Context
-from paravent.services.file_marks import FileMarks, national_marks, remove_stale_parts
+from paravent.services.file_marks import ExportKeys, FileMarks, national_marks, remove_stale_parts
 from paravent.services.file_owner import FileOwner
 from paravent.services.file_result import FileResult
 from paravent.services.ingest import ingest
 from paravent.services.outcome import Outcome
-from paravent.store.record import Record
 from paravent.subject import Subject
 
 _ROWS_AT_ONCE = 256
@@ -69,10 +69,12 @@ def ingest_query(
     subjects: tuple[Subject, ...] = (),
     *,
     reference: bool = False,
+    replaces: bool = False,
     on_part: Callable[[], object] = lambda: None,
 ) -> FileResult:
     context.caller.require("ingest")
-    intake = _Intake(context, Entry(Source("query", Path()), subjects), reference, False, on_part)
+    entry = Entry(Source("query", Path()), subjects, replaces=replaces)
+    intake = _Intake(context, entry, reference, False, on_part)
     try:
         intake.rows(loader, loader.origin)
     except _REFUSALS as error:
@@ -101,18 +103,21 @@ class _Intake:
         if finished := marks.finished():
             for record, part in finished:
                 self._count(Outcome(0, "unchanged", part), [record.subject] if record.subject else [])
-            self._remove_stale(self._entry.source.origin, everywhere=False)
+            self._remove_stale(self._entry.source.origin)
             return
         units = [list(unit) for _, unit in groupby(self._read(loader), lambda part: part.metadata.get("row"))]
         self.result.notes += loader.notes
         settled = list(self._settled(units, marks if len(units) == 1 else None))
         copies = sum(len(unit) * (1 if whose.doubt else len(whose.subjects) or 1) for unit, whose in settled)
         copies += self.result.parts["rejected"]
+        is_export = len(units) > 1 and any(part.subjects for unit in units for part in unit)
+        keys = ExportKeys() if is_export else None
         self._store(
             [
                 _filed(
                     part,
                     whose,
+                    keys,
                     (
                         *marks.of(() if whose.doubt else whose.subjects, copies),
                         *national_marks(unit, () if whose.doubt else whose.subjects),
@@ -122,8 +127,7 @@ class _Intake:
                 for part in unit
             ]
         )
-        is_split = len(units) > 1 and any(part.subjects for unit in units for part in unit)
-        self._remove_stale(self._entry.source.origin, everywhere=is_split)
+        self._remove_stale(self._entry.source.origin)
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
         """Read twice and never held in memory: first to find any fault, then to store."""
@@ -138,15 +142,15 @@ class _Intake:
         if whose and whose.doubt:  # One thing to review, not one for each row.
             table = joined(loader.lazy_load())
             table.origin, table.metadata = origin, {"source": self._entry.source.name}
-            remedy = " For a table, name its column with --column NAME=subject."
+            remedy = " For a table, say which column holds the subject's id."
             self._store([_filed(table, replace(whose, doubt=whose.doubt + remedy))])
         else:
-            rows = loader.lazy_load()
+            rows, keys = loader.lazy_load(), ExportKeys() if has_subjects else None
             while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
                 settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
-                self._store([_filed(row, owner) for [row], owner in settled])
+                self._store([_filed(row, owner, keys) for [row], owner in settled])
         self.result.notes += loader.notes if isinstance(loader, RowLoader) else ()
-        self._remove_stale(origin, everywhere=has_subjects)
+        self._remove_stale(origin)
 
     def _read(self, loader: SourceLoader) -> Iterator[SourceDocument]:
         characters = 0
@@ -184,24 +188,15 @@ class _Intake:
         for subject in subjects:
             self.result.belongs_to(subject.id)
 
-    def _remove_stale(self, origin: str, *, everywhere: bool) -> None:
-        """One path is often used again for another patient's file, which must not remove the first's. So only
-        a file that gives a subject for each row speaks for the subjects that it no longer has."""
-        is_upload = isinstance(self._entry.source.content, bytes)
-
-        def is_concerned(record: Record) -> bool:
-            if record.is_unassigned:
-                return not is_upload
-            if record.subject is None:
-                return self._reference
-            return record.subject.id in self.result.subjects or (everywhere and not is_upload)
-
-        self.result.replaced(*remove_stale_parts(self._context, origin, self._current, is_concerned))
+    def _remove_stale(self, origin: str) -> None:
+        remove_stale_parts(self._context, self._entry, origin, self._current, self.result, self._reference)
 
 
-def _filed(part: SourceDocument, whose: Attributed, marks: tuple[str, ...] = ()) -> Filed:
+def _filed(
+    part: SourceDocument, whose: Attributed, keys: ExportKeys | None = None, marks: tuple[str, ...] = ()
+) -> Filed:
     fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "fields")}
-    known = (*part.known, *(item for subject in part.subjects for item in subject.identifiers()))
+    known = (*part.known, *(item for subject in part.subjects for item in identifiers(subject)))
     doubt = part.doubt if part.doubt and whose.doubt in (None, NO_SUBJECT) else whose.doubt
     return Filed(
         **fields,
@@ -209,6 +204,7 @@ def _filed(part: SourceDocument, whose: Attributed, marks: tuple[str, ...] = ())
         subjects=whose.subjects,
         doubt=doubt,
         marks=marks,
+        export_key=keys.of(part, whose) if keys else None,
         is_unassigned=bool(whose.doubt) or bool(doubt and doubt.endswith(SEVERAL_PATIENTS)),
     )
 

@@ -52,6 +52,12 @@ def test_ingest_lists_each_file_and_its_exit_status_says_the_worst(run):
     assert err.startswith("rejected   absent.txt: There is no such file.")
 
 
+def test_ingest_names_the_flag_that_removes_an_earlier_exports_rows(run):
+    run("ingest", "a.csv", files={"a.csv": "ipp;note\np1;toux"})
+    assert "--replace" in run("ingest", "a.csv", files={"a.csv": "ipp;note\np2;toux"})[2]
+    assert "removed: 1" in run("ingest", "a.csv", "--replace")[2]
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
@@ -116,6 +122,14 @@ def test_a_file_that_was_not_wholly_read_is_blocked_and_nothing_is_written(run):
         "anonymize", "a.eml", "--out", "b.txt", files={"a.eml": mail(a_pdf=pdf("x", encrypt="s"))}
     )
     assert (status, "encrypted" in err, [path.name for path in Path().iterdir()]) == (3, True, ["a.eml"])
+
+
+def test_a_mailbox_is_printed_without_the_message_that_cannot_be_read(run):
+    opening = b"\nFrom a@hopital.example Tue Mar 12 09:30:00 2024\n"
+    sealed = opening + b"Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA"
+    status, out, err = run("anonymize", "a.mbox", files={"a.mbox": sealed + opening + mail("Toux.")})
+    assert (status, "Toux." in out, "Message 1: The message is encrypted" in err) == (0, True, True)
+    assert run("anonymize", "b.mbox", files={"b.mbox": sealed})[:2] == (3, "")
 
 
 def test_a_word_copy_keeps_its_form_and_no_identifier_in_any_part(run):

@@ -7,8 +7,10 @@ from paravent import Subject
 from paravent.connectors.sources import pdf as pdf_reader
 from paravent.connectors.sources.batch import gather
 from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.rows import Columns
 from paravent.connectors.sources.source import Source
 from paravent.errors import UnknownSubjectError
+from paravent.services.file_result import EARLIER_ROWS_KEPT
 from paravent.services.filing import folder_identity, folder_subject
 from paravent.services.ingest_files import ingest_files
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
@@ -25,11 +27,12 @@ def folder(tmp_path):
 def run(gateway, folder):
     """Writes the files, ingests the whole folder, and gives its results."""
 
-    def ingest(files, *subjects, **options):
+    def ingest(files, *subjects, replaces=False, **options):
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(ingest_files(gateway._context, gather([folder], None, subjects), **options))
+        entries = [replace(entry, replaces=replaces) for entry in gather([folder], None, subjects)]
+        return list(ingest_files(gateway._context, entries, **options))
 
     return ingest
 
@@ -106,6 +109,8 @@ def test_twins_without_a_number_are_two_subjects(run):
 def test_the_store_and_its_key_are_never_read_as_documents(gateway, tmp_path):
     (tmp_path / "a.txt").write_text("Toux.")
     assert (tmp_path / "data.key").exists()
+    (tmp_path / "coffre.json").write_bytes((tmp_path / "data.key").read_bytes())
+    (tmp_path / "paravent.toml").write_text('master_key_file = "coffre.json"')
     assert [entry.source.name for entry in gather([tmp_path], None, ())] == ["a.txt"]
 
 
@@ -185,14 +190,36 @@ def test_a_shorter_file_leaves_no_stale_page(run, gateway):
     assert passages(gateway, "p1") == ["Toux."]
 
 
-def test_edited_moved_and_removed_rows_leave_nothing_stale(run, gateway):
-    run({"a.csv": "ipp;note\np1;toux\np1;asthme\np2;goutte\n"})
-    [result] = run({"a.csv": "ipp;note\np1;angine\np3;asthme\n"})
-    notes = [[text.split()[-1] for text in passages(gateway, subject)] for subject in ("p1", "p2", "p3")]
-    assert (notes, result.notes) == (
-        [["angine"], [], ["asthme"]],
-        ["Parts of its earlier version removed: 2."],
-    )
+def test_an_export_under_a_used_name_loses_nothing_until_it_is_said_to_replace(run, gateway):
+    def notes():
+        return [sorted(text.split()[-1] for text in passages(gateway, one)) for one in ("p1", "p2", "p3")]
+
+    run({"a.csv": "ipp;note\np1;toux\np1;asthme\np2;goutte\n;otite\n"})
+    [added] = run({"a.csv": "ipp;note\np1;angine\np3;zona\np3;zona\np1;asthme\n"})
+    assert notes() == [["angine", "asthme", "toux"], ["goutte"], ["zona", "zona"]]
+    assert (added.notes, len(gateway.review.pending())) == ([f"{EARLIER_ROWS_KEPT}: 3."], 1)
+
+    [replaced] = run({}, replaces=True)
+    assert notes() == [["angine", "asthme"], [], ["zona", "zona"]]
+    assert (replaced.notes, gateway.review.pending()) == (["Parts of its earlier version removed: 2."], [])
+    assert statuses(run({})) == ["unchanged"]
+
+
+def test_a_batch_of_messages_under_a_used_name_loses_nothing(run, gateway):
+    odile, karim = hl7(), hl7("7730588120", "BENALI^Karim", nir="")
+    run({"a.hl7": odile + karim})
+    [result] = run({"a.hl7": odile + hl7("7730599000", "ROY^Julie", nir="")})
+    assert (result.notes, len(passages(gateway, KARIM.id))) == ([f"{EARLIER_ROWS_KEPT}: 1."], 1)
+    run({"a.hl7": karim})
+    assert [bool(passages(gateway, one)) for one in ("7730512648", "7730599000")] == [True, True]
+    run({}, replaces=True)
+    assert [len(passages(gateway, one)) for one in ("7730512648", KARIM.id, "7730599000")] == [0, 1, 0]
+
+
+def test_a_table_that_was_held_whole_leaves_review_once_its_column_is_named(run, gateway):
+    assert statuses(run({"a.csv": "cle;note\np1;toux\n"})) == ["held"]
+    assert statuses(run({}, columns=Columns({"cle": "subject"}))) == ["indexed"]
+    assert gateway.review.pending() == []
 
 
 def test_a_path_or_upload_name_used_again_for_another_subject_removes_nothing(run, gateway):
