@@ -1,13 +1,13 @@
 """paravent risk"""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from paravent.cli.common import BLOCKED, Data, Json, PolicyName, open_gateway, print_json, printable, say
+from paravent.cli.common import BLOCKED, Data, Json, PolicyName, print_json, printable, say
+from paravent.cli.operating import open_context
 
 app = typer.Typer(
     help="Assess the risk left in the index, sign it off, and export through the release gate.",
@@ -52,18 +52,23 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Test isolation, linkage, inference and the vectors. Exits with 3 unless it passes."""
-    with open_gateway(data, policy, "cohort", "reidentify") as gateway:
-        result = gateway.risk.assess(
-            recipient, outside=outside, rare_diseases=rare_diseases, k=k, valid_days=valid_days, review=review
+    from paravent.services import risk
+
+    with open_context(data, policy, "cohort", "reidentify") as context:
+        result = risk.assess(
+            context,
+            recipient,
+            outside=outside,
+            rare_diseases=rare_diseases,
+            k=k,
+            valid_days=valid_days,
+            review=review,
         )
     if as_json:
-        print_json(asdict(result))
+        print_json(result.figures | {"exposed": result.exposed, "sent_to_review": result.sent_to_review})
     else:
-        typer.echo(
-            printable(
-                "\n".join([*_test_lines(result.figures, result.exposed), *_vector_lines(result.figures)])
-            )
-        )
+        lines = [*_test_lines(result.figures, result.exposed), *_vector_lines(result.figures)]
+        typer.echo(printable("\n".join(lines)))
     if review:
         say(f"{result.sent_to_review} documents were sent to `paravent review`.")
     if result.verdict != "pass":
@@ -78,8 +83,10 @@ def sign_off(
     policy: PolicyName = None,
 ) -> None:
     """Approve a recipient's last assessment, which must pass and still hold."""
-    with open_gateway(data, policy, "cohort") as gateway:
-        say(f"Assessment {gateway.risk.sign_off(recipient, by)} is signed off.")
+    from paravent.services import risk
+
+    with open_context(data, policy, "cohort") as context:
+        say(f"Assessment {risk.sign_off(context, recipient, by)} is signed off.")
 
 
 @app.command()
@@ -91,8 +98,10 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write every pseudonymised record for a recipient. Outside the perimeter, the gate must be open."""
-    with open_gateway(data, policy, "cohort") as gateway:
-        result = gateway.risk.export(recipient, out)
+    from paravent.services.bulk_export import export_records
+
+    with open_context(data, policy, "cohort") as context:
+        result = export_records(context, recipient, out)
     if as_json:
         print_json(result)
     say(f"Exported {result['documents']} documents of {result['subjects']} subjects, pseudonymised.")

@@ -28,7 +28,11 @@ _UNLISTED_LLM = "llm"
 
 
 def write_dossier(
-    context: Context, out: Path, language: str, organisation: Path | None, evaluation: Path | None
+    context: Context,
+    out: Path,
+    language: str = "fr",
+    organisation: Path | None = None,
+    evaluation: Path | None = None,
 ) -> dict[str, Any]:
     require_whole_store(context.caller, "audit", "cohort")
     if language not in LANGUAGES:

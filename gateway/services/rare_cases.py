@@ -75,7 +75,6 @@ def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequ
             spans.append([start, end, _ENTITIES.get(trait.kind, "DESCRIPTION"), False])
     fingerprint = record.fingerprint(document.id) or ""
     content = {
-        "format": 1,
         "id": document.id,
         "text": "".join(document.chunks),
         "metadata": document.content["metadata"],

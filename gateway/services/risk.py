@@ -1,18 +1,15 @@
-"""The DPO's use cases: assess, sign off, export, and write the dossier."""
+"""Assessing the risk for a recipient, and signing the assessment off."""
 
 import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from paravent.errors import InputError
 from paravent.services.assessment import measure
 from paravent.services.basis import basis
-from paravent.services.bulk_export import export_records
 from paravent.services.context import Context
-from paravent.services.dossier import write_dossier
 from paravent.services.permissions import require_whole_store
 from paravent.services.rare_cases import send_to_review
 from paravent.services.release_gate import ASSESSED, SIGNED_OFF, index_digest, recipient_named, standing
@@ -20,8 +17,6 @@ from paravent.store.verification import verify_audit
 
 MAX_VALID_DAYS = 366
 _MAX_NAME = 200
-
-File = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -34,83 +29,58 @@ class Assessment:
     sent_to_review: int = 0
 
 
-class Risk:
-    """Every call needs a caller who is not limited to some subjects."""
+def assess(
+    context: Context,
+    recipient: str | None = None,
+    *,
+    outside: Path | None = None,
+    rare_diseases: Path | None = None,
+    k: int = 5,
+    valid_days: int = 180,
+    review: bool = False,
+) -> Assessment:
+    """With the "reidentify" permission, the vectors of clear text are measured too."""
+    require_whole_store(context.caller, "audit", "cohort", *["review"] * review)
+    if recipient is not None:
+        recipient_named(context, recipient)
+    if k < 2 or not 1 <= valid_days <= MAX_VALID_DAYS:
+        raise InputError(f"k must be 2 or more, and an assessment is valid for 1 to {MAX_VALID_DAYS} days.")
+    given = {"outside": outside, "rare_diseases": rare_diseases}
+    paths = {name: file.resolve() for name, file in given.items() if file is not None}
+    files = {name: str(path) for name, path in paths.items()}
+    # Hashed before they are read: a file that changes in between voids the assessment.
+    rests_on = basis(context, "", files)
+    measured = measure(context, k, **paths)
+    today = datetime.now(UTC).replace(microsecond=0)
+    figures = {
+        "format": 1,
+        "id": secrets.token_hex(8),
+        "recipient": recipient,
+        "date": today.isoformat(),
+        "expires": (today + timedelta(days=valid_days)).isoformat(),
+        "basis": rests_on | {"index": measured.index},
+        **measured.figures,
+    }
+    context.log(ASSESSED, **figures, files=files)
+    exposed = {
+        test: sorted(record.subject.id for record in records if record.subject)
+        for test, records in measured.exposed.items()
+    }
+    return Assessment(
+        figures["verdict"], figures, exposed, send_to_review(context, measured) if review else 0
+    )
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
 
-    def assess(
-        self,
-        recipient: str | None = None,
-        *,
-        outside: File | None = None,
-        rare_diseases: File | None = None,
-        k: int = 5,
-        valid_days: int = 180,
-        review: bool = False,
-    ) -> Assessment:
-        """Needs "audit" and "cohort"; with "reidentify", the vectors of clear text are measured too."""
-        context = self._context
-        require_whole_store(context.caller, "audit", "cohort", *["review"] * review)
-        if recipient is not None:
-            recipient_named(context, recipient)
-        if k < 2 or not 1 <= valid_days <= MAX_VALID_DAYS:
-            raise InputError(
-                f"k must be 2 or more, and an assessment is valid for 1 to {MAX_VALID_DAYS} days."
-            )
-        given = {"outside": outside, "rare_diseases": rare_diseases}
-        paths = {name: Path(file).resolve() for name, file in given.items() if file is not None}
-        files = {name: str(path) for name, path in paths.items()}
-        # Hashed before they are read: a file that changes in between voids the assessment.
-        rests_on = basis(context, "", files)
-        measured = measure(context, k, **paths)
-        today = datetime.now(UTC).replace(microsecond=0)
-        figures = {
-            "format": 1,
-            "id": secrets.token_hex(8),
-            "recipient": recipient,
-            "date": today.isoformat(),
-            "expires": (today + timedelta(days=valid_days)).isoformat(),
-            "basis": rests_on | {"index": measured.index},
-            **measured.figures,
-        }
-        context.log(ASSESSED, **figures, files=files)
-        exposed = {
-            test: sorted(record.subject.id for record in records if record.subject)
-            for test, records in measured.exposed.items()
-        }
-        return Assessment(
-            figures["verdict"], figures, exposed, send_to_review(context, measured) if review else 0
-        )
-
-    def sign_off(self, recipient: str, by: str) -> str:
-        """Of the recipient's last assessment, which must pass and still hold. Returns its id."""
-        context = self._context
-        require_whole_store(context.caller, "audit", "cohort")
-        name = " ".join(by.split())
-        if not any(map(str.isalpha, name)) or len(name) > _MAX_NAME:
-            raise InputError(f"A sign-off needs the name of who gives it, in {_MAX_NAME} characters at most.")
-        verify_audit(context.store)
-        found = standing(context, recipient, index_digest(context))
-        found.require_clear("not_signed")
-        assessment_id: str = (found.assessment or {})["id"]
-        today = datetime.now(UTC).isoformat(timespec="seconds")
-        context.log(SIGNED_OFF, assessment=assessment_id, recipient=recipient, by=name, date=today)
-        return assessment_id
-
-    def export(self, recipient: str, out: File) -> dict[str, Any]:
-        """Raises BlockedError unless the recipient is inside the perimeter, or the gate is open for it."""
-        return export_records(self._context, recipient, Path(out))
-
-    def dossier(
-        self,
-        out: File,
-        *,
-        language: str = "fr",
-        organisation: File | None = None,
-        evaluation: File | None = None,
-    ) -> dict[str, Any]:
-        """Writes dossier.html and dossier.json in the folder `out`, and returns what was signed."""
-        files = [None if file is None else Path(file) for file in (organisation, evaluation)]
-        return write_dossier(self._context, Path(out), language, *files)
+def sign_off(context: Context, recipient: str, by: str) -> str:
+    """Of the recipient's last assessment, which must pass and still hold. Returns its id."""
+    require_whole_store(context.caller, "audit", "cohort")
+    name = " ".join(by.split())
+    if not any(map(str.isalpha, name)) or len(name) > _MAX_NAME:
+        raise InputError(f"A sign-off needs the name of who gives it, in {_MAX_NAME} characters at most.")
+    verify_audit(context.store)
+    found = standing(context, recipient, index_digest(context))
+    found.require_clear("not_signed")
+    assessment_id: str = (found.assessment or {})["id"]
+    today = datetime.now(UTC).isoformat(timespec="seconds")
+    context.log(SIGNED_OFF, assessment=assessment_id, recipient=recipient, by=name, date=today)
+    return assessment_id

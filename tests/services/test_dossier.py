@@ -16,6 +16,8 @@ from paravent.errors import InputError, IntegrityError
 from paravent.evidence.dossier import measurement
 from paravent.evidence.dossier.signed import verify_dossier
 from paravent.evidence.evaluation_rates import rate
+from paravent.services import risk
+from paravent.services.dossier import write_dossier
 from tests.evidence.tables.files import write
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "organisation.toml"
@@ -42,8 +44,8 @@ def used_store(tmp_path_factory):
             text = f"{each.given_name} {each.family_name}, patiente de 72 ans, tél. 06 39 98 41 27."
             gateway.ingest([Document(text, id=f"lettre-{each.family_name}")], each)
         gateway.erase(SUBJECTS[2], reason="demande de Cazenave")
-        gateway.risk.assess("labo", outside=outside, k=2)
-        gateway.risk.sign_off("labo", "Camille Roussel")
+        risk.assess(gateway._context, "labo", outside=outside, k=2)
+        risk.sign_off(gateway._context, "labo", "Camille Roussel")
     return folder
 
 
@@ -61,9 +63,9 @@ def gateway(folder):
 @pytest.fixture
 def dossier(gateway, folder):
     def written(**options):
-        return gateway.risk.dossier(folder / "out", **options), (folder / "out/dossier.html").read_text(
-            "utf-8"
-        )
+        return write_dossier(gateway._context, folder / "out", **options), (
+            folder / "out/dossier.html"
+        ).read_text("utf-8")
 
     return written
 
@@ -200,6 +202,6 @@ def test_a_bad_input_file_is_named_and_nothing_is_written(dossier, folder, optio
 def test_an_empty_store_with_unmeasured_detectors_claims_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(measurement, "measurement", lambda policy: None)
     with Gateway.open(tmp_path / "data", "strict", caller=OPERATOR) as gateway:
-        signed = gateway.risk.dossier(tmp_path / "out")
+        signed = write_dossier(gateway._context, tmp_path / "out")
     assert signed["risks"]["verdict"] == "inconclusive"
     assert {"empty", "not_measured"} <= set(signed["attention"])

@@ -10,7 +10,9 @@ from langchain_core.documents import Document
 from paravent import BlockedError, Caller, Gateway, Subject
 from paravent.caller import PERMISSIONS
 from paravent.errors import ConfigurationError, InputError, IntegrityError, PermissionDeniedError
-from paravent.services import basis, bulk_export, rare_cases, release_gate
+from paravent.services import basis, bulk_export, rare_cases, release_gate, risk
+from paravent.services.bulk_export import export_records
+from paravent.services.dossier import write_dossier
 from tests.evidence.tables.files import write
 
 DPO = Caller("dpo", PERMISSIONS)
@@ -55,18 +57,20 @@ def gateway(folder):
 
 @pytest.fixture
 def assess(gateway, folder):
-    return lambda **options: gateway.risk.assess("labo", **{"outside": folder / "outside.csv"} | options)
+    return lambda **options: risk.assess(
+        gateway._context, "labo", **{"outside": folder / "outside.csv"} | options
+    )
 
 
 @pytest.fixture
 def signed(gateway, assess):
     assess()
-    gateway.risk.sign_off("labo", "Camille Roussel")
+    risk.sign_off(gateway._context, "labo", "Camille Roussel")
 
 
 def refused(gateway, folder, cause, recipient="labo"):
     with pytest.raises(BlockedError, match=cause):
-        gateway.risk.export(recipient, folder / "export.jsonl")
+        export_records(gateway._context, recipient, folder / "export.jsonl")
     return not list(folder.glob("*export.jsonl*"))
 
 
@@ -120,15 +124,19 @@ def test_vectors_give_a_subject_away_in_clear_and_when_pseudonymised_but_not_as_
 
 
 def test_clear_text_is_not_rebuilt_for_a_caller_who_may_not_reidentify(gateway):
-    result = gateway.as_caller(Caller("audit", ["audit", "cohort"])).risk.assess()
+    result = risk.assess(gateway.as_caller(Caller("audit", ["audit", "cohort"]))._context)
     assert result.figures["vectors"]["attacks"]["passage"]["clear"] is None
 
 
 @pytest.mark.parametrize("caller", [Caller("a"), Caller("b", PERMISSIONS, ["881000"])])
 def test_it_takes_a_caller_who_may_read_the_whole_index(gateway, folder, caller):
-    risk = gateway.as_caller(caller).risk
-    calls = [risk.assess, lambda: risk.sign_off("labo", "X"), lambda: risk.export("entrepot", folder / "e")]
-    for call in [*calls, lambda: risk.dossier(folder / "d")]:
+    context = gateway.as_caller(caller)._context
+    for call in (
+        lambda: risk.assess(context),
+        lambda: risk.sign_off(context, "labo", "X"),
+        lambda: export_records(context, "entrepot", folder / "e"),
+        lambda: write_dossier(context, folder / "d"),
+    ):
         with pytest.raises(PermissionDeniedError):
             call()
 
@@ -198,10 +206,10 @@ def test_an_export_needs_an_assessment_then_a_sign_off(gateway, folder, assess):
     assess()
     assert refused(gateway, folder, "nobody has signed")
     with pytest.raises(InputError, match="name"):
-        gateway.risk.sign_off("labo", " ")
-    gateway.risk.sign_off("labo", "Camille Roussel")
+        risk.sign_off(gateway._context, "labo", " ")
+    risk.sign_off(gateway._context, "labo", "Camille Roussel")
 
-    assert gateway.risk.export("labo", folder / "out.jsonl")["subjects"] == 6
+    assert export_records(gateway._context, "labo", folder / "out.jsonl")["subjects"] == 6
 
     text = (folder / "out.jsonl").read_text(encoding="utf-8")
     assert [list(json.loads(line)) for line in text.splitlines()] == [["format", "subject", "documents"]] * 6
@@ -213,9 +221,9 @@ def test_an_export_needs_an_assessment_then_a_sign_off(gateway, folder, assess):
 
 
 def test_a_recipient_inside_needs_no_gate_and_an_unknown_one_gets_nothing(gateway, folder):
-    assert gateway.risk.export("entrepot", folder / "out.jsonl")["documents"] == 6
+    assert export_records(gateway._context, "entrepot", folder / "out.jsonl")["documents"] == 6
     with pytest.raises(ConfigurationError, match="no recipient"):
-        gateway.risk.export("inconnu", folder / "out.jsonl")
+        export_records(gateway._context, "inconnu", folder / "out.jsonl")
 
 
 @pytest.mark.usefixtures("signed")
@@ -227,7 +235,7 @@ class TestAnOpenGateCloses:
         assess(**options)
         assert refused(gateway, folder, cause)
         with pytest.raises(BlockedError, match=cause):
-            gateway.risk.sign_off("labo", "Camille Roussel")
+            risk.sign_off(gateway._context, "labo", "Camille Roussel")
 
     def test_when_the_assessment_expires(self, gateway, folder, monkeypatch):
         class Later(datetime):
@@ -273,4 +281,4 @@ class TestAnOpenGateCloses:
             last = "SELECT max(sequence) FROM paravent_audit WHERE action = 'risk.assess'"
             log.execute(f"DELETE FROM paravent_audit WHERE sequence = ({last})")
         with pytest.raises(IntegrityError):
-            gateway.risk.export("labo", folder / "export.jsonl")
+            export_records(gateway._context, "labo", folder / "export.jsonl")
