@@ -11,7 +11,8 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 _MARKUP = re.compile(r"</?[a-z][^<>]{0,300}>|\\[nrt]")
 _AS_OCR_MAY_READ = str.maketrans("oilsb", "01158")
 _OPENING = 6
-_CHARACTERS_A_VALUE = 30  # With more text than this for each, sifting costs more than it saves.
+# With fewer values than this, or more text for each, sifting costs more than it saves.
+_FEW_VALUES, _CHARACTERS_A_VALUE = 80, 30
 
 Clue = tuple[str, ...]  # A value may be in a text that has all the strings of one of its clues.
 
@@ -34,7 +35,7 @@ class Sieve:
             self._ranks.setdefault(alias, len(self._ranks))
 
     def sift(self, text: str | None) -> list[Known]:
-        if text is None or len(text) > _CHARACTERS_A_VALUE * len(self._known):
+        if text is None or len(self._known) < _FEW_VALUES + len(text) / _CHARACTERS_A_VALUE:
             return list(self._known.values())
         while self._unread:
             alias, _ = self._unread.popitem()

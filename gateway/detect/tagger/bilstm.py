@@ -1,6 +1,7 @@
 """Paravent's own tagger: storing it, and reading a text of any length with it."""
 
 import math
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from paravent.detect.tagger.features import describe
 from paravent.detect.tagger.folder import WEIGHTS, read_manifest, write_manifest
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.tagger.network import Network
+from paravent.detect.tagger.packed_lstm import packed
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.tagger.tokens import Tokens, tokenise
 from paravent.errors import ConfigurationError
+from paravent.normalise import fold
+from paravent.policies.words import word_list
 from paravent.settings import DEFAULT_EMBEDDER
 
 # A window answers for at most _CORE tokens, and reads _MARGIN more on each side of them.
@@ -24,13 +28,16 @@ _CORE = 256
 _MARGIN = 32
 # Words are described once for many windows. The network reads fewer together, to stay in the CPU's cache.
 _WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 48, 8
+_MOST_REMEMBERED = 20_000
 
 
 class BiLstmTagger:
     def __init__(self, network: Network, version: str) -> None:
         self.version = version
-        self._network = network.eval()
+        self._network = deepcopy(network).eval()
+        self._network.lower, self._network.upper = packed(network.lower), packed(network.upper)
         self._subwords = load_subwords()
+        self._remembered: dict[str, np.ndarray] = {}
 
     def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
         tokens = tokenise(text)
@@ -53,12 +60,29 @@ class BiLstmTagger:
         distinct: dict[str, int] = {}
         words = tokens.words[starts[0] : starts[-1] + width]
         rows = np.array([distinct.setdefault(word, len(distinct)) for word in words])
-        embedded = self._network.embed(describe(list(distinct), self._subwords, self._network.spelling_model))
+        embedded = self._embed(list(distinct))
         positions = starts[:, None] + np.arange(width + 1)
         windows = torch.from_numpy(rows[positions[:, :-1] - starts[0]]).split(_WINDOWS_IN_A_PASS)
         gaps = torch.from_numpy(tokens.gaps[positions]).split(_WINDOWS_IN_A_PASS)
         logits = [self._network(embedded[own], between) for own, between in zip(windows, gaps, strict=True)]
         return to_probabilities(torch.cat(logits))
+
+    def _embed(self, words: list[str]) -> torch.Tensor:
+        """Half of any text is words that name nobody. Only those are remembered: a name must not live on."""
+        vectors = {word: self._remembered[word] for word in words if word in self._remembered}
+        if new := [word for word in words if word not in vectors]:
+            features = describe(new, self._subwords, self._network.spelling_model)
+            vectors.update(zip(new, self._network.embed(features).numpy(), strict=True))
+            if len(self._remembered) < _MOST_REMEMBERED:
+                self._remembered.update({word: vectors[word].copy() for word in new if _is_everyones(word)})
+        return torch.from_numpy(np.array([vectors[word] for word in words]))
+
+
+def _is_everyones(word: str) -> bool:
+    """A sign, a letter, a number under 100, or a word of the shipped list of those that are never names."""
+    if len(word) == 1 or (len(word) == 2 and word.isdigit()):
+        return fold(word).isascii()
+    return word[1:].islower() and fold(word) in word_list("common")
 
 
 def save_network(network: Network, folder: Path, **details: Any) -> None:
