@@ -9,6 +9,10 @@ class InputError(ParaventError):
     """A file, document or argument cannot be used as it is."""
 
 
+class NotFoundError(InputError):
+    """No document, held document, receipt or key has this id."""
+
+
 class ConfigurationError(ParaventError):
     """A policy, a setting, a key or a model is missing or wrong."""
 

@@ -21,6 +21,7 @@ _STATUSES: list[tuple[type[errors.ParaventError], int, str]] = [
     (errors.SubjectError, 400, "subject_unclear"),
     (errors.LegalHoldError, 409, "legal_hold"),
     (errors.BlockedError, 422, "blocked"),
+    (errors.NotFoundError, 404, "not_found"),
     (errors.InputError, 400, "invalid_request"),
     (errors.UnavailableError, 503, "unavailable"),
     (errors.ConfigurationError, 503, "misconfigured"),

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from paravent.caller import PERMISSIONS, Caller
-from paravent.errors import InputError
+from paravent.errors import InputError, NotFoundError
 from paravent.services.context import Context
 from paravent.store.credentials import Credentials
 from paravent.store.schema import RECORDS
@@ -59,7 +59,7 @@ def list_keys(context: Context) -> list[ApiKey]:
 def revoke_key(context: Context, key_id: str) -> None:
     credentials = Credentials(context.store)
     if not (content := key_id.isascii() and credentials.get(key_id)):
-        raise InputError("No key in force has this id. `paravent key list` shows them.")
+        raise NotFoundError("No key in force has this id. `paravent key list` shows them.")
     credentials.revoke(key_id)
     context.log("key.revoke", key=key_id, name=content["name"])
 

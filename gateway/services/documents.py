@@ -66,7 +66,7 @@ def _locate(
         if is_reached and (own := [*by_tag.get(record.tag, ()), *filter(record.fingerprint, foreign)]):
             located[record] = own
     if sum(map(len, located.values())) > len({each for own in located.values() for each in own}):
-        raise SubjectError("Several subjects have a document with one of these ids. Pass subject=.")
+        raise SubjectError("Several subjects have a document with one of these ids. Give the subject's id.")
     if len(located) > 1 and permission == "search":
         raise SubjectError("These ids belong to several subjects, whose aliases would mix. Fetch each apart.")
     return located

@@ -8,7 +8,7 @@ from typing import Any
 
 from paravent.alias_format import ALIAS
 from paravent.audit.receipt import Receipt
-from paravent.errors import InputError, IntegrityError, UnavailableError
+from paravent.errors import InputError, IntegrityError, NotFoundError, UnavailableError
 from paravent.services.admission import source_hash
 from paravent.services.context import Context
 from paravent.services.erase import Plan, finish, released_from, request_for
@@ -80,7 +80,7 @@ def _source_named(context: Context, record: Record, contents: list[dict[str, Any
     shown = {(content.get("source"), str(content.get("metadata", {}).get("source"))) for content in contents}
     sources = {source for source, label in shown if source and name in (label, restore(label, way_back))}
     if not sources:
-        raise InputError("This record has no document of that id or source. `paravent export` lists them.")
+        raise NotFoundError("This record has no document of that id or source. `paravent export` lists them.")
     if len(sources) > 1:
         raise InputError(f"{len(sources)} files of this record bear that name. Give the path, or an id.")
     return sources

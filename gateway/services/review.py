@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from paravent.errors import BlockedError, InputError, UnknownSubjectError
+from paravent.errors import BlockedError, InputError, NotFoundError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.pseudonymiser import Range, Scope, without
 from paravent.services.admission import Job
@@ -126,7 +126,7 @@ class Review:
         for record, candidate, content in self._entries(held_id):
             if candidate == held_id:
                 return record, content
-        raise InputError("No held document has this id. `paravent review` lists them.")
+        raise NotFoundError("No held document has this id. `paravent review` lists them.")
 
     def _destination(self, holder: Record, subject: Subject | str | None) -> Record:
         if subject is not None:

@@ -26,7 +26,9 @@ def route(context: Context, question: str) -> Record:
     matches = [{subject for subject in candidates if _is_name_of(name, subject)} for name in names]
     matches = [subjects for subjects in matches if subjects]
     if matches and not set.intersection(*matches):
-        raise SubjectError("The question names several subjects. Pass subject=, or ask about each in turn.")
+        raise SubjectError(
+            "The question names several subjects. Give one subject's id, or ask about each in turn."
+        )
 
     subjects = set.intersection(*matches) if matches else set()
     if births:
@@ -34,11 +36,11 @@ def route(context: Context, question: str) -> Record:
     if len(subjects) > 1:
         raise SubjectError(
             f"The name in the question matches {len(subjects)} subjects. "
-            "Pass subject=, or add the given name or birth date."
+            "Give the subject's id, or add the given name or birth date."
         )
     if not subjects:
         raise UnknownSubjectError(
-            "The question names no known subject. Pass subject=, or add the patient's name."
+            "The question names no known subject. Give the subject's id, or add the patient's name."
         )
     return candidates[subjects.pop()]
 

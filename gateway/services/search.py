@@ -80,7 +80,9 @@ def _check_request(context: Context, question: str, subject: object, k: int, coh
     if cohort is not None and cohort is not False:
         context.caller.require("cohort")
         if subject is not None or isinstance(cohort, str):
-            raise InputError("cohort= takes True or a list of subjects, and does not go with subject=.")
+            raise InputError(
+                "A cohort is all subjects or a list of them. Give a cohort or a subject, not both."
+            )
 
 
 def _subject_record(

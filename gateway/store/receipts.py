@@ -10,7 +10,7 @@ from paravent.audit.log import AuditLog, Checkpoint, Entry
 from paravent.audit.receipt import Receipt, sign_receipt
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked
-from paravent.errors import InputError, IntegrityError, UnavailableError
+from paravent.errors import IntegrityError, NotFoundError, UnavailableError
 from paravent.store.document import point_ids
 from paravent.store.keystore import KeyStore
 from paravent.store.ledger import Position
@@ -70,7 +70,7 @@ class Receipts:
     def issue(self, receipt_id: str, subject_id: str | None = None) -> Receipt:
         """As things stand today, so with the second stage once the keys of that time are retired."""
         if (entry := self._find(receipt_id)) is None:
-            raise InputError("This store has no receipt with this id. `paravent receipt list` shows them.")
+            raise NotFoundError("This store has no receipt with this id. `paravent receipt list` shows them.")
         return self._issue(entry, self._retirements(), subject_id)
 
     def require_standing(self, receipt_id: str) -> None:

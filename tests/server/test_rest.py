@@ -208,3 +208,9 @@ def test_an_upload_says_what_it_removed(server):
     for content in ("acte,note\nECG,Toux.\nEFR,Asthme.", "acte,note\nECG,Toux."):
         reply = server.post("/api/v1/files", data=form, files={"files": ("actes.csv", content)})
     assert reply.json()["results"][0]["notes"] == ["Parts of its earlier version removed: 1."]
+
+
+@pytest.mark.parametrize("route", ["review", "receipts"])
+def test_an_id_that_leads_nowhere_is_not_found(server, route):
+    reply = server.get(f"/api/v1/{route}/{'0' * 32}")
+    assert (reply.status_code, reply.json()["error"]["code"]) == (404, "not_found")
