@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from paravent.anonymizer import Anonymizer
+    from paravent.audit.receipt import Receipt
     from paravent.caller import Caller
     from paravent.errors import BlockedError, ParaventError
     from paravent.gateway import Gateway
     from paravent.policies.schema import Policy
     from paravent.subject import Subject
 
-__all__ = ["Anonymizer", "BlockedError", "Caller", "Gateway", "ParaventError", "Policy", "Subject"]
+__all__ = ["Anonymizer", "BlockedError", "Caller", "Gateway", "ParaventError", "Policy", "Receipt", "Subject"]
 
 _HOMES = {
     "Anonymizer": "anonymizer",
@@ -20,6 +21,7 @@ _HOMES = {
     "Gateway": "gateway",
     "ParaventError": "errors",
     "Policy": "policies.schema",
+    "Receipt": "audit.receipt",
     "Subject": "subject",
 }
 

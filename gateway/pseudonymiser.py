@@ -27,9 +27,10 @@ class Scope:
     table: AliasTable
     subject: Subject | None = None
     declared: Sequence[Known] = ()
+    declared_only: bool = False  # The table's own values are not looked for.
 
     def known(self, text: str | None = None) -> list[Known]:
-        return [*self.declared, *self.table.known(text)]
+        return [*self.declared, *(() if self.declared_only else self.table.known(text))]
 
 
 @dataclass(frozen=True)

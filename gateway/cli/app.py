@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -69,6 +70,21 @@ for command in _COMMANDS:
     app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
 for name, group in _GROUPS.items():
     app.add_typer(group, name=name, short_help=group.info.help)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"paravent {version('paravent')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -13,9 +13,7 @@ _PROBLEMS_SHOWN = 20
 
 def train(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled examples, as JSONL.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the tagger.")
-    ],
+    output: Annotated[Path, typer.Option("--out", metavar="DIR", help="A new folder for the tagger.")],
     base: Annotated[
         str, typer.Option(metavar="NAME|DIR", help="builtin, a trained folder, or a Hugging Face encoder.")
     ] = "builtin",

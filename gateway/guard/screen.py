@@ -27,11 +27,6 @@ class Reading:
     passed: Counter[str]  # The quasi-identifiers that may stay, by type.
 
 
-class _Listed(Scope):
-    def known(self, text: str | None = None) -> list[Known]:
-        return list(self.declared)
-
-
 class Screen:
     def __init__(self, pseudonymiser: Pseudonymiser, scope: Scope) -> None:
         self.pseudonymiser = pseudonymiser
@@ -80,7 +75,7 @@ class Screen:
         values = {tuple(folded_words(item.value)) for item in known}
         verdict = self.pseudonymiser.verifier.inspect(text, self.scope.subject, known, quasi_shapes=strict)
         residues, passed = list(verdict.residues), Counter[str]()
-        for finding in self.find(page, _Listed(self.scope.table, self.scope.subject, known)):
+        for finding in self.find(page, replace(self.scope, declared=known, declared_only=True)):
             is_known = tuple(folded_words(text[finding.start : finding.end])) in values
             is_direct = finding.kind == "direct" and not may_be_no_one(finding, text)
             if strict or is_known or is_direct or finding.action == "block":

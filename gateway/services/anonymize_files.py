@@ -1,7 +1,7 @@
 """Pseudonymising files without a store. Aliases are shared across one run's files."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -18,11 +18,10 @@ from paravent.connectors.sources.rows import Columns, RowLoader, TableLoader
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.table_copy import BATCH_CHARACTERS, copy_table
 from paravent.errors import BlockedError, InputError
-from paravent.finding import Known
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
 from paravent.names import identifiers
 from paravent.policies.schema import Policy
-from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
+from paravent.pseudonymiser import Draft, Pseudonymiser
 from paravent.report import document_report
 from paravent.services.declared import with_fields
 from paravent.settings import Settings
@@ -30,13 +29,6 @@ from paravent.subject import Subject
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _OTHER_FORMATS = (".docx", ".doc", ".odt", ".pdf", ".rtf", ".xls", ".ods", ".png", ".jpg", *_TABLE_SUFFIXES)
-
-
-@dataclass(frozen=True)
-class _RowScope(Scope):
-    def known(self, text: str) -> list[Known]:
-        # Looking for every earlier row's values in each later one would take quadratic time.
-        return list(self.declared)
 
 
 class FileAnonymizer:
@@ -92,7 +84,8 @@ class FileAnonymizer:
         text, pseudonymiser = document.page_content, self._pseudonymiser
         require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
         declared = [*document.known, *(item for person in document.subjects for item in identifiers(person))]
-        scope = (_RowScope if rows else Scope)(self._scope.table, self._scope.subject, declared)
+        # A table's rows are many people's, so one row's values say nothing of the next.
+        scope = replace(self._scope, declared=declared, declared_only=rows)
         # The alias table has room for one subject, so a header's patient only guides detection.
         patient = scope.subject or next(iter(document.subjects), None)
         findings = pseudonymiser.find(text, replace(scope, subject=patient))

@@ -38,7 +38,7 @@ def examples(tmp_path):
 def test_the_tagger_learns_a_sites_habit_and_keeps_what_it_knew(examples, tmp_path):
     with examples.open("a") as file:
         file.write("\nMme Kerbrat, pas du JSON")
-    result = run(examples, "--output", tmp_path / "tagger", "--json", "--epochs", 4)
+    result = run(examples, "--out", tmp_path / "tagger", "--json", "--epochs", 4)
     report = json.loads(result.stdout)
     assert (report["trained_on"], report["set_aside"]) == (36, 4)
     assert (report["before"]["spans_hidden"], report["after"]["spans_hidden"]) == (0, 4)
@@ -53,7 +53,7 @@ def test_the_tagger_learns_a_sites_habit_and_keeps_what_it_knew(examples, tmp_pa
 
 def test_any_encoder_can_be_the_base(examples, tmp_path):
     base = write_tiny_encoder(tmp_path / "encoder")
-    result = run(examples, "--output", tmp_path / "tagger", "--base", base, "--epochs", 12)
+    result = run(examples, "--out", tmp_path / "tagger", "--base", base, "--epochs", 12)
     assert "new tagger:     4 of 4 spans hidden" in result.stdout
     assert [span[:3] for span in load_tagger(tmp_path / "tagger").tag("sous TAHOR dort peu")] == [
         (5, 10, "OTHER_ID")
@@ -62,11 +62,11 @@ def test_any_encoder_can_be_the_base(examples, tmp_path):
 
 def test_an_existing_folder_is_left_alone(examples, tmp_path):
     with pytest.raises(InputError, match="already exists"):
-        run(examples, "--output", tmp_path)
+        run(examples, "--out", tmp_path)
 
 
 def test_copies_of_one_example_are_too_few(examples, tmp_path):
     examples.write_text((examples.read_text().splitlines()[0] + "\n") * 50)
     with pytest.raises(InputError, match="too few"):
-        run(examples, "--output", tmp_path / "tagger")
+        run(examples, "--out", tmp_path / "tagger")
     assert list(tmp_path.iterdir()) == [examples]

@@ -132,7 +132,7 @@ def test_a_held_document_raises_so_that_index_tries_it_again(gateway, patient, m
 def test_unbound_deletion_never_guesses_whose_id_it_is(gateway, patient):
     store = ParaventVectorStore(gateway)
     store.add_documents(letters(), ids=["1", "1"])
-    with pytest.raises(SubjectError, match="subject.s id"):
+    with pytest.raises(SubjectError, match="subject's id"):
         store.delete(["1"])
     with pytest.raises(PermissionDeniedError):
         ParaventVectorStore(gateway.as_caller(Caller("reader", {"search"}))).delete(["1"], subject=patient.id)

@@ -16,9 +16,11 @@ _REPORT_EVERY = 250
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m paravent.detect.training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds lexicons/, prose/ and labelled/")
-    parser.add_argument("--output", type=Path, default=BUILTIN, help="by default, over the shipped weights")
+    parser.add_argument(
+        "--out", dest="output", type=Path, default=BUILTIN, help="by default, over the shipped weights"
+    )
     parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--measure", action="store_true", help="only score the weights in --output")
+    parser.add_argument("--measure", action="store_true", help="only score the weights in --out")
     arguments = parser.parse_args()
     losses = []
 

@@ -51,7 +51,7 @@ def finetune(examples: Examples, base: str, output: Path, epochs: int, on_progre
     folder = BUILTIN if base == "builtin" else Path(base).expanduser()
     try:
         if output.exists() and (not output.is_dir() or any(output.iterdir())):
-            raise InputError(f"{output} already exists. Give --output a new or empty folder.")
+            raise InputError(f"{output} already exists. Give --out a new or empty folder.")
         output.parent.mkdir(parents=True, exist_ok=True)
         # Private from the start, and in place only when whole.
         draft = Path(tempfile.mkdtemp(dir=output.parent, prefix=f".{output.name}-"))
@@ -65,7 +65,7 @@ def finetune(examples: Examples, base: str, output: Path, epochs: int, on_progre
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
-        raise UnavailableError(f"{output}: {error.strerror}. Give --output a writable place.") from None
+        raise UnavailableError(f"{output}: {error.strerror}. Give --out a writable place.") from None
     tagger = load_tagger(output)
     return Outcome(tagger.version, len(training), len(set_aside), before, score(tagger, set_aside))
 
