@@ -48,7 +48,13 @@ class Benchmark:
         return Subject("anyone"), self.prose[4 * number : 4 * number + 4]
 
     def ingest(self) -> None:
-        header("Ingest", "Characters per CPU second", "Against the usual stack", "Against embedding alone")
+        header(
+            "Ingest",
+            "Characters per CPU second",
+            "Against the usual stack",
+            "Against sentence-transformers alone",
+            "Against Paravent's embedder alone",
+        )
         self._ingest("hospital documents", self.hospital, rounds=12)
         self._ingest("case reports", self.reports, rounds=8)
 
@@ -58,12 +64,18 @@ class Benchmark:
             "ours": lambda n: self._store(*batch(n)),
             "usual": lambda n: self.usual.ingest(batch(n)[1], "any"),
             "embedding": lambda n: self.usual.embed(chunks[n]),
+            "own": lambda n: self.gateway._context.models.embedder.embed(chunks[n]),
         }
         seconds = in_turns(sides, rounds)
         characters = sum(len(text) for number in range(1, rounds + 1) for text in batch(number)[1])
         faster = self.headlines[f"Ingesting {title}"] = Ratio.of(seconds["usual"], seconds["ours"])
         speed = f"{characters / sum(seconds['ours']):,.0f}"
-        row(title.capitalize(), speed, faster, Ratio.of(seconds["embedding"], seconds["ours"]))
+        row(
+            title.capitalize(),
+            speed,
+            faster,
+            *(Ratio.of(seconds[one], seconds["ours"]) for one in ("embedding", "own")),
+        )
 
     def _store(self, subject: Subject, texts: Sequence[str]) -> None:
         report = self.gateway.ingest(map(Document, texts), replace(subject, id=next(self.ids)))
@@ -144,7 +156,7 @@ class Benchmark:
                 row(f"Embedding the question, {label}", "", ms(seconds["library"]), ms(seconds["own"]))
 
     def length(self) -> None:
-        """The long text is the short one ten times over. No cache outlives a call, so none gains by it."""
+        """The long text is the short one ten times over. Nothing that a call learns outlives it."""
         header("Ten times the text", "Time, once", "Time, ten times")
         subject, texts = self.records[0].subject, [*self.records[0].texts, self.prose[0]]
         anonymizer, whole = Anonymizer("hds"), "\n\n".join(texts)

@@ -6,13 +6,16 @@ from itertools import pairwise
 from paravent.policies.words import word_list
 
 _PAIRS = re.compile(r"\d\d(?: \d\d){4}")
-_UNIT = re.compile(r" ?(?:%|[mck]m|[mcd]l|[mk]?g|[mμ]mol|mmhg|db|ui|bpm|/ ?(?:j|h|min|10))(?![a-z0-9])")
-_LABEL = re.compile(r"(?:[a-z]{2}|[a-z]\d{0,2}|%)\)? ?[:=]? \Z")
+# None that could be initials or a title after a number, as "MG" and "MM." are.
+_UNIT = re.compile(r" ?(?:%|kg|[mμ]mol|mmhg|db|bpm|/min)(?![a-z0-9])")
+_LABEL = re.compile(
+    r"(?:(?:par |/ ?)(?:j|h|jour|nuit|semaine|mois|10)|(?<![a-z])(?P<word>[a-z]+|%))\)? ?[:=]? \Z"
+)
 _SOMEONE_TO_CALL = re.compile(
     r"\b(?:(?:au|le|at|on|ou|et)\W{1,3}\Z|n ?°|"
     r"(?:tel|fax|portable|mobile|numero|appel|rappel|join|contact|prevenir|compos|secretari|urgence|phone|call)|"
     r"(?:port|mob|gsm|fixe|num|no|ligne|poste|standard|accueil|cabinet|domicile|dom|bureau|travail|pro|perso|"
-    r"astreinte|garde|rdv|sms|coordonnees|m|mr|mme|dr|pr|monsieur|madame|docteur|medecin|ide|pharmacie|"
+    r"astreinte|garde|tut(?:eur|rice)|confiance|correspondant|aidante?|rdv|sms|coordonnees|m|mr|mme|dr|pr|monsieur|madame|docteur|medecin|ide|pharmacie|"
     r"fils|fille|pere|mere|mari|femme|epou(?:x|se)|frere|soeur|voisine?|famille|patiente?)\b)"
 )
 _WIDEST_SPREAD = 9
@@ -32,4 +35,13 @@ def is_series(folded_text: str, start: int, end: int) -> bool:
     values = [int(pair) for pair in folded_text[start:end].split()]
     # "06 01 02 03 04" and "06 00 00 00 00" are numbers that people choose.
     is_chosen = len({second - first for first, second in pairwise(values[1:])}) == 1
-    return max(values) - min(values) <= _WIDEST_SPREAD and not is_chosen and bool(_LABEL.search(before))
+    return max(values) - min(values) <= _WIDEST_SPREAD and not is_chosen and _is_labelled(before)
+
+
+def _is_labelled(before: str) -> bool:
+    """By a rate or a plain word, and not by what may be a name."""
+    label = _LABEL.search(before)
+    if label is None:
+        return False
+    word = label["word"]
+    return word in (None, "%") or not word_list("common").isdisjoint({word, word.removesuffix("s")})

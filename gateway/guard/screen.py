@@ -71,7 +71,8 @@ class Screen:
     def read(self, page: Page) -> Reading:
         """Detector and verifier united: direct identifiers, their shapes, and the subject's known values."""
         text, strict = page.text, self.policy.guard.quasi == "block"
-        known = [item for item in self.scope.known(text) if self._binds_the_answer(item)]
+        spellings = text if text == page.written else f"{text}\n{page.written}"  # See _with_whole_names.
+        known = [item for item in self.scope.known(spellings) if self._binds_the_answer(item)]
         values = {tuple(folded_words(item.value)) for item in known}
         verdict = self.pseudonymiser.verifier.inspect(text, self.scope.subject, known, quasi_shapes=strict)
         residues, passed = list(verdict.residues), Counter[str]()

@@ -29,6 +29,7 @@ class Reading:
     """`jobs` include the unchanged parts of a source, which are context for the others."""
 
     def __init__(self, context: Context, jobs: Sequence[Job]) -> None:
+        # For its aliases only: a later job's record may know more of the subject's identity.
         self._context, self._record = context, jobs[0].record
         self._sources: defaultdict[str | int, list[Job]] = defaultdict(list)
         for job in jobs:
@@ -64,7 +65,7 @@ class Reading:
         pseudonymiser = self._context.models.pseudonymiser
         declared = list(dict.fromkeys(item for job in parts for item in job.known))
         found = pseudonymiser.find_together(
-            [job.text for job in parts], Scope(table, self._record.subject, declared)
+            [job.text for job in parts], Scope(table, parts[0].record.subject, declared)
         )
         cleaner = MetadataCleaner(pseudonymiser)
         for job, findings in zip(parts, found, strict=True):

@@ -9,6 +9,10 @@ from paravent.normalise import fold
 @cache
 def word_list(name: str) -> frozenset[str]:
     """The entries of `<name>.txt`, folded."""
+    return frozenset(map(fold, written_words(name)))
+
+
+def written_words(name: str) -> list[str]:
     lines = files(__name__).joinpath(f"{name}.txt").read_text(encoding="utf-8").splitlines()
     entries = (entry.strip() for line in lines if not line.startswith("#") for entry in line.split(","))
-    return frozenset(fold(entry) for entry in entries if entry)
+    return [entry for entry in entries if entry]

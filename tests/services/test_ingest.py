@@ -7,6 +7,7 @@ from langchain_core.documents import Document
 from sqlalchemy import event
 
 from paravent import Caller, Gateway, ParaventError, Subject
+from paravent.connectors.document import SourceDocument
 from paravent.detect.detector import Detector
 from paravent.errors import DetectionError, PermissionDeniedError
 
@@ -130,3 +131,12 @@ def test_a_batch_saves_its_aliases_once_and_none_of_a_refused_document(tmp_path,
     assert (report.indexed, report.rejected, report.outcomes[1].blocked) == (11, 1, True)
     assert "Lemercier" in values and "Fontanel" not in values
     assert sum(bool(re.match(r"(INSERT INTO|UPDATE) \w*aliases", statement)) for statement in saves) == 1
+
+
+def test_each_document_of_a_batch_is_read_with_all_that_it_says_of_its_subject(gateway):
+    documents = [
+        SourceDocument(page_content="Toux sèche.", subjects=[Subject("p-1")]),
+        SourceDocument(page_content="Revoir rboulanger.", subjects=[Subject("p-1", "Rose", "Boulanger")]),
+    ]
+    assert gateway.ingest(documents).indexed == 2
+    assert texts(gateway, "p-1") == ["Revoir [PERSONNE_001].", "Toux sèche."]

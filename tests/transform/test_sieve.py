@@ -3,8 +3,12 @@ import random
 import pytest
 
 from paravent import Policy
+from paravent.anonymizer import passing_scope
 from paravent.finding import Known
+from paravent.guard.pieces import Page, Piece
+from paravent.guard.screen import Screen
 from paravent.pseudonymiser import Pseudonymiser
+from paravent.transform.cues import Cues
 from paravent.transform.sieve import Sieve
 
 KNOWN = [
@@ -73,3 +77,13 @@ def test_sifting_changes_nothing_that_the_detector_or_the_verifier_finds(sieve):
         assert sifted == whole, text
         found += any(finding.source == "identity" for finding in whole[0])
     assert found > 60
+
+
+@pytest.mark.parametrize("others", [0, 300])
+def test_the_guard_finds_a_known_name_after_a_backslash_however_many_values_are_known(others):
+    scope = passing_scope()
+    scope.table.aliases_for_people([("Tavernier", Cues())], "PERSONNE", None, None)
+    for number in range(others):
+        scope.table.alias_for("OTHER_ID", "ID", f"ZK{number:07}")
+    screen = Screen(Pseudonymiser(Policy.load("hds")), scope)
+    assert screen.read(Page([Piece(r"Voir C:\scans\tavernier.pdf")])).residues

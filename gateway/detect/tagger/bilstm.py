@@ -3,6 +3,7 @@
 import math
 from copy import deepcopy
 from pathlib import Path
+from string import ascii_lowercase, punctuation
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,7 @@ from paravent.detect.tagger.packed_lstm import packed
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.tagger.tokens import Tokens, tokenise
 from paravent.errors import ConfigurationError
-from paravent.normalise import fold
-from paravent.policies.words import word_list
+from paravent.policies.words import written_words
 from paravent.settings import DEFAULT_EMBEDDER
 
 # A window answers for at most _CORE tokens, and reads _MARGIN more on each side of them.
@@ -28,7 +28,6 @@ _CORE = 256
 _MARGIN = 32
 # Words are described once for many windows. The network reads fewer together, to stay in the CPU's cache.
 _WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 48, 8
-_MOST_REMEMBERED = 20_000
 
 
 class BiLstmTagger:
@@ -37,7 +36,8 @@ class BiLstmTagger:
         self._network = deepcopy(network).eval()
         self._network.lower, self._network.upper = packed(network.lower), packed(network.upper)
         self._subwords = load_subwords()
-        self._remembered: dict[str, np.ndarray] = {}
+        # Half of any text. From a fixed list, since a cache would keep the words that it had read.
+        self._common = self._vectors(_common_tokens())
 
     def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
         tokens = tokenise(text)
@@ -68,21 +68,21 @@ class BiLstmTagger:
         return to_probabilities(torch.cat(logits))
 
     def _embed(self, words: list[str]) -> torch.Tensor:
-        """Half of any text is words that name nobody. Only those are remembered: a name must not live on."""
-        vectors = {word: self._remembered[word] for word in words if word in self._remembered}
-        if new := [word for word in words if word not in vectors]:
-            features = describe(new, self._subwords, self._network.spelling_model)
-            vectors.update(zip(new, self._network.embed(features).numpy(), strict=True))
-            if len(self._remembered) < _MOST_REMEMBERED:
-                self._remembered.update({word: vectors[word].copy() for word in new if _is_everyones(word)})
+        vectors = {word: self._common[word] for word in words if word in self._common}
+        if rare := [word for word in words if word not in vectors]:
+            vectors |= self._vectors(rare)
         return torch.from_numpy(np.array([vectors[word] for word in words]))
 
+    @torch.inference_mode()
+    def _vectors(self, words: list[str]) -> dict[str, np.ndarray]:
+        features = describe(words, self._subwords, self._network.spelling_model)
+        return dict(zip(words, self._network.embed(features).numpy(), strict=True))
 
-def _is_everyones(word: str) -> bool:
-    """A sign, a letter, a number under 100, or a word of the shipped list of those that are never names."""
-    if len(word) == 1 or (len(word) == 2 and word.isdigit()):
-        return fold(word).isascii()
-    return word[1:].islower() and fold(word) in word_list("common")
+
+def _common_tokens() -> list[str]:
+    words = [word for word in (*written_words("common"), *ascii_lowercase) if word.isalpha()]
+    numbers = [f"{number:0{width}}" for number in range(100) for width in (1, 2)]
+    return sorted({*words, *map(str.capitalize, words), *numbers, *punctuation})
 
 
 def save_network(network: Network, folder: Path, **details: Any) -> None:

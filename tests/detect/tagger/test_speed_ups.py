@@ -14,9 +14,14 @@ def test_a_packed_lstm_gives_what_pytorchs_gives(batch, length):
         assert torch.allclose(packed(lstm)(words)[0], lstm(words)[0], atol=1e-5)
 
 
-def test_the_tagger_remembers_common_words_and_no_identifier():
-    tagger, text = load_tagger(), "Vu avec Rose Kerbrat, née en 1951 à Blois, tél. 0639983176, pour une toux."
-    first = tagger.tag(text)
-    assert {"avec", "pour", "à"} <= tagger._remembered.keys()
-    assert not {"Rose", "Kerbrat", "1951", "Blois", "0639983176"} & tagger._remembered.keys()
-    assert first and [span[:3] for span in tagger.tag(text)] == [span[:3] for span in first]
+def test_words_prepared_in_advance_change_no_result_and_none_is_added_by_reading(monkeypatch):
+    tagger, text = (
+        load_tagger(),
+        "Vu avec Rose Kerbrat, née en 1951 à Blois, tél. 06 39 98 31 76, pour une toux.",
+    )
+    prepared, spans = list(tagger._common), tagger.tag(text)
+    assert {"avec", "à", "06", ","} <= {*prepared} and list(tagger._common) == prepared
+    monkeypatch.setattr(tagger, "_common", {})
+    afresh = tagger.tag(text)
+    assert spans and [span[:3] for span in afresh] == [span[:3] for span in spans]
+    assert [span.score for span in afresh] == pytest.approx([span.score for span in spans], abs=1e-4)
