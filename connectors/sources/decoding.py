@@ -15,8 +15,12 @@ _BLOCK = 2**16
 
 def decode(content: bytes) -> str:
     """Every line ending becomes "\\n"."""
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(_read(content)))  # A colour code would be glued to a name.
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return uncoloured(str(_read(content))).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def uncoloured(text: str) -> str:
+    """A terminal's colour code would be glued to a name."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def text_stream(stream: BinaryIO) -> TextIO:

@@ -12,7 +12,7 @@ from os import PathLike
 from paravent.connectors.sources.archive import OLE_SIGNATURE
 from paravent.connectors.sources.cells import AmbiguousDate, canonical
 from paravent.connectors.sources.columns import column_role
-from paravent.connectors.sources.decoding import text_stream
+from paravent.connectors.sources.decoding import text_stream, uncoloured
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
@@ -47,7 +47,10 @@ class Table:
     def labels(self) -> list[str]:
         """The columns' names with their units, without which a measure means nothing."""
         units = (unit.strip("()[]-") for unit in self.units or repeat(""))
-        return [f"{name} ({unit})" if unit else name for name, unit in zip(self.header, units, strict=False)]
+        return [
+            name if unit in ("", *re.split(r"[\s_()\[\]]", name)) else f"{name} ({unit})"
+            for name, unit in zip(self.header, units, strict=False)
+        ]
 
     def respelt_rows(self) -> Iterator[list[str]]:
         try:
@@ -91,7 +94,7 @@ def read_lines(source: Source) -> Generator[str, None, None]:
             while line := text.readline(MAX_LINE_CHARACTERS):
                 if len(line) == MAX_LINE_CHARACTERS:
                     raise InputError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
-                yield line
+                yield uncoloured(line) if "\x1b" in line else line
         except UnicodeError:
             raise InputError("The file mixes encodings, or is truncated. Save it again as UTF-8.") from None
 

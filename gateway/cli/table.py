@@ -111,8 +111,8 @@ def _assessment_lines(result: dict[str, Any]) -> Iterator[str]:
         )
     for title, each in result["sensitive"].items():
         yield (
-            f"{title}: l = {each['l']}, t = {each['t']:.3f}; {each['uniform_classes']} uniform classes "
-            f"disclose it for {each['people_exposed']} people"
+            f"{title}: l = {each['l']}, t = {each['t']:.3f} ({each['distance']} distance); "
+            f"{each['uniform_classes']} uniform classes disclose it for {each['people_exposed']} people"
         )
     yield "What drives the risk:"
     for each in result["drivers"]:

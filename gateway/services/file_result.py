@@ -9,7 +9,7 @@ from paravent.services.outcome import Outcome
 FileStatus = Literal["indexed", "unchanged", "held", "rejected"]
 _WORST_FIRST: tuple[FileStatus, ...] = ("rejected", "held", "indexed", "unchanged")
 _SUBJECTS_LISTED = 20
-EARLIER_ROWS_KEPT = "Rows of an earlier export of this name that it no longer has, and that are kept"
+EARLIER_ROWS_KEPT = "Rows kept from an earlier export of this name, which this one does not have"
 
 
 @dataclass

@@ -37,6 +37,7 @@ def read(content):
         FRENCH.replace(";", "\t").encode("utf-16"),
         FRENCH.replace("\n", "\r").encode(),
         f"sep=;\n{FRENCH}".encode(),
+        FRENCH.replace("stable", "\x1b[32mstable\x1b[0m").encode(),
         f"```csv\n{FRENCH}```\n".encode(),
         FRENCH.replace("note\n", "note\n-;(JJ/MM/AAAA);kg;\n").encode(),
         f"Suivi, mars 2024;;;\nExporté le;12/03/2024;;\n;;;\n{FRENCH};;;\n\n".encode(),
@@ -55,7 +56,7 @@ def read(content):
             )
         ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
     assert read(content) == (HEADER, ROWS)
@@ -67,8 +68,8 @@ def test_a_title_as_full_as_the_rows_is_not_the_header(header):
 
 
 def test_a_row_of_units_goes_with_the_names_of_its_columns():
-    [row] = load("a.csv", "ipp;poids;créatinine\n;[kg];µmol/L\n42;61,5;88\n")
-    assert row.page_content == "ipp : 42\npoids (kg) : 61.5\ncréatinine (µmol/L) : 88\n"
+    [row] = load("a.csv", "ipp;poids;créatinine;taille_cm\n;[kg];µmol/L;cm\n42;61,5;88;170\n")
+    assert row.page_content == "ipp : 42\npoids (kg) : 61.5\ncréatinine (µmol/L) : 88\ntaille cm : 170\n"
 
 
 @pytest.mark.parametrize("rows", ["M;\nF;61", "42;kg\n43;61", ";NR\n43;61", '42;"a\n```\nb"\n43;```'])
