@@ -20,6 +20,11 @@ _MONTH_SPELLINGS = (
     "decembre dec december",
 )
 MONTHS = {word: month for month, words in enumerate(_MONTH_SPELLINGS, 1) for word in words.split()}
+# The common ways to write a whole date, in folded text.
+WRITTEN_DAY = (
+    r"(?:\d{1,4}(?P<gap>[/. -])\d\d?(?P=gap)\d{2,4}|\d{8}"
+    rf"|(?:\d\d?|1er)\s(?:{'|'.join(MONTHS)})\.?\s\d{{2,4}})"
+)
 
 _UP_TO_SIXTEEN = "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"
 NUMBER_WORDS = {word: value for value, word in enumerate(_UP_TO_SIXTEEN.split(), 1)} | {

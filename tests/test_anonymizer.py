@@ -101,3 +101,8 @@ def test_overlapping_findings_never_swallow_or_splice_text(fragments):
 def test_a_number_that_the_policy_keeps_is_not_hidden_for_its_shape(policy_with):
     anonymizer = Anonymizer(policy_with("entities: {FR_SIREN: keep}"))
     assert "123456782" in anonymizer.anonymize("SIREN : 123456782").text
+
+
+@pytest.mark.parametrize("phone", ["06 39 98 74 09", "+33 6 39 98 74 09", "(06) 39 98 74 09"])
+def test_the_brackets_around_a_phone_number_stay(phone):
+    assert Anonymizer("hds").anonymize(f"Sa fille ({phone}).").text == "Sa fille ([TELEPHONE_001])."

@@ -135,7 +135,7 @@ def _said(result: "FileResult") -> "FileResult":
     details = [result.reason] if result.reason else []
     if len(result.parts) > 1:
         details.append("Its parts: " + ", ".join(f"{n} {status}" for status, n in result.parts.items()) + ".")
-    line = f"{result.status:9}  {result.name}" + (f" ({owners})" if owners else "")
+    line = f"{result.status:11}  {result.name}" + (f" ({owners})" if owners else "")
     say(one_line(f"{line}: {' '.join([*details, *result.notes])}".removesuffix(": ")))
     return result
 
@@ -157,10 +157,10 @@ def _hints(results: Sequence["FileResult"]) -> list[str]:
 
 def _counts(results: Iterable["FileResult"]) -> dict[str, int]:
     counts = Counter(result.status for result in results)
-    return {status: counts[status] for status in ("indexed", "unchanged", "held", "rejected")}
+    return {status: counts[status] for status in ("indexed", "unchanged", "quarantined", "rejected")}
 
 
 def _exit_status(results: Sequence["FileResult"]) -> int:
     if any(result.status == "rejected" and not result.blocked for result in results):
         return 1
-    return BLOCKED if any(result.status in ("held", "rejected") for result in results) else 0
+    return BLOCKED if any(result.status in ("quarantined", "rejected") for result in results) else 0

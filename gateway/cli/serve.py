@@ -49,7 +49,7 @@ def serve(
         with closing(context.store):
             app = create_app(context)
             say("Loading the models...")
-            _ = context.models.pseudonymiser, context.models.embedder
+            context.models.warm_up()
             place = f"[{host}]" if ":" in host else host
             address = f"{'https' if tls else 'http'}://{place}:{listener.getsockname()[1]}"
             _announce(address, create_first_key(context), has_llm=app.state.llm is not None)

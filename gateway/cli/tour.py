@@ -19,7 +19,7 @@ from paravent.settings import Settings
 
 _RECORDS = Path(next(iter(demo_records.__path__)))
 _LETTER = _RECORDS / "dossier-1" / "lettre-cardiologie.txt"
-_PATIENT = "7730512648"
+_PATIENT = "7730526931"
 _QUESTION = "Quel anticoagulant prend Mme Delorme ?"
 _LEAK = "La patiente, Mireille Delorme (tél. 02 61 91 48 27), prend de l'apixaban."
 _SHARED_SETTINGS = {"embedder", "ca_file", "llm_url", "llm_model", "llm_api_key", "llm_timeout"}

@@ -72,9 +72,15 @@ def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
 def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:
     hidden = _unions([span for span in spans if policy.entities[span.entity].action != "keep"], page, policy)
     kept = _unions([span for span in spans if policy.entities[span.entity].action == "keep"], page, policy)
-    hidden = [_without_kind(span, page) for span in hidden]
+    hidden = [_without_kind(_without_open_bracket(span, page), page) for span in hidden]
     cover = Cover(hidden)
     return sorted([*hidden, *(part for span in kept for part in cover.outside(span, page.text))])
+
+
+def _without_open_bracket(span: Span, page: Page) -> Span:
+    """It belongs to "(02) 61 91 47 83", and not to the number in "(02 61 91 47 83)"."""
+    is_open = page.text[span.start] == "(" and page.text.find(")", span.start, span.end) < 0
+    return span._replace(start=span.start + 1) if is_open else span
 
 
 def _without_kind(span: Span, page: Page) -> Span:

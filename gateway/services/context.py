@@ -39,6 +39,11 @@ class Models:
         self._store.require_embedder(embedder.name)
         return embedder
 
+    def warm_up(self) -> None:
+        """Loads them now, so that a missing one shows at once and no request waits for it."""
+        self.pseudonymiser.detector.find("Vue par le Dr Roy.")
+        _ = self.embedder
+
 
 @dataclass(frozen=True)
 class Context:

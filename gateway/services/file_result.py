@@ -2,12 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
 
-from paravent.services.outcome import Outcome
+from paravent.services.outcome import Outcome, Status
 
-FileStatus = Literal["indexed", "unchanged", "held", "rejected"]
-_WORST_FIRST: tuple[FileStatus, ...] = ("rejected", "held", "indexed", "unchanged")
+_WORST_FIRST: tuple[Status, ...] = ("rejected", "quarantined", "indexed", "unchanged")
 _SUBJECTS_LISTED = 20
 EARLIER_ROWS_KEPT = "Rows kept from an earlier export of this name, which this one does not have"
 
@@ -17,15 +15,15 @@ class FileResult:
     """Its status is that of its worst part. `reason` and `notes` name no one, not even the file."""
 
     name: str = field(repr=False)
-    status: FileStatus = "unchanged"
+    status: Status = "unchanged"
     reason: str | None = None
     subjects: list[str] = field(default_factory=list, repr=False)  # The first few, for a table.
     blocked: bool = False
-    parts: Counter[FileStatus] = field(default_factory=Counter)
+    parts: Counter[Status] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
 
     def count(self, outcome: Outcome, place: str = "") -> None:
-        status: FileStatus = "held" if outcome.status == "quarantined" else outcome.status
+        status = outcome.status
         self.parts[status] += 1
         if _WORST_FIRST.index(status) < _WORST_FIRST.index(self.status):
             self.status, self.blocked = status, outcome.blocked

@@ -2,19 +2,19 @@
 
 import re
 from collections import defaultdict
+from datetime import date
 
-from paravent.dates import parse_date
+from paravent.dates import WRITTEN_DAY, parse_date
 from paravent.finding import Known
 from paravent.normalise import Normalised, fold
 
 _PART = re.compile(r"[^\W\d_]+|\d+")
 _MARKUP = re.compile(r"</?[a-z][^<>]{0,300}>|\\[nrt]")
+_ANY_DAY = re.compile(f"(?=({WRITTEN_DAY}))")  # Overlapping, so that none hides another.
 _AS_OCR_MAY_READ = str.maketrans("oilsb", "01158")
 _OPENING = 6
 # With fewer values than this, or more text for each, sifting costs more than it saves.
 _FEW_VALUES, _CHARACTERS_A_VALUE = 80, 30
-
-Clue = tuple[str, ...]  # A value may be in a text that has all the strings of one of its clues.
 
 
 class Sieve:
@@ -24,7 +24,7 @@ class Sieve:
         self._known: dict[str, Known] = {}
         self._ranks: dict[str, int] = {}
         self._unread: dict[str, None] = {}
-        self._by_opening: defaultdict[str, set[tuple[str, Clue]]] = defaultdict(set)
+        self._by_opening: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
 
     def add(self, alias: str, known: Known) -> None:
         """A year or an age would match any text, and is left out."""
@@ -40,27 +40,33 @@ class Sieve:
         while self._unread:
             alias, _ = self._unread.popitem()
             for clue in _clues(self._known[alias]):
-                self._by_opening[clue[0][:_OPENING]].add((alias, clue))
+                self._by_opening[clue[:_OPENING]].add((alias, clue))
         folded = fold(Normalised(text).text)
-        squeezed = " ".join({"".join(_parts(each)) for each in (folded, _MARKUP.sub("", folded))})
+        spellings = {"".join(_parts(each)) for each in (folded, _MARKUP.sub("", folded))}
+        days = {_day_clue(day) for match in _ANY_DAY.finditer(folded) if (day := parse_date(match[1]))}
+        squeezed = " ".join([*spellings, *days])
         pieces = {squeezed[at : at + size] for size in range(_OPENING + 1) for at in range(len(squeezed) + 1)}
         found = {
             alias
             for opening in pieces & self._by_opening.keys()
             for alias, clue in self._by_opening[opening]
-            if all(each in (pieces if len(each) <= _OPENING else squeezed) for each in clue)
+            if clue == opening or clue in squeezed
         }
         return [self._known[alias] for alias in sorted(found, key=self._ranks.__getitem__)]
 
 
-def _clues(known: Known) -> list[Clue]:
+def _clues(known: Known) -> list[str]:
+    """A value may be in a text that has one of these."""
     parts = _parts(fold(Normalised(known.value).text))
-    whole = ("".join(parts),)
     if known.entity == "PERSON":
-        return [whole, *((part,) for part in parts if len(part) > 1)]
-    if known.entity.endswith("DATE") and (day := parse_date(known.value)):
-        return [whole, (f"{day:%y}", str(day.day))] if known.entity == "DATE" else [("",)]
-    return [whole]
+        return ["".join(parts), *(part for part in parts if len(part) > 1)]
+    if known.entity == "DATE" and (day := parse_date(known.value)):
+        return ["".join(parts), _day_clue(day)]
+    return ["" if known.entity.endswith("DATE") else "".join(parts)]  # A birth date is always looked for.
+
+
+def _day_clue(day: date) -> str:
+    return f"{day.toordinal():x}#"
 
 
 def _parts(folded: str) -> list[str]:

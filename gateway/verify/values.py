@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from paravent.dates import MONTHS, parse_date
+from paravent.dates import WRITTEN_DAY, parse_date
 from paravent.finding import Known
 from paravent.names import Name, is_misspelling
 from paravent.normalise import folded_words
@@ -15,10 +15,7 @@ from paravent.verify.verdict import Residue
 
 _WORD = re.compile(r"[^\W_]+")
 _TITLES = frozenset(["mme", "madame", "mr", "monsieur", "mlle", "mrs"])
-_DAY = re.compile(
-    r"(?<![\d/])(?:\d{1,4}(?P<gap>[/. -])\d\d?(?P=gap)\d{2,4}|\d{8}"
-    rf"|(?:\d\d?|1er)\s(?:{'|'.join(MONTHS)})\.?\s\d{{2,4}})(?![\d/])"
-)
+_DAY = re.compile(rf"(?<![\d/]){WRITTEN_DAY}(?![\d/])")
 _SHORTEST_VALUE = 4
 _LONGEST_VALUE = 120
 

@@ -44,12 +44,12 @@ def test_ingest_lists_each_file_and_its_exit_status_says_the_worst(run):
     assert run("ingest", "d", files=files) == (
         0,
         "",
-        "indexed    a.txt (42)\n1 indexed, 0 unchanged, 0 held, 0 rejected.\n",
+        "indexed      a.txt (42)\n1 indexed, 0 unchanged, 0 quarantined, 0 rejected.\n",
     )
     assert run("ingest", "b.txt")[0] == 3
     status, out, err = run("ingest", "absent.txt", "b.txt", "--subject", "43", "--json")
     assert (status, [file["status"] for file in json.loads(out)["files"]]) == (1, ["rejected", "indexed"])
-    assert err.startswith("rejected   absent.txt: There is no such file.")
+    assert err.startswith("rejected     absent.txt: There is no such file.")
 
 
 def test_ingest_names_the_flag_that_removes_an_earlier_exports_rows(run):
@@ -85,7 +85,7 @@ def test_a_postgresql_query_is_ingested_by_its_subject_column(run, postgres_url,
     monkeypatch.setenv("PARAVENT_SOURCE_URL", postgres_url)
     query = "SELECT * FROM notes WHERE note LIKE 'Toux%' ORDER BY cle"
     assert run("ingest", "--sql", query, "--column", "cle=subject")[2].startswith(
-        "indexed    query (p1, p2, p3)"
+        "indexed      query (p1, p2, p3)"
     )
     _, found, _ = run("search", "toux", "--subject", "p2")
     assert "Toux" in found

@@ -49,10 +49,10 @@ def test_folders_name_the_subjects_and_a_bad_file_does_not_stop_the_batch(run, g
     results = run(
         {"pat-1/a.txt": "", "pat-1/b.pdf": pdf(LETTER), "pat-2/c.txt": "Asthme stable.", "z.txt": "Toux."}
     )
-    assert statuses(results) == ["rejected", "indexed", "indexed", "held"]
+    assert statuses(results) == ["rejected", "indexed", "indexed", "quarantined"]
     assert passages(gateway, "pat-2") == ["Asthme stable."]
     assert "no subject" in results[3].reason
-    assert statuses(run({})) == ["rejected", "unchanged", "unchanged", "held"]
+    assert statuses(run({})) == ["rejected", "unchanged", "unchanged", "quarantined"]
     assert len(gateway.review.pending()) == 1
 
 
@@ -93,12 +93,12 @@ def test_a_folder_gives_its_number_and_its_name(folder, subject):
 
 def test_a_folder_named_for_the_headers_patient_agrees_with_it(run):
     results = run({"VASSEUR Odile/a.hl7": hl7(), "VASSEUR Odile/b.hl7": hl7("7730588120", "BENALI^Karim")})
-    assert statuses(results) == ["indexed", "held"]
+    assert statuses(results) == ["indexed", "quarantined"]
 
 
 def test_a_mistyped_id_does_not_rename_its_subject(run, patient):
     run({"a.txt": "Toux."}, patient)
-    assert statuses(run({"a.txt": "Asthme."}, Subject(patient.id, family_name="Benali"))) == ["held"]
+    assert statuses(run({"a.txt": "Asthme."}, Subject(patient.id, family_name="Benali"))) == ["quarantined"]
 
 
 def test_twins_without_a_number_are_two_subjects(run):
@@ -132,16 +132,16 @@ def test_by_folder_takes_any_name(run):
         (Subject("pat-1", "Odile", "Vasseur"), hl7(), "indexed"),
         (Subject("pat-1", "Odile", "Tanguy", date(1951, 4, 2)), hl7(), "indexed"),
         (Subject("pat-1"), hl7(number=""), "indexed"),
-        (Subject("pat-1"), hl7(), "held"),
-        (Subject("7730512649", "Odile", "Vasseur"), hl7(), "held"),
-        (Subject("7730512648", "Karim", "Benali"), hl7(), "held"),
-        (Subject("pat-1", "Odette", "Vasseur", date(1951, 4, 2)), hl7(number=""), "held"),
-        (Subject("7730512648"), cda("", patients=2), "held"),
-        (KARIM, LETTER, "held"),
+        (Subject("pat-1"), hl7(), "quarantined"),
+        (Subject("7730512649", "Odile", "Vasseur"), hl7(), "quarantined"),
+        (Subject("7730512648", "Karim", "Benali"), hl7(), "quarantined"),
+        (Subject("pat-1", "Odette", "Vasseur", date(1951, 4, 2)), hl7(number=""), "quarantined"),
+        (Subject("7730512648"), cda("", patients=2), "quarantined"),
+        (KARIM, LETTER, "quarantined"),
         (KARIM, "M. Benali vit avec sa fille Lina, née le 12/03/2010.", "indexed"),
-        (KARIM, "IPP : 7730512648\nToux.", "held"),
-        (KARIM, "IPP : 7730588120\nToux.\n\nIPP : 7730512648\nAsthme.", "held"),
-        (KARIM, "nom;ddn\nBenali;27/10/1976\nVasseur;02/04/1951", "held"),
+        (KARIM, "IPP : 7730512648\nToux.", "quarantined"),
+        (KARIM, "IPP : 7730588120\nToux.\n\nIPP : 7730512648\nAsthme.", "quarantined"),
+        (KARIM, "nom;ddn\nBenali;27/10/1976\nVasseur;02/04/1951", "quarantined"),
     ],
     ids=range(14),
 )
@@ -150,13 +150,13 @@ def test_a_file_that_disagrees_with_its_subject_is_held_in_nobodys_record(
 ):
     [result] = run({"a.csv" if content.startswith("nom") else "a": content}, subject)
     assert result.status == status
-    assert [held.subject for held in gateway.review.pending()] == [None] * (status == "held")
+    assert [held.subject for held in gateway.review.pending()] == [None] * (status == "quarantined")
 
 
 def test_a_flag_and_a_folder_that_disagree_hold_the_file(run):
     assert statuses(run({"pat-1/a.txt": "Toux.", "pat-2/a.txt": "Asthme."}, Subject("pat-1"))) == [
         "indexed",
-        "held",
+        "quarantined",
     ]
 
 
@@ -164,21 +164,21 @@ def test_one_patient_is_one_subject_with_or_without_a_number_and_a_namesake_is_h
     results = run({"1.hl7": hl7(), "2.hl7": hl7(number=""), "3.hl7": hl7(number="", nir="251042915100118")})
     assert [(result.status, result.subjects) for result in results] == [
         *[("indexed", ["7730512648"])] * 2,
-        ("held", []),
+        ("quarantined", []),
     ]
 
 
 def test_a_letter_that_another_subject_holds_is_held_but_a_leaflet_is_not(run):
     leaflet = "Restez à jeun avant l'examen."
     results = run({"p1/a.txt": LETTER, "p1/b.txt": leaflet, "p2/a.txt": LETTER, "p2/b.txt": leaflet})
-    assert statuses(results) == ["indexed", "indexed", "held", "indexed"]
+    assert statuses(results) == ["indexed", "indexed", "quarantined", "indexed"]
     assert "another subject's record" in results[2].reason
 
 
 def test_a_held_file_is_settled_by_a_subject_or_by_review_for_good(run, gateway):
     run({"a.txt": "Toux.", "b.txt": "Asthme."})
     gateway.review.release(gateway.review.pending()[0].id, subject="p1")
-    assert sorted(statuses(run({}))) == ["held", "unchanged"]
+    assert sorted(statuses(run({}))) == ["quarantined", "unchanged"]
     run({}, Subject("p1"))
     assert (sorted(passages(gateway, "p1")), gateway.review.pending()) == (["Asthme.", "Toux."], [])
 
@@ -217,7 +217,7 @@ def test_a_batch_of_messages_under_a_used_name_loses_nothing(run, gateway):
 
 
 def test_a_table_that_was_held_whole_leaves_review_once_its_column_is_named(run, gateway):
-    assert statuses(run({"a.csv": "cle;note\np1;toux\n"})) == ["held"]
+    assert statuses(run({"a.csv": "cle;note\np1;toux\n"})) == ["quarantined"]
     assert statuses(run({}, columns=Columns({"cle": "subject"}))) == ["indexed"]
     assert gateway.review.pending() == []
 

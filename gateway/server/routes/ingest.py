@@ -108,8 +108,7 @@ def _while_allowed(authenticator: Authenticator, credential: Credential, work: W
 
 def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:
     for position, result in enumerate(batch.files(entries)):
-        status: Any = "quarantined" if result.status == "held" else result.status
-        yield Result(position=position, status=status, reason=result.reason, notes=result.notes)
+        yield Result(position=position, status=result.status, reason=result.reason, notes=result.notes)
 
 
 def _options(form: FormData) -> Upload:
