@@ -18,6 +18,9 @@ _WATCH_SECONDS = 0.02
 _IDLE_SECONDS = 10
 # Edge writes through memory maps, where a full disk kills the process instead of raising.
 _SPARE_BYTES = 16 * 2**20
+# Each page that was read stays mapped until the shard closes. A long scan closes it now and then, as long
+# as loading it again takes a small share of the time.
+_MAPPED_BYTES, _LOADING_SHARE = 64 * 2**20, 0.05
 
 
 class EmbeddedIndex:
@@ -32,7 +35,8 @@ class EmbeddedIndex:
         self._queue = FileLock(folder.with_suffix(".queue.lock"), thread_local=False)
         self._mutex = threading.Lock()
         self._shard: edge.EdgeShard | None = None
-        self._used_at = 0.0
+        self._used_at = self._worth_closing_at = 0.0
+        self._fetched_bytes = 0
 
     def put(self, tag: str, points: Mapping[str, bytes]) -> None:
         batch = [edge.Point(id, {}, to_payload(tag, sealed)) for id, sealed in points.items()]
@@ -43,7 +47,11 @@ class EmbeddedIndex:
             return {}
         with self._open() as shard:
             found = shard.retrieve(list(ids), with_payload=True, with_vector=False)
-            return {str(point.id): from_payload(point.payload) for point in found}
+            points = {str(point.id): from_payload(point.payload) for point in found}
+            self._fetched_bytes += sum(map(len, points.values()))
+            if self._fetched_bytes > _MAPPED_BYTES and time.monotonic() > self._worth_closing_at:
+                self._give_way()
+            return points
 
     def delete(self, ids: Sequence[str]) -> None:
         if ids:
@@ -95,7 +103,9 @@ class EmbeddedIndex:
             self._turn.acquire(WAIT_SECONDS, POLL_SECONDS)
         if not self._folder.exists() or not any(self._folder.iterdir()):
             self._create()
+        start = time.monotonic()
         self._shard = edge.EdgeShard.load(str(self._folder))
+        self._fetched_bytes, self._worth_closing_at = 0, start + (time.monotonic() - start) / _LOADING_SHARE
         threading.Thread(target=self._watch, args=(self._shard,), name="paravent-index", daemon=True).start()
         return self._shard
 

@@ -62,3 +62,12 @@ def test_a_damaged_embedded_index_gives_one_line(tmp_path):
         path.write_text("{")
     with pytest.raises(UnavailableError, match=r"^The index in .* restore a backup\.$"):
         index.fetch(IDS[:1])
+
+
+def test_a_long_read_lets_go_of_the_pages_that_it_has_mapped(tmp_path, monkeypatch):
+    monkeypatch.setattr("paravent.connectors.qdrant_embedded._MAPPED_BYTES", 2500)
+    monkeypatch.setattr("paravent.connectors.qdrant_embedded._LOADING_SHARE", 2)
+    with closing(EmbeddedIndex(tmp_path / "index")) as index:
+        index.put("tag", dict.fromkeys(IDS[:6], bytes(1000)))
+        is_open = [index.fetch([id]) == {id: bytes(1000)} and index._shard is not None for id in IDS[:6]]
+    assert is_open == [True, True, False, True, True, False]
