@@ -109,7 +109,7 @@ def cohort(folder: Path, text: str, count: int = 10_000) -> None:
             "own": lambda n: context.models.embedder.embed([QUESTIONS[n % 5]]),
             "library": lambda n: usual.embed([QUESTIONS[n % 5]]),
         }
-        seconds = in_turns(sides, 10)
+        seconds = in_turns(sides, 25)
         above = megabytes() - models
         found = [search(context, question, k=10, cohort=True) for question in QUESTIONS]
 

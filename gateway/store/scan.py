@@ -119,7 +119,7 @@ def _best_of(records: list[RecordVectors], vector: np.ndarray, k: int) -> Iterat
     records = [record for record in records if record.documents]
     if not records:
         return
-    scores = np.concatenate([block @ vector for block in _blocks(records)])
+    scores = np.concatenate([block.astype(np.float32).dot(vector) for block in _blocks(records)])
     scores *= np.concatenate([record.scales for record in records])
     ends = np.cumsum([len(record.scales) for record in records])
     for row in np.argpartition(scores, -min(k, len(scores)))[-k:]:
@@ -131,17 +131,6 @@ def _best_of(records: list[RecordVectors], vector: np.ndarray, k: int) -> Iterat
 
 
 def _blocks(records: list[RecordVectors]) -> Iterator[np.ndarray]:
-    waiting: list[np.ndarray] = []
-    count = 0
     for record in records:
         for start in range(0, len(record.rows), _BLOCK_ROWS):
-            rows = (
-                record.rows if len(record.rows) <= _BLOCK_ROWS else record.rows[start : start + _BLOCK_ROWS]
-            )
-            waiting.append(rows)
-            count += len(rows)
-            if count >= _BLOCK_ROWS:
-                yield np.concatenate(waiting, dtype=np.float32)
-                waiting, count = [], 0
-    if waiting:
-        yield np.concatenate(waiting, dtype=np.float32)
+            yield record.rows[start : start + _BLOCK_ROWS]
