@@ -23,7 +23,7 @@ _MAY_CHANGE = regex.compile(
     f"{_GARBLED.pattern}|"
     r"\r\n|&#?\w{2,8};|\\u[0-9a-fA-F]{4}|\\/|\P{M}?\p{M}{1,30}(?<=\p{M})|[^\t\n -_a-~À-ÅÇ-åç-ÿ]"
 )
-# Wherever that one may match, or just after, and ten times as quick to look for.
+# Wherever that one may match, or just after, and quicker to look for.
 _UNUSUAL = re.compile(r"[^\t\n -%'-\[\]-_a-~À-ÅÇ-åç-ÿ]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\x00]")
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -41,11 +40,13 @@ class Reading:
     def of(self, jobs: Sequence[Job]) -> list[tuple[Job, Prepared | ParaventError]]:
         while wanted := [job for job in jobs if job not in self._refused]:
             try:
-                with suppress(_TaintedError):
-                    done, era = with_aliases(self._context, self._record, partial(self._rewrite, wanted))
-                    return [(job, self._refused.get(job) or replace(done[job], era=era)) for job in jobs]
+                done, era = with_aliases(self._context, self._record, partial(self._rewrite, wanted))
+            except _TaintedError:
+                continue  # From the stored table again, without the refused documents.
             except UnknownSubjectError as error:
                 self._refused |= dict.fromkeys(wanted, error)
+            else:
+                return [(job, self._refused.get(job) or replace(done[job], era=era)) for job in jobs]
         return [(job, self._refused[job]) for job in jobs]
 
     def _rewrite(self, jobs: Sequence[Job], table: AliasTable) -> dict[Job, Prepared]:

@@ -44,7 +44,7 @@ def _target(context: Context, record: Record) -> Target | None:
     if record.subject and full_name(record.subject):
         [probes["identity"]] = embed([SafeText(_identity(record.subject))])
     if context.policy.reversible and "reidentify" in context.caller.permissions:
-        way_back = context.scope(record).table.way_back()
+        way_back = context.way_back(record)
         context.log("risk.vectors", record, reason="vector test", passages=len(passages))
         # The one place where clear text meets the embedder, which always runs in this process.
         clear = embed([SafeText(restore(text, way_back)) for text, _ in passages])

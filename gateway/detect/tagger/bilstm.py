@@ -1,7 +1,6 @@
 """Paravent's own tagger: storing it, and reading a text of any length with it."""
 
 import math
-from copy import deepcopy
 from pathlib import Path
 from string import ascii_lowercase, punctuation
 from typing import Any
@@ -33,7 +32,7 @@ _WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 48, 8
 class BiLstmTagger:
     def __init__(self, network: Network, version: str) -> None:
         self.version = version
-        self._network = deepcopy(network).eval()
+        self._network = network.eval()
         self._network.lower, self._network.upper = packed(network.lower), packed(network.upper)
         self._subwords = load_subwords()
         # Half of any text. From a fixed list, since a cache would keep the words that it had read.
