@@ -25,7 +25,7 @@ from paravent import BlockedError, Gateway, Subject
 from paravent.evidence.evaluation_rates import interval
 from paravent.langchain import GuardedChatModel
 from paravent.normalise import folded_words
-from paravent.services.conversation import IN_PROCESS, open_guard
+from paravent.services.ask.conversation import IN_PROCESS, open_guard
 
 # Model-written. The guard was tuned on the second, and never on the first.
 ANSWERS = {

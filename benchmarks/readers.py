@@ -30,11 +30,11 @@ from reportlab.pdfgen.canvas import Canvas
 from paravent import BlockedError, Policy, Subject
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.loader import joined
-from paravent.connectors.sources.rows import Columns
 from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.table_writer import write_table
+from paravent.connectors.sources.tables.rows import Columns
+from paravent.connectors.sources.tables.writer import write_table
 from paravent.evidence.evaluation_rates import interval
-from paravent.services.anonymize_files import FileAnonymizer
+from paravent.services.files.copies import FileAnonymizer
 from paravent.settings import Settings
 
 FONTS = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono")  # Debian's fonts-dejavu-core.

@@ -18,7 +18,7 @@ from benchmarks.measuring import header, row
 from benchmarks.usual_stack import UsualStack
 from paravent import Caller, Gateway, Subject
 from paravent.evidence.evaluation_rates import rate, written
-from paravent.services.search import search
+from paravent.services.ask.search import search
 from paravent.store.document import StoredDocument
 
 TOP = 4

@@ -18,10 +18,10 @@ import numpy as np
 from benchmarks import corpus, filling
 from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
 from paravent import Caller, Gateway
-from paravent.services.erase import erase
-from paravent.services.opening import open_context
-from paravent.services.ranking import Query, best_hits
-from paravent.services.search import search
+from paravent.services.ask.ranking import Query, best_hits
+from paravent.services.ask.search import search
+from paravent.services.context import open_context
+from paravent.services.erase.erase import erase
 from paravent.settings import Settings
 
 PARTS = ("subjects", "cohort")

@@ -22,8 +22,8 @@ from benchmarks import chart, corpus, filling
 from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
 from benchmarks.usual_stack import UsualStack
 from paravent import Anonymizer, Gateway, Subject
-from paravent.services.conversation import IN_PROCESS, open_guard
-from paravent.services.ingest import ingest
+from paravent.services.ask.conversation import IN_PROCESS, open_guard
+from paravent.services.ingest.pipeline import ingest
 
 PARTS = ("ingest", "detection", "search", "length", "help")
 Batch = tuple[Subject, Sequence[str]]

@@ -18,7 +18,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from paravent import Policy
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.generalise import Plan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels

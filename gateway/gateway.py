@@ -11,19 +11,17 @@ from paravent.audit.receipt import Receipt
 from paravent.caller import Caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
-from paravent.services.ask import Answer, ask
-from paravent.services.cohort import as_documents
-from paravent.services.context import Context
-from paravent.services.erase import erase, readmit
-from paravent.services.erase_document import erase_document
-from paravent.services.export import export
-from paravent.services.ingest import ingest
-from paravent.services.opening import open_context
-from paravent.services.outcome import IngestReport
-from paravent.services.passing_text import check
+from paravent.services.ask.ask import Answer, ask
+from paravent.services.ask.passing_text import check
+from paravent.services.ask.renumbering import as_documents
+from paravent.services.ask.search import Cohort, search
+from paravent.services.context import Context, open_context
+from paravent.services.erase.erase import erase, erase_document, readmit
+from paravent.services.erase.export import export
+from paravent.services.ingest.outcome import IngestReport
+from paravent.services.ingest.pipeline import ingest
+from paravent.services.reidentify import reidentify
 from paravent.services.review import Review
-from paravent.services.search import Cohort, search
-from paravent.services.way_back import reidentify
 from paravent.settings import Settings
 from paravent.subject import Subject, as_subject
 

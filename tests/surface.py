@@ -15,8 +15,8 @@ from paravent.anonymizer import Result
 from paravent.cli.app import app
 from paravent.finding import Finding
 from paravent.server.app import create_app
-from paravent.services.ask import Answer
-from paravent.services.outcome import IngestReport, Outcome
+from paravent.services.ask.ask import Answer
+from paravent.services.ingest.outcome import IngestReport, Outcome
 from paravent.services.review import HeldDocument, Review
 from paravent.settings import Settings
 

@@ -8,7 +8,11 @@ ROOT = Path(__file__).parent.parent
 # Only a command runs these.
 BEHIND_COMMANDS = (
     *("gateway/cli/", "gateway/evidence/", "gateway/detect/training/", "gateway/server/listening.py"),
-    *("gateway/services/anonymize_files.py", "gateway/services/backfill.py", "gateway/store/restore.py"),
+    *(
+        "gateway/services/files/copies.py",
+        "gateway/services/files/cluster.py",
+        "gateway/store/maintenance/restore.py",
+    ),
     *("connectors/ray_cluster.py", "connectors/sources/batch.py"),
 )
 

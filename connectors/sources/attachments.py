@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.archive import open_archive
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, MAX_UNPACKED_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unread
+from paravent.connectors.sources.office.archive import open_archive
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 
@@ -53,7 +53,7 @@ class Attachments:
             for part in loader.lazy_load():
                 inner = {key: part.metadata[key] for key in ("page",) if key in part.metadata}
                 part.metadata = inner | {"attachment": self._rank}
-                part.doubt = part.doubt and f"{place}: {part.doubt}"
+                part.needs_review = part.needs_review and part.needs_review.at(place)
                 yield part
             self._parent.notes += (f"{place}: {note}" for note in loader.notes)
         except PastLimit:

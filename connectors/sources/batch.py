@@ -10,10 +10,11 @@ from pathlib import Path
 
 from langchain_core.document_loaders import BaseLoader
 
+from paravent.cause import Cause
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.manifest import read_manifest
-from paravent.connectors.sources.rows import Columns, RowLoader
+from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.errors import InputError
 from paravent.subject import Subject
 
@@ -42,8 +43,10 @@ def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
         return replace(entry, subjects=subjects)
     if {subject.id for subject in subjects} <= {subject.id for subject in entry.subjects}:
         return entry
-    doubt = "The manifest and --subject disagree on whose it is. Give only one of them."
-    return replace(entry, subjects=(*entry.subjects, *subjects), doubt=doubt)
+    needs_review = Cause(
+        "subject_disputed", "The manifest and --subject disagree on whose it is. Give only one of them."
+    )
+    return replace(entry, subjects=(*entry.subjects, *subjects), needs_review=needs_review)
 
 
 def require_named_columns(

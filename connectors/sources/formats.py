@@ -3,11 +3,11 @@
 import re
 from importlib import import_module
 
-from paravent.connectors.sources.archive import OLD_OFFICE, OLE_SIGNATURE, open_archive
 from paravent.connectors.sources.limits import MAX_STREAMED_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
-from paravent.connectors.sources.rows import Columns, RowLoader
+from paravent.connectors.sources.office.archive import OLD_OFFICE, OLE_SIGNATURE, open_archive
 from paravent.connectors.sources.source import Source, damage_reported
+from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.errors import InputError
 
 # Each format's loader, imported when it is needed, and its suffixes.

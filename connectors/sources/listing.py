@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from paravent.cause import Cause
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.subject import Subject
@@ -21,7 +22,7 @@ class Entry:
     source: Source
     subjects: tuple[Subject, ...] = ()
     folders: tuple[str, ...] = ()  # The folder that was given, then those down to the file.
-    doubt: str | None = None
+    needs_review: Cause | None = None
     fault: str | None = None  # Why it is rejected unread.
     replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
 

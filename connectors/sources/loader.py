@@ -7,6 +7,7 @@ from os import PathLike
 
 from langchain_core.document_loaders import BaseLoader
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.errors import InputError
@@ -14,7 +15,9 @@ from paravent.finding import Known
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
 from paravent.subject import Subject
 
-SEVERAL_PATIENTS = "It covers several patients and cannot be split. Split it, or say whose it is."
+SEVERAL_PATIENTS = Cause(
+    "several_patients", "It covers several patients and cannot be split. Split it, or say whose it is."
+)
 _GARBLED = re.compile("Ã[\xa0-\xbf€‡ˆ‰]")
 
 
@@ -49,9 +52,9 @@ class SourceLoader(BaseLoader):
     def _parts(self) -> Iterator[SourceDocument]: ...
 
 
-def unread(doubt: str, **place: object) -> SourceDocument:
+def unread(why: str, **place: object) -> SourceDocument:
     """Stands for a part that could not be read, so that its file is held and the gap cannot be missed."""
-    return SourceDocument(page_content="(illisible)\n", metadata=place, doubt=doubt)
+    return SourceDocument(page_content="(illisible)\n", metadata=place, needs_review=Cause("unreadable", why))
 
 
 def joined(parts: Iterable[SourceDocument]) -> SourceDocument:

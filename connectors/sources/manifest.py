@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from paravent.connectors.sources.cells import AmbiguousDate, as_text, canonical
+from paravent.cause import Cause
 from paravent.connectors.sources.columns import column_key, column_role
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.source import Source, damage_reported, named_in_errors
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.cells import AmbiguousDate, as_text, canonical
+from paravent.connectors.sources.tables.table import open_table
 from paravent.errors import InputError
 from paravent.normalise import folded_words
 from paravent.subject import Subject
@@ -40,8 +41,8 @@ def read_manifest(manifest: Path) -> list[Entry]:
         for entry in _entries(manifest, place, row, people):
             if earlier := entries.get(entry.source.origin):
                 subjects = tuple(dict.fromkeys((*earlier.subjects, *entry.subjects)))
-                doubt, fault = earlier.doubt or entry.doubt, earlier.fault or entry.fault
-                entry = replace(earlier, subjects=subjects, doubt=doubt, fault=fault)
+                needs_review, fault = earlier.needs_review or entry.needs_review, earlier.fault or entry.fault
+                entry = replace(earlier, subjects=subjects, needs_review=needs_review, fault=fault)
             entries[entry.source.origin] = entry
     return list(entries.values())
 
@@ -102,14 +103,17 @@ def _entries(
     if not name or "\0" in name:
         yield Entry(Source(f"{manifest.name}, {place}", b""), fault="It has no path. Fill it in.")
         return
-    person, subjects, doubt, fault = people[row.get("subject", "")], [], None, None
+    person, subjects, needs_review, fault = people[row.get("subject", "")], [], None, None
     try:
         if not subject_id(row.get("subject", "")):
-            doubt = f"The manifest gives it no subject ({place}). Fill it in."
+            needs_review = Cause("no_subject", f"The manifest gives it no subject ({place}). Fill it in.")
         elif is_nir(row["subject"]):
             raise InputError(KEYED_ON_NIR)
         elif person is None:
-            doubt = f"The manifest gives its subject two names or birth dates ({place}). Correct it."
+            needs_review = Cause(
+                "identity_differs",
+                f"The manifest gives its subject two names or birth dates ({place}). Correct it.",
+            )
         else:
             born = birth_date(person.get("birth_date"))
             subjects = [
@@ -125,7 +129,9 @@ def _entries(
     for entry in list_files([_on_disk(manifest.parent, name)]):
         shown = f"{name.rstrip('/')}/{entry.source.name}" if entry.folders else name
         folders = ("", *PurePosixPath(shown).parts[:-1])
-        yield Entry(replace(entry.source, name=shown), tuple(subjects), folders, doubt, fault or entry.fault)
+        yield Entry(
+            replace(entry.source, name=shown), tuple(subjects), folders, needs_review, fault or entry.fault
+        )
 
 
 def _on_disk(folder: Path, name: str) -> Path:

@@ -26,7 +26,7 @@ def verify(
 ) -> None:
     """Check the chain and its signatures, and print a checkpoint to keep elsewhere."""
     from paravent.audit.log import Checkpoint
-    from paravent.services.maintenance import verify_audit
+    from paravent.services.admin.maintenance import verify_audit
 
     heads = [Checkpoint(*_checkpoint(written)) for written in checkpoint or ()]
     receipts = [read_receipt(path) for path in receipt or ()]

@@ -29,7 +29,7 @@ def dossier(
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
-    from paravent.services.dossier import write_dossier
+    from paravent.services.risk.dossier import write_dossier
 
     if context.invoked_subcommand is not None:  # The flags may come before the subcommand too.
         context.default_map = {context.invoked_subcommand: {"data": data, "as_json": as_json}}

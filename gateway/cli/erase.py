@@ -18,7 +18,7 @@ from paravent.cli.operating import (
 )
 
 if TYPE_CHECKING:
-    from paravent.services.erase import Plan
+    from paravent.services.erase.erase import Plan
 
 
 def erase(
@@ -45,8 +45,8 @@ def erase(
         raise typer.BadParameter("give --subject, or --reference with --document.")
     if mentions and document is not None:
         raise typer.BadParameter("--mentions goes with a whole subject, not with --document.")
-    from paravent.services import erase as subjects
-    from paravent.services import erase_document as documents
+    from paravent.services.erase import erase as documents
+    from paravent.services.erase import erase as subjects
 
     with open_context(data, policy) as context:
         if dry_run and document is not None:
@@ -70,7 +70,7 @@ def erase(
 
 def readmit(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
     """Let an erased subject be ingested again."""
-    from paravent.services import erase as subjects
+    from paravent.services.erase import erase as subjects
 
     with open_context(data, policy) as context:
         subjects.readmit(context, subject, reason)

@@ -20,7 +20,7 @@ def export(
 ) -> None:
     """Write all that is held on a subject (art. 15), in clear, as JSON. It is audited."""
     from paravent.connectors.disk import replacing
-    from paravent.services import export as access
+    from paravent.services.erase import export as access
 
     with open_context(data, policy, "reidentify") as context:
         text = json.dumps(access.export(context, subject, reason), ensure_ascii=False, indent=2)
@@ -40,7 +40,7 @@ def reidentify(
     policy: PolicyName = None,
 ) -> None:
     """Put one subject's values back in place of their aliases. It is audited."""
-    from paravent.services import way_back
+    from paravent.services import reidentify as way_back
 
     with open_context(data, policy, "reidentify") as context:
         typer.echo(printable(way_back.reidentify(context, text, subject, reason)))

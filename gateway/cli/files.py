@@ -9,7 +9,7 @@ import typer
 from paravent.cli.common import printable
 
 if TYPE_CHECKING:
-    from paravent.connectors.sources.rows import Columns
+    from paravent.connectors.sources.tables.rows import Columns
     from paravent.subject import Subject
 
 GivenName = Annotated[str | None, typer.Option(metavar="NAME", help="The subject's given name.")]
@@ -35,7 +35,7 @@ def flagged_subject(subject_id: str, given: str | None, family: str | None, born
 
 def flagged_columns(written: Iterable[str] | None, entities: Iterable[str]) -> "Columns":
     from paravent.connectors.sources.columns import IDENTITY_ENTITIES
-    from paravent.connectors.sources.rows import Columns
+    from paravent.connectors.sources.tables.rows import Columns
 
     # "birth_date" is both a field of the subject and an entity type, and the field wins.
     spellings = {rule.lower(): rule for rule in (*entities, *IDENTITY_ENTITIES, "text", "drop")}

@@ -24,7 +24,7 @@ from paravent.cli.files import (
 from paravent.errors import InputError
 
 if TYPE_CHECKING:
-    from paravent.services.file_result import FileResult
+    from paravent.services.files.result import FileResult
 
 _SOURCE_URL = "PARAVENT_SOURCE_URL"
 _SHOWN = ("name", "status", "reason", "subjects", "parts", "notes")
@@ -77,9 +77,9 @@ def ingest(
     """Pseudonymise, verify and index files. Run it again to resume, or after files have changed."""
     from paravent.connectors.sources.batch import gather, require_named_columns
     from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
-    from paravent.connectors.sources.sql import SqlLoader
-    from paravent.services.backfill import backfill
-    from paravent.services.ingest_files import ingest_files, ingest_query
+    from paravent.connectors.sources.tables.sql import SqlLoader
+    from paravent.services.files.cluster import backfill
+    from paravent.services.files.ingest import ingest_files, ingest_query
 
     if not (paths or manifest or sql):
         raise typer.BadParameter("give files, folders, --manifest or --sql.")
@@ -142,8 +142,8 @@ def _said(result: "FileResult") -> "FileResult":
 
 def _hints(results: Sequence["FileResult"]) -> list[str]:
     """The flags that the causes call for, once for the whole run."""
-    from paravent.services.attribution import NO_SUBJECT
-    from paravent.services.file_result import EARLIER_ROWS_KEPT
+    from paravent.services.files.owner import NO_SUBJECT
+    from paravent.services.files.result import EARLIER_ROWS_KEPT
 
     hints = {
         NO_SUBJECT: "To say whose a file is, give --subject, --manifest, --by-folder, --column NAME=subject "

@@ -33,7 +33,7 @@ def create(
     data: Data = None,
 ) -> None:
     """Print a new key, this once."""
-    from paravent.services.api_keys import create_key
+    from paravent.services.admin.api_keys import create_key
 
     permissions = [each for given in permission or () for each in given.replace(",", " ").lower().split()]
     with open_gateway(data, None, create=True) as gateway:
@@ -45,7 +45,7 @@ def create(
 @app.command("list")
 def list_(data: Data = None, as_json: Json = False) -> None:
     """List the keys that are not revoked."""
-    from paravent.services.api_keys import list_keys
+    from paravent.services.admin.api_keys import list_keys
 
     with open_gateway(data, None) as gateway:
         keys = list_keys(gateway._context)
@@ -63,7 +63,7 @@ def revoke(
     data: Data = None,
 ) -> None:
     """Refuse a key from the next request on, for good."""
-    from paravent.services.api_keys import revoke_key
+    from paravent.services.admin.api_keys import revoke_key
 
     with open_gateway(data, None) as gateway:
         revoke_key(gateway._context, key_id)

@@ -14,7 +14,7 @@ from paravent.errors import InputError
 if TYPE_CHECKING:
     from paravent.audit.receipt import Receipt
     from paravent.services.context import Context
-    from paravent.store.store import Store
+    from paravent.store import Store
 
 OneSubject = Annotated[str, typer.Option("--subject", metavar="ID", help="The subject's id.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. The audit log records it.")]
@@ -32,7 +32,7 @@ def open_context(data: Path | None, policy: str | None, *permissions: str) -> It
 @contextmanager
 def signing_store(data: Path | None) -> Iterator["Store"]:
     """For checking a signature when no public key was given."""
-    from paravent.store.creation import NoStoreError
+    from paravent.store import NoStoreError
 
     try:
         with open_context(data, None) as context:

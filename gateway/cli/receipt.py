@@ -63,7 +63,7 @@ def key(data: Data = None) -> None:
 @app.command("list")
 def list_receipts(data: Data = None, as_json: Json = False) -> None:
     """List every receipt, and whether the erasure has reached the backups."""
-    from paravent.services.maintenance import receipts
+    from paravent.services.admin.maintenance import receipts
 
     with open_context(data, None) as context:
         issued = list(receipts(context))
@@ -86,7 +86,7 @@ def issue(
     as_json: Json = False,
 ) -> None:
     """Write a receipt again, as things stand: after a rotation it also covers the backups."""
-    from paravent.services.maintenance import receipt
+    from paravent.services.admin.maintenance import receipt
 
     with open_context(data, None) as context:
         issued = receipt(context, receipt_id)

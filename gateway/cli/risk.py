@@ -52,7 +52,7 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Test isolation, linkage, inference and the vectors. Exits with 3 unless it passes."""
-    from paravent.services import risk
+    from paravent.services.risk import assess as risk
 
     with open_context(data, policy, "cohort", "reidentify") as context:
         result = risk.assess(
@@ -83,7 +83,7 @@ def sign_off(
     policy: PolicyName = None,
 ) -> None:
     """Approve a recipient's last assessment, which must pass and still hold."""
-    from paravent.services import risk
+    from paravent.services.risk import assess as risk
 
     with open_context(data, policy, "cohort") as context:
         say(f"Assessment {risk.sign_off(context, recipient, by)} is signed off.")
@@ -98,7 +98,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write every pseudonymised record for a recipient. Outside the perimeter, the gate must be open."""
-    from paravent.services.bulk_export import export_records
+    from paravent.services.risk.release import export_records
 
     with open_context(data, policy, "cohort") as context:
         result = export_records(context, recipient, out)

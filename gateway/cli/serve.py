@@ -34,8 +34,8 @@ def serve(
     from paravent.hosts import is_this_machine
     from paravent.server.app import create_app
     from paravent.server.listening import listen, log_as_json, tls_context, uvicorn_server
-    from paravent.services.api_keys import create_first_key
-    from paravent.services.opening import open_context
+    from paravent.services.admin.api_keys import create_first_key
+    from paravent.services.context import open_context
     from paravent.settings import Settings
 
     tls = tls_context(tls_cert, tls_key) if tls_cert or tls_key else None

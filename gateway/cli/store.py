@@ -24,7 +24,7 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write the whole store, sealed, to one file. The master key is not in it."""
-    from paravent.services.maintenance import back_up
+    from paravent.services.admin.maintenance import back_up
 
     with open_context(data, None) as context:
         contents = back_up(context, file)
@@ -47,7 +47,7 @@ def restore(
 ) -> None:
     """Replace the store with a backup, then repeat every later erasure. Later documents are dropped."""
     from paravent.caller import system_caller
-    from paravent.services import maintenance
+    from paravent.services.admin import maintenance
     from paravent.settings import Settings
 
     undone = maintenance.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
@@ -71,7 +71,7 @@ def rotate(
     as_json: Json = False,
 ) -> None:
     """Replace the master key, write a fresh backup, then destroy the old key. Older backups die with it."""
-    from paravent.services import maintenance
+    from paravent.services.admin import maintenance
 
     backup = backup or out / f"paravent-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"
     with open_context(data, None) as context:
@@ -91,7 +91,7 @@ def expire(
     as_json: Json = False,
 ) -> None:
     """Erase the ways back and the records that the policy's retention has run out on."""
-    from paravent.services import expire as retention
+    from paravent.services.erase import retention
 
     with open_context(data, policy) as context:
         if not (context.policy.retention.way_back_days or context.policy.retention.records_days):
@@ -125,7 +125,7 @@ def reindex(
     as_json: Json = False,
 ) -> None:
     """Embed the stored text again with another embedder. Searches are refused until it ends. It resumes."""
-    from paravent.services.reindex import reindex as reindexed
+    from paravent.services.admin.maintenance import reindex as reindexed
 
     documents = 0
     with open_context(data, None) as context, progress() as bars:

@@ -12,9 +12,9 @@ from paravent.alias_format import ALIAS
 from paravent.cli.common import progress
 from paravent.errors import BlockedError, ParaventError, SubjectError
 from paravent.gateway import Gateway
-from paravent.services.admission import source_hash
-from paravent.services.ingest_files import ingest_manifest
-from paravent.services.opening import open_context
+from paravent.services.context import open_context
+from paravent.services.files.ingest import ingest_manifest
+from paravent.services.ingest.admission import source_hash
 from paravent.settings import Settings
 
 _RECORDS = Path(next(iter(demo_records.__path__)))

@@ -19,7 +19,7 @@ from paravent.langchain.checked import unwrapped
 from paravent.langchain.exchange import Exchange
 from paravent.langchain.structured import StructuredOutput
 from paravent.langchain.terms import Terms
-from paravent.services.recipients import model_recipient
+from paravent.services.ask.recipients import model_recipient
 from paravent.subject import Subject
 
 _CHARACTERS_PER_TOKEN = 3

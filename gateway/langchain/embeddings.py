@@ -7,7 +7,7 @@ from langchain_core.runnables.config import run_in_executor
 
 from paravent.gateway import Gateway
 from paravent.langchain.terms import Terms
-from paravent.services.recipients import model_recipient
+from paravent.services.ask.recipients import model_recipient
 from paravent.subject import Subject
 
 _BATCH_CHARACTERS = 50_000

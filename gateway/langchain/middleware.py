@@ -16,7 +16,7 @@ from paravent.langchain.chat import GuardedChatModel
 from paravent.langchain.exchange import Exchange
 from paravent.langchain.messages import NOTE, protected
 from paravent.langchain.terms import Terms
-from paravent.services.conversation import IN_PROCESS, open_guard
+from paravent.services.ask.conversation import IN_PROCESS, open_guard
 from paravent.subject import Subject
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from paravent.guard.guard import Guard
+from paravent.services.ask.conversation import granted_reason, open_guard
+from paravent.services.ask.recipients import model_recipient
 from paravent.services.context import Context
-from paravent.services.conversation import granted_reason, open_guard
 from paravent.services.documents import enrol
-from paravent.services.recipients import model_recipient
 from paravent.subject import Subject
 
 

@@ -10,8 +10,8 @@ from paravent.errors import InputError
 from paravent.gateway import Gateway
 from paravent.langchain.subjects import SUBJECT_ID, split_subject
 from paravent.services.documents import enrol
-from paravent.services.outsourcing import pseudonymise_source
-from paravent.store.record import Record
+from paravent.services.ingest.external import pseudonymise_source
+from paravent.store import Record
 from paravent.subject import Subject, as_subject
 
 

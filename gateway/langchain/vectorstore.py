@@ -16,16 +16,14 @@ from paravent.gateway import Gateway
 from paravent.langchain.retriever import ParaventRetriever
 from paravent.langchain.subjects import SUBJECT_ID, split_subject, subject_id
 from paravent.services import documents as by_id
-from paravent.services.cohort import as_documents
-from paravent.services.filters import equal_to
-from paravent.services.ingest import ingest
-from paravent.services.metadata import as_json
-from paravent.services.outcome import Outcome
-from paravent.services.ranking import Where
-from paravent.services.routing import route
-from paravent.services.search import Cohort, Found, search
-from paravent.store.document import StoredDocument
-from paravent.store.record import Record
+from paravent.services.ask.filters import equal_to
+from paravent.services.ask.ranking import Where
+from paravent.services.ask.renumbering import as_documents
+from paravent.services.ask.search import Cohort, Found, route, search
+from paravent.services.ingest.metadata import as_json
+from paravent.services.ingest.outcome import Outcome
+from paravent.services.ingest.pipeline import ingest
+from paravent.store import Record, StoredDocument
 from paravent.subject import Subject, as_subject
 
 Filter = Mapping[str, Any] | Callable[[Document], bool] | None

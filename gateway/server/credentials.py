@@ -6,7 +6,7 @@ from typing import Any
 from paravent.caller import PERMISSIONS, Caller
 from paravent.connectors.oidc import Issuer
 from paravent.server.errors import Unauthenticated
-from paravent.services import api_keys
+from paravent.services.admin import api_keys
 from paravent.services.context import Context
 
 _PERMISSION_PREFIX = "paravent:"

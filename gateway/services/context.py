@@ -1,15 +1,17 @@
 """What every use case works with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from paravent.caller import Caller
+from paravent.caller import Caller, system_caller
+from paravent.errors import PermissionDeniedError
 from paravent.finding import Known
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
-from paravent.store.record import Record
-from paravent.store.store import Store
+from paravent.store import Record, Store
 from paravent.subject import Subject, as_subject
 from paravent.transform.aliases import AliasTable
 
@@ -77,3 +79,39 @@ class Context:
 
     def log(self, action: str, record: Record | None = None, **details: Any) -> None:
         self.store.log(self.caller.name, action, record, {"policy": self.policy.hash} | details)
+
+
+def require_whole_store(caller: Caller, *permissions: str) -> None:
+    for permission in permissions:
+        caller.require(permission)
+    if caller.subjects is not None:
+        raise PermissionDeniedError(
+            "This concerns the whole store. Use a caller that is not limited to subjects."
+        )
+
+
+def open_context(
+    settings: Settings,
+    policy: Policy | str | PathLike[str] | None = None,
+    caller: Caller | None = None,
+    llm: Any = None,
+    *,
+    create: bool = True,
+) -> Context:
+    loaded = Policy.load(policy or settings.policy)  # First, so that a broken policy creates nothing.
+    store = Store.open(settings, create=create, forget=forget)
+    return Context(store, loaded, settings, caller or system_caller(), Models(loaded, settings, store), llm)
+
+
+def forget(stored: bytes, aliases: Sequence[str] | None) -> bytes:
+    """The alias table without these aliases or, given None, without any way back."""
+    table = AliasTable(_no_digest, stored)
+    if aliases is None:
+        table.forget_all()
+    else:
+        table.forget(aliases)
+    return table.to_bytes()
+
+
+def _no_digest(purpose: str, value: str) -> str:
+    raise AssertionError("Forgetting hashes nothing.")

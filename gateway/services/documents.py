@@ -8,9 +8,7 @@ from typing import Any
 
 from paravent.errors import InputError, SubjectError
 from paravent.services.context import Context
-from paravent.store.document import StoredDocument
-from paravent.store.record import Record
-from paravent.store.schema import RECORDS, SUBJECT
+from paravent.store import Record, StoredDocument
 from paravent.subject import Subject
 
 _KEY = re.compile(r"pv1:(?P<tag>[\w-]{1,64}):[0-9a-f]{32}")
@@ -59,9 +57,9 @@ def _locate(
         by_tag[key["tag"] if (key := _KEY.fullmatch(each)) else None].append(each)
     # An id of the caller's own does not say whose it is, so every record is asked.
     foreign = by_tag.pop(None, [])
-    conditions = [] if foreign else [RECORDS.c.tag.in_(by_tag)]
+    records = context.store.records() if foreign else context.store.records_tagged(list(filter(None, by_tag)))
     located: dict[Record, list[str]] = {}
-    for record in context.store.records_where(RECORDS.c.kind == SUBJECT, *conditions):
+    for record in records:
         is_reached = record.subject and context.caller.reaches(record.subject.id)
         if is_reached and (own := [*by_tag.get(record.tag, ()), *filter(record.fingerprint, foreign)]):
             located[record] = own

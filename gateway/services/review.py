@@ -7,14 +7,13 @@ from typing import Any
 from paravent.errors import BlockedError, InputError, NotFoundError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.pseudonymiser import Range, Scope, without
-from paravent.services.admission import Job
 from paravent.services.context import Context
-from paravent.services.indexing import Prepared, index, prepare
-from paravent.services.metadata import MetadataCleaner
-from paravent.services.quarantine import held_job
-from paravent.services.rare_cases import amend, is_rare_case
-from paravent.store.holds import require_no_hold
-from paravent.store.record import Record
+from paravent.services.ingest.admission import Job
+from paravent.services.ingest.metadata import MetadataCleaner
+from paravent.services.ingest.pipeline import Prepared, index, prepare
+from paravent.services.ingest.quarantine import held_job
+from paravent.services.risk.rare_cases import amend, is_rare_case
+from paravent.store import Record, require_no_hold
 from paravent.subject import Subject, as_subject
 from paravent.verify.verdict import Residue
 

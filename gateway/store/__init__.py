@@ -1,1 +1,28 @@
-"""Keys, sealing, subjects and erasure. docs/storage.md describes the format."""
+"""Keys, sealing, subjects and erasure. Other layers use these names alone. docs/storage.md has the format."""
+
+from paravent.store.alias_era import StaleAliasesError
+from paravent.store.creation import NoStoreError
+from paravent.store.credentials import Credentials
+from paravent.store.document import StoredDocument
+from paravent.store.erasure.holds import Hold, require_no_hold
+from paravent.store.erasure.request import Request
+from paravent.store.identity import updated
+from paravent.store.parts import data_folder
+from paravent.store.record import Record
+from paravent.store.store import Store
+from paravent.store.verification import verify_audit
+
+__all__ = [
+    "Credentials",
+    "Hold",
+    "NoStoreError",
+    "Record",
+    "Request",
+    "StaleAliasesError",
+    "Store",
+    "StoredDocument",
+    "data_folder",
+    "require_no_hold",
+    "updated",
+    "verify_audit",
+]

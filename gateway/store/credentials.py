@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from paravent.store.effects import REVOKE
-from paravent.store.ledger import Event
+from paravent.store.erasure.ledger import Event
+from paravent.store.erasure.replay import REVOKE
 from paravent.store.schema import CREDENTIALS
 from paravent.store.store import Store
 

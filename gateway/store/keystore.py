@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Text, literal_column, select, table
 from paravent.errors import IntegrityError, UnavailableError
 from paravent.store.cipher import later_format
 from paravent.store.document import point_ids
-from paravent.store.effects import Forget, apply
+from paravent.store.erasure.ledger import NO_TAG, Event, Ledger, Position
+from paravent.store.erasure.replay import Forget, apply
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.ledger import NO_TAG, Event, Ledger, Position
 from paravent.store.migrations import HEADS, version_table
 from paravent.store.parts import EMBEDDED, Parts
 from paravent.store.schema import GARBAGE, STATE

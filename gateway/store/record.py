@@ -19,13 +19,13 @@ from paravent.store.document import (
     seal_held,
     seal_indexed,
 )
-from paravent.store.effects import ERASE
 from paravent.store.embedding import require_same
 from paravent.store.enrolment import refuse_if_erased
-from paravent.store.holds import Hold, open_holds, require_no_hold
+from paravent.store.erasure.holds import Hold, open_holds, require_no_hold
+from paravent.store.erasure.ledger import Event
+from paravent.store.erasure.replay import ERASE
 from paravent.store.identity import open_identity
 from paravent.store.keystore import KeyStore
-from paravent.store.ledger import Event
 from paravent.store.manifest import Listing
 from paravent.store.schema import ALIASES, UNASSIGNED
 from paravent.store.session import Session

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
 from paravent.store.cipher import Key, new_id
+from paravent.store.erasure.ledger import Position
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.ledger import Position
 from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, RECORDS
 
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))

@@ -12,17 +12,17 @@ from paravent.settings import Settings
 from paravent.store.cache import Cache
 from paravent.store.cipher import Key
 from paravent.store.creation import open_state
-from paravent.store.effects import CREATE, Forget, documents_about
 from paravent.store.embedding import require_same
 from paravent.store.enrolment import find_or_insert, refuse_if_erased, update_identity
-from paravent.store.erasure import Erasures
+from paravent.store.erasure.ledger import Event
+from paravent.store.erasure.receipts import Receipts
+from paravent.store.erasure.replay import CREATE, Forget, documents_about
+from paravent.store.erasure.request import Erasures
 from paravent.store.identity import updated
 from paravent.store.keystore import KeyStore
-from paravent.store.ledger import Event
 from paravent.store.manifest import Listing
 from paravent.store.names import mark_token, mentioned_as, question_tokens
 from paravent.store.parts import Parts
-from paravent.store.receipts import Receipts
 from paravent.store.record import Record
 from paravent.store.scan import Scan
 from paravent.store.schema import DOCUMENTS, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED

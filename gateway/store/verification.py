@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from paravent.audit.log import Checkpoint
-from paravent.store.ledger import Position
+from paravent.store.erasure.ledger import Position
 from paravent.store.store import Store
 
 

@@ -7,7 +7,7 @@ from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, Subject
 from paravent.normalise import folded_words
-from paravent.services.conversation import IN_PROCESS, open_guard
+from paravent.services.ask.conversation import IN_PROCESS, open_guard
 
 DOCTOR = Caller("dr-a", {"search", "reidentify", "cohort"})
 NIR = "2 51 04 75 112 034 58"

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from paravent import BlockedError, ParaventError
 from paravent.errors import ConfigurationError
 from paravent.langchain import GuardedChatModel
-from paravent.services.recipients import model_recipient
+from paravent.services.ask.recipients import model_recipient
 from tests.guard.records import DOCTOR, LOADED, NIR, PHONE, filled_gateway, leaks
 from tests.guard.test_stream import CLEAN
 from tests.langchain.doubles import Recorder, Streamer, Tracer, openai_at

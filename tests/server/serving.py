@@ -16,8 +16,8 @@ from paravent.detect.detector import Detector
 from paravent.server.app import create_app
 from paravent.server.limits import FailureLimit
 from paravent.server.listening import listen, uvicorn_server
-from paravent.services.api_keys import create_first_key, create_key
-from paravent.services.opening import open_context
+from paravent.services.admin.api_keys import create_first_key, create_key
+from paravent.services.context import open_context
 from paravent.settings import Settings
 
 ODILE = {"id": "7730512648", "given_name": "Odile", "family_name": "Vasseur", "birth_date": "1951-04-02"}

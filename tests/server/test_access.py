@@ -8,7 +8,7 @@ import pytest
 from paravent.caller import PERMISSIONS
 from paravent.server.app import create_app
 from paravent.server.gate import ANY_CREDENTIAL, GatedRoute, gated_router
-from paravent.services.opening import open_context
+from paravent.services.context import open_context
 from paravent.settings import Settings
 from tests.server.serving import KARIM, NIR, ODILE, bearer, new_subject
 

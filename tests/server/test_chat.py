@@ -11,7 +11,7 @@ from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
-from paravent.services.ask import ask
+from paravent.services.ask.ask import ask
 from tests.scripted_llm import calling
 from tests.server.serving import KARIM, NIR, ODILE, serving
 

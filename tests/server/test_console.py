@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from paravent.audit.receipt import Receipt
 from paravent.errors import IntegrityError
-from paravent.services import maintenance
+from paravent.services.admin import maintenance
 from tests.server.serving import NIR, ODILE, new_subject, until
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script><b>gras</b>'

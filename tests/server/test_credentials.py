@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from paravent.cli import key as key_command
 from paravent.connectors import oidc
 from paravent.errors import ConfigurationError, InputError, UnavailableError
-from paravent.services import api_keys, maintenance
-from paravent.services.erase import readmit
-from paravent.services.opening import open_context
+from paravent.services.admin import api_keys, maintenance
+from paravent.services.context import open_context
+from paravent.services.erase.erase import readmit
 from paravent.settings import Settings
 from paravent.store.credentials import Credentials
 from tests.server.issuer import new_key

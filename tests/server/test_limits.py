@@ -9,7 +9,7 @@ from paravent.detect.detector import Detector
 from paravent.server import limits
 from paravent.server.errors import Refusal, Unauthenticated
 from paravent.server.limits import FailureLimit, RateLimit
-from paravent.services import api_keys
+from paravent.services.admin import api_keys
 from tests.server.serving import ODILE, bearer, until
 
 JSON = {"Content-Type": "application/json"}

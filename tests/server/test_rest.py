@@ -8,8 +8,8 @@ from paravent.audit.receipt import Receipt
 from paravent.server import jobs
 from paravent.server.errors import Refusal
 from paravent.server.jobs import Jobs, Result
-from paravent.services.api_keys import recognise, revoke_key
-from paravent.services.legal_holds import place_legal_hold
+from paravent.services.admin.api_keys import recognise, revoke_key
+from paravent.services.erase.retention import place_legal_hold
 from tests.server.serving import NIR, ODILE, bearer, new_subject, until
 
 

@@ -8,8 +8,8 @@ from paravent import Gateway, Subject
 from paravent.connectors.sources.listing import Entry
 from paravent.connectors.sources.source import Source
 from paravent.errors import ConfigurationError, UnavailableError
-from paravent.services import backfill as module
-from paravent.services.backfill import backfill, by_subject
+from paravent.services.files import cluster as module
+from paravent.services.files.cluster import backfill, by_subject
 from tests.store.servers import PostgresServer
 
 PATIENTS = [Subject("7730512648", "Odile", "Vasseur"), Subject("5518209934", "Yann", "Le Goffic")]

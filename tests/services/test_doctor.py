@@ -1,5 +1,5 @@
-from paravent.services import doctor
-from paravent.services.doctor import examine
+from paravent.services.admin import doctor
+from paravent.services.admin.doctor import examine
 from paravent.settings import Settings
 from tests.store.helpers import ODILE, erase, opened, put
 

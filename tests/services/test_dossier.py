@@ -16,8 +16,8 @@ from paravent.errors import InputError, IntegrityError
 from paravent.evidence.dossier import measurement
 from paravent.evidence.dossier.signed import verify_dossier
 from paravent.evidence.evaluation_rates import rate
-from paravent.services import risk
-from paravent.services.dossier import write_dossier
+from paravent.services.risk import assess as risk
+from paravent.services.risk.dossier import write_dossier
 from tests.evidence.tables.files import write
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "organisation.toml"

@@ -3,6 +3,7 @@ from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, Subject
 from paravent.audit import wording
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.errors import (
     ErasedSubjectError,
@@ -11,9 +12,9 @@ from paravent.errors import (
     PermissionDeniedError,
     UnknownSubjectError,
 )
-from paravent.services import maintenance
-from paravent.services.erase import plan_erasure
-from paravent.services.legal_holds import place_legal_hold, release_legal_hold
+from paravent.services.admin import maintenance
+from paravent.services.erase.erase import plan_erasure
+from paravent.services.erase.retention import place_legal_hold, release_legal_hold
 from paravent.services.reasons import without_identity
 from paravent.store.schema import ALIASES, RECORDS
 from tests.services.family import CHILD, DPO, HER_LETTER, HIS_LETTER, MOTHER, admit_family, way_back
@@ -100,7 +101,9 @@ def test_a_contract_between_two_others_keeps_its_way_back_unless_asked(family):
 
 
 def test_a_legal_hold_keeps_a_reviewer_from_dropping_a_document(family):
-    family.ingest([SourceDocument(page_content="Otite.", doubt="Is it his?")], CHILD)
+    family.ingest(
+        [SourceDocument(page_content="Otite.", needs_review=Cause("unreadable", "Is it his?"))], CHILD
+    )
     place_legal_hold(family._context, CHILD, "litige")
     with pytest.raises(LegalHoldError):
         family.review.drop(family.review.pending()[0].id)
@@ -128,7 +131,13 @@ def test_held_documents_about_her_go_wherever_they_wait(family):
     stranger = Subject("never-enrolled")
     for subjects in ([MOTHER, CHILD], [stranger, CHILD], [CHILD]):
         text = f"{HIS_LETTER} {len(family.review.pending())}"
-        family.ingest([SourceDocument(page_content=text, subjects=subjects, doubt="Whose is it?")])
+        family.ingest(
+            [
+                SourceDocument(
+                    page_content=text, subjects=subjects, needs_review=Cause("unreadable", "Whose is it?")
+                )
+            ]
+        )
     assert len(family.review.pending()) == 3
     assert plan_erasure(family._context, stranger).destroyed == {"held_documents": 1}
     assert family.erase(stranger, "art. 17").destroyed["held_documents"] == 1

@@ -3,10 +3,13 @@
 import pytest
 from langchain_core.documents import Document
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
-from paravent.services import erase_document, indexing, maintenance
-from paravent.services.ingest import ingest
-from paravent.services.legal_holds import place_legal_hold
+from paravent.services.admin import maintenance
+from paravent.services.erase import erase as erase_document
+from paravent.services.erase.retention import place_legal_hold
+from paravent.services.ingest import pipeline as indexing
+from paravent.services.ingest.pipeline import ingest
 from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family
 
 MISFILED = "Tél. 06 39 98 55 10."
@@ -54,7 +57,9 @@ def test_erasing_a_document_leaves_the_way_back_of_one_that_is_arriving(family, 
 
 @pytest.mark.parametrize("document", [None, "whose"])
 def test_no_restore_brings_her_document_back_into_the_review_queue(family, tmp_path, document):
-    family.ingest([SourceDocument(id="whose", page_content=MISFILED, doubt="Whose is it?")])
+    family.ingest(
+        [SourceDocument(id="whose", page_content=MISFILED, needs_review=Cause("unreadable", "Whose is it?"))]
+    )
     maintenance.back_up(family._context, tmp_path / "backup")
     family.review.release(family.review.pending()[0].id, subject=MOTHER.id)
     family.erase(MOTHER, "art. 17", document=document)
@@ -64,7 +69,9 @@ def test_no_restore_brings_her_document_back_into_the_review_queue(family, tmp_p
 
 def test_a_feed_does_not_bring_her_back_as_a_possible_subject(family):
     family.erase(MOTHER, "art. 17")
-    doubtful = SourceDocument(page_content=HER_LETTER, subjects=[MOTHER, CHILD], doubt="Whose is it?")
+    doubtful = SourceDocument(
+        page_content=HER_LETTER, subjects=[MOTHER, CHILD], needs_review=Cause("unreadable", "Whose is it?")
+    )
     [outcome] = family.ingest([doubtful]).outcomes
     assert (outcome.status, "readmit" in outcome.reason, family.review.pending()) == ("rejected", True, [])
 

@@ -5,10 +5,10 @@ from langchain_core.documents import Document
 
 from paravent import Gateway
 from paravent.errors import UnknownSubjectError
-from paravent.services import expire as retention
-from paravent.services import maintenance, rare_cases
-from paravent.services.expire import Expiry, expire
-from paravent.services.legal_holds import place_legal_hold
+from paravent.services.admin import maintenance
+from paravent.services.erase import retention
+from paravent.services.erase.retention import Expiry, expire, place_legal_hold
+from paravent.services.risk import rare_cases
 from paravent.store.schema import ALIASES, RECORDS
 from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family, way_back
 from tests.store.helpers import damage, files_with

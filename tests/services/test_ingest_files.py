@@ -4,15 +4,15 @@ from datetime import date
 import pytest
 
 from paravent import Subject
-from paravent.connectors.sources import pdf as pdf_reader
 from paravent.connectors.sources.batch import gather
 from paravent.connectors.sources.listing import Entry
-from paravent.connectors.sources.rows import Columns
+from paravent.connectors.sources.pdf import reader as pdf_reader
 from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables.rows import Columns
 from paravent.errors import UnknownSubjectError
-from paravent.services.file_result import EARLIER_ROWS_KEPT
-from paravent.services.filing import folder_identity, folder_subject
-from paravent.services.ingest_files import ingest_files
+from paravent.services.files.clues import folder_identity, folder_subject
+from paravent.services.files.ingest import ingest_files
+from paravent.services.files.result import EARLIER_ROWS_KEPT
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
 
 KARIM = Subject("7730588120", "Karim", "Benali", date(1976, 10, 27))

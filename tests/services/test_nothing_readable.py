@@ -9,6 +9,7 @@ import pytest
 from langchain_core.documents import Document
 
 from paravent import Gateway
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 
 LETTER = "Mme Odile Vasseur, 06 39 98 11 22, a une spondylarthrite traitée par adalimumab."
@@ -44,7 +45,9 @@ def scene(tmp_path, patient, caplog, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     caplog.set_level(logging.DEBUG)
     with Gateway.open(tmp_path / "data") as gateway:
-        held = SourceDocument(page_content=LETTER + " Copie.", doubt="Low confidence.")
+        held = SourceDocument(
+            page_content=LETTER + " Copie.", needs_review=Cause("unreadable", "Low confidence.")
+        )
         report = gateway.ingest(
             [Document(LETTER, id="lettre-7", metadata={"source": "Vasseur.txt"}), held], patient
         )

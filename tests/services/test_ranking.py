@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, Subject
-from paravent.services import lexical
-from paravent.services.search import search
+from paravent.services.ask import lexical
+from paravent.services.ask.search import search
 from paravent.store.record import Record
 from tests.store.helpers import document
 

@@ -2,6 +2,7 @@ import pytest
 from langchain_core.documents import Document
 
 from paravent import BlockedError, Caller, ParaventError
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.detect.detector import Detector
 from paravent.errors import PermissionDeniedError
@@ -56,7 +57,9 @@ def test_the_queue_needs_the_permission_and_shows_only_the_callers_subjects(gate
 
 
 def test_a_document_of_doubtful_subject_is_released_to_the_one_that_the_reviewer_names(gateway, patient):
-    gateway.ingest([SourceDocument(page_content="mme vasseur tousse", doubt="No subject.")])
+    gateway.ingest(
+        [SourceDocument(page_content="mme vasseur tousse", needs_review=Cause("unreadable", "No subject."))]
+    )
     [entry] = gateway.review.pending()
     with pytest.raises(ParaventError, match="no subject yet"):
         gateway.review.release(entry.id)

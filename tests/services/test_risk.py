@@ -10,9 +10,12 @@ from langchain_core.documents import Document
 from paravent import BlockedError, Caller, Gateway, Subject
 from paravent.caller import PERMISSIONS
 from paravent.errors import ConfigurationError, InputError, IntegrityError, PermissionDeniedError
-from paravent.services import basis, bulk_export, rare_cases, release_gate, risk
-from paravent.services.bulk_export import export_records
-from paravent.services.dossier import write_dossier
+from paravent.services.risk import assess as risk
+from paravent.services.risk import basis, rare_cases
+from paravent.services.risk import release as bulk_export
+from paravent.services.risk import release as release_gate
+from paravent.services.risk.dossier import write_dossier
+from paravent.services.risk.release import export_records
 from tests.evidence.tables.files import write
 
 DPO = Caller("dpo", PERMISSIONS)

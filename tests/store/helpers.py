@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from paravent.errors import ParaventError
 from paravent.store.document import StoredDocument
-from paravent.store.erasure import Request
+from paravent.store.erasure.request import Request
 from paravent.store.store import Store
 from paravent.subject import Subject
 

@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass, field
 
 from paravent.errors import ErasedSubjectError
-from paravent.store.rotation import rotate
+from paravent.store.maintenance.rotation import rotate
 from paravent.store.verification import verify_audit
 from tests.store.helpers import contents, erase, erase_document, put
 

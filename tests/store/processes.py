@@ -22,8 +22,8 @@ CONTEXT.set_forkserver_preload(
         "sqlalchemy.dialects.sqlite",
         "paravent.connectors.qdrant_embedded",
         "paravent.connectors.vault",
-        "paravent.store.restore",
-        "paravent.store.rotation",
+        "paravent.store.maintenance.restore",
+        "paravent.store.maintenance.rotation",
     ]
 )
 

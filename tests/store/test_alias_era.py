@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from paravent.store.alias_era import StaleAliasesError
-from paravent.store.backup import back_up
-from paravent.store.restore import restore
+from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.restore import restore
 from tests.store.helpers import ODILE, REQUEST, document, opened, put, texts
 
 

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from paravent.errors import IntegrityError
-from paravent.store.holds import Hold
+from paravent.store.erasure.holds import Hold
 from paravent.store.verification import verify_audit
 from tests.store.helpers import ODILE, YANN, erase, files_with, one_line, opened, put
 

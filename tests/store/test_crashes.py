@@ -9,8 +9,8 @@ from contextlib import suppress
 import pytest
 
 from paravent.settings import Settings
-from paravent.store.backup import back_up
-from paravent.store.restore import restore
+from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.restore import restore
 from paravent.store.store import Store
 from tests.store.helpers import contents, erase, opened, put
 from tests.store.model import Model, observe, perform

@@ -12,7 +12,7 @@ from paravent.errors import ConfigurationError, IntegrityError, UnavailableError
 from paravent.settings import Settings
 from paravent.store import schema
 from paravent.store.document import point_ids
-from paravent.store.restore import restore
+from paravent.store.maintenance.restore import restore
 from paravent.store.schema import ALIASES, DOCUMENTS, RECORDS
 from paravent.store.store import Store
 from tests.store.helpers import ODILE, YANN, contents, erase, flipped, one_line, opened, put, texts

@@ -13,8 +13,8 @@ from paravent.errors import (
     SubjectError,
     UnknownSubjectError,
 )
-from paravent.store.backup import TABLES
-from paravent.store.holds import Hold
+from paravent.store.erasure.holds import Hold
+from paravent.store.maintenance.backup import TABLES
 from paravent.store.verification import verify_audit
 from tests.store.helpers import (
     ODILE,

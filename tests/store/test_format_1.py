@@ -15,9 +15,10 @@ from langchain_core.documents import Document
 from paravent import Gateway
 from paravent.audit.receipt import Receipt
 from paravent.errors import ErasedSubjectError, LegalHoldError
-from paravent.services import api_keys, maintenance, release_gate
-from paravent.services.admission import source_mark
-from paravent.services.legal_holds import legal_holds, release_legal_hold
+from paravent.services.admin import api_keys, maintenance
+from paravent.services.erase.retention import legal_holds, release_legal_hold
+from paravent.services.ingest.admission import source_mark
+from paravent.services.risk import release as release_gate
 from paravent.settings import Settings
 from tests.services.family import DPO, way_back
 

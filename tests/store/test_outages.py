@@ -13,9 +13,9 @@ from sqlalchemy import text
 
 from paravent.errors import ConfigurationError, ErasedSubjectError, UnavailableError
 from paravent.settings import Settings
-from paravent.store import archive
-from paravent.store.backup import back_up
-from paravent.store.rotation import rotate
+from paravent.store.maintenance import archive
+from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.rotation import rotate
 from paravent.store.store import Store
 from tests.store.helpers import ODILE, YANN, contents, erase, one_line, opened, put
 from tests.store.model import Model, observe, perform

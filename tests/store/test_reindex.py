@@ -6,7 +6,7 @@ import pytest
 
 from paravent.errors import ConfigurationError
 from paravent.settings import Settings
-from paravent.store.reindex import reindex
+from paravent.store.maintenance.reindex import reindex
 from tests.store.helpers import (
     ODILE,
     YANN,

@@ -5,12 +5,12 @@ from sqlalchemy import select
 
 from paravent.errors import ConfigurationError, ErasedSubjectError, IntegrityError
 from paravent.settings import Settings
-from paravent.store import archive
-from paravent.store.backup import back_up
 from paravent.store.document import point_ids
+from paravent.store.maintenance import archive
+from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.restore import restore
+from paravent.store.maintenance.rotation import rotate
 from paravent.store.manifest import Listing
-from paravent.store.restore import restore
-from paravent.store.rotation import rotate
 from paravent.store.schema import NAMES
 from paravent.store.store import Store
 from paravent.store.verification import verify_audit

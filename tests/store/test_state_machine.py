@@ -3,8 +3,8 @@ import random
 import pytest
 
 from paravent.errors import ConfigurationError
-from paravent.store.backup import back_up
-from paravent.store.restore import restore
+from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.restore import restore
 from tests.store.model import Model, observe, perform
 
 SUBJECTS = ["p1", "p2", "p3"]

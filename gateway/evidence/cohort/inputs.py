@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.table import open_table
 from paravent.errors import InputError
 from paravent.evidence.cohort.linkage import Outside
 from paravent.evidence.tables.loading import load

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from paravent.connectors.sources.table_writer import write_table
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.table import open_table
+from paravent.connectors.sources.tables.writer import write_table
 from paravent.errors import BlockedError, InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.assess import class_figures, quasi_titles

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
 from paravent.evidence.tables.roles import DIRECT_ROLES, Role, is_vague, role_of

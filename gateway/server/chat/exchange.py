@@ -16,10 +16,10 @@ from paravent.server.chat.reply import StreamedChoice, Upstream, whole_choices
 from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import Refusal
 from paravent.server.shapes import Restoring, Retrieval
-from paravent.services.ask import retrieve, system_prompt, without_llm
+from paravent.services.ask.ask import retrieve, system_prompt, without_llm
+from paravent.services.ask.conversation import open_guard
+from paravent.services.ask.recipients import configured_recipient
 from paravent.services.context import Context
-from paravent.services.conversation import open_guard
-from paravent.services.recipients import configured_recipient
 
 
 @dataclass(frozen=True, repr=False)

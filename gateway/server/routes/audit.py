@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from paravent.errors import IntegrityError
 from paravent.server.gate import ANY_CREDENTIAL, AsCaller, gated_router, needs
-from paravent.services import maintenance
-from paravent.services.permissions import require_whole_store
+from paravent.services.admin import maintenance
+from paravent.services.context import require_whole_store
 
 router = gated_router("/api/v1", "Audit")
 

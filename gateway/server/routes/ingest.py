@@ -20,7 +20,7 @@ from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import Job, Result, Work
 from paravent.server.limits import MAX_DOCUMENTS
 from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, one_or_list
-from paravent.services.batches import Batch
+from paravent.services.ingest.batches import Batch
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Ingest")

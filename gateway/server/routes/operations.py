@@ -10,7 +10,7 @@ from paravent.errors import ParaventError
 from paravent.server.errors import Refusal
 from paravent.server.gate import ANY_CREDENTIAL, PUBLIC, AsCaller, gated_router, needs
 from paravent.server.observation import reported
-from paravent.store.store import Store
+from paravent.store import Store
 
 router = gated_router("", "Operations")
 

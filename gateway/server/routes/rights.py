@@ -6,10 +6,10 @@ from pydantic import BaseModel, Field, model_validator
 
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Reason, SubjectId
-from paravent.services import erase as erasure
-from paravent.services.directory import find_subjects
-from paravent.services.erase_document import erase_document, plan_document_erasure
-from paravent.services.export import export as export_record
+from paravent.services.erase import erase as erasure
+from paravent.services.erase.erase import erase_document, plan_document_erasure
+from paravent.services.erase.export import export as export_record
+from paravent.services.subjects.find import find_subjects
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Access and erasure")

@@ -11,9 +11,9 @@ from paravent.server.chat.exchange import Exchange
 from paravent.server.chat.request import ChatRequest
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId, Passage, Restoring, Retrieval, passages
-from paravent.services import passing_text
-from paravent.services.cohort import as_documents
-from paravent.services.search import search as search_records
+from paravent.services.ask import passing_text
+from paravent.services.ask.renumbering import as_documents
+from paravent.services.ask.search import search as search_records
 
 router = gated_router("/api/v1", "Text and questions")
 

@@ -116,12 +116,12 @@ def test_what_cannot_be_split_is_a_doubt():
     loose = {"resourceType": "Observation", "valueString": "stable"}
     [fhir] = load("a.json", bundle(fhir_patient(), fhir_patient("p2", "7730588120", "BENALI"), loose))
     [document] = load("a.xml", cda("", patients=2))
-    assert fhir.doubt == document.doubt == SEVERAL_PATIENTS
+    assert fhir.needs_review == document.needs_review == SEVERAL_PATIENTS
 
 
 def test_a_result_about_someone_who_is_not_in_the_bundle_does_not_go_to_its_patient():
     own, other = load("a.json", bundle(fhir_patient(), observation("p1", 88), observation("p9", 71)))
-    assert ("71" in own.page_content, other.subjects, other.doubt) == (False, (), SEVERAL_PATIENTS)
+    assert ("71" in own.page_content, other.subjects, other.needs_review) == (False, (), SEVERAL_PATIENTS)
 
 
 def test_fhir_in_xml_reads_as_in_json():

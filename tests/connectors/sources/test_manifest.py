@@ -50,10 +50,10 @@ def test_a_bad_row_does_not_stop_the_others(tmp_path):
     rows = "a,1,hier\nb,,\nc,7.73E+09,\nd,4,\nd,5,\ne,6,01/01/1950\nf,6,01/01/1960\n"
     a, b, c, d, e, _ = entries(tmp_path, f"path,subject,birth_date\n{rows}")
     assert "row 2: The birth date" in a.fault
-    assert "no subject" in b.doubt
+    assert "no subject" in b.needs_review
     assert "rounded" in c.fault
     assert d.subjects == (Subject("4"), Subject("5"))
-    assert "two names or birth dates" in e.doubt
+    assert "two names or birth dates" in e.needs_review
 
 
 def test_a_manifest_without_its_columns_says_which_it_needs(tmp_path):
@@ -67,4 +67,4 @@ def test_a_folders_own_manifest_is_used_and_a_flag_that_disagrees_is_a_doubt(tmp
     entries(tmp_path, "path,subject\na.txt,1\nmissing.txt,1")
     found = [(entry.source.name, entry.subjects) for entry in gather([tmp_path], None, ())]
     assert found == [("a.txt", (Subject("1"),)), ("b.txt", ()), ("missing.txt", (Subject("1"),))]
-    assert "disagree" in gather([tmp_path], None, (Subject("2"),))[0].doubt
+    assert "disagree" in gather([tmp_path], None, (Subject("2"),))[0].needs_review

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageFilter
 from reportlab.lib.utils import ImageReader
 
-from paravent.connectors.sources.pdf import PdfLoader
+from paravent.connectors.sources.pdf.reader import PdfLoader
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from tests.connectors.sources.files import (
@@ -83,7 +83,7 @@ def test_form_fields_annotations_and_properties_are_read():
 def test_a_scan_is_read_whichever_way_up(angle):
     [part] = load("a.png", saved(scan().rotate(angle, expand=True), "PNG"))
     assert "Mme Odile Vasseur, née le 02/04/1951" in part.page_content
-    assert not part.doubt
+    assert not part.needs_review
 
 
 @needs_tesseract
@@ -100,7 +100,7 @@ def test_a_scan_pasted_on_a_typed_page_is_read_too():
 @needs_tesseract
 def test_a_blurred_page_is_a_doubt():
     _, second = load("a.pdf", pdf(LETTER, scan().filter(ImageFilter.GaussianBlur(4))))
-    assert second.doubt.startswith("Page 2: ")
+    assert second.needs_review.startswith("Page 2: ")
 
 
 @needs_tesseract
@@ -113,7 +113,7 @@ def test_a_photograph_beside_text_and_a_dusty_page_are_reported_and_hold_nothing
     for place in (200, 450, 610):
         dusty.paste(0, (place, 900 - place, place + 7, 907 - place))
     loader = PdfLoader(Source("a.pdf", pdf(illustrated, dusty)))
-    assert [(part.page_content, part.doubt) for part in loader.load()] == [(LETTER, None)]
+    assert [(part.page_content, part.needs_review) for part in loader.load()] == [(LETTER, None)]
     assert loader.notes == ["Page 1 has a picture that gave no text.", "Page 2 is blank."]
 
 

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from paravent.connectors.sources import archive
 from paravent.connectors.sources.formats import loader_for
+from paravent.connectors.sources.office import archive
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from tests.connectors.sources.files import (

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paravent import Subject
-from paravent.connectors.sources.rows import Columns, TableLoader
 from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.sql import SqlLoader
-from paravent.connectors.sources.table_writer import write_csv, write_table
-from paravent.connectors.sources.tables import open_table
+from paravent.connectors.sources.tables.rows import Columns, TableLoader
+from paravent.connectors.sources.tables.sql import SqlLoader
+from paravent.connectors.sources.tables.table import open_table
+from paravent.connectors.sources.tables.writer import write_csv, write_table
 from paravent.errors import InputError
 from tests.connectors.sources.files import load, saved, workbook
 

@@ -8,7 +8,7 @@ from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import list_files
 from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.text import TextLoader
+from paravent.connectors.sources.text.plain import TextLoader
 from paravent.errors import InputError
 from tests.connectors.sources.files import LETTER, known_of, load, text_of
 

@@ -3,8 +3,8 @@ from email.message import EmailMessage
 import docx
 import pytest
 
-from paravent.connectors.sources.mail import MailLoader
 from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.text.mail import MailLoader
 from tests.connectors.sources.files import (
     LETTER,
     busy_word,
@@ -65,7 +65,7 @@ def test_attachments_are_read_and_their_names_kept_nowhere():
 
 def test_a_damaged_attachment_is_a_doubt_and_an_unknown_one_a_note():
     loader = MailLoader(Source("a.eml", mail(a_pdf=pdf(LETTER, encrypt="x"), b_dcm=b"\0\1" * 99)))
-    assert loader.load()[1].doubt.startswith("Attachment 1: The file is encrypted")
+    assert loader.load()[1].needs_review.startswith("Attachment 1: The file is encrypted")
     assert loader.notes[0].startswith("Attachment 2 was not read")
 
 
@@ -103,9 +103,9 @@ def test_each_message_of_a_mailbox_is_a_row():
 def test_a_message_that_cannot_be_read_does_not_stop_its_mailbox(message, cause):
     opening = b"\nFrom a@hopital.example Tue Mar 12 09:30:00 2024\n"
     first, gap, last = load("a.mbox", opening.join([b"", mail("Premier."), message, mail("Dernier.")]))
-    assert (first.doubt, last.doubt, last.metadata["row"]) == (None, None, 3)
-    assert gap.doubt.startswith("Message 2: ")
-    assert cause in gap.doubt
+    assert (first.needs_review, last.needs_review, last.metadata["row"]) == (None, None, 3)
+    assert gap.needs_review.startswith("Message 2: ")
+    assert cause in gap.needs_review
 
 
 def test_an_inserted_symbol_keeps_a_doses_unit():

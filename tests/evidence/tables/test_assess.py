@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pycanon import anonymity
 
-from paravent.connectors.sources.table_writer import write_table
+from paravent.connectors.sources.tables.writer import write_table
 from paravent.errors import InputError
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.roles import role_of

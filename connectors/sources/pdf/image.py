@@ -1,0 +1,57 @@
+"""Scans and photographs of documents."""
+
+import warnings
+from collections.abc import Iterator
+
+from PIL import Image, ImageOps
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.limits import MAX_PAGES, MAX_PIXELS
+from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unread
+from paravent.connectors.sources.pdf.ocr import read_page
+from paravent.errors import InputError
+
+_FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP"]
+_LARGEST_LOGO = 150_000
+_TOO_LARGE = f"The image has more than {MAX_PIXELS // 10**6} million pixels. Scan it at 300 dpi."
+
+
+class ImageLoader(SourceLoader):
+    kind = "an image"
+
+    def _parts(self) -> Iterator[SourceDocument]:
+        with self.source.open() as stream:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    image = Image.open(stream, formats=_FORMATS)
+            except Image.DecompressionBombError:
+                raise InputError(_TOO_LARGE) from None
+            if self.source.depth and image.width * image.height < _LARGEST_LOGO:
+                raise NothingToRead("It is a small picture, such as a logo.")
+            pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            if pages > MAX_PAGES:
+                raise InputError(f"It has more than the limit of {MAX_PAGES:,} pages. Split it.")
+            for page in range(1, pages + 1):
+                image.seek(page - 1)
+                yield from self._page(image, page)
+        if len(self.notes) == pages:
+            raise NothingToRead("It is blank, or has no text. Scan it again, or leave it out.")
+
+    def _page(self, image: Image.Image, page: int) -> Iterator[SourceDocument]:
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(_TOO_LARGE)
+        upright = ImageOps.exif_transpose(image)
+        if upright.has_transparency_data:
+            upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
+        reading = read_page(upright, page)
+        if reading is None:
+            self.notes.append(f"Page {page} is blank.")
+        elif self.source.depth and reading.is_of_a_picture:
+            self.notes.append(f"Page {page} is a picture that gave no text.")
+        elif not reading.text:
+            yield unread(f"Page {page}: {reading.needs_review}", page=page)
+        else:
+            needs_review = reading.needs_review and reading.needs_review.at(f"Page {page}")
+            yield SourceDocument(
+                page_content=reading.text + "\n", metadata={"page": page}, needs_review=needs_review
+            )

@@ -1,0 +1,100 @@
+"""PDF, a page at a time. A page, or a large picture on one, that has no text layer goes to Tesseract."""
+
+import io
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import BinaryIO
+
+import pypdfium2.raw as pdfium
+from pypdfium2 import PdfDocument, PdfiumError, PdfPage
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.attachments import Attachments
+from paravent.connectors.sources.form import Form
+from paravent.connectors.sources.limits import MAX_PAGES
+from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unread
+from paravent.connectors.sources.pdf.ocr import read_page
+from paravent.connectors.sources.pdf.page import has_unread_picture, picture_of, text_layer, write_annotations
+from paravent.connectors.sources.properties import write_properties
+from paravent.connectors.sources.source import ENCRYPTED, damage_reported
+from paravent.errors import InputError
+
+_PAGES_AT_ONCE = 50  # PDFium keeps all that it has parsed until the document is closed.
+_PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
+
+
+class PdfLoader(SourceLoader):
+    """Pages count from 1."""
+
+    kind = "a PDF"
+
+    def _parts(self) -> Iterator[SourceDocument]:
+        parts = self._read()
+        try:
+            while True:
+                with _PDFIUM:
+                    part = next(parts, None)
+                if part is None:
+                    return
+                yield part
+        finally:
+            with _PDFIUM:
+                parts.close()
+
+    def _read(self) -> Generator[SourceDocument, None, None]:
+        with self.source.open() as stream:
+            stream.seek(max(stream.seek(0, io.SEEK_END) - 2**16, 0))
+            if b"%%EOF" not in stream.read().rstrip(b"\0 \r\n")[-2048:]:
+                # PDFium would read what is left, and say nothing of the rest.
+                raise InputError("The PDF is truncated. Export it again.")
+            with closing(_open(stream)) as pdf:
+                pages = len(pdf)
+            if pages > MAX_PAGES:
+                raise InputError(f"It has {pages:,} pages and the limit is {MAX_PAGES:,}. Split it.")
+            for first in range(0, pages, _PAGES_AT_ONCE):
+                with closing(_open(stream)) as pdf:
+                    for place in range(first, min(first + _PAGES_AT_ONCE, pages)):
+                        with damage_reported(f"a PDF at page {place + 1}"), closing(pdf[place]) as page:
+                            yield from self._page(page, place + 1)
+            all_blank = sum(note.endswith("blank.") for note in self.notes) == pages
+            with closing(_open(stream)) as pdf:
+                if all_blank and not pdf.count_attachments():
+                    raise NothingToRead("Every page is blank. Export it again, or leave it out.")
+                attachments = Attachments(self)
+                for attached in map(pdf.get_attachment, range(pdf.count_attachments())):
+                    yield from attachments.read(attached.get_name(), bytes(attached.get_data()))
+
+    def _page(self, page: PdfPage, number: int) -> Iterator[SourceDocument]:
+        form, text, needs_review = Form(), text_layer(page), None
+        if not text or has_unread_picture(page):
+            reading = read_page(picture_of(page, without_text=bool(text)), number)
+            if reading and text and reading.is_of_a_picture:
+                self.notes.append(f"Page {number} has a picture that gave no text.")
+            elif reading:
+                text = f"{text}\n\n{reading.text}".strip()
+                needs_review = reading.needs_review and reading.needs_review.at(f"Page {number}")
+        form.line("", text)
+        write_annotations(page, form)
+        if form.length:
+            if number == 1:
+                write_properties(form, page.pdf.get_metadata_dict())
+            yield form.document(metadata={"page": number}, needs_review=needs_review)
+        elif needs_review:
+            yield unread(needs_review, page=number)
+        else:
+            self.notes.append(f"Page {number} is blank.")
+
+
+def _open(stream: BinaryIO) -> PdfDocument:
+    try:
+        pdf = PdfDocument(stream)
+    except PdfiumError as error:
+        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            raise InputError(ENCRYPTED) from None
+        raise
+    if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+        pdf.close()
+        raise InputError("It is a dynamic XFA form, whose pages are not in the file. Print it to PDF.")
+    pdf.init_forms()
+    return pdf

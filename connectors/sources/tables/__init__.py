@@ -1,0 +1,1 @@
+"""Readers and writers of tables: CSV, workbooks and SQL."""

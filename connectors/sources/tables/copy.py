@@ -1,0 +1,63 @@
+"""A CSV or XLSX file written again from its values alone, so that nothing hidden in it carries over."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from paravent.connectors.sources.form import Form, Rewrite
+from paravent.connectors.sources.loader import NothingToRead
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables.rows import Columns, Roles, write_row
+from paravent.connectors.sources.tables.table import Table, read_tables
+from paravent.connectors.sources.tables.writer import Rows, write_csv, write_workbook
+from paravent.errors import InputError
+
+BATCH_CHARACTERS = 20_000
+
+
+def copy_table(source: Source, output: IO[bytes], suffix: str, columns: Columns, rewrite: Rewrite) -> None:
+    sheets = sum(1 for _ in read_tables(source))
+    if not sheets:
+        raise NothingToRead("The table has no row. Export it again, or leave it out.")
+    tables = read_tables(source)
+    if suffix == ".xlsx":
+        # Only "61.5" is a number to a workbook, while a CSV file keeps the spelling of its country.
+        named = ((_labels([table.sheet or ""], rewrite)[0], table) for table in tables)
+        write_workbook(output, ((name, _rows(t, t.respelt_rows(), columns, rewrite)) for name, t in named))
+        return
+    if sheets > 1:
+        raise InputError("The workbook has several sheets. Write it to an .xlsx file.")
+    for table in tables:
+        separator = "\t" if suffix == ".tsv" else table.separator
+        write_csv(output, _rows(table, table.rows, columns, rewrite), separator)
+
+
+def _labels(names: Sequence[str], rewrite: Rewrite) -> list[str]:
+    form, spaced = Form(), [name.replace("_", " ") for name in names]
+    for name in spaced:
+        form.slot(name)
+        form.add(" ;\n")
+    rewritten = zip(names, spaced, form.rewritten(rewrite, repeat=True), strict=True)
+    return [name if after == before else after for name, before, after in rewritten]
+
+
+def _rows(table: Table, rows: Rows, columns: Columns, rewrite: Rewrite) -> Iterator[Sequence[str]]:
+    roles = columns.roles(table.header)
+    kept = [name for name, role in zip(table.labels(), roles, strict=True) if role != "drop"]
+    if not kept:
+        raise InputError("Every column is dropped. Keep one.")
+    for rank, form in enumerate(_batches(table.header, roles, rows)):
+        cells = form.rewritten(rewrite, repeat=True)
+        if not rank:  # After the first rows, whose people a column may be named for.
+            yield _labels(kept, rewrite)
+        yield from (cells[start : start + len(kept)] for start in range(0, len(cells), len(kept)))
+
+
+def _batches(header: Sequence[str], roles: Roles, rows: Rows) -> Iterator[Form]:
+    form = Form()
+    for cells in rows:
+        write_row(form, header, roles, cells)
+        form.add("\n")
+        if form.length >= BATCH_CHARACTERS:
+            yield form
+            form = Form()
+    yield form

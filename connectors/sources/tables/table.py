@@ -1,0 +1,207 @@
+"""CSV and XLSX tables as people really save them, a row at a time."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
+from os import PathLike
+
+from paravent.connectors.sources.columns import column_role
+from paravent.connectors.sources.decoding import text_stream, uncoloured
+from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
+from paravent.connectors.sources.office.archive import OLE_SIGNATURE
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables.cells import AmbiguousDate, canonical
+from paravent.errors import InputError
+
+_SEPARATORS = ";\t,|"
+_SAMPLE_ROWS = 50
+_TITLE_ROWS = 6
+_FENCE = re.compile(r"(?:```|~~~)\w*")
+_SYMBOL = (
+    r"(?:[kdcmµunp]?(?:g|l|m[²³23]?|mol|eq|ui|u)|t(?=/)|mmhg|kcal|bpm|°c"
+    r"|m?s|min|(?:24 ?)?h|j|jours?|mois|ans?|années?)"
+)
+_UNIT = re.compile(
+    rf"[(\[]?(?:en )?(?:[%‰€$]|eur(?:os?)?|(?:jj|aaaa)\W?mm\W?\w\w+|/?{_SYMBOL}(?:/{_SYMBOL})*)[)\]]?", re.I
+)
+
+Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
+
+
+@dataclass(repr=False)
+class Table:
+    """`rows` can be read once. Each is as it was written, has the header's length, and is not empty."""
+
+    header: list[str]
+    rows: Iterator[list[str]]
+    sheet: str | None = None
+    separator: str = ","
+    titles: int = 0  # The rows left out above the header.
+    units: list[str] = field(default_factory=list)  # From a row of units under the header.
+    line: int = 0  # Of the row last given.
+
+    def labels(self) -> list[str]:
+        """The columns' names with their units, without which a measure means nothing."""
+        units = (unit.strip("()[]-") for unit in self.units or repeat(""))
+        return [
+            name if unit in ("", *re.split(r"[\s_()\[\]]", name)) else f"{name} ({unit})"
+            for name, unit in zip(self.header, units, strict=False)
+        ]
+
+    def respelt_rows(self) -> Iterator[list[str]]:
+        try:
+            for cells in self.rows:
+                yield list(map(canonical, cells, repeat(self.separator)))
+        except AmbiguousDate as error:
+            raise InputError(f"Row {self.line}: {error}") from None
+
+
+@contextmanager
+def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> Iterator[Table]:
+    """A CSV file, or the first or the named sheet of a workbook."""
+    with closing(read_tables(Source.of(path))) as tables:
+        table = next((table for table in tables if sheet in (None, table.sheet)), None)
+        if table is None:
+            raise InputError("The file has no such sheet, or no row. Check its name and content.")
+        yield table
+
+
+def read_tables(source: Source) -> Generator[Table, None, None]:
+    """Every sheet that has a row, hidden ones too. Titles above the header are left out."""
+    with source.open(MAX_STREAMED_BYTES) as stream:
+        is_workbook = stream.read(4) in (b"PK\x03\x04", OLE_SIGNATURE)
+    if is_workbook:
+        yield from _sheets(source)
+        return
+    with closing(read_lines(source)) as lines:
+        sample = list(islice(lines, 4 * _SAMPLE_ROWS))
+        if sample and (declared := re.fullmatch(r'"?sep=(.)"?\s*', sample[0])):
+            separator, sample[0] = declared[1], "\n"
+        else:
+            separator = max(_SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+        if table := _table(_csv_lines(chain(sample, lines), separator)):
+            table.separator = separator
+            yield table
+
+
+def read_lines(source: Source) -> Generator[str, None, None]:
+    with source.open(MAX_STREAMED_BYTES) as stream, text_stream(stream) as text:
+        try:
+            while line := text.readline(MAX_LINE_CHARACTERS):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise InputError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+                yield uncoloured(line) if "\x1b" in line else line
+        except UnicodeError:
+            raise InputError("The file mixes encodings, or is truncated. Save it again as UTF-8.") from None
+
+
+def _regularity(sample: Sequence[str], separator: str) -> int:
+    """How many rows share one width. Decimal commas lose, since the header has none."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator) if len(row) > 1)
+    except csv.Error:
+        return 0
+    return max(widths.values(), default=0)
+
+
+def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
+    number = 0
+    try:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        for number, row in enumerate(reader, 1):
+            cells = list(map(str.strip, row))
+            # A table copied from a chat or a README comes between Markdown fences.
+            if any(cells) and (len(cells) > 1 or not _FENCE.fullmatch(cells[0])):
+                yield number, cells
+    except csv.Error:
+        raise InputError(
+            f"Row {number + 1}: a quote is misplaced or never closed, or a cell is longer than "
+            f"{csv.field_size_limit():,} characters. Export the table again."
+        ) from None
+
+
+def _sheets(source: Source) -> Iterator[Table]:
+    from paravent.connectors.sources.tables.workbook import read_sheets
+
+    with source.open() as stream:
+        for name, lines in read_sheets(stream):
+            if table := _table(lines):
+                table.sheet = name
+                yield table
+
+
+def _table(lines: Iterator[Line]) -> Table | None:
+    sample = list(islice(lines, _SAMPLE_ROWS))
+    if not sample:
+        return None
+    place = _header_place([cells for _, cells in sample])
+    filled = [[column for column, cell in enumerate(cells) if cell] for _, cells in sample[place:]]
+    first = min(columns[0] for columns in filled)
+    names = sample[place][1][first : filled[0][-1] + 1]
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.")
+    table = Table(_distinct(names), iter(()), titles=place)
+    body = [cells for _, cells in sample[place + 1 :]]
+    if len(body) > 1 and _are_units(body[0], body[1:]):
+        table.units, place = body[0][first:] + [""] * len(names), place + 1
+    table.rows = _rows(table, chain(sample[place + 1 :], lines), first)
+    return table
+
+
+def _are_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Every cell but a dash is a unit, and heads numbers or dates: "M" above "F" is somebody's sex."""
+    units = {place: cell for place, cell in enumerate(cells) if cell.strip("-")}
+    return all(
+        _UNIT.fullmatch(unit) and _has_values([row[place].lstrip("+-<> ") for row in below if row[place:]])
+        for place, unit in units.items()
+    )
+
+
+def _header_place(sample: Sequence[list[str]]) -> int:
+    """A title fills fewer cells than the rows below it, and a header at least as many."""
+    counts = [sum(map(bool, cells)) for cells in sample]
+    widths = Counter(count for count in counts if count > 1) or Counter(counts)
+    usual = max(widths, key=lambda width: (widths[width], width))
+    place = next(place for place, count in enumerate(counts) if count >= usual)
+    # "Exporté le;12/03/2024" is as full as the rows of a narrow or sparse table.
+    names_a_subject = (
+        rank
+        for rank, cells in enumerate(sample[: place + _TITLE_ROWS])
+        if counts[rank] >= usual and not _has_values(cells) and "subject" in map(column_role, cells)
+    )
+    if "subject" not in map(column_role, sample[max(place - 1, 0)] + sample[place]):
+        place = next(names_a_subject, place)
+    if place and counts[place - 1] > usual / 2 and _has_values(sample[place]):
+        return place - 1  # A header with a blank name.
+    return place
+
+
+def _has_values(cells: Sequence[str]) -> bool:
+    return any(cell[:1].isdigit() for cell in cells)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    header = []
+    for place, written in enumerate(names, 1):
+        name = " ".join(written.split()) or f"colonne {place}"
+        seen[name] += 1
+        header.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return header
+
+
+def _rows(table: Table, lines: Iterable[Line], first: int) -> Iterator[list[str]]:
+    width = len(table.header)
+    for table.line, cells in lines:
+        if first or len(cells) != width:
+            if any(cells[:first]) or any(cells[first + width :]):
+                raise InputError(
+                    f"Row {table.line} has more cells than the header. "
+                    "Name every column, and quote the cells that contain the separator."
+                )
+            cells = (cells[first:] + [""] * width)[:width]
+        yield cells

@@ -1,0 +1,1 @@
+"""Running a store: backups, keys and health checks."""

@@ -1,0 +1,131 @@
+"""API keys: making, listing, revoking and recognising them."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from paravent.caller import PERMISSIONS, Caller
+from paravent.errors import InputError, NotFoundError
+from paravent.services.context import Context
+from paravent.store import Credentials
+from paravent.store.schema import RECORDS
+from paravent.subject import Subject
+
+PREFIX = "pvk_"
+MAX_SUBJECTS = 1000
+
+_KEY = re.compile(rf"{PREFIX}(?P<id>[0-9a-f]{{12}})_[0-9a-f]{{64}}")
+_MAX_NAME_CHARACTERS = 100
+
+
+@dataclass(frozen=True)
+class ApiKey:
+    id: str
+    name: str
+    permissions: list[str]
+    subjects: list[str] | None = field(repr=False)  # None is every subject.
+    created_at: str
+    expires_at: str | None
+
+
+def create_key(
+    context: Context,
+    name: str,
+    permissions: Collection[str],
+    subjects: Collection[str] | None = None,
+    days: int | None = None,
+) -> str:
+    """The key, which is kept only as a hash. Subjects not yet known are enrolled with an empty record."""
+    key = _create(context, Caller(name, permissions, subjects), days, only_first=False)
+    assert key
+    return key
+
+
+def create_first_key(context: Context) -> str | None:
+    """None if this store has ever had a key: revoking the last one must not hand out another."""
+    return _create(context, Caller("administrator", PERMISSIONS), None, only_first=True)
+
+
+def list_keys(context: Context) -> list[ApiKey]:
+    keys = [_described(context, *entry) for entry in Credentials(context.store).unrevoked().items()]
+    return sorted(keys, key=lambda key: (key.created_at, key.id))
+
+
+def revoke_key(context: Context, key_id: str) -> None:
+    credentials = Credentials(context.store)
+    if not (content := key_id.isascii() and credentials.get(key_id)):
+        raise NotFoundError("No key in force has this id. `paravent key list` shows them.")
+    credentials.revoke(key_id)
+    context.log("key.revoke", key=key_id, name=content["name"])
+
+
+def recognise(context: Context, key: str) -> ApiKey | None:
+    """Read from the store each time, so that a revocation holds from the next request."""
+    match = _KEY.fullmatch(key)
+    content = match and _in_force(context, match["id"])
+    if not match or not content or not hmac.compare_digest(content["hash"], _hash(key)):
+        return None
+    return _described(context, match["id"], content)
+
+
+def is_in_force(context: Context, key_id: str) -> bool:
+    return _in_force(context, key_id) is not None
+
+
+def _in_force(context: Context, key_id: str) -> dict[str, Any] | None:
+    content = Credentials(context.store).get(key_id)
+    end = content and content["expires_at"]
+    return None if end and datetime.fromisoformat(end) <= datetime.now(UTC) else content
+
+
+def _create(context: Context, holder: Caller, days: int | None, *, only_first: bool) -> str | None:
+    if len(holder.name) > _MAX_NAME_CHARACTERS or not holder.name.isprintable():
+        raise InputError(f"A key's name is one line of {_MAX_NAME_CHARACTERS} characters at most.")
+    key_id, now = secrets.token_hex(6), datetime.now(UTC).replace(microsecond=0)
+    key = f"{PREFIX}{key_id}_{secrets.token_hex(32)}"
+    content = {
+        "format": 1,
+        "hash": _hash(key),
+        "name": holder.name,
+        "permissions": sorted(holder.permissions),
+        "tags": None if holder.subjects is None else _tags(context, holder.subjects),
+        "created_at": now.isoformat(),
+        "expires_at": None if days is None else (now + timedelta(days)).isoformat(),
+    }
+    if not Credentials(context.store).add(key_id, content, only_first=only_first):
+        return None
+    context.log("key.create", key=key_id, name=holder.name, permissions=content["permissions"])
+    return key
+
+
+def _tags(context: Context, subject_ids: Collection[str]) -> list[str]:
+    """Tags are random, so the key keeps no trace of a subject who is erased, and no right over their id."""
+    if len(subject_ids) > MAX_SUBJECTS:
+        raise InputError(f"A key lists {MAX_SUBJECTS:,} subjects at most. Make several keys.")
+    subjects = [Subject(subject_id) for subject_id in subject_ids]
+    return sorted({context.store.enrol(subject).tag for subject in subjects})
+
+
+def _described(context: Context, key_id: str, content: dict[str, Any]) -> ApiKey:
+    subjects = None
+    if content["tags"] is not None:
+        records = context.store.records_where(RECORDS.c.tag.in_(content["tags"]))
+        subjects = sorted(record.subject.id for record in records if record.subject)
+    return ApiKey(
+        key_id,
+        content["name"],
+        content["permissions"],
+        subjects,
+        content["created_at"],
+        content["expires_at"],
+    )
+
+
+def _hash(key: str) -> str:
+    # 256 random bits cannot be guessed, so a slow hash would add nothing.
+    return hashlib.sha256(key.encode()).hexdigest()

@@ -1,0 +1,138 @@
+"""Checks on an installation. They load no model."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from paravent.connectors.database import postgres_address
+from paravent.errors import ParaventError
+from paravent.hosts import is_this_machine
+from paravent.policies.schema import Policy
+from paravent.services.context import forget
+from paravent.settings import Settings
+from paravent.store import NoStoreError, Store, verify_audit
+from paravent.store.erasure.ledger import NO_TAG
+from paravent.store.parts import data_folder, ledger_path, master_key_path
+
+_HERE = "this machine"
+
+
+@dataclass(frozen=True)
+class Check:
+    level: Literal["ok", "warning", "failure"]
+    topic: str
+    message: str
+
+
+class _Place(NamedTuple):
+    host: str
+    disk: int | None = None
+
+
+def examine(settings: Settings) -> list[Check]:
+    checks: list[Check] = []
+    for topic, examination in (("policy", _policy), ("store", _store), ("separation", _separation)):
+        try:
+            for check in examination(settings):
+                checks.append(check)  # One at a time: those before a failure count.
+        except ParaventError as error:
+            checks.append(Check("failure", topic, str(error)))
+    return checks
+
+
+def _policy(settings: Settings) -> Iterator[Check]:
+    policy = Policy.load(settings.policy)
+    yield Check("ok", "policy", f'"{policy.name}" is valid (hash {policy.hash[:12]}).')
+
+
+def _store(settings: Settings) -> Iterator[Check]:
+    try:
+        store = Store.open(settings, create=False, forget=forget)
+    except NoStoreError:
+        yield Check(
+            "warning", "store", f"There is none yet in {data_folder(settings)}. `paravent ingest` makes it."
+        )
+        return
+    with closing(store):
+        parts = store.keystore.parts
+        yield Check("ok", "store", f"The master key opens the keys in {parts.keys.place}.")
+        yield from _master_key(settings, store)
+        yield from _erasures(store)
+        yield Check(
+            "ok", "audit", f"The ledger and the {verify_audit(store).sequence} entries of the log verify."
+        )
+        parts.index.count([NO_TAG])
+        yield Check("ok", "index", f"Qdrant ({parts.index_place}) answers.")
+
+
+def _master_key(settings: Settings, store: Store) -> Iterator[Check]:
+    if store.keystore.parts.master.count_versions(store.keystore.keys.store_id) > 1:
+        yield Check("warning", "master key", "A rotation stopped midway. Run `paravent store rotate` again.")
+    if not settings.vault_url and (path := master_key_path(settings)).stat().st_mode & 0o077:
+        yield Check("warning", "master key", f"Other users have rights on {path}. Run chmod 600 on it.")
+
+
+def _erasures(store: Store) -> Iterator[Check]:
+    if pending := store.receipts.count_pending():
+        yield Check(
+            "failure", "erasures", f"{pending} still wait for their checks. See to the index and the disk."
+        )
+    if waiting := sum(not (one.backups_unreadable_at or one.void) for one in store.receipts):
+        yield Check(
+            "warning", "erasures", f"{waiting} not yet gone from older backups. Run `paravent store rotate`."
+        )
+
+
+def _separation(settings: Settings) -> Iterator[Check]:
+    folder = data_folder(settings)
+    database = postgres_address(settings.database_url.get_secret_value()) if settings.database_url else None
+    database_host = database and (database.host or str(database.query.get("host", "")))
+    places = {
+        "master key": _served(settings.vault_url)
+        if settings.vault_url
+        else _on_disk(master_key_path(settings)),
+        "way back": _on_host(database_host) if database else _on_disk(folder / "keys.db"),
+        "index": _served(settings.qdrant_url) if settings.qdrant_url else _on_disk(folder / "index"),
+    }
+    together = [(a, b) for a, b in combinations(places, 2) if places[a].host == places[b].host]
+    for first, second in together:
+        what = "disk" if places[first].disk is not None and places[first] == places[second] else "host"
+        remedy = "vault_url" if first == "master key" else "database_url or qdrant_url"
+        yield Check(
+            "warning", "separation", f"The {first} and the {second} share a {what}. Move one with {remedy}."
+        )
+    if not together:
+        yield Check("ok", "separation", "The master key, the way back and the index are on three hosts.")
+    if ledger_path(settings).is_relative_to(folder):
+        yield Check(
+            "warning",
+            "separation",
+            "The erasure ledger would be lost with the data folder. Move it with ledger_file.",
+        )
+    if database and not is_this_machine(database_host) and database.query.get("sslmode") != "verify-full":
+        yield Check(
+            "warning", "database", "PostgreSQL's certificate is not checked. Add sslmode=verify-full."
+        )
+
+
+def _on_disk(path: Path) -> _Place:
+    existing = next(candidate for candidate in (path, *path.parents) if candidate.exists())
+    return _Place(_HERE, existing.stat().st_dev)
+
+
+def _served(url: str) -> _Place:
+    try:
+        return _on_host(urlsplit(url).hostname)
+    except ValueError:  # The check of the store reports it.
+        return _Place(url)
+
+
+def _on_host(host: str | None) -> _Place:
+    """By name: two names for one host pass for two hosts."""
+    name = (host or "").lower()
+    return _Place(_HERE if is_this_machine(name) or name == socket.gethostname().lower() else name)

@@ -1,0 +1,1 @@
+"""Questions, and what reaches an LLM. Start with ask.py."""

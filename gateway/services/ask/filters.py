@@ -1,0 +1,34 @@
+"""Metadata filters, on metadata that is stored pseudonymised."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from paravent.errors import InputError
+from paravent.services.ask.conversation import Parties
+from paravent.services.ask.ranking import Where
+from paravent.services.context import Context
+from paravent.services.ingest.metadata import MetadataCleaner, as_json
+from paravent.store import Record, StoredDocument
+
+
+def equal_to(context: Context, wanted: Mapping[str, Any], record: Record | None) -> Where:
+    """A list stands for any of its values. With a `record`, a real value also finds its alias."""
+    choices = {key: value if isinstance(value, list) else [value] for key, value in as_json(wanted).items()}
+    if any(isinstance(value, dict) for values in choices.values() for value in values):
+        raise InputError("A filter compares with values or lists of values. For more, pass a function.")
+    if record is not None:
+        cleaner, scope = MetadataCleaner(context.models.pseudonymiser), Parties(context, record).scope()
+        for key, values in choices.items():
+            hidden = cleaner.clean(values, scope, key)
+            # A mask would match every masked value.
+            values += [value for value in hidden if context.policy.mask not in str(value)]
+
+    def matches(document: StoredDocument) -> bool:
+        metadata = document.content["metadata"]
+        return all(key in metadata and _has(metadata[key], values) for key, values in choices.items())
+
+    return matches
+
+
+def _has(stored: Any, values: list[Any]) -> bool:
+    return any(item in values for item in (stored if isinstance(stored, list) else [stored]))

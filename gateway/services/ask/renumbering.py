@@ -1,0 +1,91 @@
+"""Passages of several records side by side, where no two records share an alias."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.documents import Document
+
+from paravent.alias_format import ALIAS
+from paravent.finding import Known
+from paravent.guard.aliases import keyed_alias
+from paravent.names import full_name
+from paravent.services.ask.ranking import Hit
+from paravent.services.ask.search import Found
+from paravent.services.context import Context
+from paravent.store import Record
+from paravent.subject import Subject
+from paravent.transform.cues import Cues
+
+SUBJECT_ALIAS = "subject_alias"
+
+
+def as_documents(context: Context, found: Found) -> list[Document]:
+    return Renumbering(context, found).documents
+
+
+class Renumbering:
+    """The subject of the question keeps their aliases. Those of any other record get a number keyed under
+    that record, so that they also stay apart, and the same, from one search to the next."""
+
+    def __init__(self, context: Context, found: Found) -> None:
+        self._context = context
+        self._home = found.record
+        self._names: dict[Record, dict[str, str]] = {}
+        self._taken: set[str] = set()
+        self._labels = {rule.label for rule in context.policy.entities.values()}
+        self.documents = [self._document(hit) for hit in found.hits]
+
+    @property
+    def records(self) -> Sequence[Record]:
+        """Those whose aliases were renumbered."""
+        return list(self._names)
+
+    def way_back(self, record: Record) -> dict[str, Known]:
+        values = self._context.way_back(record)
+        if record.subject and self._context.policy.reversible:
+            values[self._id_alias()] = Known("PATIENT_ID", record.subject.id)
+        return {new: values[old] for old, new in self._names[record].items() if old in values}
+
+    def own_alias(self, record: Record, subject: Subject) -> str:
+        table, label = self._context.aliases(record, record.aliases()), self._label("PERSON")
+        [alias] = table.aliases_for_people([(full_name(subject), Cues())], label, subject, None)
+        return self._renamed(record, alias)
+
+    def _document(self, hit: Hit) -> Document:
+        document, record = hit.as_document(), hit.record
+        if self._home is not None and record.tag == self._home.tag:
+            return document
+        self._names.setdefault(record, {})
+        document.page_content = self._renumbered(record, document.page_content)
+        document.metadata = self._renumbered(record, document.metadata)
+        if record.subject:
+            document.metadata[SUBJECT_ALIAS] = f"[{self._renamed(record, self._id_alias())}]"
+        return document
+
+    def _renumbered(self, record: Record, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._renumbered(record, key): self._renumbered(record, v) for key, v in value.items()}
+        if isinstance(value, list):
+            return [self._renumbered(record, item) for item in value]
+        if not isinstance(value, str):
+            return value
+
+        def renumber(alias: Any) -> str:
+            if alias["label"] not in self._labels:
+                return alias[0]
+            return f"[{self._renamed(record, alias['name'])}{alias['interval'] or ''}]"
+
+        return ALIAS.sub(renumber, value)
+
+    def _renamed(self, record: Record, alias: str) -> str:
+        names = self._names[record]
+        if alias not in names:
+            names[alias] = keyed_alias(record.digest, alias.rpartition("_")[0], alias, self._taken)
+            self._taken.add(names[alias])
+        return names[alias]
+
+    def _id_alias(self) -> str:
+        return f"{self._label('PATIENT_ID')}_000"  # A record counts from 1, so this one is free.
+
+    def _label(self, entity: str) -> str:
+        return self._context.policy.entities[entity].label

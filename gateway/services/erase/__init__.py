@@ -1,0 +1,1 @@
+"""A subject's rights, and retention. Start with erase.py."""

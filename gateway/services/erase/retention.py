@@ -1,0 +1,135 @@
+"""Retention: the way back and the records each end a set time after their last document."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from paravent.audit.receipt import Receipt
+from paravent.errors import InputError, IntegrityError, LegalHoldError, SubjectError, UnknownSubjectError
+from paravent.services.context import Context, require_whole_store
+from paravent.services.erase.erase import readable_way_back, released_from, request_for, request_with_traces
+from paravent.services.erase.mentions import find_traces
+from paravent.services.reasons import require_reason
+from paravent.store import Hold, Record, Request, require_no_hold
+from paravent.store.retention import idle_subjects, idle_unassigned, idle_ways_back
+from paravent.store.schema import RECORDS
+from paravent.subject import Subject
+
+_DAY = 86_400
+
+
+@dataclass
+class Expiry:
+    records: int = 0
+    ways_back: int = 0
+    unassigned_documents: int = 0
+    under_legal_hold: int = 0
+    damaged: int = 0  # Records that are due, and whose key, identity or holds do not open.
+    receipts: list[Receipt] = field(default_factory=list)
+
+
+def expire(context: Context, *, dry_run: bool = False) -> Expiry:
+    """An expired subject may come again: no hash of their id is kept."""
+    require_whole_store(context.caller, "erase")
+    store, result = context.store, Expiry()
+    seen: set[str] = set()
+    begun: list[str] = []
+    for counter, count, record, begin in _due(context):
+        if record.tag in seen:
+            continue
+        seen.add(record.tag)
+        try:
+            require_no_hold(record.legal_holds())
+            if not dry_run:
+                if (receipt_id := begin()) is None:  # Written to just now.
+                    continue
+                begun.append(receipt_id)
+            setattr(result, counter, getattr(result, counter) + count)
+        except LegalHoldError:
+            result.under_legal_hold += 1
+        except IntegrityError:
+            result.damaged += 1
+        except UnknownSubjectError:
+            continue
+    store.receipts.complete()  # One purge for many.
+    if not dry_run:
+        store.receipts.sweep()
+    # Tied to no id: there is no requester to keep the salt, and beside the receipt it would give the id away.
+    result.receipts = [store.receipts.issue(receipt_id) for receipt_id in begun]
+    return result
+
+
+def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str | None]]]:
+    """The field of Expiry that counts it, by how much, the record, and how to begin its erasure."""
+    store, retention, now = context.store, context.policy.retention, time.time()
+
+    def request(days: int) -> Request:
+        reason = f'retention of {days} days, policy "{context.policy.name}"'
+        return Request(context.caller.name, reason, unless_written_after=now - days * _DAY)
+
+    if days := retention.records_days:
+        for record in idle_subjects(store, now - days * _DAY):
+            yield "records", 1, record, partial(_end_record, context, record, request(days))
+    if days := retention.way_back_days:
+        for record in idle_ways_back(store, now - days * _DAY):
+            yield "ways_back", 1, record, partial(_end_way_back, context, record, request(days))
+    days = min(filter(None, (retention.records_days, retention.way_back_days)), default=0)
+    if days and (digests := idle_unassigned(store, now - days * _DAY)):
+        record, dated_apart = store.unassigned(), replace(request(days), unless_written_after=None)
+        begin = partial(store.erasures.documents_by_digest, record, digests, dated_apart)
+        yield "unassigned_documents", len(digests), record, begin
+
+
+def _end_record(context: Context, record: Record, request: Request) -> str | None:
+    request = replace(request, released=released_from(context, record))
+    request = request_with_traces(request, find_traces(context, record, remove=False), remember=False)
+    return context.store.erasures.subject(record, request, remember=False)
+
+
+def _end_way_back(context: Context, record: Record, request: Request) -> str | None:
+    request = replace(
+        request,
+        forget={record.tag: None},
+        destroyed={"aliases": len(readable_way_back(context, record))},
+        released=released_from(context, record),
+    )
+    return context.store.erasures.way_back(record, request)
+
+
+def place_legal_hold(context: Context, subject: Subject | str, reason: str) -> Hold:
+    record, reason = context.record(subject, "erase"), require_reason(reason)
+    hold = Hold(context.caller.name, request_for(context, record, reason).reason)
+    context.log("hold.place", record, reason=reason, hold=hold.id)
+    context.store.erasures.place_hold(record, hold)
+    return hold
+
+
+def release_legal_hold(
+    context: Context, subject: Subject | str, reason: str, hold_id: str | None = None
+) -> int:
+    """`hold_id` may be left out if there is only one. Returns how many remain."""
+    record, reason = context.record(subject, "erase"), require_reason(reason)
+    holds = record.legal_holds()
+    if not holds:
+        raise SubjectError("This subject is under no legal hold. Check the id.")
+    chosen = [hold.id for hold in holds if hold_id is None or hold.id == hold_id.strip().lower()]
+    if len(chosen) != 1:
+        raise InputError(
+            f"Give the id of the hold to release, one of: {', '.join(hold.id for hold in holds)}. "
+            "`paravent hold list` shows their reasons."
+        )
+    context.log("hold.release", record, reason=reason, hold=chosen[0])
+    return context.store.erasures.release_hold(record, chosen[0])
+
+
+def legal_holds(context: Context, subject: Subject | str | None = None) -> Iterator[tuple[str, Hold]]:
+    """With the id of each one's subject."""
+    context.caller.require("erase")
+    if subject is None:
+        records = context.store.records_where(RECORDS.c.legal_hold.is_not(None))
+    else:
+        records = iter([context.record(subject, "erase")])
+    for record in records:
+        if record.subject and context.reaches(record):
+            yield from ((record.subject.id, hold) for hold in record.legal_holds())

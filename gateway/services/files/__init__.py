@@ -1,0 +1,1 @@
+"""Files on their way in or out. Start with ingest.py."""

@@ -1,0 +1,239 @@
+"""Ingesting files and queries: read, say whose each part is, ingest, then clear out the earlier version."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+from pathlib import Path
+
+from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.formats import loader_for
+from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
+from paravent.connectors.sources.manifest import read_manifest
+from paravent.connectors.sources.source import Source
+from paravent.connectors.sources.tables.rows import Columns, RowLoader
+from paravent.connectors.sources.tables.sql import SqlLoader
+from paravent.errors import BlockedError, ErasedSubjectError, InputError, PermissionDeniedError
+from paravent.limits import MAX_DOCUMENT_CHARACTERS
+from paravent.names import identifiers
+from paravent.services.context import Context
+from paravent.services.files.owner import NO_SUBJECT, Attributed, FileOwner
+from paravent.services.files.result import FileResult
+from paravent.services.files.versions import FileMarks, national_marks, remove_stale_parts
+from paravent.services.ingest.admission import Filed
+from paravent.services.ingest.outcome import Outcome
+from paravent.services.ingest.pipeline import ingest
+from paravent.subject import Subject
+
+_ROWS_AT_ONCE = 256
+_MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
+_REFUSALS = (InputError, BlockedError, ErasedSubjectError, PermissionDeniedError)
+
+
+def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
+    return ingest_files(context, read_manifest(manifest))
+
+
+def ingest_files(
+    context: Context,
+    entries: Iterable[Entry],
+    *,
+    reference: bool = False,
+    by_folder: bool = False,
+    columns: Columns | None = None,
+    on_part: Callable[[], object] = lambda: None,
+) -> Iterator[FileResult]:
+    """One result for each file, once it is on disk. A bad file is rejected and the rest go on."""
+    context.caller.require("ingest")
+    for entry in entries:
+        intake = _Intake(context, entry, reference, by_folder, on_part)
+        try:
+            if entry.fault:
+                raise InputError(entry.fault)
+            for subject in entry.subjects:
+                context.caller.require("ingest", subject.id)
+            loader = loader_for(entry.source, columns)
+            if isinstance(loader, RowLoader):
+                intake.rows(loader, entry.source.origin)
+            else:
+                intake.file(loader)
+        except _REFUSALS as error:
+            intake.refuse(error)
+        yield intake.result
+
+
+def ingest_query(
+    context: Context,
+    loader: SqlLoader,
+    subjects: tuple[Subject, ...] = (),
+    *,
+    reference: bool = False,
+    replaces: bool = False,
+    on_part: Callable[[], object] = lambda: None,
+) -> FileResult:
+    context.caller.require("ingest")
+    entry = Entry(Source("query", Path()), subjects, replaces=replaces)
+    intake = _Intake(context, entry, reference, False, on_part)
+    try:
+        intake.rows(loader, loader.origin)
+    except _REFUSALS as error:
+        intake.refuse(error)
+    return intake.result
+
+
+class ExportKeys:
+    """An export gives a subject for each row or message, and tomorrow's often has the same name. Its parts
+    are known by their content, so that a new one never takes the place of an old one."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[bytes] = Counter()
+
+    def of(self, part: SourceDocument, whose: Attributed) -> str:
+        # Two rows that read the same and say of nobody whose they are may be two people's.
+        owner = part.metadata.get("row") if whose.needs_review else [subject.id for subject in whose.subjects]
+        digest = hashlib.sha256(json.dumps([owner, part.page_content]).encode()).digest()
+        self._seen[digest] += 1
+        return f"{digest.hex()} {self._seen[digest]}"
+
+
+class _Intake:
+    """One file on its way in."""
+
+    def __init__(
+        self, context: Context, entry: Entry, reference: bool, by_folder: bool, on_part: Callable[[], object]
+    ) -> None:
+        self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
+        self._on_part = on_part
+        self._owner = FileOwner(context, entry, reference, by_folder)
+        self._current: set[str] = set()
+        self.result = FileResult(entry.source.name)
+
+    def refuse(self, error: Exception) -> None:
+        self.result.count(Outcome(0, "rejected", reason=str(error), blocked=isinstance(error, BlockedError)))
+
+    def file(self, loader: SourceLoader) -> None:
+        """Read to its end before any of it is stored."""
+        marks = FileMarks(self._context, self._entry, [self._reference, self._by_folder])
+        if finished := marks.finished():
+            for record, part in finished:
+                self._count(Outcome(0, "unchanged", part), [record.subject] if record.subject else [])
+            self._remove_stale(self._entry.source.origin)
+            return
+        units = [list(unit) for _, unit in groupby(self._read(loader), lambda part: part.metadata.get("row"))]
+        self.result.notes += loader.notes
+        settled = list(self._settled(units, marks if len(units) == 1 else None))
+        copies = sum(
+            len(unit) * (1 if whose.needs_review else len(whose.subjects) or 1) for unit, whose in settled
+        )
+        copies += self.result.parts["rejected"]
+        is_export = len(units) > 1 and any(part.subjects for unit in units for part in unit)
+        keys = ExportKeys() if is_export else None
+        self._store(
+            [
+                _filed(
+                    part,
+                    whose,
+                    keys,
+                    (
+                        *marks.of(() if whose.needs_review else whose.subjects, copies),
+                        *national_marks(unit, () if whose.needs_review else whose.subjects),
+                    ),
+                )
+                for unit, whose in settled
+                for part in unit
+            ]
+        )
+        self._remove_stale(self._entry.source.origin)
+
+    def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
+        """Read twice and never held in memory: first to find any fault, then to store."""
+        has_subjects, births = False, set[str]()
+        for row in loader.lazy_load():
+            has_subjects = has_subjects or bool(row.subjects or row.needs_review)
+            if len(births) < 2:
+                births |= {item.value for item in row.known if item.entity == "BIRTH_DATE"}
+        whose = None if has_subjects else self._owner.of([SourceDocument(page_content="")])
+        if whose and len(births) > max(len(whose.subjects), 1):
+            whose = replace(whose, needs_review=SEVERAL_PATIENTS)
+        if whose and whose.needs_review:  # One thing to review, not one for each row.
+            table = joined(loader.lazy_load())
+            table.origin, table.metadata = origin, {"source": self._entry.source.name}
+            remedy = " For a table, say which column holds the subject's id."
+            self._store([_filed(table, replace(whose, needs_review=whose.needs_review + remedy))])
+        else:
+            rows, keys = loader.lazy_load(), ExportKeys() if has_subjects else None
+            while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
+                settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
+                self._store([_filed(row, owner, keys) for [row], owner in settled])
+        self.result.notes += loader.notes if isinstance(loader, RowLoader) else ()
+        self._remove_stale(origin)
+
+    def _read(self, loader: SourceLoader) -> Iterator[SourceDocument]:
+        characters = 0
+        for part in loader.lazy_load():
+            characters += len(part.page_content)
+            if characters > _MAX_FILE_CHARACTERS or len(part.page_content) > MAX_DOCUMENT_CHARACTERS:
+                limit = _MAX_FILE_CHARACTERS if characters > _MAX_FILE_CHARACTERS else MAX_DOCUMENT_CHARACTERS
+                raise InputError(f"It has more than the limit of {limit:,} characters of text. Split it.")
+            self._on_part()
+            yield part
+
+    def _settled(
+        self, units: Iterable[list[SourceDocument]], marks: FileMarks | None
+    ) -> Iterator[tuple[list[SourceDocument], Attributed]]:
+        """An erased subject's rows are refused, and the others go on."""
+        for unit in units:
+            try:
+                whose = self._owner.of(unit)
+            except (ErasedSubjectError, PermissionDeniedError) as error:
+                self.result.count(Outcome(0, "rejected", reason=str(error)), _place(unit[0]))
+                continue
+            if marks and whose.subjects and not whose.needs_review:
+                whose = self._owner.unless_held_elsewhere(unit, whose, marks)
+            yield unit, whose
+
+    def _store(self, parts: Sequence[Filed]) -> None:
+        for outcome in ingest(self._context, parts, reference=self._reference):
+            part = parts[outcome.position]
+            self._count(outcome, () if part.is_unassigned else part.subjects, _place(part))
+
+    def _count(self, outcome: Outcome, subjects: Sequence[Subject], place: str = "") -> None:
+        self.result.count(outcome, "" if (outcome.reason or "").startswith(place[:4]) else place)
+        self._current.add(outcome.id or "")
+        self._on_part()
+        for subject in subjects:
+            self.result.belongs_to(subject.id)
+
+    def _remove_stale(self, origin: str) -> None:
+        remove_stale_parts(self._context, self._entry, origin, self._current, self.result, self._reference)
+
+
+def _filed(
+    part: SourceDocument, whose: Attributed, keys: ExportKeys | None = None, marks: tuple[str, ...] = ()
+) -> Filed:
+    fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "fields")}
+    known = (*part.known, *(item for subject in part.subjects for item in identifiers(subject)))
+    needs_review = (
+        part.needs_review
+        if part.needs_review and whose.needs_review in (None, NO_SUBJECT)
+        else whose.needs_review
+    )
+    return Filed(
+        **fields,
+        known=known,
+        subjects=whose.subjects,
+        needs_review=needs_review,
+        marks=marks,
+        export_key=keys.of(part, whose) if keys else None,
+        is_unassigned=bool(whose.needs_review)
+        or bool(needs_review and needs_review.endswith(SEVERAL_PATIENTS)),
+    )
+
+
+def _place(part: SourceDocument) -> str:
+    return next(
+        (f"{key.title()} {part.metadata[key]}: " for key in ("row", "page") if key in part.metadata), ""
+    )

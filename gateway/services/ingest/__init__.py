@@ -1,0 +1,1 @@
+"""Documents on their way into a record. Start with pipeline.py."""

@@ -1,0 +1,17 @@
+"""The way back from aliases: using it, and removing it."""
+
+from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
+from paravent.services.context import Context
+from paravent.services.reasons import require_reason
+from paravent.subject import Subject
+from paravent.transform.restore import restore
+
+
+def reidentify(context: Context, text: str, subject: Subject | str, reason: str) -> str:
+    """The text with this subject's aliases replaced by their values. Those with no way back stay."""
+    record = context.record(subject, "reidentify")
+    reason = require_reason(reason)
+    require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
+    restored = restore(text, context.way_back(record))
+    context.log("reidentify", record, reason=reason)
+    return restored

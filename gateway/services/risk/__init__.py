@@ -1,0 +1,1 @@
+"""Re-identification risk, the release gate and the dossier."""

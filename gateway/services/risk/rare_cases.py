@@ -1,0 +1,93 @@
+"""Sending to review the documents whose rare traits single their subject out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from paravent.audit.signing import now
+from paravent.errors import UnknownSubjectError
+from paravent.evidence.cohort.traits import Mention
+from paravent.services.context import Context
+from paravent.services.ingest.admission import Job
+from paravent.services.ingest.metadata import MetadataCleaner
+from paravent.services.ingest.pipeline import Prepared, prepare
+from paravent.services.risk.measure import Measured, mentions_in
+from paravent.store import Record, StoredDocument
+
+_ENTITIES = {"profession": "PROFESSION", "nationality": "NATIONALITY", "place": "LOCATION"}
+
+
+def send_to_review(context: Context, measured: Measured) -> int:
+    """Returns how many documents it held. Their indexed version stays until a reviewer replaces it."""
+    held = 0
+    for record, traits in measured.rare.items():
+        with suppress(UnknownSubjectError):  # Erased meanwhile.
+            for document in record.documents():
+                # A newer version that waits for review must not be overwritten.
+                if document.content["report"].get("rare_case_reviewed") or record.is_held(document.id):
+                    continue
+                mentions = mentions_in(context, "".join(document.chunks), measured.reader)
+                rare = [mention for mention in mentions if mention.trait in traits]
+                # Reading is slow: what was erased or replaced meanwhile must not come back through review.
+                if rare and _is_current(record, document):
+                    _hold(context, record, document, rare)
+                    held += 1
+    return held
+
+
+def is_rare_case(content: dict[str, Any]) -> bool:
+    return "indexed_report" in content
+
+
+def amend(
+    context: Context, job: Job, content: dict[str, Any], hide: Sequence[tuple[int, int, str]]
+) -> Prepared:
+    """The text is already pseudonymised: only the reviewer's spans change, and old doubts stay settled."""
+    pseudonymiser = context.models.pseudonymiser
+    findings = pseudonymiser.also_hiding([], hide, job.text, "reviewer")
+    cleaner = MetadataCleaner(pseudonymiser)
+    prepared = prepare(context, replace(job, metadata={}), findings, cleaner, [(0, len(job.text))])
+    earlier = content["indexed_report"]
+    counts = {
+        kind: dict(Counter(found) + Counter(prepared.report["counts"][kind]))
+        for kind, found in earlier["counts"].items()
+    }
+    hashes = earlier["hashes"] | {"output": prepared.report["hashes"]["output"]}
+    report = earlier | {"counts": counts, "hashes": hashes, "rare_case_reviewed": prepared.report["date"]}
+    return replace(prepared, metadata=job.metadata, report=report, amends=True)
+
+
+def _is_current(record: Record, document: StoredDocument) -> bool:
+    stored = record.get(document.id)
+    return stored is not None and stored.chunks == document.chunks and not record.is_held(document.id)
+
+
+def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequence[Mention]) -> None:
+    kinds = sorted({mention.trait.kind.replace("_", " ") for mention in rare})
+    spans: list[list[Any]] = []
+    for start, end, trait in sorted(rare):
+        if spans and start < spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], end)
+        else:
+            spans.append([start, end, _ENTITIES.get(trait.kind, "DESCRIPTION"), False])
+    fingerprint = record.fingerprint(document.id) or ""
+    content = {
+        "id": document.id,
+        "text": "".join(document.chunks),
+        "metadata": document.content["metadata"],
+        "source": document.content["source"],
+        "known": [],
+        "shared": document.content["shared"],
+        "subjects": [],
+        "fingerprint": fingerprint,
+        "findings": [],
+        "residues": spans,
+        "verdict": "review",
+        "reason": f"Rare case: few subjects share its {', '.join(kinds)}. Release it, hidden or not.",
+        "since": now(),
+        "indexed_report": document.content["report"],  # Marks a text that is already pseudonymised.
+    }
+    record.hold(document.id, content, fingerprint, inherit=True)
+    context.log("quarantine.rare", record, spans=len(spans))

@@ -1,0 +1,1 @@
+"""Who is who: enrolling and finding subjects."""

@@ -1,0 +1,178 @@
+"""What each event of the ledger does to the key store: the first time, after a crash, and after a restore."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from paravent.errors import ConfigurationError, IntegrityError
+from paravent.store.cipher import later_format, marker_of, new_id
+from paravent.store.erasure.ledger import Event
+from paravent.store.identity import open_identity
+from paravent.store.names import mentioned_as
+from paravent.store.schema import (
+    ALIASES,
+    CREDENTIALS,
+    DOCUMENTS,
+    MENTION,
+    NAMES,
+    PENDING,
+    RECORDS,
+    TOMBSTONES,
+)
+from paravent.store.session import Session
+
+# The stored alias table without these aliases, or, given None, without any way back.
+Forget = Callable[[bytes, Sequence[str] | None], bytes]
+
+CREATE, ERASE, READMIT, LEGAL_HOLD, REVOKE = "create", "erase", "readmit", "hold", "revoke"
+
+
+def apply(session: Session, event: Event, forget: Forget | None) -> None:
+    if event.kind == ERASE:
+        _Erasure(session, forget).run(event)
+    elif event.kind == READMIT:
+        session.connection.execute(
+            TOMBSTONES.delete().filter_by(id_hash=bytes.fromhex(event.body["id_hash"]))
+        )
+    elif event.kind == LEGAL_HOLD:
+        sealed = event.body["sealed"]
+        session.update_record(event.tag, legal_hold=bytes.fromhex(sealed) if sealed else None)
+    elif event.kind == REVOKE:
+        session.connection.execute(CREDENTIALS.update().filter_by(id=event.body["id"]).values(sealed=None))
+    elif event.kind != CREATE:
+        raise later_format("The erasure ledger")
+
+
+def documents_about(session: Session, lookup: bytes) -> list[Row[Any]]:
+    """Given a subject's lookup, the unassigned documents that list them among their candidates."""
+    return session.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).filter_by(lookup=lookup)))
+
+
+def tally(documents: Sequence[Row[Any]]) -> dict[str, int]:
+    held = sum(document.held for document in documents)
+    chunks = sum(document.chunks for document in documents)
+    return {"documents": len(documents) - held, "chunks_with_vectors": chunks, "held_documents": held}
+
+
+class _Erasure:
+    """The body of the event may hold:
+
+    whole: the record goes. id_hash: so does any record of this id, and the id is refused from now on.
+    documents: digests of documents that go. held: the held documents go.
+    held_elsewhere: (tag, digest) of held documents that go from other records.
+    released: ids of the rows in which its documents waited for review, and still do in an older backup.
+    forget: by tag, the aliases that lose their way back (None for all).
+    names: lookups that leave the name index of those tags. They die with the epoch, as its backups do.
+    receipt: what the requester states; without it, no receipt is made.
+    """
+
+    def __init__(self, session: Session, forget: Forget | None) -> None:
+        self._session = session
+        self._execute = session.connection.execute
+        self._forget = forget
+        self._destroyed: Counter[str] = Counter()
+        self._markers: list[bytes] = []
+        self._tags: list[str] = []
+        self._names: list[bytes] = []
+        self._rows: list[str] = []
+
+    def run(self, event: Event) -> None:
+        body, session = event.body, self._session
+        self._names += map(bytes.fromhex, body.get("names", ()))
+        if body.get("whole"):
+            self._erase_subject(event)
+        for digest in body.get("documents", ()):
+            self._drop(session.documents(tag=event.tag, digest=digest), with_aliases="forget" in body)
+        if body.get("documents") and "forget" in body:
+            self._execute(NAMES.delete().filter_by(tag=event.tag, kind=MENTION, document=None))
+        if body.get("held"):
+            self._drop(session.documents(tag=event.tag, held=True))
+        for tag, digest in body.get("held_elsewhere", ()):
+            self._drop(session.documents(tag=tag, digest=digest, held=True))
+        for row_id in body.get("released", ()):
+            self._drop(session.documents(id=row_id, held=True))
+        for tag, aliases in body.get("forget", {}).items():
+            self._forget_in(tag, aliases)
+        if stated := body.get("receipt"):
+            self._leave_pending(event, stated)
+
+    def _erase_subject(self, event: Event) -> None:
+        session = self._session
+        self._tags.append(event.tag)
+        self._destroy(session.record(event.tag))
+        if event.body["id_hash"]:
+            id_hash = bytes.fromhex(event.body["id_hash"])
+            # A backup may know the same person under another tag.
+            self._destroy(session.find(id_hash))
+            self._drop(documents_about(session, session.epoch.key.blind(id_hash)))
+            self._execute(TOMBSTONES.delete().filter_by(id_hash=id_hash))
+            self._execute(TOMBSTONES.insert().values(id_hash=id_hash, receipt=event.body["receipt"]["id"]))
+
+    def _destroy(self, record: Row[Any] | None) -> None:
+        if record is None:
+            return
+        self._drop(documents_about(self._session, record.lookup))
+        self._destroyed.update(tally(self._session.documents(tag=record.tag)), subject_keys=1, identities=1)
+        self._destroyed.update(alias_tables=int(self._session.aliases(record.tag) is not None))
+        self._mark(record.wrapped_key)
+        self._tags.append(record.tag)
+        # Taken from the row, since the ledger outlives every rotation and may hold no lasting hash of a name.
+        # Damage to the row must not stand in the way of its erasure.
+        with suppress(IntegrityError):
+            if subject := open_identity(self._session.row_key(record), record.identity, record.kind):
+                self._names += self._session.name_lookups(mentioned_as(subject))
+        self._execute(RECORDS.delete().filter_by(tag=record.tag))
+
+    def _drop(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
+        self._destroyed.update(tally(documents))
+        self._mark(*(document.sealed for document in documents))
+        self._rows += [document.id for document in documents]
+        self._session.drop_documents(documents, with_aliases=with_aliases)
+
+    def _forget_in(self, tag: str, aliases: list[str] | None) -> None:
+        record = self._session.record(tag)
+        if record is None:
+            return
+        mentions = NAMES.delete().filter_by(tag=tag, kind=MENTION)
+        if aliases is None:
+            self._execute(mentions)
+        else:
+            self._execute(mentions.where(NAMES.c.lookup.in_(self._names)))
+        if (table := self._session.aliases(tag)) is None:
+            return
+        if self._forget is None:
+            raise ConfigurationError("A way back must be removed from this store. Open it through Gateway.")
+        try:
+            key = self._session.row_key(record)
+            stored = key.open("aliases", table.sealed)
+        except IntegrityError:
+            # The event is in the ledger, so raising would stop the store for good. The damaged bytes may
+            # still hold the values, and go. The row stays: a new table would give the same aliases out again.
+            sealed = b""
+        else:
+            sealed = key.seal("aliases", self._forget(stored, aliases))
+        self._mark(table.sealed)
+        values = {"sealed": sealed, "version": new_id(), "expired": table.expired or aliases is None}
+        self._execute(ALIASES.update().filter_by(tag=tag), values)
+
+    def _mark(self, *destroyed: bytes) -> None:
+        self._markers += filter(None, map(marker_of, destroyed))
+
+    def _leave_pending(self, event: Event, stated: dict[str, Any]) -> None:
+        facts = stated | {
+            "tag": event.tag,
+            "requested_at": event.time,
+            "key_epoch": self._session.epoch.number,
+            "destroyed": dict(self._destroyed) | stated.get("destroyed", {}),
+        }
+        work = {
+            "facts": facts,
+            "documents": self._rows,
+            "tags": sorted(set(self._tags)),
+            "markers": [m.hex() for m in self._markers],
+        }
+        sealed = self._session.keys.key.seal_json("pending erasure", work, stated["id"])
+        self._execute(PENDING.insert().values(receipt=stated["id"], sealed=sealed))

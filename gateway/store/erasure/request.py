@@ -1,0 +1,159 @@
+"""The first half of an erasure: putting it in the ledger. Also legal holds and readmission."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from paravent.errors import SubjectError
+from paravent.store.cache import Cache
+from paravent.store.cipher import new_id
+from paravent.store.enrolment import tombstone
+from paravent.store.erasure.holds import Hold, open_holds, require_no_hold, seal_holds
+from paravent.store.erasure.ledger import Event
+from paravent.store.erasure.replay import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
+from paravent.store.keystore import Append, KeyStore
+from paravent.store.names import mention_tokens
+from paravent.store.record import Record
+from paravent.store.session import Session
+
+_OUTSIDE_REACH = [
+    "source_systems",
+    "already_sent_to_llm",
+    "copies_held_by_applications",
+    "memory_and_disk_blocks",
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The operator and the reason outlive the subject: they must not name them."""
+
+    operator: str
+    reason: str
+    forget: Mapping[str, Sequence[str] | None] = field(default_factory=dict)  # Aliases, by tag. None is all.
+    held_elsewhere: Sequence[tuple[str, str]] = ()  # Tag and digest.
+    released: Sequence[str] = ()  # The ids that its documents had while they were held.
+    # What a later request to remove the mentions would need, once the name is gone.
+    follow_up: Mapping[str, Any] | None = None
+    destroyed: Mapping[str, int] = field(default_factory=dict)
+    mentions: Mapping[str, int] = field(default_factory=dict)
+    kept: Sequence[str] = ()
+    # Retention: do nothing if the record has been written to since.
+    unless_written_after: float | None = None
+    # Do nothing unless the record is still at the version that the request was worked out from.
+    at_version: str | None = None
+
+
+class Erasures:
+    """Each erasing method returns the id of its receipt, which exists after `Receipts.complete`."""
+
+    def __init__(self, keystore: KeyStore, cache: Cache) -> None:
+        self._keystore = keystore
+        self._cache = cache
+
+    def inventory(self, record: Record, document_ids: Sequence[str] | None = None) -> dict[str, int]:
+        """What would be destroyed. Raises as the erasure would."""
+        with self._keystore.read() as session:
+            row = record.row(session)
+            require_no_hold(open_holds(record.key, row))
+            documents = session.documents(tag=record.tag)
+            if document_ids is not None:
+                digests = set(map(record.document_digest, document_ids))
+                return tally([document for document in documents if document.digest in digests])
+            tables = int(session.aliases(record.tag) is not None)
+            found = tally(documents + documents_about(session, row.lookup))
+            return found | {"subject_keys": 1, "identities": 1, "alias_tables": tables}
+
+    def subject(self, record: Record, request: Request, *, remember: bool) -> str | None:
+        assert record.subject
+        id_hash = self._keystore.keys.hash_id(record.subject.id).hex() if remember else None
+        body = {"whole": True, "id_hash": id_hash}
+        return self._erase(record, "subject", body, request, ["audit_entries", *["hash_of_id"] * remember])
+
+    def documents(self, record: Record, document_ids: Sequence[str], request: Request) -> str | None:
+        return self.documents_by_digest(record, map(record.document_digest, document_ids), request)
+
+    def documents_by_digest(self, record: Record, digests: Iterable[str], request: Request) -> str | None:
+        body = {"documents": sorted(digests)}
+        return self._erase(record, "document", body, request, ["audit_details", "rest_of_record"])
+
+    def way_back(self, record: Record, request: Request) -> str | None:
+        """Held documents go with it, since they are in clear under their seal."""
+        return self._erase(
+            record, "way_back", {"held": True}, request, ["audit_details", "pseudonymised_record"]
+        )
+
+    def mentions(self, tag: str, request: Request, names: Sequence[str]) -> str:
+        """Of a subject who is erased already. `names` are those that the aliases stood for."""
+        with self._keystore.amend() as (session, append):
+            body = {"names": [lookup.hex() for lookup in session.name_lookups(mention_tokens(names))]}
+            return _append(session, append, tag, "mentions", body, request, ["pseudonymised_record"])
+
+    def receipt_of(self, subject_id: str) -> str | None:
+        """Of the erasure that still bars this id."""
+        with self._keystore.read() as session:
+            return tombstone(session, subject_id)
+
+    def readmit(self, subject_id: str) -> str:
+        with self._keystore.amend() as (session, append):
+            if (receipt := tombstone(session, subject_id)) is None:
+                raise SubjectError("No erasure bars this subject, so there is nothing to lift. Check the id.")
+            append(Event(READMIT, body={"id_hash": session.keys.hash_id(subject_id).hex()}))
+        return receipt
+
+    def place_hold(self, record: Record, hold: Hold) -> None:
+        self._change_holds(record, lambda holds: [*holds, hold])
+
+    def release_hold(self, record: Record, hold_id: str) -> int:
+        """Returns how many remain."""
+        return self._change_holds(record, lambda holds: [hold for hold in holds if hold.id != hold_id])
+
+    def _change_holds(self, record: Record, change: Callable[[list[Hold]], list[Hold]]) -> int:
+        with self._keystore.amend() as (session, append):
+            holds = change(open_holds(record.key, record.row(session)))
+            append(Event(LEGAL_HOLD, record.tag, {"sealed": seal_holds(record.key, holds)}))
+        return len(holds)
+
+    def _erase(
+        self, record: Record, scope: str, body: dict[str, Any], request: Request, kept: list[str]
+    ) -> str | None:
+        with self._keystore.amend() as (session, append):
+            row = record.row(session)
+            require_no_hold(open_holds(record.key, row))
+            if request.unless_written_after is not None and row.written_at > request.unless_written_after:
+                return None
+            if request.at_version not in (None, row.version):
+                return None
+            receipt = _append(session, append, record.tag, scope, body, request, kept)
+        self._cache.drop(record.tag)
+        return receipt
+
+
+def _append(
+    session: Session,
+    append: Append,
+    tag: str,
+    scope: str,
+    body: dict[str, Any],
+    request: Request,
+    kept: list[str],
+) -> str:
+    stated = {
+        "id": new_id(),
+        "scope": scope,
+        "operator": request.operator,
+        "reason": request.reason,
+        "destroyed": dict(request.destroyed),
+        "mentions": dict(request.mentions),
+        "kept": [*kept, *request.kept],
+        "outside_reach": _OUTSIDE_REACH,
+        "follow_up": request.follow_up,
+        "ledger_offset": session.position.offset + 1,
+    }
+    elsewhere = {
+        "forget": dict(request.forget),
+        "held_elsewhere": request.held_elsewhere,
+        "released": request.released,
+    }
+    append(Event(ERASE, tag, body | elsewhere | {"receipt": stated}))
+    return str(stated["id"])
