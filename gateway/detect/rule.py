@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from typing import Literal
 
@@ -31,6 +31,8 @@ class Rule:
     score: float = SHAPED
     with_cue: bool = False
     read: Reader | None = None
+    _: KW_ONLY
+    name: str = ""
 
     @cached_property
     def expression(self) -> re.Pattern[str]:
