@@ -14,7 +14,7 @@ from paravent.store.cipher import Key
 from paravent.store.creation import open_state
 from paravent.store.embedding import require_same
 from paravent.store.enrolment import find_or_insert, refuse_if_erased, update_identity
-from paravent.store.erasure.ledger import Event
+from paravent.store.erasure.ledger import NO_TAG, Event
 from paravent.store.erasure.receipts import Receipts
 from paravent.store.erasure.replay import CREATE, Forget, documents_about
 from paravent.store.erasure.request import Erasures
@@ -51,6 +51,8 @@ class Store:
         self.audit = AuditLog(keystore.parts.audit, keystore.keys.store_id, keystore.keys.signer)
         self.erasures = Erasures(keystore, self.cache)
         self.receipts = Receipts(keystore, self.audit)
+        self.id = keystore.keys.store_id
+        self.signer = keystore.keys.signer
         self.public_key = keystore.keys.signer.public.pem
 
     @classmethod
@@ -78,6 +80,24 @@ class Store:
     def close(self) -> None:
         self.cache.close()
         self.keystore.parts.close()
+
+    def probe_index(self) -> None:
+        """Raises unless the index answers."""
+        self.keystore.parts.index.count([NO_TAG])
+
+    def seal(self, purpose: str, data: bytes) -> bytes:
+        """Seals a message for another process of this store. No erasure reaches it, so never keep it."""
+        return self.keystore.keys.key.seal(f"outside/{purpose}", data)
+
+    def unseal(self, purpose: str, sealed: bytes) -> bytes:
+        return self.keystore.keys.key.open(f"outside/{purpose}", sealed)
+
+    def drop_cached(self, tag: str | None = None) -> None:
+        """Lets go of one record's opened documents and vectors or, with no tag, of all opened documents."""
+        if tag is None:
+            self.cache.clear()
+        else:
+            self.cache.drop(tag)
 
     def require_embedder(self, name: str) -> None:
         with self.keystore.read() as session:
