@@ -1,13 +1,14 @@
 """Text put together from a structure, remembering which pieces are identifiers and where each came from."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.columns import is_placeholder
 from paravent.connectors.sources.people import person_name
 from paravent.finding import Known
+from paravent.subject import Subject
 
 Edit = tuple[int, int, str]  # Start, end, replacement.
 Rewrite = Callable[[SourceDocument], Sequence[Edit]]
@@ -60,12 +61,20 @@ class Form:
     def has_text(self) -> bool:
         return any(piece.strip() for piece in self._pieces)
 
-    def document(self, **declared: Any) -> SourceDocument:
+    def document(
+        self,
+        *,
+        metadata: Mapping[str, object] | None = None,
+        subjects: tuple[Subject, ...] = (),
+        needs_review: Cause | None = None,
+    ) -> SourceDocument:
         return SourceDocument(
             page_content="".join(self._pieces),
             known=tuple(self.known),
             fields=tuple(self._fields),
-            **declared,
+            metadata=dict(metadata or {}),
+            subjects=subjects,
+            needs_review=needs_review,
         )
 
     def rewritten(self, rewrite: Rewrite, *, repeat: bool = False) -> list[str]:

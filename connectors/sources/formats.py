@@ -12,24 +12,24 @@ from paravent.errors import InputError
 
 # Each format's loader, imported when it is needed, and its suffixes.
 _FORMATS = {
-    "text": ("text.TextLoader", ".txt .md .markdown .text"),
-    "PDF": ("pdf.PdfLoader", ".pdf"),
-    "an image": ("image.ImageLoader", ".png .jpg .jpeg .tif .tiff .bmp .gif .webp"),
-    "DOCX": ("docx.DocxLoader", ".docx .docm .dotx"),
-    "XLSX": ("rows.TableLoader", ".xlsx .xlsm"),
+    "text": ("text.plain.TextLoader", ".txt .md .markdown .text"),
+    "PDF": ("pdf.reader.PdfLoader", ".pdf"),
+    "an image": ("pdf.image.ImageLoader", ".png .jpg .jpeg .tif .tiff .bmp .gif .webp"),
+    "DOCX": ("office.docx.DocxLoader", ".docx .docm .dotx"),
+    "XLSX": ("tables.rows.TableLoader", ".xlsx .xlsm"),
     "ZIP": ("attachments.ZipLoader", ".zip"),
-    "RTF": ("rtf.RtfLoader", ".rtf"),
-    "HTML": ("html.HtmlLoader", ".html .htm .xhtml"),
-    "e-mail": ("mail.MailLoader", ".eml"),
-    "a mailbox": ("mail.MailboxLoader", ".mbox .mbx"),
-    "CDA": ("cda.CdaLoader", ".cda"),
-    "HL7 v2": ("hl7.Hl7Loader", ".hl7 .er7"),
-    "FHIR": ("fhir.FhirLoader", ""),
-    "XML": ("text.XmlLoader", ".xml"),
-    "JSON": ("text.JsonLoader", ".json"),
-    "CSV": ("rows.TableLoader", ".csv .tsv"),
-    "JSON Lines": ("rows.JsonLinesLoader", ".jsonl .ndjson"),
-    "subtitles": ("transcript.SubtitleLoader", ".vtt .srt"),
+    "RTF": ("office.rtf.RtfLoader", ".rtf"),
+    "HTML": ("text.html.HtmlLoader", ".html .htm .xhtml"),
+    "e-mail": ("text.mail.MailLoader", ".eml"),
+    "a mailbox": ("text.mail.MailboxLoader", ".mbox .mbx"),
+    "CDA": ("health.cda.CdaLoader", ".cda"),
+    "HL7 v2": ("health.hl7.Hl7Loader", ".hl7 .er7"),
+    "FHIR": ("health.fhir.FhirLoader", ""),
+    "XML": ("text.plain.XmlLoader", ".xml"),
+    "JSON": ("text.plain.JsonLoader", ".json"),
+    "CSV": ("tables.rows.TableLoader", ".csv .tsv"),
+    "JSON Lines": ("tables.rows.JsonLinesLoader", ".jsonl .ndjson"),
+    "subtitles": ("text.transcript.SubtitleLoader", ".vtt .srt"),
 }
 _BY_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes.split()}
 _BINARY = {
@@ -51,7 +51,7 @@ _SIGNED = ("PDF", "an image", "DOCX", "XLSX", "ZIP", "RTF")
 
 
 def loader_for(source: Source, columns: Columns | None = None) -> SourceLoader:
-    module, _, name = _FORMATS[_format(source)][0].partition(".")
+    module, _, name = _FORMATS[_format(source)][0].rpartition(".")
     loader = getattr(import_module(f"{__package__}.{module}"), name)
     return loader(source, columns) if issubclass(loader, RowLoader) else loader(source)
 

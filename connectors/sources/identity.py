@@ -7,13 +7,14 @@ from datetime import date
 
 from stdnum.fr import nir
 
+from paravent.cause import Cause
 from paravent.dates import parse_date
 from paravent.errors import InputError
 from paravent.normalise import folded_words
 from paravent.subject import Subject
 
 TRAITS_PREFIX = "sans-ipp-"
-KEYED_ON_NIR = "A NIR is never a subject's id. Give the patient number."
+KEYED_ON_NIR = Cause("keyed_on_nir", "A NIR is never a subject's id. Give the patient number.")
 _PLACEHOLDERS = ("", "na", "nan", "null", "none", "inconnu", "total", "totaux", "moyenne")
 _NATIONAL_ROOT = re.compile(r"1\.2\.250\.1\.213\.1\.4\.\d+|\bINS\b|\bNI[RA]\b|\bN?SSN?\b|\bNH\b|us-ssn", re.I)
 

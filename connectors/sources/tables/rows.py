@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from os import PathLike
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role, is_placeholder
 from paravent.connectors.sources.form import Form
@@ -19,7 +20,7 @@ from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 from paravent.subject import Subject
 
-ROW_WITHOUT_SUBJECT = "Its subject cell is empty. Fill it in."
+ROW_WITHOUT_SUBJECT = Cause("no_subject", "Its subject cell is empty. Fill it in.")
 
 Roles = tuple[str | None, ...]
 
@@ -63,23 +64,25 @@ def row_document(
     form = Form()
     write_row(form, header, roles, cells)
     try:
-        return form.document(metadata=place, **_whose(roles, cells))
+        subjects, needs_review = _whose(roles, cells)
     except InputError as error:
         raise InputError(f"Row {place['row']} of the data: {error}") from None
+    return form.document(metadata=place, subjects=subjects, needs_review=needs_review)
 
 
-def _whose(roles: Roles, cells: Sequence[str]) -> dict[str, object]:
+def _whose(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], Cause | None]:
+    """Returns the row's subject, or why it has none."""
     identity = _identity(roles, cells)
     number = subject_id(identity.get("subject", ""))
     if not number:
-        return {"doubt": ROW_WITHOUT_SUBJECT if "subject" in roles else None}
+        return (), ROW_WITHOUT_SUBJECT if "subject" in roles else None
     if is_nir(number):
-        return {"doubt": KEYED_ON_NIR}
+        return (), KEYED_ON_NIR
     try:
         born = birth_date(identity.get("birth_date"))
     except InputError:
         born = None  # Still hidden, as its column says.
-    return {"subjects": (Subject(number, identity.get("given_name"), identity.get("family_name"), born),)}
+    return (Subject(number, identity.get("given_name"), identity.get("family_name"), born),), None
 
 
 def _identity(roles: Roles, cells: Sequence[str]) -> dict[str, str]:

@@ -219,3 +219,12 @@ def test_an_unreachable_database_is_reported_without_its_password(closed_port):
     with pytest.raises(InputError, match="cannot be reached") as raised:
         SqlLoader(f"postgresql://u:secret@127.0.0.1:{closed_port}/dpi", "SELECT 1").load()
     assert "secret" not in str(raised.value)
+
+
+def test_a_row_with_no_subject_or_keyed_on_a_nir_needs_review():
+    rows = load("a.csv", "ipp;note\n0042;stable\n;goutte\n295109912611193;asthme\n")
+    assert [row.needs_review and row.needs_review.code for row in rows] == [
+        None,
+        "no_subject",
+        "keyed_on_nir",
+    ]
