@@ -1,6 +1,5 @@
 """Detect, rewrite, verify: the one path from clear text to text that may leave."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
@@ -11,13 +10,12 @@ from paravent.errors import BlockedError
 from paravent.finding import Finding, Known, SafeText
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
+from paravent.spans import Cover, Range, range_of, within, without
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
 from paravent.transform.rewrite import rewrite
 from paravent.verify.verdict import Verdict
 from paravent.verify.verifier import Verifier
-
-Range = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class Pseudonymiser:
         findings = self.detector.find(text, scope.subject, scope.known(text))
         aliases = [(alias.start, alias.end) for alias in find_aliases(text, self.labels)]
         if has_aliases:
-            return without(findings, sorted(aliases + self._fixed_replacements(text)), text)
+            return without(findings, aliases + self._fixed_replacements(text), text)
         return self.also_hiding(findings, [(*alias, "OTHER_ID") for alias in aliases], text, "lookalike")
 
     def find_together(self, parts: Sequence[str], scope: Scope) -> list[list[Finding]]:
@@ -88,13 +86,13 @@ class Pseudonymiser:
         """`cleared` has the doubts that a reviewer dismissed. A certain residue cannot be dismissed."""
         rewritten = rewrite(text, findings, self.policy, scope.table, scope.subject)
         # A company number that the policy keeps still has the shape of some number.
-        kept = [f for f in findings if f.action == "keep" and f.source in ("rules", "site")]
-        residues = []
+        kept = Cover(range_of(f) for f in findings if f.action == "keep" and f.source in ("rules", "site"))
+        dismissed, residues = Cover(cleared), []
         for residue in self.verifier.inspect(rewritten.text, scope.subject, scope.known(text)).residues:
             start, end = rewritten.original_offset(residue.start), rewritten.original_offset(residue.end)
-            if residue.entity == "OTHER_ID" and not residue.certain and _covers(kept, start, end):
+            if residue.entity == "OTHER_ID" and not residue.certain and kept.holds(start, end):
                 continue
-            if residue.certain or not any(low <= start and end <= high for low, high in cleared):
+            if residue.certain or not dismissed.holds(start, end):
                 residues.append(replace(residue, start=start, end=end))
         return Draft(rewritten.text, findings, Verdict(residues), rewritten.ends)
 
@@ -119,7 +117,7 @@ class Pseudonymiser:
             rule = self.policy.entities[entity]
             action = "mask" if rule.action == "keep" else rule.action
             added.append(Finding(start, end, entity, rule.kind, action, 1.0, source))
-        rest = without(findings, [(finding.start, finding.end) for finding in added], text)
+        rest = without(findings, map(range_of, added), text)
         return sorted([*rest, *added], key=lambda finding: finding.start)
 
     def _fixed_replacements(self, text: str) -> list[Range]:
@@ -130,37 +128,3 @@ class Pseudonymiser:
                 found.append((start, start + len(replacement)))
                 start = text.find(replacement, start + len(replacement))
         return found
-
-
-def without(findings: Sequence[Finding], holes: Sequence[Range], text: str) -> list[Finding]:
-    """What is left of the findings outside the sorted `holes`, if it has a letter or a digit."""
-    left = []
-    for finding in findings:
-        place = bisect_right(holes, finding.start, key=lambda hole: hole[1])
-        if place == len(holes) or holes[place][0] >= finding.end:
-            left.append(finding)
-            continue
-        start = finding.start
-        while start < finding.end:
-            end, resume = holes[place] if place < len(holes) else (finding.end, finding.end)
-            piece = text[start : min(end, finding.end)]
-            if any(character.isalnum() for character in piece):
-                opening = start + len(piece) - len(piece.lstrip())
-                left.append(replace(finding, start=opening, end=opening + len(piece.strip())))
-            start, place = resume, place + 1
-    return left
-
-
-def within(findings: Sequence[Finding], start: int, end: int) -> list[Finding]:
-    """The findings of `text[start:end]`, cut at its edges, with offsets counted from `start`."""
-    first = bisect_right(findings, start, key=lambda finding: finding.end)
-    last = bisect_left(findings, end, key=lambda finding: finding.start)
-    return [
-        replace(finding, start=max(finding.start, start) - start, end=min(finding.end, end) - start)
-        for finding in findings[first:last]
-        if start < end
-    ]
-
-
-def _covers(findings: Sequence[Finding], start: int, end: int) -> bool:
-    return any(part.end - part.start == end - start for part in within(findings, start, end))

@@ -1,7 +1,6 @@
 """What the guard sees in a text: identifiers to hide going in, and residue coming out."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,8 @@ from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
 from paravent.guard.pieces import Page, Piece
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
-from paravent.pseudonymiser import Pseudonymiser, Scope, within
+from paravent.pseudonymiser import Pseudonymiser, Scope
+from paravent.spans import within
 from paravent.transform.rewrite import rewrite
 from paravent.verify.verdict import Residue, Verdict, united
 
@@ -112,11 +112,9 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
     """`text` lies at `start` in what the residues were found in."""
     parts: list[str] = []
     copied = 0
-    first = bisect_right(residues, start, key=lambda residue: residue.end)
-    last = bisect_left(residues, start + len(text), key=lambda residue: residue.start)
-    for residue in residues[first:last]:
-        parts += text[copied : max(residue.start - start, 0)], mask
-        copied = residue.end - start
+    for residue in within(residues, start, start + len(text)):
+        parts += text[copied : residue.start], mask
+        copied = residue.end
     return "".join([*parts, text[copied:]])
 
 

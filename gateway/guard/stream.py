@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from paravent.alias_format import find_aliases
 from paravent.dates import NUMBER_WORDS
@@ -11,6 +10,7 @@ from paravent.finding import Known
 from paravent.guard.pieces import MAX_CHARACTERS, Page, Piece
 from paravent.guard.screen import Reading, Screen, masked
 from paravent.normalise import Normalised, folded_words
+from paravent.spans import overlapping, shifted
 from paravent.verify.verdict import Residue
 
 HELD_WORDS = 20  # Enough for an address, or for the title or surname that shows a word to be a name.
@@ -87,9 +87,8 @@ class StreamFilter:
             return ""
         window, start = self._context + self._held, self._length - len(self._context)
         found = self._read(Page([Piece(window)])).residues
-        residues = [replace(each, start=each.start + start, end=each.end + start) for each in found]
         end = self._length + cut
-        residues = [residue for residue in residues if residue.end > self._length and residue.start < end]
+        residues = overlapping(shifted(found, start), self._length, end)
         self._judge(residues)
 
         # A mask or an alias goes out whole.

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
+
+from paravent.spans import overlap_groups
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,16 +19,12 @@ class Residue:
 
 
 def united(residues: Iterable[Residue]) -> list[Residue]:
-    """Sorted, and apart. Those that overlap become one, of the first one's type and certain if any is."""
-    merged: list[Residue] = []
-    for residue in sorted(residues, key=lambda each: (each.start, -each.end, not each.certain)):
-        if merged and residue.start < (last := merged[-1]).end:
-            merged[-1] = replace(
-                last, end=max(last.end, residue.end), certain=last.certain or residue.certain
-            )
-        else:
-            merged.append(residue)
-    return merged
+    """Sorts residues, and makes one of those that overlap: of the first one's type, certain if any is."""
+    ordered = sorted(residues, key=lambda each: (each.start, -each.end, not each.certain))
+    return [
+        Residue(start, end, group[0].entity, any(each.certain for each in group))
+        for (start, end), group in overlap_groups(ordered)
+    ]
 
 
 @dataclass(frozen=True)
