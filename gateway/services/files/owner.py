@@ -1,21 +1,29 @@
 """Whose a file is. In the wrong subject's record it would escape erasure, so any disagreement holds it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
+from paravent.connectors.sources.identity import is_nir
 from paravent.connectors.sources.listing import Entry
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS
 from paravent.errors import ErasedSubjectError, InputError, UnknownSubjectError
-from paravent.names import Name, full_name, is_same_name
+from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.services.context import Context
 from paravent.services.files.clues import Heading, folder_identity, folder_subject, is_named_in
 from paravent.services.files.versions import FileMarks, has_a_namesake
 from paravent.services.ingest.admission import source_mark
+from paravent.services.subjects.matching import (
+    are_alike,
+    completed,
+    fields_agree,
+    has_no_number,
+    is_another_person,
+    is_compatible,
+    is_same,
+)
 from paravent.store import updated
 from paravent.subject import Subject
 
@@ -43,12 +51,12 @@ class Attribution:
         for subject in (*claimed, *by_folder):
             self._context.caller.require("ingest", subject.id)
             stored = self._stored(subject.id)
-            if stored and _is_another_person(stored, subject):
+            if stored and is_another_person(stored, subject):
                 return _held(
                     [stored, subject], "The subject's id is enrolled under another name or birth date."
                 )
         filed = [updated(self._stored(subject.id) or subject, subject) for subject in claimed]
-        filed += (_completed(self._stored(subject.id) or subject, subject) for subject in by_folder)
+        filed += (completed(self._stored(subject.id) or subject, subject) for subject in by_folder)
         patients = _distinct(declared)
         if len(patients) > 1:
             return self._several([*filed, *patients])
@@ -59,17 +67,17 @@ class Attribution:
     def _with_header(self, filed: list[Subject], patient: Subject) -> Attributed:
         enrolled = self._enrolled_as(patient)
         candidates = [*filed, *enrolled, patient]
-        if any(one.id == patient.id and not _is_compatible(one, patient) for one in enrolled):
+        if any(one.id == patient.id and not is_compatible(one, patient) for one in enrolled):
             return _held(candidates, "Its patient's id is enrolled under another name or birth date.")
         if not filed:
             if len(enrolled) > 1:
                 return _held(candidates, "Several subjects have its patient's name and birth date.")
-            return Attributed((_completed(enrolled[0], patient) if enrolled else patient,))
+            return Attributed((completed(enrolled[0], patient) if enrolled else patient,))
         for place, subject in enumerate(filed):
-            is_unopposed = _has_no_number(patient) and not enrolled and _is_compatible(subject, patient)
-            if _is_same(subject, patient) or is_unopposed:
-                return Attributed((*filed[:place], _completed(subject, patient), *filed[place + 1 :]))
-        if any(not full_name(subject) and not _are_alike(subject.id, patient.id) for subject in filed):
+            is_unopposed = has_no_number(patient) and not enrolled and is_compatible(subject, patient)
+            if is_same(subject, patient) or is_unopposed:
+                return Attributed((*filed[:place], completed(subject, patient), *filed[place + 1 :]))
+        if any(not full_name(subject) and not are_alike(subject.id, patient.id) for subject in filed):
             return _held(
                 candidates,
                 "It gives its patient another id than the subject's, who has no name to compare: "
@@ -82,7 +90,7 @@ class Attribution:
             return self._several([*filed, *map(Subject, sorted(heading.numbers)[:100])])
         if any(map(heading.mentions, filed)):
             return Attributed(tuple(filed))
-        others = [Subject(n) for n in heading.numbers if any(_are_alike(n, subject.id) for subject in filed)]
+        others = [Subject(n) for n in heading.numbers if any(are_alike(n, subject.id) for subject in filed)]
         for day, words in heading.births.items():
             others += (one for one in self._named(words) if one.birth_date == day and is_named_in(one, words))
         if others or (heading.births and all(one.birth_date and one.family_name for one in filed)):
@@ -97,7 +105,7 @@ class Attribution:
     def _is_someone_else(self, folder: str, claimed: Sequence[Subject]) -> bool:
         if any(fold(folder) == fold(subject.id) for subject in claimed):
             return False
-        return any(_are_alike(folder, subject.id) for subject in claimed) or bool(self._stored(folder))
+        return any(are_alike(folder, subject.id) for subject in claimed) or bool(self._stored(folder))
 
     def _enrolled_as(self, patient: Subject) -> list[Subject]:
         if stored := self._stored(patient.id):
@@ -105,7 +113,7 @@ class Attribution:
         if not (patient.birth_date and patient.family_name):
             return []
         namesakes = self._named(folded_words(patient.family_name))
-        return [one for one in namesakes if all(_agreement(one, patient)) and _is_same(one, patient)]
+        return [one for one in namesakes if all(fields_agree(one, patient)) and is_same(one, patient)]
 
     def _named(self, words: Sequence[str]) -> list[Subject]:
         subjects = (record.subject for record in self._context.store.records_named(words))
@@ -129,68 +137,10 @@ def _held(candidates: Sequence[Subject], cause: str) -> Attributed:
 
 def _distinct(declared: Sequence[Subject]) -> list[Subject]:
     people: list[Subject] = []
-    for subject in sorted(dict.fromkeys(declared), key=_has_no_number):
-        if not any(_is_same(person, subject) for person in people[:10]):
+    for subject in sorted(dict.fromkeys(declared), key=has_no_number):
+        if not any(is_same(person, subject) for person in people[:10]):
             people.append(subject)
     return people
-
-
-def _completed(subject: Subject, patient: Subject) -> Subject:
-    """A header or a folder fills in what is missing, and never renames."""
-    return updated(replace(patient, id=subject.id), subject)
-
-
-def _is_same(one: Subject, other: Subject) -> bool:
-    if not _is_compatible(one, other):
-        return False
-    if one.id == other.id:
-        return True
-    # Two numbers of one kind are two people, whatever their names. Of different kinds, they say nothing.
-    given, family, born = _agreement(one, other)
-    return not _are_alike(one.id, other.id) and bool(family or (given and born))
-
-
-def _is_another_person(stored: Subject, given: Subject) -> bool:
-    """A field may be corrected if as many others vouch for it. Otherwise the id was likely mistyped."""
-    agreement = _agreement(stored, given)
-    return agreement.count(False) > agreement.count(True)
-
-
-def _is_compatible(one: Subject, other: Subject) -> bool:
-    given, family, born = _agreement(one, other)
-    if family is False and given and born:
-        return True  # A married name.
-    return False not in (given, family, born)
-
-
-def _agreement(one: Subject, other: Subject) -> list[bool | None]:
-    """Of the given names, the family names and the birth dates. None where one side does not say."""
-    born = one.birth_date == other.birth_date if one.birth_date and other.birth_date else None
-    names = [_names_agree(one.given_name, other.given_name), _names_agree(one.family_name, other.family_name)]
-    swapped = [
-        _names_agree(one.given_name, other.family_name),
-        _names_agree(one.family_name, other.given_name),
-    ]
-    return [*(swapped if all(swapped) else names), born]
-
-
-def _names_agree(one: str | None, other: str | None) -> bool | None:
-    short, long = sorted((Name.parse(name or "").words for name in (one, other)), key=len)
-    if not short:
-        return None
-    return "".join(short) == "".join(long) or all(
-        any(is_same_name(word, each) for each in long) for word in short
-    )
-
-
-def _has_no_number(subject: Subject) -> bool:
-    return subject.id.startswith(TRAITS_PREFIX)
-
-
-def _are_alike(one: str, other: str) -> bool:
-    """Such as pat-001 and pat-014, or two numbers of about one length."""
-    shapes = {re.sub(r"\d+", "0", fold(each)) for each in (one, other)}
-    return len(shapes) == 1 and "0" in shapes.pop() and abs(len(one) - len(other)) <= 2
 
 
 _NAMESAKE = "A subject has its patient's name and birth date, but another NIR. Give its subject's id."
