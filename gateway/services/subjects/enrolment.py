@@ -66,6 +66,6 @@ class PinnedSubject:
         self.record.ensure_live()
 
     def keyed_id(self, purpose: str, content: Any) -> str:
-        """Makes an id that only the subject's key confirms. Its tag, which Qdrant sees too, finds the record."""
+        """Makes an id that only the subject's key confirms. Its tag, which Qdrant sees, finds the record."""
         digest = self.record.digest(f"key/{purpose}", json.dumps(content, sort_keys=True))
         return f"pv1:{self.record.tag}:{digest[:32]}"
