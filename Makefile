@@ -1,10 +1,11 @@
+SHELL := bash
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 TORCH := 2.13.0
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: demo test lint soak bench tagger setup
+.PHONY: demo test lint types layers soak bench tagger setup
 
 demo: setup
 	@$(BIN)/paravent demo
@@ -23,16 +24,21 @@ bench: setup
 tagger: setup
 	$(BIN)/python -m paravent.detect.training $(DATA)
 
-# mypy and import-linter need the three source folders laid out as the one package that they install as.
-lint: setup
+lint: setup types layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@tree=$$(mktemp -d) && trap 'rm -rf $$tree' EXIT && mkdir $$tree/paravent && \
-	cp -rp gateway/. connectors policies $$tree/paravent && cd $$tree && set -x && \
-	$(abspath $(BIN))/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache paravent && \
-	$(abspath $(BIN))/lint-imports --config $(CURDIR)/pyproject.toml --no-cache
 
-setup: $(VENV)/installed
+# mypy names a file by the link that led to it.
+types: setup
+	@set -o pipefail; $(BIN)/mypy | sed -E 's,^[^:]*/source/paravent/,gateway/,; s,^gateway/(connectors|policies)/,\1/,'
+
+layers: setup
+	$(BIN)/lint-imports --no-cache
+
+setup: $(VENV)/installed gateway/policies $(VENV)/source
+
+gateway/policies $(VENV)/source: | $(VENV)/installed
+	VENV=$(VENV) .ci/link-source
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build from pip's own sources, or else PyTorch's.
 $(VENV)/installed: pyproject.toml

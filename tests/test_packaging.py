@@ -24,7 +24,7 @@ def source(tmp_path_factory):
     """A repository of the working files, so that changes not yet committed are tested too."""
     folder = tmp_path_factory.mktemp("source")
     for name in SHIPPED:
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, folder / name, symlinks=True, ignore=shutil.ignore_patterns("*.pyc"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     git = ["git", "-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
