@@ -11,7 +11,7 @@ SafeText = NewType("SafeText", str)  # Made only by the verifier.
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """A span of the original text, `end` excluded. It holds no value, so it may be logged."""
+    """Marks a span of the original text, `end` excluded. It holds no value, so it may be logged."""
 
     start: int
     end: int
@@ -20,11 +20,12 @@ class Finding:
     action: Action
     score: float
     source: str
+    rule: str | None = field(default=None, compare=False)  # The name of the rule, if a rule found it.
 
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """An identifier that comes from outside the text: a file's header, or the subject's other documents."""
+    """Holds an identifier that comes from outside the text: a file's header, or another document."""
 
     entity: str
     value: str = field(repr=False)

@@ -8,7 +8,7 @@ from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
 from paravent.detect.doubts import without_medicine
 from paravent.detect.llm_reader import LlmReader
-from paravent.detect.models import rule_analyser, rules_version, taggers
+from paravent.detect.models import rule_analyser, taggers
 from paravent.detect.neighbours import neighbours
 from paravent.detect.page import Page
 from paravent.detect.repeats import repeats
@@ -18,6 +18,7 @@ from paravent.detect.span import Span
 from paravent.detect.tables import table_spans
 from paravent.detect.unite import Cover, unite, without_explained
 from paravent.detect.values import Token, tokens_of
+from paravent.detect.version import RULES_VERSION
 from paravent.errors import DetectionError, ParaventError
 from paravent.finding import Finding, Known
 from paravent.normalise import Normalised, fold
@@ -44,7 +45,7 @@ class Detector:
         versions = {name: tagger.version for name, tagger in taggers(self._policy.detectors).items()}
         versions |= {"llm": self._reader.version} if self._reader else {}
         return " + ".join(
-            f"{name} {version}" for name, version in ({"rules": rules_version()} | versions).items()
+            f"{name} {version}" for name, version in ({"rules": RULES_VERSION} | versions).items()
         )
 
     def find(self, text: str, subject: Subject | None = None, known: Sequence[Known] = ()) -> list[Finding]:
@@ -118,9 +119,10 @@ class Detector:
             start, end = normalised.original_span(span.start, span.end)
             # One character of the original may have become several, shared by two spans.
             start = max(start, findings[-1].end) if findings else start
-            rule = self._policy.entities[span.entity]
+            entity = self._policy.entities[span.entity]
+            origin = span.source, span.rule or None
             if start < end:
                 findings.append(
-                    Finding(start, end, span.entity, rule.kind, rule.action, span.score, span.source)
+                    Finding(start, end, span.entity, entity.kind, entity.action, span.score, *origin)
                 )
         return findings

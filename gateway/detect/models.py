@@ -1,12 +1,9 @@
 """What is loaded once in a process and shared by every detector."""
 
-import hashlib
 from functools import cache
-from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from paravent.policies import eponyms
 from paravent.policies.schema import Detectors
 
 if TYPE_CHECKING:
@@ -45,21 +42,3 @@ def _rule_analyser() -> "RuleAnalyser":
     from paravent.detect.analyser import RuleAnalyser
 
     return RuleAnalyser()
-
-
-@cache
-def rules_version() -> str:
-    """A digest of the rules and word lists, so that no change to them goes unnoticed."""
-    here, shared = Path(__file__).parent, Path(eponyms.__file__).parent
-    files = [
-        *here.glob("*.py"),
-        *here.glob("patterns/*.py"),
-        *here.glob("readers/*.py"),
-        shared / "eponyms.py",
-        shared / "readings.py",
-        *shared.glob("words/*.txt"),
-    ]
-    digest = hashlib.sha256()
-    for file in sorted(files, key=lambda file: (file.parent.name, file.name)):
-        digest.update(file.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:8]

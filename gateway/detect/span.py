@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """Offsets are in the normalised text, `end` excluded. `entity` is a type that the policy knows."""
+    """Marks a stretch of the normalised text, `end` excluded, as an entity that the policy knows."""
 
     start: int
     end: int
     entity: str
     score: float
     source: str
+    rule: str = ""  # A model has no rule to name.
