@@ -31,7 +31,8 @@ def read_policy(source: str | PathLike[str], folder: Path = Path(), depth: int =
     parent = content.pop("extends", None)
     if parent is None:
         return content
-    return _merge(read_policy(str(parent), path.parent, depth + 1), content)
+    merged: dict[str, Any] = _merge(read_policy(str(parent), path.parent, depth + 1), content)
+    return merged
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -54,7 +55,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _merge(parent: Any, child: Any) -> Any:
-    """Mappings merge key by key, lists add up, and any other value replaces the parent's."""
+    """Merges mappings key by key and adds up lists. Any other value replaces the parent's."""
     if isinstance(parent, dict) and isinstance(child, dict):
         return parent | {key: _merge(parent.get(key), value) for key, value in child.items()}
     if isinstance(parent, list) and isinstance(child, list):

@@ -45,8 +45,11 @@ _UNACCENTED = _Unaccented(dict.fromkeys(map(ord, "“”„"), '"'))
 
 
 class Page:
-    """`cased` is in ASCII letters, with markup blanked and OCR slips mended; `folded` is its lower case.
-    `raw` is lower case with nothing mended, for addresses on the web. Aliases are blanked in all three."""
+    """Holds a text in three plainer spellings, each with its aliases blanked.
+
+    `cased` is in ASCII letters, with markup blanked and OCR slips mended; `folded` is its lower case. `raw`
+    is lower case with nothing mended, for addresses on the web.
+    """
 
     def __init__(self, text: str, aliases: Iterable[tuple[int, int]] = ()) -> None:
         self.text = text
@@ -63,7 +66,7 @@ class Page:
         return self.folded[max(0, position - reach) : position]
 
     def blanks(self) -> list[tuple[int, int]]:
-        """Aliases, tags and the edges of cells, which belong to no identifier."""
+        """Returns the aliases, tags and edges of cells, which belong to no identifier."""
         return [blank.span() for blank in _BLANK.finditer(self.folded)]
 
     def starts_sentence(self, position: int) -> bool:

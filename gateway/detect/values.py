@@ -18,12 +18,15 @@ def tokens_of(folded: str) -> list[Token]:
 
 
 def parts_of(value: str) -> list[str]:
-    """The runs of letters and the runs of digits of any text, folded."""
+    """Returns the runs of letters and the runs of digits of any text, folded."""
     return _TOKEN.findall(fold(Normalised(value).text))
 
 
 def occurrences(keys: Iterable[str], tokens: list[Token]) -> Iterator[tuple[int, int, str]]:
-    """Each run of whole tokens that spells a key. No expression is compiled: `re` would cache the values."""
+    """Yields each run of whole tokens that spells a key.
+
+    It compiles no expression, since `re` would cache the values.
+    """
     ordered = sorted(keys)
     if not ordered:
         return

@@ -15,14 +15,15 @@ class Tagger(Protocol):
     version: str
 
     def tag(self, text: str, threshold: float = ...) -> list[Span]:
-        """Spans of a normalised text, in order; a lower threshold adds the doubtful ones. No text is kept.
+        """Returns the spans of a normalised text, in order, and keeps none of the text.
 
-        A profession, nationality or description may overlap a span of another type.
+        A lower threshold adds weaker spans. A profession, nationality or description may overlap a span of
+        another type.
         """
 
 
 def load_tagger(name_or_folder: str | Path = "builtin") -> Tagger:
-    """Loaded once in a process, and safe to share between threads."""
+    """Loads a tagger once in a process. Threads may share it."""
     with _LOADING:
         return _load(BUILTIN if name_or_folder == "builtin" else Path(name_or_folder).expanduser().resolve())
 

@@ -19,10 +19,10 @@ def to_probabilities(logits: torch.Tensor) -> np.ndarray:
 
 
 def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: str = "tagger") -> list[Span]:
-    """`probabilities` has a column for each class, then one for "a new span starts here".
+    """Turns `probabilities`, a column for each class and one for "a new span starts here", into spans.
 
-    A token is marked when its classes together reach the threshold: a word that may be a surname or a town
-    is hidden, though neither alone is likely enough.
+    A token is marked when its classes together reach the threshold: a word that may be a surname or a town is
+    hidden, though neither alone is likely enough.
     """
     if not np.isfinite(probabilities).all():
         raise DetectionError("The tagger's weights give no usable score. Copy or train it again.")

@@ -31,13 +31,13 @@ class Encoder:
         self.width = min(_LONGEST_WINDOW, positions, self.tokenizer.model_max_length) - 4
 
     def split(self, text: str, tokens: Tokens) -> tuple[list[int], np.ndarray]:
-        """The text's subwords, and for each token the first subword that covers it."""
+        """Returns the text's subwords, and for each token the first subword that covers it."""
         encoding = self._backend.encode(text, add_special_tokens=False)
         ends = [end for _, end in encoding.offsets]
         return encoding.ids, np.searchsorted(ends, tokens.starts, side="right").clip(max=len(ends) - 1)
 
     def logits(self, ids: list[int]) -> torch.Tensor:
-        """One row for each subword. Overlapping windows each answer for their middle."""
+        """Returns one row for each subword. Overlapping windows each answer for their middle."""
         margin = self.width // 8
         core = self.width if len(ids) <= self.width else self.width - 2 * margin
         rows = []
@@ -50,7 +50,7 @@ class Encoder:
 
     @torch.inference_mode()
     def read(self, text: str) -> tuple[Tokens, torch.Tensor]:
-        """The text's tokens, and a row of logits for each."""
+        """Returns the text's tokens, and a row of logits for each."""
         tokens = tokenise(text)
         ids, firsts = self.split(text, tokens)
         if not ids or not tokens.words:
@@ -59,7 +59,7 @@ class Encoder:
 
 
 class EncoderTagger:
-    """An encoder that `paravent train` taught Paravent's classes."""
+    """Tags with an encoder that `paravent train` taught Paravent's classes."""
 
     def __init__(self, folder: Path, version: str) -> None:
         self.version = version

@@ -20,7 +20,7 @@ _SPACY_UNUSED = "parser", "senter", "tagger", "morphologizer", "attribute_ruler"
 
 
 class SpacyTagger:
-    """spaCy gives no probability: every span scores 0.85, as in Presidio."""
+    """Tags with a spaCy model. It gives no probability, so every span scores 0.85, as in Presidio."""
 
     _SCORE = 0.85
 
@@ -89,7 +89,7 @@ def _columns(label: str) -> Iterator[bool]:
 
 
 def _class_of(label: str) -> str:
-    """A label that nobody knows is hidden, not ignored."""
+    """Maps a model's label to one of our classes. A label that nobody knows is hidden, not ignored."""
     if label.upper() in _NOT_IDENTIFIERS:
         return OUTSIDE
     return CLASS_OF.get(label.upper(), "OTHER_ID")

@@ -19,7 +19,7 @@ _LONG_RUNS = re.compile(r"(.)\1{2,}")
 
 
 class WordFeatures(NamedTuple):
-    """One row a word. Training drops `vectors`, `hints` and `spellings` at random, but never `forms`."""
+    """Holds one row a word. Training drops `vectors`, `hints` and `spellings` at random, never `forms`."""
 
     vectors: torch.Tensor
     hints: torch.Tensor

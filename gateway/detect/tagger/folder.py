@@ -15,7 +15,7 @@ _FORMAT = 1
 
 
 def write_manifest(folder: Path, architecture: str, **details: Any) -> None:
-    """Call it last: a folder without a manifest is never loaded."""
+    """Marks the folder as complete, so call it last: a folder without a manifest is never loaded."""
     manifest = {"format": _FORMAT, "architecture": architecture, "classes": CLASSES, "version": _hash(folder)}
     (folder / MANIFEST).write_text(json.dumps(manifest | details, indent=2) + "\n", encoding="utf-8")
 

@@ -33,7 +33,7 @@ class Network(nn.Module):
             nn.init.normal_(table.weight, std=spread)
 
     def embed(self, words: WordFeatures) -> torch.Tensor:
-        """One vector for each distinct word, whatever its context."""
+        """Returns one vector for each distinct word, whatever its context."""
         vectors = self.vectors(nn.functional.layer_norm(words.vectors, (2 * WIDTH,)))
         spellings = self.widen_spellings(self.spellings(words.spellings))
         # So that an unknown word is judged by its context, and a known one is not learnt by heart.
@@ -41,8 +41,10 @@ class Network(nn.Module):
         return self._drop(meaning, 0.03) + self._drop(self.hints(words.hints), 0.08) + self.forms(words.forms)
 
     def forward(self, words: torch.Tensor, gaps: torch.Tensor) -> torch.Tensor:
-        """From embedded words (batch, n) and gaps (batch, n + 1): a logit for each class, then one for
-        "a new span starts here"."""
+        """Returns a logit for each class, then one for "a new span starts here".
+
+        It takes embedded words (batch, n) and gaps (batch, n + 1).
+        """
         tokens = self._thin(self.norm(words + self.gaps(gaps[:, :-1] * len(GAPS) + gaps[:, 1:])))
         tokens = tokens + self.neighbours(tokens.transpose(1, 2)).transpose(1, 2).relu()
         lower = self._thin(self.lower(tokens)[0])
@@ -52,7 +54,7 @@ class Network(nn.Module):
         return rows * (torch.rand(len(rows), 1) > rate) if self.training else rows
 
     def _thin(self, sequences: torch.Tensor) -> torch.Tensor:
-        """Dropout with one mask for a whole sequence, which costs next to nothing on a CPU."""
+        """Applies dropout with one mask for a whole sequence, which costs next to nothing on a CPU."""
         if not self.training:
             return sequences
         return sequences * nn.functional.dropout(torch.ones(len(sequences), 1, sequences.shape[2]), 0.12)

@@ -8,7 +8,7 @@ _LSTM = 2  # oneDNN's number for this kind of cell.
 
 
 def packed(lstm: nn.LSTM) -> nn.Module:
-    """For reading only, with the same results. It takes one layer, batch first."""
+    """Returns a faster LSTM with the same results, for reading only. It takes one layer, batch first."""
     can_pack = torch.backends.mkldnn.is_available() and hasattr(
         torch.ops.mkldnn, "_reorder_mkldnn_rnn_layer_weight"
     )

@@ -25,7 +25,7 @@ _WHOLE_WORD_HASHES = 4
 
 
 def hash_ngrams(words: Sequence[str]) -> torch.Tensor:
-    """For each word, the buckets of its 3- and 5-grams and of the whole word. Bucket 0 is padding."""
+    """Returns, for each word, the buckets of its 3- and 5-grams and of itself. Bucket 0 is padding."""
     marked = np.array([f"<{fold(word)[: _LETTERS - 2]}>" for word in words], dtype=f"<U{_LETTERS}")
     letters = marked.view(np.uint32).reshape(len(words), _LETTERS).astype(np.uint64)
     columns = []

@@ -27,7 +27,7 @@ class Subwords:
         self.fingerprint = hashlib.sha256(self._table[::5000].numpy().tobytes()).hexdigest()[:12]
 
     def vectors(self, words: Sequence[str]) -> tuple[torch.Tensor, np.ndarray]:
-        """The mean vector of each word's subwords, and how many subwords it has."""
+        """Returns the mean vector of each word's subwords, and how many subwords it has."""
         encoding = self._tokenizer.encode(list(words), is_pretokenized=True, add_special_tokens=False)
         counts = np.bincount(np.array(encoding.word_ids, dtype=np.int64), minlength=len(words))
         ids = torch.from_numpy(np.array(encoding.ids, dtype=np.int64))
@@ -37,7 +37,7 @@ class Subwords:
         return sums.div_(torch.from_numpy(counts.clip(1)[:, None].astype(np.float32))), counts
 
     def whole_words(self) -> list[str]:
-        """The vocabulary's entries that can open a word, in a fixed order."""
+        """Returns the vocabulary's entries that can open a word, in a fixed order."""
         return sorted(entry[1:] for entry in self._tokenizer.get_vocab() if entry.startswith("▁"))
 
 

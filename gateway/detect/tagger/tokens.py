@@ -15,7 +15,7 @@ _COMMON_GAPS = {"": GLUED, " ": SPACE}
 
 
 class Tokens(NamedTuple):
-    """`gaps[i]` comes before word i, and `gaps[i + 1]` after it."""
+    """Holds the words of a text. `gaps[i]` comes before word i, and `gaps[i + 1]` after it."""
 
     words: list[str]
     starts: list[int]

@@ -6,7 +6,7 @@ from random import Random
 
 from paravent.detect.training.grammar import Grammar, Template
 from paravent.detect.training.noise import Noise
-from paravent.detect.training.pieces import PLAIN, Piece, classes
+from paravent.detect.training.pieces import PLAIN, LabelledText, classes
 
 _SEPARATORS = (" ",) * 6 + ("\n",) * 6 + ("\n\n", "\n\n", " - ", "\t", "  ", " | ", "\n- ")
 _PERSON = classes("PERSON")
@@ -22,8 +22,8 @@ class Documents:
         self,
         grammar: Grammar,
         templates: list[Template],
-        case_reports: list[list[Piece]],
-        incident_reports: list[list[Piece]],
+        case_reports: list[list[LabelledText]],
+        incident_reports: list[list[LabelledText]],
         random: Random,
     ) -> None:
         self._grammar = grammar
@@ -34,16 +34,16 @@ class Documents:
         self._random = random
         self._noise = Noise(random)
 
-    def __iter__(self) -> Iterator[list[Piece]]:
+    def __iter__(self) -> Iterator[list[LabelledText]]:
         makers = self._template, self._layout, self._case_report, self._incident_report
         while True:
-            pieces: list[Piece] = []
+            pieces: list[LabelledText] = []
             count = self._random.choice((1, 1, 1, 2, 2, 3, 3, 4, 6))
             for make in self._random.choices(makers, weights=(46, 31, 17, 6), k=count):
-                pieces += *make(), Piece(self._random.choice(_SEPARATORS))
+                pieces += *make(), LabelledText(self._random.choice(_SEPARATORS))
             yield self._noise.apply(pieces[:-1])
 
-    def _template(self) -> list[Piece]:
+    def _template(self) -> list[LabelledText]:
         pieces = self._grammar.fill(*self._random.choice(self._templates))
         chance = self._random.random()
         if chance < 0.15:
@@ -52,38 +52,42 @@ class Documents:
             start = self._random.randrange(len(pieces) - 2)
             return pieces[start : start + self._random.randint(3, 9)]
         if chance < 0.4 and not pieces[-1].marked:
-            pieces[-1] = Piece(pieces[-1].text.removesuffix("."))
+            pieces[-1] = LabelledText(pieces[-1].text.removesuffix("."))
         return pieces
 
-    def _reworded(self, piece: Piece) -> Piece:
-        """Other words in place of a few, so that no template is known by heart."""
+    def _reworded(self, piece: LabelledText) -> LabelledText:
+        """Replaces a few words, so that no template is known by heart."""
         if piece.marked:
             return piece
         chance = self._random.random
-        return Piece(
+        return LabelledText(
             _LONG_WORD.sub(lambda w: self._grammar.text("{word}") if chance() < 0.2 else w[0], piece.text)
         )
 
-    def _layout(self) -> list[Piece]:
+    def _layout(self) -> list[LabelledText]:
         english = self._random.random() < 0.1
         return self._grammar.fill("{english_layout}" if english else "{layout}", english)
 
-    def _case_report(self) -> list[Piece]:
+    def _case_report(self) -> list[LabelledText]:
         (sentence,) = self._random.choice(self._case_reports)
         text, allowed = sentence
         if allowed != PLAIN:
             return [sentence]
         if (patient := _THE_PATIENT.search(text)) and self._random.random() < 0.7:
             name = self._grammar.fill("{named_patient}")
-            return [Piece(text[: patient.start()]), *name, Piece(text[patient.end() :])]
+            return [LabelledText(text[: patient.start()]), *name, LabelledText(text[patient.end() :])]
         if (spaces := list(_SPACE.finditer(text))) and self._random.random() < 0.45:
             place = self._random.choice(spaces).start()
-            return [Piece(text[:place] + " "), *self._grammar.fill("{aside}"), Piece(text[place:])]
+            return [
+                LabelledText(text[:place] + " "),
+                *self._grammar.fill("{aside}"),
+                LabelledText(text[place:]),
+            ]
         return [sentence]
 
-    def _incident_report(self) -> list[Piece]:
+    def _incident_report(self) -> list[LabelledText]:
         return [
-            Piece(self._grammar.text("{PERSON}"), _PERSON)
+            LabelledText(self._grammar.text("{PERSON}"), _PERSON)
             if piece.allowed == _PERSON and self._random.random() < 0.7
             else piece
             for piece in self._random.choice(self._incident_reports)

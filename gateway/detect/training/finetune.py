@@ -18,7 +18,7 @@ from paravent.detect.tagger.folder import BUILTIN, MANIFEST, read_manifest, writ
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.training.fit import BATCH_TOKENS, fit, partial_label_loss, warm_then_decay
 from paravent.detect.training.noise import Noise
-from paravent.detect.training.pieces import ANYTHING, PLAIN, Piece, text_of, to_example
+from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, text_of, to_example
 from paravent.detect.training.score import Score, score
 from paravent.errors import InputError, UnavailableError
 
@@ -28,12 +28,12 @@ _ENCODER_RATE = 5e-5
 _HEAD_RATE = 1e-3
 _ENCODER_BATCH = 8
 
-Examples = list[list[Piece]]
+Examples = list[list[LabelledText]]
 OnProgress = Callable[[int, int], None]
 
 
-class Outcome(NamedTuple):
-    """Both scores are on the examples set aside. `before` is that of the shipped tagger."""
+class TrainingResult(NamedTuple):
+    """Holds two scores on the examples set aside. `before` is that of the shipped tagger."""
 
     version: str
     trained_on: int
@@ -42,8 +42,10 @@ class Outcome(NamedTuple):
     after: Score
 
 
-def finetune(examples: Examples, base: str, output: Path, epochs: int, on_progress: OnProgress) -> Outcome:
-    """`base` is "builtin", a folder that this function wrote, or a Hugging Face encoder."""
+def finetune(
+    examples: Examples, base: str, output: Path, epochs: int, on_progress: OnProgress
+) -> TrainingResult:
+    """Trains from `base`: "builtin", a folder that this function wrote, or a Hugging Face encoder."""
     random = Random(0)
     torch.manual_seed(0)
     training, set_aside = _split(examples, random)
@@ -67,11 +69,11 @@ def finetune(examples: Examples, base: str, output: Path, epochs: int, on_progre
     except OSError as error:
         raise UnavailableError(f"{output}: {error.strerror}. Give --out a writable place.") from None
     tagger = load_tagger(output)
-    return Outcome(tagger.version, len(training), len(set_aside), before, score(tagger, set_aside))
+    return TrainingResult(tagger.version, len(training), len(set_aside), before, score(tagger, set_aside))
 
 
 def _split(examples: Examples, random: Random) -> tuple[Examples, Examples]:
-    """Copies of a text count once, so that none is on both sides."""
+    """Sets some examples aside. Copies of a text count once, so that none is on both sides."""
     distinct = list({text_of(pieces): pieces for pieces in examples}.values())
     if len(distinct) < MIN_EXAMPLES:
         raise InputError(
@@ -89,9 +91,9 @@ def _labelled_classes(examples: Examples) -> int:
     return reduce(or_, (piece.allowed for pieces in examples for piece in pieces if piece.marked), 0)
 
 
-def _varied(examples: Examples, random: Random) -> Iterator[list[Piece]]:
-    """Endless passes, with values swapped between examples so that contexts are learnt, not people."""
-    values: dict[int, list[Piece]] = {}
+def _varied(examples: Examples, random: Random) -> Iterator[list[LabelledText]]:
+    """Repeats the examples without end, swapping values so that contexts are learnt, not people."""
+    values: dict[int, list[LabelledText]] = {}
     for piece in (piece for pieces in examples for piece in pieces if piece.marked):
         values.setdefault(piece.allowed, []).append(piece)
     noise = Noise(random)
@@ -110,7 +112,9 @@ def _train_bilstm(
 ) -> None:
     # A class that the site never labels must not be unlearnt.
     absent = ANYTHING & ~_labelled_classes(examples)
-    examples = [[p if p.marked else Piece(p.text, p.allowed | absent) for p in pieces] for pieces in examples]
+    examples = [
+        [p if p.marked else LabelledText(p.text, p.allowed | absent) for p in pieces] for pieces in examples
+    ]
     tokens = sum(len(to_example(pieces).allowed) for pieces in examples)
     steps = epochs * max(5, tokens // BATCH_TOKENS)
     network = load_network(base)
@@ -157,8 +161,8 @@ def _train_encoder(
     write_manifest(output, "encoder", examples=len(examples))
 
 
-def _add_gradient(encoder: Encoder, pieces: list[Piece], learnable: int) -> None:
-    """One window at a time, so that memory does not grow with the example."""
+def _add_gradient(encoder: Encoder, pieces: list[LabelledText], learnable: int) -> None:
+    """Adds the gradient one window at a time, so that memory does not grow with the example."""
     tokens, allowed, opens = to_example(pieces)
     ids, firsts = encoder.split(text_of(pieces), tokens)
     for start in range(0, len(ids), encoder.width):

@@ -12,7 +12,7 @@ from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.tagger.network import Network
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.tagger.tokens import EDGE
-from paravent.detect.training.pieces import ANYTHING, PLAIN, Example, Piece, cut, to_example
+from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, LabelledTokens, cut, to_example
 
 _LONGEST = 160
 BATCH_TOKENS = 1400
@@ -21,13 +21,13 @@ _POOL = 3000
 
 def fit(
     network: Network,
-    documents: Iterable[list[Piece]],
+    documents: Iterable[list[LabelledText]],
     steps: int,
     rate: float,
     random: Random,
     on_step: Callable[[int, float], None],
 ) -> None:
-    """`documents` must be endless."""
+    """Trains the network on `documents`, which must be endless."""
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: warm_then_decay(step, steps))
@@ -50,7 +50,7 @@ def warm_then_decay(step: int, steps: int) -> float:
 
 
 def partial_label_loss(logits: torch.Tensor, allowed: torch.Tensor, opens: torch.Tensor) -> torch.Tensor:
-    """Any of a token's allowed classes is right. A missed identifier costs more than a false alarm."""
+    """Counts any of a token's allowed classes as right, and a miss as worse than a false alarm."""
     wrong = (allowed[..., None] >> torch.arange(len(CLASSES))) & 1 == 0
     scores = logits[..., :-1]
     of_class = scores.logsumexp(-1) - scores.masked_fill(wrong, -1e4).logsumexp(-1)
@@ -62,15 +62,15 @@ def partial_label_loss(logits: torch.Tensor, allowed: torch.Tensor, opens: torch
 
 
 def _batches(
-    documents: Iterator[list[Piece]], network: Network, random: Random
+    documents: Iterator[list[LabelledText]], network: Network, random: Random
 ) -> Iterator[tuple[WordFeatures, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]]:
-    """Examples of about one length go together, and a word is described once for a whole pool."""
+    """Groups examples of about one length, and describes a word once for a whole pool."""
     while True:
         pool = [part for pieces in islice(documents, _POOL) for part in cut(to_example(pieces), _LONGEST)]
         distinct = list(dict.fromkeys(word for example in pool for word in example.tokens.words))
         features = describe(distinct, load_subwords(), network.spelling_model)
         row_of = {word: row for row, word in enumerate(distinct)}
-        groups: list[list[Example]] = [[]]
+        groups: list[list[LabelledTokens]] = [[]]
         for example in sorted(pool, key=lambda example: len(example.allowed)):
             if (len(groups[-1]) + 1) * len(example.allowed) > BATCH_TOKENS:
                 groups.append([])
@@ -82,7 +82,7 @@ def _batches(
             yield WordFeatures(*(table[used] for table in features)), rows, gaps, allowed, opens
 
 
-def _padded(group: list[Example], row_of: dict[str, int]) -> list[torch.Tensor]:
+def _padded(group: list[LabelledTokens], row_of: dict[str, int]) -> list[torch.Tensor]:
     shape = len(group), len(group[-1].allowed)
     rows, allowed, opens = np.zeros(shape, np.int64), np.full(shape, ANYTHING), np.zeros(shape, bool)
     gaps = np.full((shape[0], shape[1] + 1), EDGE)

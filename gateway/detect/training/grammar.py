@@ -10,7 +10,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from paravent.detect.tagger.labels import IDENTIFIERS, TRAITS
-from paravent.detect.training.pieces import PLAIN, Piece, classes, text_of
+from paravent.detect.training.pieces import PLAIN, LabelledText, classes, text_of
 
 _FOLDER = Path(__file__).parent
 _LABELS = {name: classes(name) for name in (*IDENTIFIERS, *TRAITS)} | {
@@ -38,7 +38,7 @@ class Template(NamedTuple):
 
     @property
     def held_out(self) -> bool:
-        """One in sixteen is never trained on."""
+        """Tells whether this is the one template in sixteen that is never trained on."""
         return crc32(self.source.encode()) % 16 == 0
 
 
@@ -73,13 +73,13 @@ class Grammar:
         self._generated = generated
         self._slots = read_slots()
 
-    def fill(self, source: str, english: bool = False) -> list[Piece]:
+    def fill(self, source: str, english: bool = False) -> list[LabelledText]:
         pieces = []
         for kind, value, label in _parse(source):
             if kind == "text":
-                pieces.append(Piece(value))
+                pieces.append(LabelledText(value))
             elif kind == "choice":
-                pieces.append(Piece(self._random.choice(value.split("|"))))
+                pieces.append(LabelledText(self._random.choice(value.split("|"))))
             else:
                 inner = self.fill(value, english) if kind == "literal" else self._slot(value, english)
                 pieces += _labelled(inner, label) if label else inner
@@ -88,31 +88,31 @@ class Grammar:
     def text(self, source: str) -> str:
         return text_of(self.fill(source))
 
-    def _slot(self, name: str, english: bool) -> list[Piece]:
+    def _slot(self, name: str, english: bool) -> list[LabelledText]:
         entries = (english and self._slots.get(f"{name} english")) or self._slots.get(name)
         if entries:
             return self.fill(self._random.choice(entries), english)
         if name in self._generated:
-            return [Piece(self._generated[name]())]
+            return [LabelledText(self._generated[name]())]
         if name[0] in _RUNS:
-            return [Piece("".join(self._random.choices(_RUNS[name[0]], k=int(name[1:]))))]
+            return [LabelledText("".join(self._random.choices(_RUNS[name[0]], k=int(name[1:]))))]
         low, dash, high = name.partition("-")
         if not dash:
             raise KeyError(f"No slot is named {name}.")
         width = len(low) if low.startswith("0") else 0
-        return [Piece(str(self._random.randint(int(low), int(high))).zfill(width))]
+        return [LabelledText(str(self._random.randint(int(low), int(high))).zfill(width))]
 
 
-def _labelled(pieces: list[Piece], label: int) -> list[Piece]:
-    """One piece, except that a name or a place inside a description keeps its own class."""
+def _labelled(pieces: list[LabelledText], label: int) -> list[LabelledText]:
+    """Joins the pieces, except that a name or a place inside a description keeps its own class."""
     if not label & _TRAITS:
-        return [Piece(text_of(pieces), label)]
-    merged = [Piece("", label)]
+        return [LabelledText(text_of(pieces), label)]
+    merged = [LabelledText("", label)]
     for piece in pieces:
         if piece.allowed & (PLAIN | _TRAITS):
-            merged[-1] = Piece(merged[-1].text + piece.text, label)
+            merged[-1] = LabelledText(merged[-1].text + piece.text, label)
         else:
-            merged += piece, Piece("", label)
+            merged += piece, LabelledText("", label)
     return merged
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, StrictInt, ValidationError
 
 from paravent.detect.tagger.labels import CLASS_OF
-from paravent.detect.training.pieces import PLAIN, Piece, classes
+from paravent.detect.training.pieces import PLAIN, LabelledText, classes
 from paravent.detect.training.prose import partly_labelled
 from paravent.errors import InputError
 from paravent.limits import MAX_TEXT_FILE_BYTES
@@ -16,32 +16,32 @@ from paravent.validation import describe
 MAX_FILE_BYTES = 5 * MAX_TEXT_FILE_BYTES
 
 
-class _Span(BaseModel):
+class _LabelledSpan(BaseModel):
     start: StrictInt
     end: StrictInt
     label: str
 
 
-class _Record(BaseModel):
+class _LabelledLine(BaseModel):
     text: str
-    spans: list[_Span]
+    spans: list[_LabelledSpan]
     complete: bool = True
     unlabelled: list[str] = []
 
 
 class Labelled(NamedTuple):
-    examples: list[list[Piece]]
+    examples: list[list[LabelledText]]
     problems: list[str]
 
 
 def read_labelled(path: Path) -> Labelled:
-    """A bad line is left out, with a message that quotes none of it."""
+    """Reads labelled examples. A bad line is left out, with a message that quotes none of it."""
     labelled = Labelled([], [])
     for number, line in enumerate(_read(path).split("\n"), 1):
         if not line.strip():
             continue
         try:
-            labelled.examples.append(_pieces(_Record.model_validate_json(line)))
+            labelled.examples.append(_pieces(_LabelledLine.model_validate_json(line)))
         except ValidationError as error:
             labelled.problems.append(f"{path}, line {number}: {_explain(error)}.")
         except InputError as error:
@@ -66,16 +66,16 @@ def _explain(error: ValidationError) -> str:
     return describe(error)
 
 
-def _pieces(record: _Record) -> list[Piece]:
+def _pieces(record: _LabelledLine) -> list[LabelledText]:
     if not record.text.strip():
         raise InputError("the text is empty.")
     unmarked = PLAIN | classes(*filter(None, (CLASS_OF.get(name.upper()) for name in record.unlabelled)))
 
-    def between(start: int, end: int) -> list[Piece]:
+    def between(start: int, end: int) -> list[LabelledText]:
         text = Normalised(record.text[start:end]).text
-        return [Piece(text, unmarked)] if record.complete else list(partly_labelled(text, unmarked))
+        return [LabelledText(text, unmarked)] if record.complete else list(partly_labelled(text, unmarked))
 
-    pieces: list[Piece] = []
+    pieces: list[LabelledText] = []
     done = 0
     for number, span in sorted(enumerate(record.spans, 1), key=lambda pair: pair[1].start):
         if not 0 <= span.start < span.end <= len(record.text):
@@ -88,6 +88,6 @@ def _pieces(record: _Record) -> list[Piece]:
         if span.label.upper() not in CLASS_OF:
             raise InputError(f"span {number} has an unknown label. docs/tagger.md lists the labels.")
         value = Normalised(record.text[span.start : span.end]).text
-        pieces += *between(done, span.start), Piece(value, classes(CLASS_OF[span.label.upper()]))
+        pieces += *between(done, span.start), LabelledText(value, classes(CLASS_OF[span.label.upper()]))
         done = span.end
     return pieces + between(done, len(record.text))

@@ -11,7 +11,7 @@ from paravent.normalise import Normalised
 
 @dataclass(frozen=True)
 class Lexicons:
-    """Names come with their number of births, and communes with their population."""
+    """Holds the public lists: names with their number of births, communes with their population."""
 
     first_names: dict[str, int]
     surnames: dict[str, int]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from random import Random
 
-from paravent.detect.training.pieces import Piece
+from paravent.detect.training.pieces import LabelledText
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _MISREAD = {
@@ -45,7 +45,7 @@ class Noise:
             (0.03, self._regrouped),
         ]
 
-    def apply(self, pieces: list[Piece]) -> list[Piece]:
+    def apply(self, pieces: list[LabelledText]) -> list[LabelledText]:
         pieces = [
             piece._replace(text=_through(piece.text, self._draw(self._on_identifiers)))
             if piece.marked
@@ -53,7 +53,11 @@ class Noise:
             for piece in pieces
         ]
         changes = self._draw(self._on_documents)
-        return [Piece(_through(text, changes), allowed) for text, allowed in pieces] if changes else pieces
+        return (
+            [LabelledText(_through(text, changes), allowed) for text, allowed in pieces]
+            if changes
+            else pieces
+        )
 
     def _draw(self, changes: list[tuple[float, Callable[[str], str]]]) -> list[Callable[[str], str]]:
         return [change for rate, change in changes if self._random.random() < rate]
@@ -66,7 +70,7 @@ class Noise:
         return re.sub(" ", lambda _: other if self._random.random() < rate else " ", text)
 
     def _regrouped(self, text: str) -> str:
-        """A long number, spaced where nobody should."""
+        """Spaces a long number where nobody should."""
         digits = text.replace(" ", "")
         if len(digits) < 8 or not digits.isdigit():
             return text

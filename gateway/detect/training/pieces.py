@@ -11,7 +11,7 @@ from paravent.detect.tagger.tokens import Tokens, tokenise
 
 
 def classes(*names: str) -> int:
-    """A set of classes, as bits."""
+    """Returns a set of classes, as bits."""
     return sum(1 << CLASSES.index(name) for name in set(names))
 
 
@@ -19,8 +19,8 @@ PLAIN = classes(OUTSIDE)
 ANYTHING = classes(*CLASSES)
 
 
-class Piece(NamedTuple):
-    """Several classes are allowed where a corpus leaves some of them unlabelled."""
+class LabelledText(NamedTuple):
+    """Holds a piece of text and its class, or several where a corpus leaves some of them unlabelled."""
 
     text: str
     allowed: int = PLAIN
@@ -30,17 +30,17 @@ class Piece(NamedTuple):
         return not self.allowed & PLAIN
 
 
-class Example(NamedTuple):
+class LabelledTokens(NamedTuple):
     tokens: Tokens
     allowed: np.ndarray
     opens: np.ndarray
 
 
-def text_of(pieces: Iterable[Piece]) -> str:
+def text_of(pieces: Iterable[LabelledText]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def to_example(pieces: list[Piece]) -> Example:
+def to_example(pieces: list[LabelledText]) -> LabelledTokens:
     tokens = tokenise(text_of(pieces))
     ends = np.cumsum([len(piece.text) for piece in pieces])
     allowed = np.array([piece.allowed for piece in pieces], dtype=np.int64)
@@ -49,14 +49,16 @@ def to_example(pieces: list[Piece]) -> Example:
     last = np.searchsorted(ends, starts + [len(word) for word in tokens.words])
     # A word glued to an identifier goes with it.
     owner = np.where(allowed[first] & PLAIN, last, first)
-    return Example(tokens, allowed[owner], np.diff(owner, prepend=-1) != 0)
+    return LabelledTokens(tokens, allowed[owner], np.diff(owner, prepend=-1) != 0)
 
 
-def cut(example: Example, longest: int) -> list[Example]:
-    """Parts of about equal length."""
+def cut(example: LabelledTokens, longest: int) -> list[LabelledTokens]:
+    """Cuts an example into parts of about equal length."""
     (words, starts, gaps), count = example.tokens, len(example.allowed)
     bounds = np.linspace(0, count, -(-count // longest) + 1).astype(int).tolist()
     return [
-        Example(Tokens(words[a:b], starts[a:b], gaps[a : b + 1]), example.allowed[a:b], example.opens[a:b])
+        LabelledTokens(
+            Tokens(words[a:b], starts[a:b], gaps[a : b + 1]), example.allowed[a:b], example.opens[a:b]
+        )
         for a, b in pairwise(bounds)
     ]

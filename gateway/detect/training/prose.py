@@ -9,7 +9,7 @@ from zlib import crc32
 
 from paravent.detect.tagger.labels import OUTSIDE, TRAITS
 from paravent.detect.training.grammar import read_slots
-from paravent.detect.training.pieces import ANYTHING, PLAIN, Piece, classes
+from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, classes
 from paravent.errors import InputError
 from paravent.normalise import Normalised
 
@@ -34,11 +34,11 @@ _MAY_BE_UNMARKED = re.compile(
 
 
 def is_held_out(report_id: str) -> bool:
-    """One case report in five is never trained on, and measures over-masking."""
+    """Tells whether this is the one report in five that is kept out of training, to measure over-masking."""
     return crc32(report_id.encode()) % 5 == 0
 
 
-def read_case_reports(path: Path) -> list[list[Piece]]:
+def read_case_reports(path: Path) -> list[list[LabelledText]]:
     slots = read_slots()
     traits = sorted({entry for entry in slots["job"] + slots["demonym"] if "{" not in entry})
     cues = _CUES | {_TRAITS: rf"\b(?:{'|'.join(map(re.escape, traits))})(?:e|ne)?\b"}
@@ -51,12 +51,12 @@ def read_case_reports(path: Path) -> list[list[Piece]]:
             allowed = PLAIN
             for unlabelled, pattern in patterns.items():
                 allowed |= unlabelled if pattern.search(sentence) else 0
-            sentences.append([Piece(sentence, allowed)])
+            sentences.append([LabelledText(sentence, allowed)])
     return sentences
 
 
-def read_incident_reports(path: Path) -> list[list[Piece]]:
-    sentences: list[list[Piece]] = []
+def read_incident_reports(path: Path) -> list[list[LabelledText]]:
+    sentences: list[list[LabelledText]] = []
     for record in _records(path):
         text, done = record["text"], 0
         sentences.append([])
@@ -68,21 +68,21 @@ def read_incident_reports(path: Path) -> list[list[Piece]]:
                     sentences.append([])
                 sentences[-1] += map(_open_if_cued, partly_labelled(part, PLAIN))
             allowed = _PLACES if span["label"] in ("LOCATION", "ORGANIZATION") else classes(span["label"])
-            sentences[-1].append(Piece(Normalised(text[span["start"] : span["end"]]).text, allowed))
+            sentences[-1].append(LabelledText(Normalised(text[span["start"] : span["end"]]).text, allowed))
             done = span["end"]
     return sentences
 
 
-def _open_if_cued(word: Piece) -> Piece:
-    """The incident reports mark no job, and no kind of street or institution."""
-    return Piece(word.text, ANYTHING) if _MAY_BE_UNMARKED.fullmatch(word.text) else word
+def _open_if_cued(word: LabelledText) -> LabelledText:
+    """Allows more classes near a cue: incident reports mark no job, nor kind of street or institution."""
+    return LabelledText(word.text, ANYTHING) if _MAY_BE_UNMARKED.fullmatch(word.text) else word
 
 
-def partly_labelled(text: str, allowed: int) -> Iterator[Piece]:
-    """Where some mentions were left unmarked, a capital or a number may be anything."""
+def partly_labelled(text: str, allowed: int) -> Iterator[LabelledText]:
+    """Lets a capital or a number be anything, for text where some mentions were left unmarked."""
     for word in _WORD.findall(text):
         doubtful = word[0].isdigit() or (word[0].isupper() and len(word) > 3)
-        yield Piece(word, ANYTHING if doubtful else allowed)
+        yield LabelledText(word, ANYTHING if doubtful else allowed)
 
 
 def _records(path: Path) -> list[dict[str, Any]]:

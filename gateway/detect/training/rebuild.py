@@ -17,7 +17,7 @@ from paravent.detect.training.fit import fit
 from paravent.detect.training.grammar import Grammar, read_templates
 from paravent.detect.training.lexicons import Lexicons
 from paravent.detect.training.noise import Noise
-from paravent.detect.training.pieces import PLAIN, Piece, text_of
+from paravent.detect.training.pieces import PLAIN, LabelledText, text_of
 from paravent.detect.training.pretrain import pretrain
 from paravent.detect.training.prose import read_case_reports, read_incident_reports
 from paravent.detect.training.score import Score, score
@@ -31,7 +31,7 @@ _SPELLING_EPOCHS = 8
 
 
 class Sources:
-    """All that the tagger learns from."""
+    """Holds all that the tagger learns from."""
 
     def __init__(self, data: Path) -> None:
         self.lexicons = Lexicons.read(data / "lexicons")
@@ -60,7 +60,7 @@ def rebuild(sources: Sources, output: Path, steps: int, on_step: Callable[[int, 
 
 
 def measure(sources: Sources, folder: Path) -> dict[str, Score]:
-    """On the templates that training never sees, each filled five times."""
+    """Scores the tagger on the templates that training never sees, each filled five times."""
     random = Random(SEED + 1)
     tagger, grammar, noise = load_tagger(folder), sources.grammar(random), Noise(random)
     examples = [
@@ -69,7 +69,9 @@ def measure(sources: Sources, folder: Path) -> dict[str, Score]:
     return {"clean": score(tagger, examples), "with noise": score(tagger, map(noise.apply, examples))}
 
 
-def _ordinary_words(pieces: list[Piece]) -> list[str]:
-    """Words met in lower case, the frequent ones a few times over."""
-    counts = Counter(re.findall(r"\b[a-zà-ÿ]{4,}\b", text_of(Piece(f"{piece.text} ") for piece in pieces)))
+def _ordinary_words(pieces: list[LabelledText]) -> list[str]:
+    """Returns the words met in lower case, the frequent ones a few times over."""
+    counts = Counter(
+        re.findall(r"\b[a-zà-ÿ]{4,}\b", text_of(LabelledText(f"{piece.text} ") for piece in pieces))
+    )
     return [word for word, count in counts.items() for _ in range(count.bit_length())]

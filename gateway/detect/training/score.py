@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paravent.detect.tagger import Tagger
-from paravent.detect.training.pieces import PLAIN, Piece, classes, text_of, to_example
+from paravent.detect.training.pieces import PLAIN, LabelledText, classes, text_of, to_example
 
 
 class Score(NamedTuple):
@@ -22,8 +22,8 @@ class Score(NamedTuple):
         )
 
 
-def score(tagger: Tagger, examples: Iterable[list[Piece]]) -> Score:
-    """A span is hidden when all its letters and digits are, under whichever type."""
+def score(tagger: Tagger, examples: Iterable[list[LabelledText]]) -> Score:
+    """Scores a tagger. A span is hidden when all its letters and digits are, under whichever type."""
     totals = np.zeros(4, dtype=int)
     for pieces in examples:
         text, (tokens, allowed, opens) = text_of(pieces), to_example(pieces)

@@ -15,7 +15,7 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
         return lambda: change(grammar.text(source))
 
     def separated(text: str) -> str:
-        """One separator in place of every "~", as a writer keeps to one."""
+        """Puts one separator in place of every "~", as a writer keeps to one."""
         return text.replace("~", grammar.text("{separator}"))
 
     def dated(text: str) -> str:

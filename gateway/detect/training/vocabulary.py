@@ -63,7 +63,7 @@ class Vocabulary:
         }
 
     def _weighted(self, counts: Mapping[str, int], power: float) -> Callable[[], str]:
-        """Common entries come up more often than rare ones, but less so than in life."""
+        """Returns a draw that favours common entries, but less than life does."""
         entries, weights = list(counts), list(accumulate(count**power for count in counts.values()))
         return lambda: self._random.choices(entries, cum_weights=weights)[0]
 

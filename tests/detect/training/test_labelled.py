@@ -3,7 +3,7 @@ import json
 import pytest
 
 from paravent.detect.training.labelled import read_labelled
-from paravent.detect.training.pieces import ANYTHING, PLAIN, Piece, classes
+from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, classes
 from paravent.errors import InputError
 
 
@@ -23,8 +23,8 @@ def test_offsets_are_those_of_the_original_text(tmp_path):
     record = {"text": "sœur\u2028de Roy à Pau", "spans": [span(14, 17, "city"), span(8, 11)]}
     (pieces,), problems = read(tmp_path, "", record, "", encoding="utf-8-sig")
     assert not problems
-    assert pieces[:2] == [Piece("soeur\nde "), Piece("Roy", classes("PERSON"))]
-    assert pieces[3] == Piece("Pau", classes("LOCATION"))
+    assert pieces[:2] == [LabelledText("soeur\nde "), LabelledText("Roy", classes("PERSON"))]
+    assert pieces[3] == LabelledText("Pau", classes("LOCATION"))
 
 
 def test_what_a_record_leaves_unlabelled_is_not_learnt_as_harmless(tmp_path):

@@ -10,7 +10,7 @@ from paravent.detect.tagger import load_tagger
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.training.fit import partial_label_loss
 from paravent.detect.training.grammar import read_slots, read_templates
-from paravent.detect.training.pieces import PLAIN, Piece, classes, text_of, to_example
+from paravent.detect.training.pieces import PLAIN, LabelledText, classes, text_of, to_example
 from paravent.detect.training.prose import is_held_out
 from paravent.detect.training.rebuild import Sources, rebuild
 from paravent.errors import InputError
@@ -65,7 +65,9 @@ def test_a_place_inside_a_description_keeps_its_class(grammar):
 
 
 def test_a_word_glued_to_an_identifier_goes_with_it():
-    example = to_example([Piece("vu mme"), Piece("roy anne", classes("PERSON")), Piece(".")])
+    example = to_example(
+        [LabelledText("vu mme"), LabelledText("roy anne", classes("PERSON")), LabelledText(".")]
+    )
     assert example.allowed.tolist() == [PLAIN, classes("PERSON"), classes("PERSON"), PLAIN]
     assert example.opens[1:3].tolist() == [True, False]
 
