@@ -4,64 +4,39 @@ import hashlib
 import json
 from functools import cached_property
 from os import PathLike
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-import regex
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveInt,
-    StringConstraints,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 
 from paravent.errors import ConfigurationError
 from paravent.finding import Action, Kind
 from paravent.hosts import is_this_machine
 from paravent.policies.entities import KINDS, LABELS
+from paravent.policies.fields import EntityName, Expression, PolicyPart, Word
 from paravent.policies.files import read_policy
+from paravent.policies.presidio import Presidio
 from paravent.validation import describe
-
-EntityName = Annotated[str, StringConstraints(pattern=r"^[A-Z]+(_[A-Z]+)*$", max_length=24)]
-Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 _ONLY_FOR = {"generalise": {"AGE", "DATE", "BIRTH_DATE", "POSTCODE"}, "shift": {"DATE", "BIRTH_DATE"}}
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
-
-
-class EntityRule(_Strict):
+class EntityRule(PolicyPart):
     action: Action
     kind: Kind
     label: EntityName
 
 
-class SitePattern(_Strict):
-    """With `context`, a match counts only shortly after one of those words."""
+class SitePattern(PolicyPart):
+    """Describes an expression of the site. With `context`, a match counts only shortly after such a word."""
 
     entity: EntityName
-    regex: str
+    regex: Expression
     context: tuple[Word, ...] = ()
 
-    @field_validator("regex")
-    @classmethod
-    def _compiles(cls, pattern: str) -> str:
-        try:
-            if regex.fullmatch(pattern, ""):
-                raise ValueError("the expression matches empty text")
-        except regex.error as error:
-            raise ValueError(f"not a regular expression ({error})") from None
-        return pattern
 
-
-class Detectors(_Strict):
-    """The rules and the subject's identity always run. These run beside them."""
+class Detectors(PolicyPart):
+    """Names the models that run beside the rules and the subject's identity, which always do."""
 
     tagger: Word | Literal[False] = "builtin"  # Or a folder that `paravent train` wrote.
     spacy: Word | None = None
@@ -69,15 +44,15 @@ class Detectors(_Strict):
     llm: bool = False
 
 
-class Guard(_Strict):
+class GuardRules(PolicyPart):
     output: Literal["block", "mask"] = "block"
     quasi: Literal["pass", "block"] = "pass"
     real_value_tools: tuple[Word, ...] = ()
     timeout_seconds: float = Field(default=60, gt=0)
 
 
-class Recipient(_Strict):
-    """An LLM endpoint or the receiver of an export. Outside the perimeter it gets nothing unless allowed."""
+class Recipient(PolicyPart):
+    """Describes an LLM or the receiver of an export. Outside the perimeter it gets nothing unless allowed."""
 
     url: str | None = None
     perimeter: Literal["inside", "outside"] = "outside"
@@ -96,16 +71,16 @@ class Recipient(_Strict):
         return self.perimeter == "inside" or self.allow_pseudonymised
 
 
-class Retention(_Strict):
-    """None keeps the data until it is erased."""
+class Retention(PolicyPart):
+    """Says how long data is kept. None keeps it until it is erased."""
 
     way_back_days: PositiveInt | None = None
     records_days: PositiveInt | None = None
     remember_erased: bool = True
 
 
-class Policy(_Strict):
-    """Build one with `Policy.load`."""
+class Policy(PolicyPart):
+    """Says what is hidden, how, and from whom. Build one with `Policy.load`."""
 
     version: Literal[1]
     name: Word
@@ -113,16 +88,17 @@ class Policy(_Strict):
     mask: Word = "[REDACT]"
     entities: dict[EntityName, EntityRule]
     patterns: tuple[SitePattern, ...] = ()
-    hide_words: dict[EntityName, tuple[Word, ...]] = {}
+    hide_words: dict[EntityName, tuple[Word, ...]] = Field(default={})
     keep_words: tuple[Word, ...] = ()
     detectors: Detectors = Detectors()
-    guard: Guard = Guard()
-    recipients: dict[Word, Recipient] = {}
+    presidio: Presidio = Presidio()
+    guard: GuardRules = GuardRules()
+    recipients: dict[Word, Recipient] = Field(default={})
     retention: Retention = Retention()
 
     @classmethod
     def load(cls, source: "Policy | str | PathLike[str]") -> "Policy":
-        """`source` is the name of a shipped policy or the path of a YAML file."""
+        """Reads a shipped policy by its name, or a YAML file by its path."""
         if isinstance(source, Policy):
             return source
         try:
@@ -132,12 +108,12 @@ class Policy(_Strict):
 
     @cached_property
     def hash(self) -> str:
-        """Of the settled content, so comments and layout do not count and a parent's change does."""
+        """Hashes the settled content, so comments and layout do not count and a parent's change does."""
         content = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()
 
     def recipient_at(self, url: str) -> Recipient:
-        """An address that the policy does not list is inside the perimeter only on this machine."""
+        """Returns the recipient at an address. One that is not listed is inside only on this machine."""
         origin = _origin(url)
         for recipient in self.recipients.values():
             if recipient.url and _origin(recipient.url) == origin:
@@ -161,9 +137,11 @@ class Policy(_Strict):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         found = {*LABELS, *self.hide_words, *(pattern.entity for pattern in self.patterns)}
+        found |= set(self.presidio.entities.values())
         if missing := sorted(found - set(self.entities)):
             listed = ", ".join(missing[:4]) + ("..." if len(missing) > 4 else "")
             raise ValueError(f'no action for {listed} (list it under "entities", or add "extends: hds")')
+        found |= self.presidio.unmapped_entities
         if unknown := sorted(set(self.entities) - found):
             raise ValueError(f"unknown entity {unknown[0]} (correct it, or give it a pattern or words)")
         for entity, rule in self.entities.items():

@@ -12,13 +12,15 @@ MEASUREMENTS = Path(__file__).with_name("measurements.json")
 
 
 def measurement(policy: Policy) -> dict[str, Any] | None:
-    """In the shape that `paravent evaluate --json` prints. None if these detectors were never measured."""
+    """Returns what `paravent evaluate --json` printed for these detectors, if they were measured."""
+    if policy.presidio.enabled:
+        return None
     detectors = policy.detectors.model_dump()
     return next((found for found in json.loads(_shipped()) if found["detectors"] == detectors), None)
 
 
 def estimated_coverage(policy: Policy) -> dict[str, Any] | None:
-    """Recall on a public set, not on this document. `up_to_date` ends when rules or weights change."""
+    """Gives the recall on a public set, not on this document. New rules or weights end `up_to_date`."""
     if not (found := measurement(policy)):
         return None
     return {

@@ -1,6 +1,7 @@
 """Text in, findings out: every detector proposes, and the proposals are united."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from paravent.alias_format import ALIAS, OLD_AGE
@@ -8,15 +9,14 @@ from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
 from paravent.detect.doubts import without_medicine
 from paravent.detect.llm_reader import LlmReader
-from paravent.detect.models import rule_analyser, taggers
+from paravent.detect.models import presidio_detector, rule_analyser, taggers
 from paravent.detect.neighbours import neighbours
 from paravent.detect.page import Page
 from paravent.detect.repeats import repeats
-from paravent.detect.rule import Extent
 from paravent.detect.site import SiteRules
 from paravent.detect.span import Span
 from paravent.detect.tables import table_spans
-from paravent.detect.unite import Cover, unite, without_explained
+from paravent.detect.unite import outside, unite, without_explained
 from paravent.detect.values import Token, tokens_of
 from paravent.detect.version import RULES_VERSION
 from paravent.errors import DetectionError, ParaventError
@@ -24,32 +24,44 @@ from paravent.finding import Finding, Known
 from paravent.normalise import Normalised, fold
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
+from paravent.spans import Cover, Range
 from paravent.subject import Subject
 
-_DOUBTFUL = 0.1
+_WEAK = 0.1  # The least score at which a model's span is shown to the LLM reader.
 
 
 class Detector:
-    """Thread-safe, and cheap to build: patterns and models are loaded once in a process, on first use.
-    It does not promise to find everything; docs/detection.md says what it misses."""
+    """Finds identifiers. It does not promise to find them all: docs/detection.md says what it misses.
+
+    It is thread-safe, and cheap to build: patterns and models are loaded once in a process, on first use.
+    """
 
     def __init__(self, policy: Policy, settings: Settings | None = None) -> None:
         self._policy = policy
         self._site = SiteRules(policy)
         self._labels = {rule.label for rule in policy.entities.values()}
+        self._replacement = _replacement_pattern(policy.mask)
         self._reader = LlmReader(policy, settings or Settings.load()) if policy.detectors.llm else None
+
+    def load(self) -> None:
+        """Loads the rules and the models now, so that a deadline on `find` does not have to allow for it."""
+        rule_analyser()
+        taggers(self._policy.detectors)
+        presidio_detector(self._policy.presidio)
 
     @cached_property
     def method(self) -> str:
-        """The names and versions of what runs."""
+        """Gives the names and versions of what runs."""
         versions = {name: tagger.version for name, tagger in taggers(self._policy.detectors).items()}
+        if presidio := presidio_detector(self._policy.presidio):
+            versions["presidio"] = presidio.version
         versions |= {"llm": self._reader.version} if self._reader else {}
         return " + ".join(
             f"{name} {version}" for name, version in ({"rules": RULES_VERSION} | versions).items()
         )
 
     def find(self, text: str, subject: Subject | None = None, known: Sequence[Known] = ()) -> list[Finding]:
-        """Sorted, never overlapping, with offsets in `text`."""
+        """Returns findings that are sorted and never overlap, with offsets in `text`."""
         try:
             return self._find(text, subject, [item for item in known if item.entity in self._policy.entities])
         except ParaventError as error:
@@ -68,14 +80,15 @@ class Detector:
 
         spans = self._proposals(page, tokens)
         spans += self._site.spans(page, tokens)
-        spans += identity.known_spans(page, tokens, subject, known)
+        spans += self._recognised(page, tokens)
+        spans += _named(identity.known_spans(page, tokens, subject, known), "identity")
         if page.is_mended and (subject or known):
-            spans += identity.known_spans(page, tokens_of(page.folded), subject, known)
+            spans += _named(identity.known_spans(page, tokens_of(page.folded), subject, known), "identity")
         spans = with_birth_dates(spans, page, identity.birth_dates(subject, known))
         return self._findings(unite(spans, page, self._policy), normalised)
 
     def _proposals(self, page: Page, tokens: list[Token]) -> list[Span]:
-        """What rules and models find, less the site's `keep_words`."""
+        """Returns what rules and models find, less the site's `keep_words`."""
         kept = Cover(self._site.kept(tokens))
 
         def settled(spans: list[Span]) -> list[Span]:
@@ -83,16 +96,29 @@ class Detector:
                 [span for span in spans if not kept.holds(span.start, span.end)], self._policy
             )
 
-        spans = settled([*rule_analyser().spans(page), *table_spans(page), *self._tagged(page)])
-        spans = settled([*spans, *neighbours(spans, page)])
+        spans = settled(
+            [*rule_analyser().spans(page), *_named(table_spans(page), "table"), *self._tagged(page)]
+        )
+        spans = settled([*spans, *_named(neighbours(spans, page), "neighbour")])
         if self._reader:
-            spans = settled([*spans, *self._reader.spans(page, Cover(spans), self._tagged(page, _DOUBTFUL))])
+            spans = settled([*spans, *self._reader.spans(page, Cover(spans), self._tagged(page, _WEAK))])
         ruled = [span for span in spans if span.source == "rules"]
         seen = Cover(ruled)
         modelled = [span for span in spans if not seen.holds(span.start, span.end)]
         return settled(
             [*spans, *repeats(ruled, page, tokens, "repeat"), *repeats(modelled, page, tokens, "tagger")]
         )
+
+    def _recognised(self, page: Page, tokens: list[Token]) -> list[Span]:
+        """Returns what the policy's Presidio recognisers find, less the site's `keep_words`."""
+        if not (presidio := presidio_detector(self._policy.presidio)):
+            return []
+        kept = Cover(self._site.kept(tokens))
+        return [
+            span
+            for span in presidio.spans(page, self._policy.entities)
+            if not kept.holds(span.start, span.end)
+        ]
 
     def _tagged(self, page: Page, *threshold: float) -> list[Span]:
         spans = (
@@ -102,16 +128,14 @@ class Detector:
         )
         blanks = Cover(page.blanks())
         return list(
-            without_medicine((part for span in spans for part in blanks.outside(span, page.text)), page)
+            without_medicine((part for span in spans for part in outside(blanks, span, page.text)), page)
         )
 
-    def _aliases(self, text: str) -> list[Extent]:
+    def _aliases(self, text: str) -> list[Range]:
         extents = [alias.span() for alias in ALIAS.finditer(text) if alias["label"] in self._labels]
-        for fixed in {"[REDACT]", OLD_AGE}:
-            start = -len(fixed)
-            while (start := text.find(fixed, start + len(fixed))) >= 0:
-                extents.append((start, start + len(fixed)))
-        return sorted(extents)
+        aliases = Cover(extents)
+        replacements = (match.span() for match in self._replacement.finditer(text))
+        return sorted([*extents, *(extent for extent in replacements if not aliases.touches(*extent))])
 
     def _findings(self, spans: list[Span], normalised: Normalised) -> list[Finding]:
         findings: list[Finding] = []
@@ -126,3 +150,18 @@ class Detector:
                     Finding(start, end, span.entity, entity.kind, entity.action, span.score, *origin)
                 )
         return findings
+
+
+def _named(spans: Iterable[Span], rule: str) -> Iterator[Span]:
+    return (span if span.rule else span._replace(rule=rule) for span in spans)
+
+
+def _replacement_pattern(mask: str) -> re.Pattern[str]:
+    """Matches the mask and the old age that rewriting writes, which detectors must not read again."""
+    mask = Normalised(mask).text
+    # A mask of "***" is also markup, and one of "X" is also in "Xavier": skipping those would miss names.
+    if not any(map(str.isalpha, mask)):
+        return re.compile(re.escape(OLD_AGE))
+    before = r"(?<![^\s(\[])" if mask[0].isalnum() else ""
+    after = r"(?![^\s)\],.;:])(?!\.\w)" if mask[-1].isalnum() else ""
+    return re.compile(f"{re.escape(OLD_AGE)}|{before}{re.escape(mask)}{after}")

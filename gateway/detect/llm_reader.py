@@ -1,4 +1,4 @@
-"""An on-premises LLM reads the passages that the other detectors doubt. It can only add."""
+"""An on-premises LLM reads the passages that the other detectors are unsure of. It can only add."""
 
 import json
 import re
@@ -8,14 +8,13 @@ from pydantic import BaseModel, ValidationError
 
 from paravent.connectors.llm import ChatClient
 from paravent.detect.page import Page
-from paravent.detect.rule import Extent
 from paravent.detect.span import Span
-from paravent.detect.unite import Cover
 from paravent.detect.vocabulary import is_everyday
 from paravent.errors import ConfigurationError, DetectionError, UnavailableError
 from paravent.policies.eponyms import is_eponym
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
+from paravent.spans import Cover, Range
 
 _INSTRUCTIONS = (
     "You find what could identify a person in passages of French medical or business documents. "
@@ -33,7 +32,7 @@ class _Item(BaseModel):
     type: str
 
 
-class _Answer(BaseModel):
+class _ReaderAnswer(BaseModel):
     found: list[_Item]
 
 
@@ -53,15 +52,18 @@ class LlmReader:
         self._entities = policy.entities
         self.version = settings.llm_model or "default"
 
-    def spans(self, page: Page, found: Cover, doubts: Iterable[Span]) -> Iterator[Span]:
-        """Doubtful are a model's spans below its threshold, and capitalised words that nothing explains."""
-        doubtful = Cover(
-            [*(span for span in doubts if not found.holds(span.start, span.end)), *_odd_words(page, found)]
+    def spans(self, page: Page, found: Cover, weak_spans: Iterable[Span]) -> Iterator[Span]:
+        """Asks about each passage with a model's weak span, or a capitalised word that nothing explains."""
+        unsure = Cover(
+            [
+                *(span for span in weak_spans if not found.holds(span.start, span.end)),
+                *_odd_words(page, found),
+            ]
         )
-        batch: list[Extent] = []
+        batch: list[Range] = []
         size = 0
         for passage in _PASSAGE.finditer(page.folded):
-            if doubtful.touches(*passage.span()):
+            if unsure.touches(*passage.span()):
                 batch.append(passage.span())
                 size += len(passage[0])
             if size >= _REQUEST_CHARACTERS:
@@ -69,7 +71,7 @@ class LlmReader:
                 batch, size = [], 0
         yield from self._read(page, batch) if batch else ()
 
-    def _read(self, page: Page, passages: list[Extent]) -> Iterator[Span]:
+    def _read(self, page: Page, passages: list[Range]) -> Iterator[Span]:
         for item in self._ask([page.text[start:end] for start, end in passages]):
             entity = item.type.upper() if item.type.upper() in self._entities else "OTHER_ID"
             for start, end in passages if len(item.text.strip()) > 1 else ():
@@ -85,7 +87,7 @@ class LlmReader:
         ]
         try:
             answer = self._client.complete(messages)
-            return _Answer.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1]).found
+            return _ReaderAnswer.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1]).found
         except (UnavailableError, ConfigurationError) as error:
             problem = str(error)
         except ValidationError:
@@ -96,15 +98,15 @@ class LlmReader:
         raise DetectionError(f"The LLM reader failed, so the text was stopped. {problem}")
 
 
-def _odd_words(page: Page, found: Cover) -> Iterator[Extent]:
+def _odd_words(page: Page, found: Cover) -> Iterator[Range]:
     for word in _ODD_WORD.finditer(page.cased):
         plain = page.starts_sentence(word.start()) or is_everyday(word[0].lower())
         if not (plain or found.touches(*word.span()) or is_eponym(page.folded, *word.span())):
             yield word.span()
 
 
-def _places(quoted: str, page: Page, start: int, end: int) -> Iterator[Extent]:
-    """Only what is really in the passage counts, and only as whole words."""
+def _places(quoted: str, page: Page, start: int, end: int) -> Iterator[Range]:
+    """Yields where the quoted words really stand in the passage, as whole words."""
     while (start := page.text.find(quoted, start, end)) >= 0:
         stop = start + len(quoted)
         if not (page.text[start - 1 : start].isalpha() or page.text[stop : stop + 1].isalpha()):

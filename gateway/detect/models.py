@@ -4,10 +4,12 @@ from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from paravent.policies.presidio import Presidio
 from paravent.policies.schema import Detectors
 
 if TYPE_CHECKING:
     from paravent.detect.analyser import RuleAnalyser
+    from paravent.detect.presidio import PresidioDetector
     from paravent.detect.tagger import Tagger
 
 _LOADING = Lock()
@@ -19,9 +21,24 @@ def rule_analyser() -> "RuleAnalyser":
 
 
 def taggers(detectors: Detectors) -> dict[str, "Tagger"]:
-    """By the name that their findings carry. One that cannot be loaded raises."""
+    """Returns the taggers by the name that their findings carry, and raises if one cannot be loaded."""
     with _LOADING:
         return _taggers(detectors)
+
+
+def presidio_detector(section: Presidio) -> "PresidioDetector | None":
+    """Returns None, and imports nothing, unless the policy lists a recogniser."""
+    if not section.enabled:
+        return None
+    with _LOADING:
+        return _presidio_detector(section.model_dump_json())
+
+
+@cache
+def _presidio_detector(section: str) -> "PresidioDetector":
+    from paravent.detect.presidio import PresidioDetector
+
+    return PresidioDetector(Presidio.model_validate_json(section))
 
 
 @cache

@@ -20,7 +20,9 @@ _KIND = re.compile(r"\A(?:hopital|clinique|ehpad) ")
 def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str) -> Iterator[Span]:
     found = {(_value(span, page), span.entity) for span in spans if span.end - span.start < _LONGEST}
     if names := {value for value, entity in found if entity == "PERSON"}:
-        yield from (Span(*extent, "PERSON", GUESSED, source) for extent in mentions(names, page, tokens))
+        yield from (
+            Span(*extent, "PERSON", GUESSED, source, "repeat") for extent in mentions(names, page, tokens)
+        )
     values = {
         "".join(parts_of(value)): entity for value, entity in sorted(found) if entity not in _NOT_REPEATED
     }
@@ -30,7 +32,7 @@ def repeats(spans: Sequence[Span], page: Page, tokens: list[Token], source: str)
         if entity == "HOSPITAL"
     }
     for span in value_spans(values, page, tokens):
-        yield span._replace(score=GUESSED - 0.1, source=source)
+        yield span._replace(score=GUESSED - 0.1, source=source, rule="repeat")
 
 
 def _value(span: Span, page: Page) -> str:

@@ -1,14 +1,15 @@
 """From the proposals of all detectors to findings that do not overlap."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from paravent.detect.page import Page
-from paravent.detect.rule import GUESSED, Extent
+from paravent.detect.rule import GUESSED
 from paravent.detect.span import Span
 from paravent.policies.schema import Policy
+from paravent.spans import Cover, overlap_groups
 
+_FIRST_TO_LAST = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _WITHIN_NAME = re.compile(r"[ ]{1,2}|-|'|\. ?")
 _WITHIN_ADDRESS = re.compile(r"[ ,-]{1,3}")
 _KIND = re.compile(r"(?i:hopital|clinique|chu) (?=[A-Z])")
@@ -17,43 +18,18 @@ _NAMED_AFTER_PEOPLE = {"HOSPITAL", "ADDRESS", "LOCATION", "ORGANIZATION"}
 _QUASI_NUMBERS = {"DATE", "FR_SIRET", "FR_SIREN", "FR_TVA", "FR_FINESS", "POSTCODE"}
 
 
-class Cover:
-    """Stretches of text, for asking quickly what lies in them."""
-
-    def __init__(self, extents: Iterable[Extent | Span]) -> None:
-        self._starts: list[int] = []
-        self._ends: list[int] = []
-        for start, end in sorted(extent[:2] for extent in extents):
-            if self._ends and start < self._ends[-1]:
-                self._ends[-1] = max(self._ends[-1], end)
-            else:
-                self._starts.append(start)
-                self._ends.append(end)
-
-    def holds(self, start: int, end: int) -> bool:
-        place = bisect_right(self._starts, start) - 1
-        return place >= 0 and end <= self._ends[place]
-
-    def touches(self, start: int, end: int) -> bool:
-        place = bisect_right(self._ends, start)
-        return place < len(self._starts) and self._starts[place] < end
-
-    def outside(self, span: Span, text: str) -> Iterator[Span]:
-        """The parts of the span that are not covered, from their first letter or digit to their last."""
-        if not self.touches(span.start, span.end):
-            yield span
-            return
-        place, start = bisect_right(self._ends, span.start), span.start
-        while start < span.end:
-            last = place >= len(self._starts)
-            end = span.end if last else min(span.end, self._starts[place])
-            if part := re.search(r"[^\W_](?:.*[^\W_])?", text[start:end], re.DOTALL):
-                yield span._replace(start=start + part.start(), end=start + part.end())
-            start, place = span.end if last else self._ends[place], place + 1
+def outside(cover: Cover, span: Span, text: str) -> Iterator[Span]:
+    """Yields the parts of the span that are not covered, from their first letter or digit to their last."""
+    if not cover.touches(span.start, span.end):
+        yield span
+        return
+    for start, end in cover.gaps(span.start, span.end):
+        if part := _FIRST_TO_LAST.search(text, start, end):
+            yield span._replace(start=part.start(), end=part.end())
 
 
 def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
-    """A guess is no news inside something surer: the name in "rue Victor Hugo", the digits of a SIRET."""
+    """Drops a guess that lies inside something surer: the name in "rue Victor Hugo", a SIRET's digits."""
     sure = [span for span in spans if _trust(span) > GUESSED + 0.1]
     hidden = [span for span in sure if policy.entities[span.entity].action != "keep"]
     numbers = Cover(span for span in sure if span.entity in _QUASI_NUMBERS)
@@ -74,11 +50,11 @@ def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:
     kept = _unions([span for span in spans if policy.entities[span.entity].action == "keep"], page, policy)
     hidden = [_without_kind(_without_open_bracket(span, page), page) for span in hidden]
     cover = Cover(hidden)
-    return sorted([*hidden, *(part for span in kept for part in cover.outside(span, page.text))])
+    return sorted([*hidden, *(part for span in kept for part in outside(cover, span, page.text))])
 
 
 def _without_open_bracket(span: Span, page: Page) -> Span:
-    """It belongs to "(02) 61 91 47 83", and not to the number in "(02 61 91 47 83)"."""
+    """Drops the bracket before the number in "(02 61 91 47 83)", and not that of "(02) 61 91 47 83"."""
     is_open = page.text[span.start] == "(" and page.text.find(")", span.start, span.end) < 0
     return span._replace(start=span.start + 1) if is_open else span
 
@@ -89,15 +65,8 @@ def _without_kind(span: Span, page: Page) -> Span:
 
 
 def _unions(spans: list[Span], page: Page, policy: Policy) -> list[Span]:
-    groups: list[list[Span]] = []
-    end = 0
-    for span in sorted(spans):
-        if span.start >= end:
-            groups.append([])
-        groups[-1].append(span)
-        end = max(end, span.end)
     united: list[Span] = []
-    for span in (_union(group, policy) for group in groups):
+    for span in (_union(group, policy) for _, group in overlap_groups(sorted(spans))):
         if united and _are_one(united[-1], span, page):
             span = max(united[-1], span, key=_trust)._replace(start=united.pop().start, end=span.end)
         united.append(span)
@@ -122,16 +91,17 @@ def _union(group: list[Span], policy: Policy) -> Span:
         (span.source for span in group),
         key=lambda name: (name != "identity", name in _MODELS, name == "repeat"),
     )
-    return max(group, key=weight)._replace(start=start, end=end, source=source)
+    rule = max((span for span in group if span.source == source), key=weight).rule
+    return max(group, key=weight)._replace(start=start, end=end, source=source, rule=rule)
 
 
 def _trust(span: Span) -> float:
-    """A model names a type better than a rule's guess, and worse than a shape or a label."""
+    """Ranks a span: a model names a type better than a rule's guess, and worse than a shape or a label."""
     return GUESSED + span.score / 11 if span.source in _MODELS else span.score
 
 
 def _are_one(first: Span, second: Span, page: Page) -> bool:
-    """The words of one name, or the parts of one street address."""
+    """Tells whether two spans are the words of one name, or the parts of one street address."""
     if first.entity != second.entity or second.start - first.end > 3:
         return False
     gap = page.text[first.end : second.start]

@@ -155,3 +155,26 @@ def test_coverage_is_estimated_only_for_the_detectors_that_were_measured(policy_
     coverage = estimated_coverage(Policy.load("hds"))
     assert coverage["direct"]["low"] < coverage["direct"]["count"] / coverage["direct"]["total"]
     assert estimated_coverage(policy_with("detectors: {spacy: fr_core_news_lg}")) is None
+
+
+@pytest.mark.parametrize(("mask", "sentence"), [
+    ("Inconnu", "Vu par le Dr Inconnu hier."),
+    ("<Masqué>", "Nom : <Masqué>"),
+    ("X", "Vu par le Dr [Xavier Leroux](PERSON)."),
+    ("XX", "Véhicule immatriculé [XX-123-AB](PLATE)."),
+    ("**", "**Nom** : [Kervella](PERSON)"),
+])  # fmt: skip
+def test_the_policys_mask_is_not_read_again_and_shelters_nothing(policy_with, mask, sentence):
+    masking = Detector(policy_with(f"mask: '{mask}'\ndetectors: {{tagger: false}}"))
+    assert read(sentence, masking) == sentence
+
+
+def test_a_finding_names_the_rule_that_found_it(policy_with, patient):
+    lines = "patterns: [{entity: OTHER_ID, regex: 'K\\d\\d'}]\nhide_words: {HOSPITAL: [alizé]}"
+    site = Detector(policy_with(f"detectors: {{tagger: false}}\n{lines}"))
+    findings = site.find("Dr Kerjean, en alizé, K12. Puis Kerjean voit Vasseur.", patient)
+    assert [finding.source for finding in findings] == ["rules", "site", "site", "repeat", "identity"]
+    ruled, *others, known = (finding.rule for finding in findings)
+    assert (ruled or "") in {rule.name for rule in FAMILIES["people"]}
+    assert others == ["hide_words", "pattern_1", "repeat"]
+    assert known
