@@ -1,4 +1,4 @@
-"""A written name as words that can be compared."""
+"""Turns a written name into words that can be compared."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _SHORTEST_MISSPELT = 5
 
 @dataclass(frozen=True)
 class Name:
-    """`parts` keeps the words of "Jean-Pierre" together; `initials` are the letters that stand alone."""
+    """Holds a name: `parts` keeps "Jean-Pierre" together, and `initials` are the letters that stand alone."""
 
     parts: tuple[tuple[str, ...], ...] = field(repr=False)
     initials: tuple[str, ...] = field(repr=False)
@@ -35,7 +35,7 @@ class Name:
         return [word for part in self.parts for word in part]
 
     def respelt_as(self, subject: Subject) -> "Name":
-        """With a typo or a missing space in the subject's own name put right."""
+        """Puts right a typo or a missing space in the subject's own name."""
         spellings: dict[str, tuple[str, ...]] = {}
         for written in filter(None, (subject.given_name, subject.family_name)):
             words = tuple(Name.parse(written).words)
@@ -54,17 +54,17 @@ def full_name(subject: Subject) -> str:
 
 
 def identifiers(subject: Subject) -> list[Known]:
-    """What to hide when this person appears in someone else's record."""
+    """Returns what to hide when this person appears in someone else's record."""
     birth = f"{subject.birth_date:%d/%m/%Y}" if subject.birth_date else ""
     values = {"PERSON": full_name(subject), "BIRTH_DATE": birth, "PATIENT_ID": subject.id}
     return [Known(entity, value) for entity, value in values.items() if value]
 
 
 def is_misspelling(word: str, name: str) -> bool:
-    """One slip at most, in a name long enough for a slip to leave it recognisable."""
+    """Allows one slip at most, in a name long enough for a slip to leave it recognisable."""
     return len(name) >= _SHORTEST_MISSPELT and OSA.distance(word, name, score_cutoff=1) <= 1
 
 
 def is_same_name(word: str, name: str) -> bool:
-    """A slip is forgiven, unless it makes another given name: Julien is Julie's brother."""
+    """Forgives a slip, unless it makes another given name: Julien is Julie's brother."""
     return word == name or (is_misspelling(word, name) and not {word, name} <= word_list("given"))

@@ -1,7 +1,8 @@
-"""Where a person's name stands for a piece of medicine: "maladie de Horton", "Crohn's disease"."""
+"""Recognises a name that stands for a piece of medicine: "maladie de Horton", "Crohn's disease"."""
 
 import re
 
+from paravent.policies.titles import CIVIL, USUAL, any_title
 from paravent.policies.words import word_list
 
 # No patient owns one of these, so any name after them is an eponym.
@@ -52,9 +53,7 @@ _BEFORE_HEAD = re.compile(
     r"sarcoma|tumou?r|procedure|classification|maneuver|manoeuvre|o?esophagus|thyroiditis|phenomenon|"
     r"fracture|catheter|reflex|ulcer|cyst|triad|index|stage|grade|risk|coma|body|bodies|virus|dementia|angina)\b"
 )
-_TITLE = re.compile(
-    r"\b(?:m|mr|mrs|ms|mme|mlle|melle|me|dr|pr|madame|monsieur|mademoiselle|docteur|professeur)\b\.?\s{0,3}\Z"
-)
+_TITLE = re.compile(rf"\b{any_title(USUAL | CIVIL | {'me'})}\b\.?\s{{0,3}}\Z")
 # Shorthand with no head: "son Parkinson", "post Hartmann", "Lasègue négatif", "Glasgow à 13".
 _BARE_BEFORE = re.compile(r"(?:\b(?:un|son|le|du|au|selon|post|pre|pas de|type|stade)[ -]|\bpas d')\Z")
 _BARE_AFTER = re.compile(
@@ -75,7 +74,7 @@ _REACH = 80
 
 
 def is_eponym(folded_text: str, start: int, end: int) -> bool:
-    """Whether the name at `start:end` is medicine here, even if it is also the subject's own."""
+    """Says whether the name at `start:end` is medicine here, even if it is also the subject's own."""
     before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]
     if _TITLE.search(before, max(0, len(before) - 20)) or _TITLE.match(name.partition(" ")[0]):
         return False
@@ -96,7 +95,7 @@ def is_eponym(folded_text: str, start: int, end: int) -> bool:
 
 
 def may_be_eponym(folded_text: str, start: int, end: int) -> bool:
-    """Looser, for a name that is only a guess: any single name after "maladie de" or before "disease"."""
+    """Also accepts any single name after "maladie de" or before "disease". It suits a guessed name."""
     if is_eponym(folded_text, start, end):
         return True
     before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]

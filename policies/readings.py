@@ -1,8 +1,9 @@
-"""Where five pairs of digits are a series of readings and no phone: "Selles par jour : 06 04 03 03 02"."""
+"""Tells a series of readings from a phone: "Selles par jour : 06 04 03 03 02"."""
 
 import re
 from itertools import pairwise
 
+from paravent.policies.titles import USUAL, any_title
 from paravent.policies.words import word_list
 
 _PAIRS = re.compile(r"\d\d(?: \d\d){4}")
@@ -15,7 +16,8 @@ _SOMEONE_TO_CALL = re.compile(
     r"\b(?:(?:au|le|at|on|ou|et)\W{1,3}\Z|n ?°|"
     r"(?:tel|fax|portable|mobile|numero|appel|rappel|join|contact|prevenir|compos|secretari|urgence|phone|call)|"
     r"(?:port|mob|gsm|fixe|num|no|ligne|poste|standard|accueil|cabinet|domicile|dom|bureau|travail|pro|perso|"
-    r"astreinte|garde|tut(?:eur|rice)|confiance|correspondant|aidante?|rdv|sms|coordonnees|m|mr|mme|dr|pr|monsieur|madame|docteur|medecin|ide|pharmacie|"
+    r"astreinte|garde|tut(?:eur|rice)|confiance|correspondant|aidante?|rdv|sms|coordonnees|"
+    rf"{any_title(USUAL)}|medecin|ide|pharmacie|"
     r"fils|fille|pere|mere|mari|femme|epou(?:x|se)|frere|soeur|voisine?|famille|patiente?)\b)"
 )
 _WIDEST_SPREAD = 9
@@ -23,8 +25,8 @@ _REACH = 60
 
 
 def is_series(folded_text: str, start: int, end: int) -> bool:
-    """A unit follows, or a label leads and the values lie close together, as under one phone in 2,000 do.
-    Any hint of someone to call makes it a phone."""
+    """Accepts five pairs that a unit follows, or that a label leads and that lie close together, as under one
+    phone in 2,000 do. Any hint of someone to call makes them a phone."""
     if not _PAIRS.fullmatch(folded_text, start, end):
         return False
     before = folded_text[max(0, start - _REACH) : start]
@@ -39,7 +41,7 @@ def is_series(folded_text: str, start: int, end: int) -> bool:
 
 
 def _is_labelled(before: str) -> bool:
-    """By a rate or a plain word, and not by what may be a name."""
+    """Says whether a rate or a plain word leads the values, and not what may be a name."""
     label = _LABEL.search(before)
     if label is None:
         return False

@@ -1,6 +1,5 @@
-"""The one list of titles that stand before a name, such as Mme and Dr: in lower case, without accent or dot.
-
-The verifier keeps a list of its own, so that a gap in this one does not blind it too."""
+"""Lists the titles that stand before a name, such as Mme and Dr, in lower case without accent or dot. The
+verifier keeps a list of its own, so that a gap in this one does not blind it too."""
 
 from collections.abc import Iterable
 
@@ -14,6 +13,8 @@ LAWYER = frozenset({"me", "maitre"})
 PLURAL = frozenset({"mm", "mmes", "mlles", "messieurs", "mesdames", "drs", "docteurs", "prs"})
 TITLES = CIVIL | DOCTOR | LAWYER | PLURAL | {"sir"}
 
+# The ones that French records use every day, for a test that a rarer title would only blur.
+USUAL = frozenset({"m", "mr", "monsieur", "mme", "mlle", "madame", "dr", "docteur", "pr", "professeur"})
 # These are also units, pronouns or abbreviations: "12 mm", "PR 160 ms", "il me dit".
 AMBIGUOUS = frozenset({"m", "mm", "me", "ms", "pr", "prs"})
 # These are also plain words or surnames, so the name that follows needs its capital.

@@ -1,4 +1,4 @@
-"""Which of the dates found are birth dates."""
+"""Says which of the dates found are birth dates."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _AGE_AFTER = re.compile(r" ?[(,-] ?\d{1,3} ?ans\b")
 
 
 def with_birth_dates(spans: Sequence[Span], page: Page, known: set[date]) -> list[Span]:
-    """A day that is a birth date once is one everywhere."""
+    """Retypes the birth dates. A day that is a birth date once is one everywhere."""
     dates = [span for span in spans if span.entity in ("DATE", "BIRTH_DATE")]
     said = {span for span in dates if span.entity == "BIRTH_DATE" or _is_said_to_be(page, span)}
     if not said and not known:

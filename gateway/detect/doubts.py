@@ -1,4 +1,4 @@
-"""A model's spans, less the medicine and the plain words that it took for identifiers."""
+"""Drops a model's false alarms: the medicine and the plain words that it took for identifiers."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,15 @@ from paravent.detect.measures import is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.span import Span
-from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_drug, is_everyday, is_given
+from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
+from paravent.policies.titles import TITLES, USUAL, any_title
 
 _NAMES = {"PERSON", "LOCATION", "HOSPITAL", "ORGANIZATION"}
 _NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _ROLES = {label for label in ROLE_LABELS if is_common(label)}
-_TITLED = re.compile(r"\b(?:mr|mme|mlle|dr|pr|madame|monsieur|docteur|professeur|m|(?:pre)?nom ?:)\.?\s\Z")
+_TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
 _INTRODUCED = re.compile(
     r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
     r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
@@ -54,7 +55,7 @@ def _whole_code(span: Span, page: Page) -> Span:
 
 
 def _lines(span: Span, page: Page) -> Iterator[Span]:
-    """Each line of a name, without a title before it, or a drug or a word in lower case after it."""
+    """Yields each line of a name, less a title before it and a drug or a word in lower case after it."""
     for line in re.finditer(r"[^\n]+", page.folded[span.start : span.end]):
         words = list(_WORD.finditer(page.folded, span.start + line.start(), span.start + line.end()))
         while words and words[0][0] in TITLES and (words[0][0] != "m" or _is_title_m(page, words)):
@@ -68,13 +69,13 @@ def _lines(span: Span, page: Page) -> Iterator[Span]:
 
 
 def _is_title_m(page: Page, words: list[re.Match[str]]) -> bool:
-    """ "M." is an initial after another title, or in a list of initials."""
+    """Tells the title "M." from the initial, which follows another title or stands in a list of initials."""
     before = page.cased[max(0, words[0].start() - 30) : words[0].start()]
     return not (_TITLED.search(before.lower()) or re.search(r"\b[A-LN-Z]\. ?[A-Z]", before))
 
 
 def _is_stray(page: Page, words: list[re.Match[str]]) -> bool:
-    """In lower case, after a name that was written with its capital."""
+    """Says whether the last word is in lower case, after a name that was written with its capital."""
     previous, last = (page.cased[slice(*word.span())] for word in words[-2:])
     if not last.islower() or is_given(last):
         return False
@@ -118,7 +119,7 @@ def _is_reading(span: Span, page: Page) -> bool:
 
 
 def _has_date_shape(span: Span, page: Page) -> bool:
-    """A year alone is left to the rules, which know the years that date a guideline."""
+    """Refuses a year alone: that is left to the rules, which know the years that date a guideline."""
     written = page.folded[span.start : span.end]
     if re.match(r"[/.,]\d", page.folded[span.end : span.end + 2]) or re.search(
         r"\d[/.,]\Z", page.before(span.start, 2)
@@ -162,7 +163,7 @@ def _is_medical_name(span: Span, page: Page, words: list[str]) -> bool:
 
 
 def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
-    """A capital inside a sentence says "name"; at its head, or among capitals, it says nothing."""
+    """Takes a capital for the mark of a name only inside a sentence, and not among other capitals."""
     written = page.cased[span.start : span.end]
     marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
     if len(written) == 1 or (marked and span.score >= _VERY_SURE):

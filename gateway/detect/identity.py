@@ -1,4 +1,4 @@
-"""The subject's identity and other known values, wherever they occur."""
+"""Finds the subject's identity and other known values, wherever they occur."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Numbers that are medicine or money: doses, lab values, scores and codes."""
+"""Recognises numbers that are medicine or money: doses, lab values, scores and codes."""
 
 import re
 
@@ -49,7 +49,7 @@ def has_unit(page: Page, end: int) -> bool:
 
 
 def without_unit(page: Page, start: int, end: int) -> Extent | None:
-    """A rule's `read`."""
+    """Refuses a number that a unit follows. It serves as a rule's `read`."""
     return None if has_unit(page, end) else (start, end)
 
 
@@ -60,7 +60,7 @@ def is_measure(page: Page, start: int, end: int) -> bool:
 
 
 def is_code(page: Page, start: int) -> bool:
-    """A code of a public nomenclature: a disease, an act, a gene, a drug, a law."""
+    """Says whether a code of a public nomenclature starts here: a disease, act, gene, drug or law."""
     return bool(
         _CODE.match(page.raw, start)
         or _CODING.search(page.before(start, 80))
@@ -69,7 +69,7 @@ def is_code(page: Page, start: int) -> bool:
 
 
 def is_in_row_of_numbers(page: Page, start: int, end: int) -> bool:
-    """Part of a line of readings: its groups of digits are uneven, or there are more on both sides."""
+    """Recognises part of a line of readings: its groups are uneven, or there are more on both sides."""
     sizes = [len(group) for group in re.findall(r"\d+", page.folded[start:end])]
     if len(sizes) < 3 or re.search(r"[^\d\s]", page.folded[start:end]):
         return False
@@ -81,7 +81,7 @@ def is_in_row_of_numbers(page: Page, start: int, end: int) -> bool:
 
 
 def is_in_table(page: Page, start: int, end: int) -> bool:
-    """For a guess of any length: a long line of uneven numbers, or a number of two figures repeated."""
+    """Recognises a long line of uneven numbers, or a repeated number, around a guess of any length."""
     sides = _LINE_BEFORE.search(page.before(start, 80)), _LINE_AFTER.match(page.folded, end)
     before, after = (side[0] if side else "" for side in sides)
     written = page.folded[start:end]

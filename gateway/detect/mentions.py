@@ -1,4 +1,4 @@
-"""Every mention of names that are already known, sparing the plain words and eponyms that they also are."""
+"""Finds every mention of known names, and spares the plain words and eponyms that they also are."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,11 +10,12 @@ from paravent.detect.names import name
 from paravent.detect.page import Page
 from paravent.detect.rule import Extent
 from paravent.detect.values import Token, occurrences, parts_of
-from paravent.detect.vocabulary import PARTICLES, TITLES, is_common, is_everyday, is_given
+from paravent.detect.vocabulary import PARTICLES, is_common, is_everyday, is_given
 from paravent.policies.eponyms import is_eponym, is_eponymous_name, may_be_eponym
+from paravent.policies.titles import TITLES, any_title
 
 _TITLE_BEFORE = re.compile(
-    rf"\b(?:{'|'.join(sorted(TITLES - {'me', 'mm', 'ms', 'pr'}))}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
+    rf"\b(?:{any_title(TITLES - {'me', 'mm', 'ms', 'pr'})}|famille|nee|nom ?:)\.?\s{{1,3}}\Z"
 )
 _ACTS = re.compile(
     r"\s(?:a|est|va|vit|se|s'|ne|n'|nous|me|m'|dit|doit|peut|"
@@ -29,7 +30,7 @@ _VERB_ENDINGS = ("e", "er", "ez", "ir", "u", "is", "it", "ant", "ent", "s")
 
 
 def spellings(written: str) -> set[str]:
-    """Its words, and the ways they are glued: "legoff", "odilevasseur", and the login "ovasseur"."""
+    """Returns the words of a name and the ways they are glued: "legoff", "odilevasseur", "ovasseur"."""
     words = [word for word in parts_of(written)[:8] if word not in TITLES and word.isalpha()]
     own = [word for word in words if len(word) > 1 and word not in PARTICLES] or words[-1:]
     runs = {
@@ -86,14 +87,14 @@ def _typos(keys: set[str], words: set[str]) -> set[str]:
 
 
 def _logins(keys: set[str], words: set[str]) -> set[str]:
-    """A surname with initials stuck to it: "jmartinot"."""
+    """Returns the words that are a surname with initials stuck to it: "jmartinot"."""
     surnames = {key for key in keys if len(key) > 5 and not is_everyday(key) and not is_given(key)}
     found = {word for word in words if word[1:] in surnames or word[2:] in surnames or word[:-1] in surnames}
     return {word for word in found if not is_everyday(word)}
 
 
 def _glued(keys: set[str], page: Page) -> Iterator[Extent]:
-    """Where OCR lost the spaces, a capital still shows the start of the name."""
+    """Finds a name by its capital where OCR lost the spaces."""
     for key in (key for key in keys if len(key) > 4 and not is_everyday(key)):
         start = page.folded.find(key)
         while start >= 0:
@@ -148,7 +149,7 @@ def _is_mention(page: Page, start: int, end: int, typo: bool, beside: bool) -> b
 
 
 def _whole_name(page: Page, start: int, end: int) -> Extent:
-    """A relative's given name, beside the known surname, belongs to the same finding."""
+    """Extends a known surname to the given name beside it, which may be a relative's."""
     if page.cased[start:end].islower():
         return start, end
     if before := _WORD_BEFORE.search(page.cased, max(0, start - 34), start):

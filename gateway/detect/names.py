@@ -1,4 +1,4 @@
-"""Where a name ends. Each function is a rule's `read`."""
+"""Reads where a name ends. The functions that return an extent serve as a rule's `read`."""
 
 import re
 from collections.abc import Iterator
@@ -11,12 +11,12 @@ from paravent.detect.vocabulary import (
     FIELD_HEADS,
     ORDINARY,
     PARTICLES,
-    TITLES,
     is_common,
     is_everyday,
     is_given,
 )
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
+from paravent.policies.titles import TITLES, USUAL, any_title
 from paravent.policies.words import word_list
 
 _WORD = re.compile(
@@ -25,6 +25,7 @@ _WORD = re.compile(
     r"(?:[A-Z](?![A-Za-z])(?:\.-?|-)?){0,2}(?<!-)|[A-Z](?![A-Za-z'-]))"
     r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![@]|(?<![a-z]{4})[0-9])"
 )
+_TITLE_BEFORE = re.compile(rf"\b{any_title(USUAL)}\.? \Z")
 _MOST_WORDS = 7
 _PLACES = word_list("places") | word_list("hospitals")
 _VERB_ENDING = re.compile(r"(?:ait|aient|ent|era|ira|ant|ees?|ons)\Z")
@@ -50,6 +51,10 @@ class Word(NamedTuple):
         return self.written[0].isupper()
 
 
+def follows_title(page: Page, position: int) -> bool:
+    return bool(_TITLE_BEFORE.search(page.before(position, 14)))
+
+
 def words_from(page: Page, position: int) -> Iterator[Word]:
     for _ in range(_MOST_WORDS):
         if not (match := _WORD.match(page.cased, position)):
@@ -70,7 +75,7 @@ def words_from(page: Page, position: int) -> Iterator[Word]:
 
 
 def name(page: Page, start: int, _: int, *, small: bool = False) -> Extent | None:
-    """One person's name. With `small`, it may be in lower case."""
+    """Reads one person's name. With `small`, it may be in lower case."""
     taken: list[Word] = []
     end = 0
     for word in words_from(page, start):
@@ -117,22 +122,18 @@ def _opens_name(page: Page, word: Word) -> bool:
 
 
 def _is_surname_anyway(page: Page, word: Word) -> bool:
-    """ "Dr Calme Julie": the given name vouches for it."""
+    """Accepts a common word when a given name follows it: "Dr Calme Julie"."""
     following = next(words_from(page, word.end), None)
     vouched = following and following.gap == " " and following.capital and is_given(following.folded)
     return bool(vouched and following and word.folded not in TITLES and not _opens_name(page, following))
 
 
 def _ends_name(page: Page, word: Word) -> bool:
-    """ "Mme LE" and "M. Ben" are whole names; "DUPONT LE 3 MARS" is not."""
+    """Says whether a particle is the surname itself, as in "Mme LE" but not "DUPONT LE 3 MARS"."""
     following = page.folded[word.end : word.end + 4].lstrip()[:1]
     if not word.capital or word.folded in ("de", "du", "des", "d", "l", "la") or following.isdigit():
         return False
-    if (
-        word.folded == "le"
-        and following.isalpha()
-        and not re.search(r"\b(?:m|mme|mr|dr)\.? \Z", page.before(word.start, 6))
-    ):
+    if word.folded == "le" and following.isalpha() and not follows_title(page, word.start):
         return False
     return not _opens_name(page, word) and not (
         word.written.isupper() and following.isalpha() and _shouts(page, word)
@@ -184,7 +185,7 @@ def _is_name_word(word: Word, taken: list[Word], small: bool) -> bool:
 
 
 def unannounced_name(page: Page, start: int, end: int) -> Extent | None:
-    """A name with no title or label to vouch for it: it needs two words, and no medicine about it."""
+    """Reads a name that no title or label announces: it needs two words, and no medicine about it."""
     extent = name(page, start, end)
     if not extent or not re.search(r"[\s.]\S", page.cased[slice(*extent)]):
         return None
@@ -192,7 +193,7 @@ def unannounced_name(page: Page, start: int, end: int) -> Extent | None:
 
 
 def proper_noun(page: Page, start: int, _: int) -> Extent | None:
-    """The capitalised name of a place or an institution, with the small words inside it."""
+    """Reads the capitalised name of a place or an institution, with the small words inside it."""
     first = end = 0
     for count, word in enumerate(words_from(page, start)):
         first = first if count else word.start

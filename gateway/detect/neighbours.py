@@ -1,4 +1,4 @@
-"""What stands beside a finding is often another: the postcode after a town, the next name of a list."""
+"""Finds the identifier beside another: the postcode after a town, the next name of a list."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -60,7 +60,7 @@ def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
 
 
 def _whole_trait(span: Span, page: Page) -> Span:
-    """ "L'épouse du préfet" is as easy to find as he is, and half a description still describes."""
+    """Extends a trait to its whole phrase, since "l'épouse du préfet" is as easy to find as he is."""
     described = span.entity == "DESCRIPTION"
     lead = (RELATIVE_OF if described else _FORMER).search(page.folded, max(0, span.start - 50), span.start)
     rest = _REST_OF_CLAUSE.match(page.folded, span.end) if described else None

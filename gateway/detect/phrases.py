@@ -1,4 +1,4 @@
-"""Lists of fixed phrases, and finding any of them in one pass."""
+"""Builds lists of fixed phrases, and finds any of them in one pass."""
 
 import re
 from collections.abc import Iterable
@@ -13,18 +13,18 @@ def phrases(listed: str) -> tuple[str, ...]:
 
 
 def combined(heads: str, tails: str) -> tuple[str, ...]:
-    """Each head followed by each tail. An empty entry stands for nothing."""
+    """Returns each head followed by each tail. An empty entry stands for nothing."""
     return tuple(f"{head} {tail}".strip() for head in phrases(heads) for tail in phrases(tails))
 
 
 def squeeze(folded: str) -> str:
-    """The letters and digits alone, which all spellings of a phrase share."""
+    """Keeps the letters and digits alone, which all spellings of a phrase share."""
     return _NOT_WORD.sub("", folded)
 
 
 def any_of(phrases: Iterable[str]) -> str:
-    """An expression for the longest of the folded phrases, whether its words are spaced, hyphenated or glued.
-    Phrases that start alike share a branch, so its cost hardly grows with their number."""
+    """Returns an expression for the longest of the folded phrases, whether its words are spaced, hyphenated
+    or glued. Phrases that start alike share a branch, so its cost hardly grows with their number."""
     root: _Trie = {}
     for phrase in sorted(phrases):
         node = root

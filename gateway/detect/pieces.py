@@ -1,4 +1,4 @@
-"""Pieces of expression that several families share."""
+"""Holds the pieces of expression that several families of rules share."""
 
 from paravent.dates import NUMBER_WORDS
 from paravent.detect.phrases import any_of

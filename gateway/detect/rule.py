@@ -1,8 +1,8 @@
-"""What a rule is. The rules themselves are in `patterns`."""
+"""Defines what a rule is. The rules themselves are in `patterns`."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal
 
@@ -16,23 +16,30 @@ Reader = Callable[[Page, int, int], Extent | None]
 LABELLED, SHAPED, GUESSED = 0.95, 0.85, 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
-    """With `cues`, the pattern is tried right after each of those phrases, and only the longest cue at a
+    """Describes one way in which an identifier is written. Findings carry its `name`, so keep that stable.
+
+    `finds` is a sentence with the expected span in square brackets, and `spares` is a near miss in which
+    the rule must find nothing. Both run as tests, against this rule alone.
+
+    With `cues`, the pattern is tried right after each of those phrases, and only the longest cue at a
     place counts. Without, it is searched for everywhere. Every repeat in it must have an upper bound.
+    `view` says which spelling of the `Page` it reads.
 
     The span is the group named "v" if there is one, else the match, from the cue on if `with_cue`.
     `read` may then move its ends or refuse it."""
 
+    name: str
     entity: str
-    pattern: str
+    finds: str
+    spares: str
+    pattern: str = ""
     cues: Collection[str] = ()
     view: Literal["folded", "cased", "raw"] = "folded"
     score: float = SHAPED
     with_cue: bool = False
     read: Reader | None = None
-    _: KW_ONLY
-    name: str = ""
 
     @cached_property
     def expression(self) -> re.Pattern[str]:

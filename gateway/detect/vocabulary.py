@@ -1,4 +1,4 @@
-"""What kind of word a folded word is."""
+"""Says what kind of word a folded word is."""
 
 import re
 
@@ -14,13 +14,6 @@ PARTICLES = frozenset(
     phrases(
         "de, du, des, d, le, la, l, van, von, der, den, ter, ten, da, das, dos, do, di, del, della, el, al, "
         "ben, bin, ibn, ait, ould, abd, abou, mac, mc, o, saint, st"
-    )
-)
-TITLES = frozenset(
-    phrases(
-        "m, mm, mr, mrs, ms, miss, mme, mmes, mlle, mlles, melle, mle, me, dr, drs, dre, pr, prs, prof, "
-        "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, professeur, "
-        "professeure, maitre, doctor, professor, sir"
     )
 )
 # Surnames too, but after a whole name they open a role or a field.
@@ -46,7 +39,7 @@ def is_drug(word: str) -> bool:
 
 
 def is_common(word: str, *, by_ending: bool = True) -> bool:
-    """Not a name, whatever its case. A compound is common if all its parts are."""
+    """Says whether the word is never a name, whatever its case. A compound is common if all its parts are."""
     if word in _COMMON:
         return True
     if word in GIVEN or word in ORDINARY:
@@ -59,7 +52,7 @@ def is_common(word: str, *, by_ending: bool = True) -> bool:
 
 
 def is_everyday(word: str, *, by_ending: bool = True) -> bool:
-    """A word of the language, which may or may not also be a name."""
+    """Says whether this is a word of the language, which may or may not also be a name."""
     return (
         word in ORDINARY
         or is_common(word, by_ending=by_ending)

@@ -1,4 +1,4 @@
-"""Word lists: text files of entries separated by commas or line breaks, with # for comments."""
+"""Loads word lists: text files of entries separated by commas or line breaks, with # for comments."""
 
 from functools import cache
 from importlib.resources import files
@@ -8,7 +8,7 @@ from paravent.normalise import fold
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    """The entries of `<name>.txt`, folded."""
+    """Returns the entries of `<name>.txt`, folded."""
     return frozenset(map(fold, written_words(name)))
 
 

@@ -1,4 +1,4 @@
-"""The rules, one file for each family of identifiers. They are written for the spellings of `Page`."""
+"""Gathers the rules, one file for each family of identifiers. They read the spellings of `Page`."""
 
 from paravent.detect.patterns import contacts, dates, institutions, numbers, people, places, traits
 from paravent.detect.rule import Rule

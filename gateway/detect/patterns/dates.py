@@ -1,4 +1,4 @@
-"""Dates in every spelling, and ages over 89."""
+"""Finds dates in every spelling, and ages over 89."""
 
 from paravent.dates import MONTHS
 from paravent.detect.measures import without_unit
@@ -45,119 +45,236 @@ _OLD = (
 )
 
 RULES = (
-    Rule("DATE", "", (*MONTHS, *_MISREAD_MONTHS), with_cue=True, read=read_around_month),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}(?<!\d/){DAY}{_MARK}{DAY}{_MARK}(?:{YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
+        name="date_around_month",
+        entity="DATE",
+        finds="Opérée le [3 janvier 2024].",
+        spares="Elle a une SEP.",
+        cues=(*MONTHS, *_MISREAD_MONTHS),
+        with_cue=True,
+        read=read_around_month,
+    ),
+    Rule(
+        name="numeric_date",
+        entity="DATE",
+        finds="Revu le [12/03/2024].",
+        spares="Apgar 08/10/10.",
+        pattern=rf"{AT_NUMBER}(?<!\d/){DAY}{_MARK}{DAY}{_MARK}(?:{YEAR}(?!\d)|\d\d(?!\d|[/.,]\d))",
         read=read_full,
     ),
-    Rule("DATE", rf"{AT_NUMBER}{YEAR}(?:{_MARK}{_MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}"),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}{DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
+        name="date_with_year_first",
+        entity="DATE",
+        finds="Prélevé le [2024-03-12].",
+        spares="Lot 2024-31-42.",
+        pattern=rf"{AT_NUMBER}{YEAR}(?:{_MARK}{_MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}",
+    ),
+    Rule(
+        name="date_with_loose_separators",
+        entity="DATE",
+        finds="Revu le [12 03 2024].",
+        spares="Doses : 12 10 2000 UI.",
+        pattern=rf"{AT_NUMBER}{DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
         read=without_unit,
     ),
-    Rule("DATE", rf"{AT_NUMBER}[0-3] \d[ /.-]{{1,3}}[01] \d[ /.-]{{1,3}}(?:1 9|2 0) \d \d(?! ?\d)"),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}(?:{_DD}{_MM}[ /]?{YEAR}|{_DD}/{_MM}{YEAR}|"
-        rf"{YEAR}{_MM}{_DD}(?:t?(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?)?){NUMBER_END}",
+        name="date_in_spaced_digits",
+        entity="DATE",
+        finds="Née le [1 2 / 0 3 / 1 9 6 1].",
+        spares="Cotation 1 2 / 0 3 / 4 5.",
+        pattern=rf"{AT_NUMBER}[0-3] \d[ /.-]{{1,3}}[01] \d[ /.-]{{1,3}}(?:1 9|2 0) \d \d(?! ?\d)",
+    ),
+    Rule(
+        name="date_without_separators",
+        entity="DATE",
+        finds="Export du [20240312].",
+        spares="Étiquette 20241399.",
+        pattern=(
+            rf"{AT_NUMBER}(?:"
+            rf"{_DD}{_MM}[ /]?{YEAR}"  # 12032024
+            rf"|{_DD}/{_MM}{YEAR}"  # 12/032024
+            rf"|{YEAR}{_MM}{_DD}(?:t?(?:[01]\d|2[0-3])[0-5]\d(?:[0-5]\d)?)?"  # 20240312, 20240312T1042
+            rf"){NUMBER_END}"
+        ),
         score=0.7,
     ),
     Rule(
-        "DATE",
-        rf"{TO_VALUE}(?P<v>{_DD} ?{_MM} ?\d\d)(?! ?\d)",
-        (*BIRTH_LABELS, "le", "du", "date"),
+        name="six_digit_date_after_label",
+        entity="DATE",
+        finds="DDN : [120361]",
+        spares="Le 120361 UI est une erreur.",
+        cues=(*BIRTH_LABELS, "le", "du", "date"),
+        pattern=rf"{TO_VALUE}(?P<v>{_DD} ?{_MM} ?\d\d)(?! ?\d)",
         read=without_unit,
     ),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}(?<!\d/){DAY}(?: ?/ ?|[.-]){_MONTH}(?![\da-z]|[/.,-]\d)",
+        name="day_and_month",
+        entity="DATE",
+        finds="Revu le [12/03].",
+        spares="TA 13/8, EVA 3/10.",
+        pattern=rf"{AT_NUMBER}(?<!\d/){DAY}(?: ?/ ?|[.-]){_MONTH}(?![\da-z]|[/.,-]\d)",
         read=read_day_and_month,
     ),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}(?:{_MONTH} ?/ ?{YEAR}|{_MM}[.-]{YEAR}|"
-        rf"(?<!\d ){_MM} {YEAR}|{YEAR}[/-]{_MM})(?!\d|[/.-]\d)",
+        name="month_and_year",
+        entity="DATE",
+        finds="Opéré en [03/2019].",
+        spares="Dilution au 1/2000.",
+        pattern=(
+            rf"{AT_NUMBER}(?:"
+            rf"{_MONTH} ?/ ?{YEAR}"  # 3/2019
+            rf"|{_MM}[.-]{YEAR}"  # 03.2019
+            rf"|(?<!\d ){_MM} {YEAR}"  # 03 2019
+            rf"|{YEAR}[/-]{_MM}"  # 2019-03
+            r")(?!\d|[/.-]\d)"
+        ),
         read=read_month_and_year,
     ),
-    Rule("DATE", rf"\s(?P<v>{_MM}/\d\d)(?![\d/])", phrases("en, depuis, fin, debut"), read=without_unit),
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}{START}(?:19[0-9]\d|20[0-4]\d){END}(?![.,]\d)",
+        name="month_and_short_year",
+        entity="DATE",
+        finds="Traité depuis [03/19].",
+        spares="Passé en 10/20 mg.",
+        cues=phrases("en, depuis, fin, debut"),
+        pattern=rf"\s(?P<v>{_MM}/\d\d)(?![\d/])",
+        read=without_unit,
+    ),
+    Rule(
+        name="year",
+        entity="DATE",
+        finds="Infarctus en [2016].",
+        spares="Selon les recommandations de 2016.",
+        pattern=rf"{AT_NUMBER}{START}(?:19[0-9]\d|20[0-4]\d){END}(?![.,]\d)",
         score=GUESSED,
         read=read_year,
     ),
-    Rule("DATE", rf"\s(?P<v>{SPELT_YEAR})", phrases("en, depuis, annee, l an"), read=without_unit),
     Rule(
-        "DATE",
-        rf"\s(?P<v>{ANY_DAY}(?:(?:, ?| et ){DAY}){{0,5}})(?:\s(?:au|et|et le|ou le|ou|to)\s| ?[,/-] ?)"
-        rf"(?:(?:{WEEKDAY})\s)?{ANY_DAY}(?:{JOIN}(?:{any_of(MONTHS)})\b|/{_MM})",
-        phrases("du, les, le, des, from"),
+        name="spelt_year",
+        entity="DATE",
+        finds="Opérée en [deux mille douze].",
+        spares="Réglé en deux mille euros.",
+        cues=phrases("en, depuis, annee, l an"),
+        pattern=rf"\s(?P<v>{SPELT_YEAR})",
+        read=without_unit,
     ),
     Rule(
-        "DATE",
-        rf"\s(?P<v>{ANY_DAY} {_MONTH} {SPELT_YEAR}|"
+        name="first_days_of_range",
+        entity="DATE",
+        finds="Hospitalisé du [3] au 7 mars.",
+        spares="Pansement du 3 au 7 centimètres.",
+        cues=phrases("du, les, le, des, from"),
+        pattern=(
+            rf"\s(?P<v>{ANY_DAY}(?:(?:, ?| et ){DAY}){{0,5}})"
+            r"(?:\s(?:au|et|et le|ou le|ou|to)\s| ?[,/-] ?)"
+            rf"(?:(?:{WEEKDAY})\s)?{ANY_DAY}"  # The last day, which alone has the month.
+            rf"(?:{JOIN}(?:{any_of(MONTHS)})\b|/{_MM})"
+        ),
+    ),
+    Rule(
+        name="spelt_numeric_date",
+        entity="DATE",
+        finds="Née le [douze zéro trois deux mille un].",
+        spares="Le douze de chaque mois.",
+        cues=("le",),
+        pattern=rf"\s(?P<v>{ANY_DAY} {_MONTH} {SPELT_YEAR}|"
         rf"{UNDER_100}\s(?:zero\s)?{UNDER_100}\s(?:{SPELT_YEAR}|{YEAR}))",
-        ("le",),
     ),
     Rule(
-        "DATE",
-        rf"\s(?P<v>zero\s(?:{UNITS})\s(?:zero\s)?{UNDER_100}\s(?:{SPELT_YEAR}|{UNDER_100}))",
-        ("le",),
+        name="spelt_date_from_zero",
+        entity="DATE",
+        finds="Née le [zéro deux zéro quatre cinquante et un].",
+        spares="Le zéro de l'échelle.",
+        cues=("le",),
+        pattern=rf"\s(?P<v>zero\s(?:{UNITS})\s(?:zero\s)?{UNDER_100}\s(?:{SPELT_YEAR}|{UNDER_100}))",
     ),
     Rule(
-        "AGE",
-        rf"(?=[91qnc]){START}(?<!\d[.,])(?<!-)(?P<v>{_OLD}(?:[\s-]?(?:ans|years?[\s-]old|y/?o|y\.o)\b|a\b))",
+        name="age_over_89",
+        entity="AGE",
+        finds="Patiente de [94 ans].",
+        spares="Patiente de 89 ans.",
+        pattern=rf"(?=[91qnc]){START}(?<!\d[.,])(?<!-)(?P<v>{_OLD}(?:[\s-]?(?:ans|years?[\s-]old|y/?o|y\.o)\b|a\b))",
         read=read_age,
     ),
     Rule(
-        "AGE",
-        rf"""[\s"':=|>]{{1,12}}(?:de\s|of\s)?(?P<v>{_OLD}){END}(?![.,]\d| ?(?:jours|mois|semaines|j\b))""",
-        phrases("age, agee, aged"),
+        name="age_over_89_after_label",
+        entity="AGE",
+        finds="Âge : [94]",
+        spares="Âgé de 94 jours.",
+        cues=phrases("age, agee, aged"),
+        pattern=(
+            rf"""[\s"':=|>]{{1,12}}(?:de\s|of\s)?(?P<v>{_OLD}){END}"""
+            r"(?![.,]\d| ?(?:jours|mois|semaines|j\b))"  # Not a decimal, nor an infant's age.
+        ),
         read=read_age,
     ),
     Rule(
-        "AGE",
-        rf"\s(?P<v>{_OLD}(?: ?(?:e|eme|ieme|th)))\s(?:annee|anniversaire|birthday)",
-        phrases("sa, son, her, his"),
+        name="ordinal_age_over_89",
+        entity="AGE",
+        finds="Dans sa [95e] année.",
+        spares="Dans sa 85e année.",
+        cues=phrases("sa, son, her, his"),
+        pattern=rf"\s(?P<v>{_OLD}(?: ?(?:e|eme|ieme|th)))\s(?:annee|anniversaire|birthday)",
     ),
-    Rule("AGE", "", phrases("nonagenaire, centenaire, nonagenarian, centenarian"), with_cue=True),
+    Rule(
+        name="word_for_age_over_89",
+        entity="AGE",
+        finds="Patiente [nonagénaire].",
+        spares="Patiente octogénaire.",
+        cues=phrases("nonagenaire, centenaire, nonagenarian, centenarian"),
+        with_cue=True,
+    ),
     # A day without its month: "revue le 6".
     Rule(
-        "DATE",
-        rf" (?P<v>{DAY})(?![\da-z°]|[.,/:-]\d| ?(?:e|eme|er|h|j|jours?)\b| \d)",
-        _ON_A_DAY,
+        name="day_without_month",
+        entity="DATE",
+        finds="Elle sera revue le [6].",
+        spares="Elle sera revue le 6e jour.",
+        cues=_ON_A_DAY,
+        pattern=rf" (?P<v>{DAY})(?![\da-z°]|[.,/:-]\d| ?(?:e|eme|er|h|j|jours?)\b| \d)",
         score=GUESSED,
         read=without_unit,
     ),
     # A year in two figures: "opéré en 98".
     Rule(
-        "DATE",
-        r" (?P<v>[6-9]\d)(?=[,.;)]?(?:\n|\Z)|[,.;)] | (?:et|puis|pour|par|a) [a-z])",
-        phrases("en, depuis"),
+        name="year_in_two_digits",
+        entity="DATE",
+        finds="Opéré en [98].",
+        spares="Saturation stable en 98.",
+        cues=phrases("en, depuis"),
+        pattern=r" (?P<v>[6-9]\d)(?=[,.;)]?(?:\n|\Z)|[,.;)] | (?:et|puis|pour|par|a) [a-z])",
         score=GUESSED,
         read=read_short_year,
     ),
     # A feast with its year is a day.
     Rule(
-        "DATE",
-        rf" {YEAR}(?!\d)",
-        phrases("noel, paques, pentecote, toussaint, ascension, nouvel an, jour de l an, saint sylvestre"),
+        name="feast_with_year",
+        entity="DATE",
+        finds="Chute à [Noël 2022].",
+        spares="Chute à Noël dernier.",
+        cues=phrases(
+            "noel, paques, pentecote, toussaint, ascension, nouvel an, jour de l an, saint sylvestre"
+        ),
         with_cue=True,
+        pattern=rf" {YEAR}(?!\d)",
         read=without_unit,
     ),
     # The month in Roman numerals.
     Rule(
-        "DATE",
-        rf"{AT_NUMBER}{DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{YEAR}(?!\d)",
+        name="date_with_roman_month",
+        entity="DATE",
+        finds="Vu le [12.III.2024].",
+        spares="Héparine 2 x 2000 UI.",
+        pattern=rf"{AT_NUMBER}{DAY}[ ./-]?(?:xii|xi|ix|x|viii|vii|vi|iv|v|iii|ii|i)[ ./-]?{YEAR}(?!\d)",
         read=without_unit,
     ),
     Rule(
-        "DATE",
-        rf" {DAY}(?:er)?(?![\da-z]|[.,/:-]\d| ?(?:h|heures?)\b)",
-        WEEKDAY.split("|")[:7],
+        name="weekday_and_day",
+        entity="DATE",
+        finds="Revient [mardi 12].",
+        spares="Revient mardi 12 h.",
+        cues=WEEKDAY.split("|")[:7],
         with_cue=True,
+        pattern=rf" {DAY}(?:er)?(?![\da-z]|[.,/:-]\d| ?(?:h|heures?)\b)",
         read=without_unit,
     ),
 )

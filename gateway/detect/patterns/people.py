@@ -1,4 +1,4 @@
-"""Names: after a title, a label or a relative, around a given name, and before a birth date or a role."""
+"""Finds names: after a title, a label or a relative, around a given name, before a birth date or a role."""
 
 from paravent.detect.names import name, name_in_any_case, unannounced_name
 from paravent.detect.phrases import combined, phrases
@@ -21,19 +21,17 @@ from paravent.detect.readers.people import (
 )
 from paravent.detect.rule import GUESSED, LABELLED, Rule
 from paravent.detect.vocabulary import GIVEN
+from paravent.policies import titles
 
 _HERE = r"(?P<v>)"
 _TO_NAME = rf"\.?{SPACE}{_HERE}"
-_PLAIN_TITLES = phrases("mme, mmes, mlle, mlles, melle, mle, mrs, dr, drs, dre, mr, prof")
-_LONG_TITLES = phrases(
-    "madame, monsieur, mademoiselle, messieurs, mesdames, docteur, docteure, docteurs, doctoresse, professeur"
+_PLAIN_TITLES = titles.TITLES - titles.IN_FULL - titles.PLAIN_WORDS - titles.AMBIGUOUS
+_LONG_TITLES = titles.IN_FULL | {"doctoresse"}
+# These announce a name as a title does. They are also plain words, so the name needs its capital.
+_OTHER_TITLES = titles.PLAIN_WORDS.union(
+    phrases("professeurs, nurse, sieur, veuve, vve, consorts, les epoux, des epoux, aux epoux")
 )
-# These are also plain words, so the name needs its capital.
-_OTHER_TITLES = phrases(
-    "professeure, professeurs, maitre, doctor, professor, miss, sir, nurse, sieur, veuve, vve, consorts, "
-    "les epoux, des epoux, aux epoux"
-)
-_SHORT_TITLES = phrases("m, mm, me, ms, pr, prs")
+_GLUED_TITLE = titles.any_title(title.capitalize() for title in titles.USUAL - {"m", "professeur"})
 NAME_LABELS = (
     *combined(
         "nom, noms, prenom, prenoms",
@@ -112,107 +110,304 @@ NOT_CUES = phrases(
 )
 
 RULES = (
-    Rule("PERSON", _TO_NAME, _PLAIN_TITLES, score=LABELLED, read=name_in_any_case),
-    Rule("PERSON", rf"{SPACE}{_HERE}", _LONG_TITLES, score=LABELLED, read=read_after_long_title),
-    Rule("PERSON", rf"{SPACE}{_HERE}", _OTHER_TITLES, score=LABELLED, read=name),
-    Rule("PERSON", _TO_NAME, _SHORT_TITLES, read=read_after_short_title),
-    Rule("PERSON", rf"{TO_FIELD}{_HERE}", NAME_LABELS, score=LABELLED, read=name_in_any_case),
-    Rule("PERSON", rf" {{1,30}}{_HERE}(?=[A-Z])", NAME_LABELS, "cased", read=name),
-    Rule("PERSON", rf" {_HERE}(?=[A-Z])", ("famille",), "cased", read=name),
-    Rule("PERSON", rf"{TO_FIELD}{_HERE}", ROLE_LABELS, read=name),
-    Rule("PERSON", rf"[\s:,]{{1,4}}{_HERE}", _ACTS, score=GUESSED, read=read_after_relative),
-    Rule("PERSON", rf"(?:\(e\))?[., ]{{1,3}}{_HERE}(?=[A-Z])", _NAMINGS, "cased", read=read_after_relative),
-    Rule("PERSON", rf" {_HERE}(?=[A-Z]{{3}})", phrases("nee, epouse, ep"), "cased", read=name),
     Rule(
-        "PERSON",
-        rf"[ ,(:\x1f]{{1,4}}{_HERE}(?=[A-Z])",
-        _RELATIVES,
-        "cased",
-        GUESSED,
+        name="person_after_title",
+        entity="PERSON",
+        finds="Vu par le Dr [Le Goff] ce matin.",
+        spares="Le Dr prescrit un bilan.",
+        cues=_PLAIN_TITLES,
+        pattern=_TO_NAME,
+        score=LABELLED,
+        read=name_in_any_case,
+    ),
+    Rule(
+        name="person_after_title_in_full",
+        entity="PERSON",
+        finds="Madame [Vasseur] sort demain.",
+        spares="Le docteur examine la plaie.",
+        cues=_LONG_TITLES,
+        pattern=rf"{SPACE}{_HERE}",
+        score=LABELLED,
+        read=read_after_long_title,
+    ),
+    Rule(
+        name="person_after_title_that_is_a_word",
+        entity="PERSON",
+        finds="Acte reçu par Maître [Quéméner].",
+        spares="Le maître nageur est intervenu.",
+        cues=_OTHER_TITLES,
+        pattern=rf"{SPACE}{_HERE}",
+        score=LABELLED,
+        read=name,
+    ),
+    Rule(
+        name="person_after_short_title",
+        entity="PERSON",
+        finds="Revoir M. [Tanguy] dans un mois.",
+        spares="Périmètre de marche de 200 M. Tanguy le confirme.",
+        cues=titles.AMBIGUOUS,
+        pattern=_TO_NAME,
+        read=read_after_short_title,
+    ),
+    Rule(
+        name="person_in_name_field",
+        entity="PERSON",
+        finds="Nom de naissance : [Kowalczyk]",
+        spares="Nom du médicament : Zorvex",
+        cues=NAME_LABELS,
+        pattern=rf"{TO_FIELD}{_HERE}",
+        score=LABELLED,
+        read=name_in_any_case,
+    ),
+    Rule(
+        name="person_after_name_label",
+        entity="PERSON",
+        finds="Prénom [Yuna]",
+        spares="Son prénom lui échappe.",
+        cues=NAME_LABELS,
+        pattern=rf" {{1,30}}{_HERE}(?=[A-Z])",
+        view="cased",
+        read=name,
+    ),
+    Rule(
+        name="person_after_family",
+        entity="PERSON",
+        finds="La famille [Kermarec] est prévenue.",
+        spares="La famille souhaite un entretien.",
+        cues=("famille",),
+        pattern=rf" {_HERE}(?=[A-Z])",
+        view="cased",
+        read=name,
+    ),
+    Rule(
+        name="person_in_role_field",
+        entity="PERSON",
+        finds="Chirurgien : [Abgrall]",
+        spares="Chirurgien : à désigner",
+        cues=ROLE_LABELS,
+        pattern=rf"{TO_FIELD}{_HERE}",
+        read=name,
+    ),
+    Rule(
+        name="person_after_act",
+        entity="PERSON",
+        finds="Compte rendu validé par [Odile Fabre].",
+        spares="Patient adressé par SAMU.",
+        cues=_ACTS,
+        pattern=rf"[\s:,]{{1,4}}{_HERE}",
+        score=GUESSED,
         read=read_after_relative,
     ),
     Rule(
-        "PERSON",
-        rf" {_HERE}(?=[a-z])",
-        (*_RELATIVES, "epouse", "prenom"),
-        "cased",
-        GUESSED,
+        name="person_after_naming",
+        entity="PERSON",
+        finds="Je soussigné [Loïc Huet], certifie.",
+        spares="Il présente le signe Babinski.",
+        cues=_NAMINGS,
+        pattern=rf"(?:\(e\))?[., ]{{1,3}}{_HERE}(?=[A-Z])",
+        view="cased",
+        read=read_after_relative,
+    ),
+    Rule(
+        name="person_after_maiden_name_cue",
+        entity="PERSON",
+        finds="Odile Vasseur née [LEMOINE]",
+        spares="Elle est née prématurée.",
+        cues=phrases("nee, epouse, ep"),
+        pattern=rf" {_HERE}(?=[A-Z]{{3}})",
+        view="cased",
+        read=name,
+    ),
+    Rule(
+        name="person_after_relative",
+        entity="PERSON",
+        finds="Sa fille [Soizic] est rassurée.",
+        spares="Antécédents : mère Alzheimer.",
+        cues=_RELATIVES,
+        pattern=rf"[ ,(:\x1f]{{1,4}}{_HERE}(?=[A-Z])",
+        view="cased",
+        score=GUESSED,
+        read=read_after_relative,
+    ),
+    Rule(
+        name="given_name_in_lower_case_after_relative",
+        entity="PERSON",
+        finds="vient avec sa fille [claire]",
+        spares="bébé rose et tonique",
+        cues=(*_RELATIVES, "epouse", "prenom"),
+        pattern=rf" {_HERE}(?=[a-z])",
+        view="cased",
+        score=GUESSED,
         read=read_given_after_relative,
     ),
-    Rule("PERSON", rf" {_HERE}(?=[A-Z][a-z])", _CALLS, "cased", GUESSED, read=read_called),
+    Rule(
+        name="person_called",
+        entity="PERSON",
+        finds="Prévenir [Meunier] avant midi.",
+        spares="Prévenir Cardiologie avant midi.",
+        cues=_CALLS,
+        pattern=rf" {_HERE}(?=[A-Z][a-z])",
+        view="cased",
+        score=GUESSED,
+        read=read_called,
+    ),
     # A ward list: "ch 5 lecoq : à jeun", "lecoq ch 5 a vomi".
     Rule(
-        "PERSON", r"\.? ?\d{1,3}[a-z]? (?P<v>[a-z][a-z-]{2,25}) ?:", _ROOMS, score=GUESSED, read=read_uncommon
+        name="person_after_room",
+        entity="PERSON",
+        finds="ch 5 [lecoq] : à jeun",
+        spares="ch 5 fenêtre : à jeun",
+        cues=_ROOMS,
+        pattern=r"\.? ?\d{1,3}[a-z]? (?P<v>[a-z][a-z-]{2,25}) ?:",
+        score=GUESSED,
+        read=read_uncommon,
     ),
-    Rule("PERSON", r"\.? ?\d{1,3}\b", _ROOMS, score=GUESSED, with_cue=True, read=read_before_room),
-    Rule("PERSON", rf"[\s,.]{{1,12}}{_HERE}", _CLOSINGS, read=unannounced_name),
-    Rule("PERSON", "", tuple(GIVEN), score=GUESSED, with_cue=True, read=read_around_given),
     Rule(
-        "PERSON",
-        "",
-        phrases("ne le, nee le, ne e le, ne en, nee en, ddn, dob, born, age de, agee de, interne, ide"),
+        name="person_before_room",
+        entity="PERSON",
+        finds="[lecornu] ch 6 a vomi",
+        spares="foley ch 16 en place",
+        cues=_ROOMS,
+        with_cue=True,
+        pattern=r"\.? ?\d{1,3}\b",
+        score=GUESSED,
+        read=read_before_room,
+    ),
+    Rule(
+        name="person_after_closing",
+        entity="PERSON",
+        finds="Cordialement,\n[Anne Rouault]",
+        spares="Cordialement,\nLe secrétariat",
+        cues=_CLOSINGS,
+        pattern=rf"[\s,.]{{1,12}}{_HERE}",
+        read=unannounced_name,
+    ),
+    Rule(
+        name="person_around_given_name",
+        entity="PERSON",
+        finds="Entretien avec [Hélène Gourmelon] ce jour.",
+        spares="Il est porteur d'un Gilbert.",
+        cues=tuple(GIVEN),
+        with_cue=True,
+        score=GUESSED,
+        read=read_around_given,
+    ),
+    Rule(
+        name="person_before_birth_or_role",
+        entity="PERSON",
+        finds="[KERVELLA Maïwenn], née le 3 mars 1961",
+        spares="Patiente née le 3 mars 1961",
+        cues=phrases("ne le, nee le, ne e le, ne en, nee en, ddn, dob, born, age de, agee de, interne, ide"),
         with_cue=True,
         read=read_before_cue,
     ),
     Rule(
-        "PERSON",
-        r"[A-Z](?<![A-Za-z0-9.'°/-].)(?:h?\.|-[A-Z]\.?)(?:-?[A-Z]\.){0,2} ?(?=[A-Z][A-Za-z'])",
+        name="person_after_initial",
+        entity="PERSON",
+        finds="Relu par [A. Sahraoui].",
+        spares="Ancienne hépatite B. Guérie depuis.",
+        pattern=(
+            r"[A-Z](?<![A-Za-z0-9.'°/-].)"  # A capital that opens a word.
+            r"(?:h?\.|-[A-Z]\.?)(?:-?[A-Z]\.){0,2}"  # "A.", "Ph.", "J-P", "A.-L."
+            r" ?(?=[A-Z][A-Za-z'])"
+        ),
         view="cased",
         score=GUESSED,
         read=read_after_initial,
     ),
     Rule(
-        "PERSON",
-        r"""[\s.:]{1,6}(?P<v>[A-Za-z](?:[ -]{1,3}[A-Za-z](?![A-Za-z'])){3,40})""",
-        (*_PLAIN_TITLES, *_LONG_TITLES, *NAME_LABELS, "m", "patient", "patiente"),
-        "cased",
+        name="spaced_letters_after_title",
+        entity="PERSON",
+        finds="Monsieur [L E F E V R E] est sorti.",
+        spares="Monsieur a vu le chirurgien.",
+        cues=(*_PLAIN_TITLES, *_LONG_TITLES, *NAME_LABELS, "m", "patient", "patiente"),
+        pattern=r"""[\s.:]{1,6}(?P<v>[A-Za-z](?:[ -]{1,3}[A-Za-z](?![A-Za-z'])){3,40})""",
+        view="cased",
     ),
     Rule(
-        "PERSON",
-        r"[A-Z](?<![A-Za-z0-9'].)(?:(?: [A-Z](?![A-Za-z0-9'])){4,40}|(?: [a-z](?![A-Za-z0-9'])){3,40})",
+        name="spaced_letters",
+        entity="PERSON",
+        finds="Dossier de [K E R B R A T]",
+        spares="Grille A B C D E",
+        pattern=(
+            r"[A-Z](?<![A-Za-z0-9'].)(?:"
+            r"(?: [A-Z](?![A-Za-z0-9'])){4,40}"  # K E R B R A T
+            r"|(?: [a-z](?![A-Za-z0-9'])){3,40}"  # K e r b r a t
+            r")"
+        ),
         view="cased",
         score=GUESSED,
         read=read_spaced_letters,
     ),
     # The initials of who dictated and who typed: "Réf. : JD/mb".
     Rule(
-        "PERSON",
-        rf"{TO_VALUE}(?P<v>[A-Z]{{2,3}}(?: ?/ ?[A-Za-z]{{2,3}}){{1,2}})\b",
-        phrases("ref, refs, nos ref, reference"),
-        "cased",
-    ),
-    Rule(
-        "PERSON",
-        rf"{TO_VALUE}(?P<v>[A-Z](?:[. -]{{0,2}}[A-Z]){{1,3}}\b\.?)",
-        phrases("initiales, initials, paraphe"),
-        "cased",
-    ),
-    # Words that OCR has glued: "leDrMartin".
-    Rule(
-        "PERSON",
-        r"(?:Dr|Pr|Mme|Mlle|Mr|Docteur|Madame|Monsieur)(?P<v>[A-Z](?:[a-z]{2,30}|[A-Z]{2,30}))",
+        name="initials_in_reference",
+        entity="PERSON",
+        finds="Réf. : [PB/cl]",
+        spares="Réf. : protocole/annexe",
+        cues=phrases("ref, refs, nos ref, reference"),
+        pattern=rf"{TO_VALUE}(?P<v>[A-Z]{{2,3}}(?: ?/ ?[A-Za-z]{{2,3}}){{1,2}})\b",
         view="cased",
     ),
     Rule(
-        "PERSON",
-        r" (?:le )?\d[\d/.:h a-]{7,22} par (?P<v>[a-z]{1,20}\.?[a-z]{3,20}\d{0,3})(?![^\n]{0,3}\w)",
-        phrases("edite, imprime, saisi, valide, modifie, cree, signe"),
+        name="initials_after_label",
+        entity="PERSON",
+        finds="Initiales : [JLM]",
+        spares="Les doses initiales sont maintenues.",
+        cues=phrases("initiales, initials, paraphe"),
+        pattern=rf"{TO_VALUE}(?P<v>[A-Z](?:[. -]{{0,2}}[A-Z]){{1,3}}\b\.?)",
+        view="cased",
+    ),
+    # Words that OCR has glued: "leDrMartin".
+    Rule(
+        name="person_glued_to_title",
+        entity="PERSON",
+        finds="vu par leDr[Martin]",
+        spares="Drainage retiré.",
+        pattern=rf"{_GLUED_TITLE}(?P<v>[A-Z](?:[a-z]{{2,30}}|[A-Z]{{2,30}}))",
+        view="cased",
+    ),
+    Rule(
+        name="login_in_print_footer",
+        entity="PERSON",
+        finds="Édité le 12/03/2024 10:42 par [jkerbrat]",
+        spares="Édité le 12/03/2024 10:42 par courrier",
+        cues=phrases("edite, imprime, saisi, valide, modifie, cree, signe"),
+        pattern=r" (?:le )?\d[\d/.:h a-]{7,22} par (?P<v>[a-z]{1,20}\.?[a-z]{3,20}\d{0,3})(?![^\n]{0,3}\w)",
         read=read_login,
     ),
     Rule(
-        "PERSON",
-        r"[ :]{1,3}(?P<v>(?:[A-Z]{2,3}|[a-z]{2,3})(?: ?/ ?[A-Za-z]{2,3})?)(?= ?(?:[,.;)\n]|le \d|\Z))",
-        combined(
+        name="initials_after_act",
+        entity="PERSON",
+        finds="Pansement refait par [SL].",
+        spares="Pansement refait par IDE.",
+        cues=combined(
             "fait, refait, vu, preleve, dicte, dictee, tape, tapee, frappe, relu, saisi, signe, valide", "par"
         )
         + phrases("frappe, secretaire"),
-        "cased",
+        pattern=(
+            r"[ :]{1,3}(?P<v>(?:[A-Z]{2,3}|[a-z]{2,3})(?: ?/ ?[A-Za-z]{2,3})?)"
+            r"(?= ?(?:[,.;)\n]|le \d|\Z))"  # The clause ends, or a date follows.
+        ),
+        view="cased",
         read=read_initials,
     ),
-    Rule("PERSON", r",(?<=[A-Za-z],) \d{1,3} ans\b", view="cased", score=GUESSED, read=read_before_age),
     Rule(
-        "PERSON",
-        r"(?m)^[A-Z]{2,3}/(?!ml|dl|kg|min|mm|sem)[a-z]{2,3}\b(?= ?(?:$|[-,]))",
+        name="person_before_age",
+        entity="PERSON",
+        finds="[NGUYEN Thi Lan], 43 ans, consulte.",
+        spares="Patiente, 43 ans, consulte.",
+        pattern=r",(?<=[A-Za-z],) \d{1,3} ans\b",
+        view="cased",
+        score=GUESSED,
+        read=read_before_age,
+    ),
+    Rule(
+        name="initials_on_their_own_line",
+        entity="PERSON",
+        finds="[JD/mb]\nCher confrère,",
+        spares="UI/ml\nValeurs usuelles",
+        pattern=r"(?m)^[A-Z]{2,3}/(?!ml|dl|kg|min|mm|sem)[a-z]{2,3}\b(?= ?(?:$|[-,]))",
         view="cased",
         score=GUESSED,
     ),

@@ -1,4 +1,4 @@
-"""Professions, nationalities, and descriptions that single a person out."""
+"""Finds professions, nationalities, and descriptions that single a person out."""
 
 import re
 from collections.abc import Iterable
@@ -116,6 +116,7 @@ _PREMISES = (
     r"(?:maison|atelier|magasin|commerce|boutique|grange|exploitation|entreprise|immeuble|"
     r"bateau|chalutier|peniche|troupeau|elevage|chalet|moulin|cabinet)"
 )
+_LANDMARKS = "(?:moulin|phare|chateau|presbytere|manoir|ecluse|abbaye|couvent)"
 _RUINED = (
     r"(?:brule|explose|coule|chavire|sombre|pris feu|incendie|detruit|ravage|emporte|inonde|effondre|"
     r"braque|abattu|parti en fumee|partie en fumee)e?s?\b"
@@ -163,89 +164,153 @@ _ONLY = combined(
 
 RULES = (
     Rule(
-        "PROFESSION",
-        _SPECIALITY,
-        _inflected(word_list("professions")),
-        score=0.7,
+        name="listed_profession",
+        entity="PROFESSION",
+        finds="Il est [peintre en bâtiment].",
+        spares="Mme Boulanger est sortie.",
+        cues=_inflected(word_list("professions")),
         with_cue=True,
+        pattern=_SPECIALITY,
+        score=0.7,
         read=read_job,
     ),
-    Rule("PROFESSION", _SPECIALITY, _ALSO_STAFF, score=0.7, with_cue=True, read=read_staff_job),
     Rule(
-        "PROFESSION",
-        rf"{TO_FIELD}(?P<v>{_JOB})",
-        phrases("profession, metier, emploi, activite professionnelle, occupation, poste occupe, job"),
+        name="profession_shared_with_staff",
+        entity="PROFESSION",
+        finds="Sa femme est [infirmière libérale].",
+        spares="L'infirmière passe le matin.",
+        cues=_ALSO_STAFF,
+        with_cue=True,
+        pattern=_SPECIALITY,
+        score=0.7,
+        read=read_staff_job,
     ),
     Rule(
-        "PROFESSION",
-        rf"[\s'](?:an? )?(?P<v>{_JOB})",
-        combined(
+        name="profession_in_field",
+        entity="PROFESSION",
+        finds="Profession : [scaphandrier]",
+        spares="Profession : sans",
+        cues=phrases("profession, metier, emploi, activite professionnelle, occupation, poste occupe, job"),
+        pattern=rf"{TO_FIELD}(?P<v>{_JOB})",
+    ),
+    Rule(
+        name="profession_after_working_verb",
+        entity="PROFESSION",
+        finds="Il travaille comme [scaphandrier].",
+        spares="Il travaille depuis un mois.",
+        cues=combined(
             "travaille, travaillait, travaillant, exerce, exercait, "
             "employe, employee, embauche, embauchee, engage, engagee",
             "comme, en tant que, en qualite de, en qualite d",
         )
         + combined("le metier, la profession, le poste, au poste, un poste, les fonctions", "de, d")
         + phrases("works as, worked as"),
+        pattern=rf"[\s'](?:an? )?(?P<v>{_JOB})",
     ),
     Rule(
-        "NATIONALITY",
-        "s?",
-        _inflected(word_list("nationalities")),
-        score=0.7,
+        name="listed_nationality",
+        entity="NATIONALITY",
+        finds="Patiente [sénégalaise].",
+        spares="Marche avec deux cannes anglaises.",
+        cues=_inflected(word_list("nationalities")),
         with_cue=True,
+        pattern="s?",
+        score=0.7,
         read=read_nationality,
     ),
     Rule(
-        "NATIONALITY",
-        rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
-        phrases("nationalite, nationality, citoyennete, ethnie"),
+        name="nationality_after_label",
+        entity="NATIONALITY",
+        finds="Nationalité : [andorrane]",
+        spares="Nationalité : non précisée",
+        cues=phrases("nationalite, nationality, citoyennete, ethnie"),
+        pattern=rf"(?:{TO_FIELD}| )(?P<v>{_WORD})",
     ),
-    Rule("DESCRIPTION", CLAUSE, _OFFICES, score=0.75, with_cue=True),
     Rule(
-        "DESCRIPTION",
-        rf"(?! (?:dans|a|au|en|depuis|avec|chez)\b)(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{CLAUSE}",
-        _ONLY,
-        score=0.75,
+        name="public_office_or_award",
+        entity="DESCRIPTION",
+        finds="Il est [maire de la commune] et a un diabète.",
+        spares="Il passe à la mairie.",
+        cues=_OFFICES,
         with_cue=True,
+        pattern=CLAUSE,
+        score=0.75,
+    ),
+    Rule(
+        name="only_one_in_community",
+        entity="DESCRIPTION",
+        finds="Elle est [seule libraire du canton].",
+        spares="C'est la seule lésion de la région.",
+        cues=_ONLY,
+        with_cue=True,
+        pattern=(
+            r"(?! (?:dans|a|au|en|depuis|avec|chez)\b)"  # Not "vit seul dans le village".
+            rf"(?: [a-z'-]{{1,25}}+){{0,5}}? {_COMMUNITY}{CLAUSE}"
+        ),
+        score=0.75,
         read=read_only_person,
     ),
     Rule(
-        "DESCRIPTION",
-        rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|"
+        name="leader_of_community",
+        entity="DESCRIPTION",
+        finds="Il est [président du club de voile].",
+        spares="Le germe responsable de la fièvre.",
+        cues=_LEADERS,
+        with_cue=True,
+        pattern=rf" (?:{_COMMUNITY}|(?:du|de l'|de la) ?(?:club|association|"
         rf"federation|conseil|syndicat|comite|chambre)\b){CLAUSE}",
-        _LEADERS,
         score=0.75,
-        with_cue=True,
     ),
     Rule(
-        "DESCRIPTION",
-        r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|"
+        name="parent_of_many",
+        entity="DESCRIPTION",
+        finds="Elle est [mère de onze enfants].",
+        spares="Elle est mère de deux enfants.",
+        cues=phrases("mere, pere, parents"),
+        with_cue=True,
+        pattern=r" (?:des? )(?:triples|triplees|quadruples|quintuples|(?:[7-9]|"
         r"1\d|sept|huit|neuf|dix|onze|douze|treize|quatorze) enfants)\b" + CLAUSE,
-        phrases("mere, pere, parents"),
         score=0.75,
-        with_cue=True,
     ),
-    Rule("DESCRIPTION", "", _NOTORIETY + _EVENTS, score=0.75, with_cue=True, read=read_clause),
     Rule(
-        "DESCRIPTION",
-        rf" (?:{_PREMISES}|{_SHOPS})(?: [a-z'-]{{1,25}}+){{0,4}}? {_RUINED}",
-        phrases("son, sa, leur, dont le, dont la"),
-        score=0.75,
+        name="newsworthy_event",
+        entity="DESCRIPTION",
+        finds="Phobie depuis [le déraillement du train].",
+        spares="Elle lit la presse le matin.",
+        cues=_NOTORIETY + _EVENTS,
         with_cue=True,
+        score=0.75,
         read=read_clause,
     ),
     Rule(
-        "DESCRIPTION",
-        rf"[ '](?:ancien(?:ne)? )?(?:moulin|phare|chateau|presbytere|manoir|ecluse|abbaye|couvent)\b{CLAUSE}",
-        combined("vit, habite, reside, loge", "le, l, au, dans le, dans l, a l"),
-        score=0.75,
+        name="ruined_premises",
+        entity="DESCRIPTION",
+        finds="[Leur grange a été emportée par la crue].",
+        spares="Sa peau a brûlé au soleil.",
+        cues=phrases("son, sa, leur, dont le, dont la"),
         with_cue=True,
+        pattern=rf" (?:{_PREMISES}|{_SHOPS})(?: [a-z'-]{{1,25}}+){{0,4}}? {_RUINED}",
+        score=0.75,
+        read=read_clause,
     ),
     Rule(
-        "DESCRIPTION",
-        rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{CLAUSE}",
-        phrases("tient, tenait, tiennent, dirige, dirigeait, gere, possede"),
-        score=0.75,
+        name="landmark_home",
+        entity="DESCRIPTION",
+        finds="Il [habite le presbytère du hameau].",
+        spares="Il habite le premier étage.",
+        cues=combined("vit, habite, reside, loge", "le, l, au, dans le, dans l, a l"),
         with_cue=True,
+        pattern=rf"[ '](?:ancien(?:ne)? )?{_LANDMARKS}\b{CLAUSE}",
+        score=0.75,
+    ),
+    Rule(
+        name="shopkeeper",
+        entity="DESCRIPTION",
+        finds="Elle [tient la boulangerie du bourg].",
+        spares="Elle tient la rampe.",
+        cues=phrases("tient, tenait, tiennent, dirige, dirigeait, gere, possede"),
+        with_cue=True,
+        pattern=rf" (?:le |la |l')(?:seule? |unique )?{_SHOPS}{CLAUSE}",
+        score=0.75,
     ),
 )

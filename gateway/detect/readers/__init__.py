@@ -1,1 +1,1 @@
-"""What a rule does once its pattern has matched: move the ends of the span, or refuse it."""
+"""Holds the functions that move the ends of a rule's match or refuse it, one file for each family."""

@@ -1,4 +1,4 @@
-"""Telling a phone from a row of readings, and reading an e-mail back from its "@"."""
+"""Tells a phone from a row of readings, and reads an e-mail back from its "@"."""
 
 import re
 
@@ -31,7 +31,7 @@ def read_phone(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_with_mailbox(page: Page, at: int, end: int) -> Extent | None:
-    """An address is found by its "@", which is rare, and then read backwards."""
+    """Reads an address backwards from its "@", which is rare and so quick to find."""
     reach = max(0, at - 130)
     found = [form.search(page.raw, reach, at) for form in (_WHOLE_MAILBOX, _SPELT_MAILBOX)]
     starts = [mailbox.start() for mailbox in found if mailbox]

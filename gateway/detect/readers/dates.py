@@ -1,4 +1,4 @@
-"""Telling a date from a dose or a score, and reading around a month."""
+"""Tells a date from a dose or a score, and reads around a month."""
 
 import re
 
@@ -108,7 +108,7 @@ def read_full(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_day_and_month(page: Page, start: int, end: int) -> Extent | None:
-    """ "le 12/03" is a day; "TA 13/8", "EVA 3/10" and "au 1/3 moyen" are not."""
+    """Accepts "le 12/03", and refuses "TA 13/8", "EVA 3/10" and "au 1/3 moyen"."""
     written = page.folded[start:end]
     heads_line = page.before(start, 3).strip(" -")[-1:] in "\n"
     if heads_line and _SHIFT.match(page.folded, end) and "/" in written:

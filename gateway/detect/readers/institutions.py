@@ -1,4 +1,4 @@
-"""Where an institution's name starts and ends."""
+"""Reads where an institution's name starts and ends."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Telling an identifying number from a reading or a code."""
+"""Tells an identifying number from a reading or a code."""
 
 import re
 
@@ -30,7 +30,7 @@ def _is_series(written: str) -> bool:
 
 
 def read_nir(page: Page, start: int, end: int) -> Extent | None:
-    """A row of small numbers can have the digits of a NIR, but not its grouping or its key."""
+    """Refuses a row of small numbers, which can have the digits of a NIR but not its grouping or key."""
     written = page.folded[start:end]
     sizes = [len(group) for group in re.findall(r"[0-9ab]+", written)]
     grouped = (
@@ -47,7 +47,7 @@ def read_nir(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_iban(page: Page, start: int, end: int) -> Extent | None:
-    """The shape runs on into whatever follows, so the key, or else the last digit, says where it ends."""
+    """Ends an IBAN where its key fits, or else at its last digit, since the shape runs on."""
     groups = [group.end() + start for group in re.finditer(r"[a-z0-9]+", page.folded[start:end])]
     for stop in reversed(groups):
         if iban.is_valid(squeeze(page.folded[start:stop]), check_country=False):

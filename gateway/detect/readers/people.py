@@ -1,4 +1,4 @@
-"""Whether a name is there, and where it starts and ends."""
+"""Decides whether a name is there, and where it starts and ends."""
 
 import re
 
@@ -10,13 +10,13 @@ from paravent.detect.vocabulary import (
     FIELD_HEADS,
     ORDINARY,
     PARTICLES,
-    TITLES,
     is_common,
     is_drug,
     is_everyday,
     is_given,
 )
 from paravent.policies.eponyms import is_eponymous_name, may_be_eponym
+from paravent.policies.titles import TITLES
 
 _CAPITALISED = r"[A-Z][A-Za-z]{1,30}+(?:['-]{1,2}[A-Za-z]{1,30}+){0,3}+"
 _COMPOUND = re.compile(r"[a-z-]{1,40}")
@@ -41,7 +41,7 @@ _NOT_INITIALS = phrases(
 
 
 def read_after_long_title(page: Page, start: int, end: int) -> Extent | None:
-    """ "Le docteur examine" has no name in it."""
+    """Reads the name after a title in full, and refuses the verb of "Le docteur examine"."""
     word = _COMPOUND.match(page.folded, start)
     careless = not re.search(r"[DMP][a-z]{4,12} \Z", page.cased[max(0, start - 14) : start])
     small = word is not None and (
@@ -51,7 +51,7 @@ def read_after_long_title(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_after_short_title(page: Page, start: int, end: int) -> Extent | None:
-    """ "M." is also a metre and "PR" an interval, so these titles need their usual spelling."""
+    """Asks for the usual spelling of the title, since "M." is also a metre and "PR" an interval."""
     lead = page.cased[max(0, start - 40) : start]
     title = re.search(
         r"(?<![A-Za-z/'-])(?<!\d )(?<!\d)(?:M|MM(?=\.)|Me|Ms|Prs?|PR|m(?=\.)|pr)\.?\s{0,30}\Z", lead
@@ -73,26 +73,26 @@ def read_after_relative(page: Page, start: int, end: int) -> Extent | None:
     if any(is_given(word.lower()) for word in words):
         return extent
     # Alone, an acronym or a disease is more likely than a name: "patient BPCO", "mère Alzheimer".
-    doubtful = is_eponymous_name(words[0].lower()) or is_everyday(words[0].lower()) or words[0].isupper()
-    return None if words[0].islower() or (doubtful and len(words) == 1) else extent
+    ambiguous = is_eponymous_name(words[0].lower()) or is_everyday(words[0].lower()) or words[0].isupper()
+    return None if words[0].islower() or (ambiguous and len(words) == 1) else extent
 
 
 def read_given_after_relative(page: Page, start: int, _: int) -> Extent | None:
-    """In lower case, a given name that is also a word needs its owner: "sa fille rose", not "bébé rose"."""
+    """Reads a given name in lower case if the relative has an owner: "sa fille rose", not "bébé rose"."""
     word = _COMPOUND.match(page.folded, start)
     named = word and is_given(word[0]) and not is_common(word[0]) and not word[0].startswith("aime")
     return word.span() if word and named and _OWNED.search(page.before(start)) else None
 
 
 def read_called(page: Page, start: int, end: int) -> Extent | None:
-    """One calls a person, so a capital is enough, even on a plain word: "prévenir Boulanger"."""
+    """Accepts a plain word with a capital, since one calls a person: "prévenir Boulanger"."""
     extent = name(page, start, end)
     written = page.folded[slice(*extent)] if extent else ""
     return extent if written in ORDINARY and written not in FIELD_HEADS else None
 
 
 def _small_surname_before(page: Page, position: int) -> int:
-    """Where a name starts that is written surname first, in lower case: "entrée de lecoq henri"."""
+    """Returns the start of a name written surname first, in lower case: "entrée de lecoq henri"."""
     found = _SMALL_SURNAME.search(page.cased, max(0, position - 50), position)
     if not found or is_common(found["word"]) or found["word"] in TITLES or found["word"] in FIELD_HEADS:
         return position
@@ -100,15 +100,17 @@ def _small_surname_before(page: Page, position: int) -> int:
 
 
 def _surname_before(page: Page, position: int) -> int:
-    """Where the capitalised words that end at `position` start, common words aside."""
+    """Returns the start of the capitalised words that end at `position`, common words aside."""
     found = _WORDS_BEFORE.search(page.cased, max(0, position - 90), position)
+    if not found:
+        return position
     start = position
-    for word in reversed([*re.finditer(r"[^\s]+", found[0])] if found else []):
+    for word in reversed([*re.finditer(r"[^\s]+", found[0])]):
         folded = word[0].lower()
         particle = folded in PARTICLES and word[0][0].isupper() and start < position
         if folded in TITLES or (is_common(folded) and not particle) or word[0].islower():
             break
-        start = found.start() + word.start()  # type: ignore[union-attr]
+        start = found.start() + word.start()
     return start
 
 
@@ -138,9 +140,9 @@ def read_around_given(page: Page, start: int, end: int) -> Extent | None:
     if first == start and extent[1] == end:
         if is_eponymous_name(word) and page.before(start, 4).endswith((" un ", "'un ")):
             return None  # "porteur d'un Gilbert"
-        doubtful = is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)
+        ambiguous = is_everyday(word) or (page.cased[start:end].isupper() and len(word) < 5)
         inside_sentence = not page.starts_sentence(start) and page.cased[start:end].istitle()
-        if doubtful and not (inside_sentence and re.match(r"[,.)]| [a-z]", page.cased[end : end + 2])):
+        if ambiguous and not (inside_sentence and re.match(r"[,.)]| [a-z]", page.cased[end : end + 2])):
             return None
     return first, extent[1]
 
@@ -151,7 +153,7 @@ def read_uncommon(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_before_room(page: Page, start: int, _: int) -> Extent | None:
-    """Only a word that opens its line, and that is no verb or catheter: "installé ch 5", "Foley ch 16"."""
+    """Reads a word that opens its line and is no verb or catheter: not "installé ch 5", "Foley ch 16"."""
     word = _OPENS_LINE.search(page.folded, max(0, start - 30), start)
     if not word or word[1].endswith(("e", "er", "ir")):
         return None
@@ -177,7 +179,7 @@ def read_before_age(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_after_initial(page: Page, start: int, end: int) -> Extent | None:
-    """A letter and a full stop also end a sentence: "hépatite B. Guérie"."""
+    """Reads the name after an initial, unless the letter ends a sentence: "hépatite B. Guérie"."""
     led = _LEADS_TO_NAME.search(page.before(start, 16))
     extent = unannounced_name(page, start + 3 * page.cased.startswith("M. ", start), end) if led else None
     last = page.folded[slice(*extent)].replace(".", " ").split()[-1] if extent else ""

@@ -1,4 +1,4 @@
-"""Where an address or a town starts and ends."""
+"""Reads where an address or a town starts and ends."""
 
 import re
 
@@ -52,7 +52,7 @@ _GOES_OR_WORKS = re.compile(
 
 
 def read_street(page: Page, start: int, end: int) -> Extent | None:
-    """`start:end` is the kind of street. The house number and the street's name are read around it."""
+    """Reads the house number and the street's name around `start:end`, which is the kind of street."""
     kind = page.folded[start:end]
     house = _HOUSE.search(page.folded, max(0, start - 50), start)
     stop, capital = _street_name(page, end)
@@ -85,7 +85,7 @@ def _is_street(page: Page, start: int, end: int, numbered: bool, capital: bool) 
 
 
 def _street_name(page: Page, position: int) -> tuple[int, bool]:
-    """Where the name ends, and whether it has a capital."""
+    """Returns where the name ends, and whether it has a capital."""
     end, capital, count = position, False, 0
     for _ in range(9):
         if not (match := _STREET_WORD.match(page.cased, position)):
@@ -183,7 +183,7 @@ def read_listed_place(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_dateline(page: Page, start: int, _: int) -> Extent | None:
-    """ "Auray, le 3 mars" at the head of a letter."""
+    """Reads the town of "Auray, le 3 mars" at the head of a letter."""
     line = re.search(
         r"(?:\A|\n|  |\t)(?:A )?(?P<town>[A-Z][A-Za-z' -]{2,40}), ?\Z", page.cased[max(0, start - 48) : start]
     )

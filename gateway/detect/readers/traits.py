@@ -1,7 +1,8 @@
-"""Whether a job, a nationality or a description is said of someone."""
+"""Decides whether a job, a nationality or a description is said of someone."""
 
 import re
 
+from paravent.detect.names import follows_title
 from paravent.detect.page import Page
 from paravent.detect.rule import Extent
 
@@ -44,9 +45,7 @@ _OUTCOME = re.compile(
 
 
 def read_job(page: Page, start: int, end: int) -> Extent | None:
-    titled = page.cased[start].isupper() and re.search(
-        r"\b(?:m|mme|dr|pr|mr|monsieur|madame)\.? \Z", page.before(start, 12)
-    )
+    titled = page.cased[start].isupper() and follows_title(page, start)
     return None if titled or page.text[start:end].lower().startswith("cure") else (start, end)
 
 
@@ -68,7 +67,7 @@ def read_only_person(page: Page, start: int, end: int) -> Extent | None:
 
 
 def read_clause(page: Page, start: int, end: int) -> Extent:
-    """What made the news can be looked up, however it is worded."""
+    """Takes the whole clause, since what made the news can be looked up however it is worded."""
     lead = page.cased[max(0, start - _REACH) : start + 1]  # With the letter that shows a new line.
     before = _CLAUSE_END.split(lead)[-1][:-1].lstrip(" \t\n•-").lower()
     after = _CLAUSE_END.split(page.cased[end : end + _REACH])[0].rstrip().lower()
