@@ -1,0 +1,193 @@
+"""Drops a model's false alarms: the medicine and the plain words that it took for identifiers."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from paravent.dates import MONTHS, NUMBER_WORDS
+from paravent.detect.measures import is_code, is_in_table, is_measure
+from paravent.detect.page import Page
+from paravent.detect.patterns.people import ROLE_LABELS
+from paravent.detect.span import Span
+from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_everyday, is_given
+from paravent.policies.eponyms import may_be_eponym
+from paravent.policies.titles import TITLES, USUAL, any_title
+
+_NAMES = {"PERSON", "LOCATION", "HOSPITAL", "ORGANIZATION"}
+_NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
+_WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_ROLES = {label for label in ROLE_LABELS if is_common(label)}
+_TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
+_INTRODUCED = re.compile(
+    r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
+    r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
+)
+# What belongs to a patient, or happens to one.
+_OF_SOMEONE = re.compile(
+    r"\b(?:dossier|bilan|bio|creat|inr|traitement|ttt|ordonnance|antecedent|atcd|allergie|resultat|cr|rendu|"
+    r"courrier|entree|sortie|transfert|chambre|famille|poids|tension|scanner|irm|ecg|rdv|avis)s? d(?:e |')\Z"
+)
+_DOSED = re.compile(
+    r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|"
+    r"g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
+)
+_GRADED = re.compile(r"[A-Za-z-]{3,30} (?:I{1,3}|IV|VI{0,3})[ABCabc]?(?![A-Za-z.'-]| [A-Z])")
+_CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
+_CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
+_BEFORE_DAY = re.compile(
+    r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
+)
+_LIKELY, _SURE, _VERY_SURE = 0.5, 0.8, 0.97
+
+
+def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
+    for span in spans:
+        if span.entity == "PERSON":
+            lines = [line for line in _lines(span, page) if not _is_plain_name(line, page)]
+            yield from [span._replace(start=lines[0].start, end=lines[-1].end)] if lines else ()
+        elif not _is_plain(span, page):
+            yield _whole_code(span, page) if span.entity == "OTHER_ID" else span
+
+
+def _whole_code(span: Span, page: Page) -> Span:
+    head = _CODE_HEAD.search(page.cased, max(0, span.start - 40), span.start)
+    tail = _CODE_TAIL.match(page.cased, span.end)
+    return span._replace(start=head.start() if head else span.start, end=tail.end() if tail else span.end)
+
+
+def _lines(span: Span, page: Page) -> Iterator[Span]:
+    """Yields each line of a name, less a title before it and a drug or a word in lower case after it."""
+    for line in re.finditer(r"[^\n]+", page.folded[span.start : span.end]):
+        words = list(_WORD.finditer(page.folded, span.start + line.start(), span.start + line.end()))
+        while words and words[0][0] in TITLES and (words[0][0] != "m" or _is_title_m(page, words)):
+            words.pop(0)
+        while len(words) > 1 and words[0][0] in _ROLES:
+            words.pop(0)
+        while len(words) > 1 and (is_drug(words[-1][0]) or _is_stray(page, words)):
+            words.pop()
+        if words:
+            yield span._replace(start=words[0].start(), end=words[-1].end())
+
+
+def _is_title_m(page: Page, words: list[re.Match[str]]) -> bool:
+    """Tells the title "M." from the initial, which follows another title or stands in a list of initials."""
+    before = page.cased[max(0, words[0].start() - 30) : words[0].start()]
+    return not (_TITLED.search(before.lower()) or re.search(r"\b[A-LN-Z]\. ?[A-Z]", before))
+
+
+def _is_stray(page: Page, words: list[re.Match[str]]) -> bool:
+    """Says whether the last word is in lower case, after a name that was written with its capital."""
+    previous, last = (page.cased[slice(*word.span())] for word in words[-2:])
+    if not last.islower() or is_given(last):
+        return False
+    complete = previous[0].isupper() and not is_given(previous.lower()) and previous.lower() not in PARTICLES
+    verb = (
+        last.endswith(("ait", "era", "ira", "aient")) or is_common(last) or is_common(last.removesuffix("nt"))
+    )
+    return verb or (complete and (len(words) > 2 or not previous.isupper()))
+
+
+def _is_plain(span: Span, page: Page) -> bool:
+    written = page.folded[span.start : span.end]
+    if span.entity in _NAMES:
+        return _is_plain_name(span, page)
+    if span.entity in _NUMBERS:
+        size = len(re.findall(r"\d", written)) + 2 * sum(
+            word in NUMBER_WORDS for word in re.findall("[a-z]+", written)
+        )
+        return size < (3 if re.search("[a-z]", written) else 4) or _is_reading(span, page)
+    if span.entity in ("DATE", "BIRTH_DATE"):
+        return not _has_date_shape(span, page) or _is_reading(span, page)
+    if span.entity == "AGE":
+        old = re.search(
+            r"\b(?:9\d|1[01]\d)(?!\d)|vingts?.(?:dix|onze|douze|"
+            r"treize|quatorze|quinze|seize)|cent|nona|ninet|hundred",
+            written,
+        )
+        return not old or is_measure(page, span.start, span.end)
+    if span.entity == "ADDRESS":
+        lone = len(_WORD.findall(written)) < 2 and not page.cased[span.start].isupper()
+        return (lone and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
+    return len(written) < 2 or (span.entity in ("EMAIL", "URL") and written.isalpha())
+
+
+def _is_reading(span: Span, page: Page) -> bool:
+    return (
+        is_measure(page, span.start, span.end)
+        or is_code(page, span.start)
+        or is_in_table(page, span.start, span.end)
+    )
+
+
+def _has_date_shape(span: Span, page: Page) -> bool:
+    """Refuses a year alone: that is left to the rules, which know the years that date a guideline."""
+    written = page.folded[span.start : span.end]
+    if re.match(r"[/.,]\d", page.folded[span.end : span.end + 2]) or re.search(
+        r"\d[/.,]\Z", page.before(span.start, 2)
+    ):
+        return len(written) > 5
+    if written.isdigit():
+        return len(written) > 5 or (
+            len(written) < 3 and int(written) < 32 and bool(_BEFORE_DAY.search(page.before(span.start)))
+        )
+    if re.fullmatch(r"[a-z ]{0,20}(?:\d\d?[.,]\d|\d\d?/0)|[1-3]/[2-5]", written):
+        return False
+    words = re.findall(r"[a-z]+", written)
+    return (
+        bool(re.search(r"\d", written))
+        or len(words) > 1
+        or (written in MONTHS and written not in ("oct", "sep", "sept", "dec", "may"))
+    )
+
+
+def _is_plain_name(span: Span, page: Page) -> bool:
+    written, before = page.cased[span.start : span.end], page.before(span.start, 16)
+    words = [word for word in _WORD.findall(written.lower()) if word not in PARTICLES]
+    if _TITLED.search(before) and (written[0].isupper() or not any(map(is_common, words))):
+        return False
+    if not words:
+        return span.score < _SURE or written.islower()
+    if _is_medical_name(span, page, words) or _is_made_of_plain_words(span, page, words):
+        return True
+    if written.islower():
+        return not _is_name_in_lower_case(span, words, before)
+    # An acronym, or part of one: "GEU", "sPESI", "WISC-V".
+    acronym = len(words) == 1 and written.isupper() and 1 < len(written) < 5 and not is_given(words[0])
+    return acronym and span.score < (_SURE if _INTRODUCED.search(before) else _VERY_SURE)
+
+
+def _is_medical_name(span: Span, page: Page, words: list[str]) -> bool:
+    if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
+        return True
+    graded = _GRADED.match(page.cased, span.start) and not is_given(words[0])
+    return bool(graded) or may_be_eponym(page.folded, span.start, span.end)
+
+
+def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
+    """Takes a capital for the mark of a name only inside a sentence, and not among other capitals."""
+    written = page.cased[span.start : span.end]
+    marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
+    if len(written) == 1 or (marked and span.score >= _VERY_SURE):
+        return False
+    if all(is_common(word, by_ending=not marked) or word.isdigit() for word in words):
+        return True
+    goes_on = written.split()[-1].islower() or (
+        not is_given(words[0]) and page.cased[span.end : span.end + 2].islower()
+    )
+    opens_sentence = page.starts_sentence(span.start) and goes_on and written[0].isupper() and not marked
+    return opens_sentence and span.score < _VERY_SURE and all(map(is_everyday, words))
+
+
+def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:
+    if any(is_given(word) and not is_everyday(word) for word in words):
+        return True
+    if len(words) > 1:
+        # An everyday word that nothing introduces opens a phrase more often than a name.
+        is_phrase = is_everyday(words[0]) and not _INTRODUCED.search(before)
+        return span.score >= (_VERY_SURE if is_phrase else _SURE) or is_given(words[0])
+    if not words or len(words[0]) < 3 or before[-1:] == "-":
+        return False
+    if not _INTRODUCED.search(before):
+        return span.score >= _VERY_SURE and not is_everyday(words[0])
+    if is_everyday(words[0]):
+        return span.score >= _VERY_SURE
+    return span.score >= (_LIKELY if _OF_SOMEONE.search(before) else _SURE)
