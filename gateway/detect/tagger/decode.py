@@ -15,7 +15,7 @@ _GROUPS = slice(1, 1 + len(IDENTIFIERS)), slice(len(CLASSES) - len(TRAITS), len(
 
 
 def to_probabilities(logits: torch.Tensor) -> np.ndarray:
-    return torch.cat([logits[..., :-1].softmax(-1), logits[..., -1:].sigmoid()], -1).numpy()
+    return np.asarray(torch.cat([logits[..., :-1].softmax(-1), logits[..., -1:].sigmoid()], -1).numpy())
 
 
 def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: str = "tagger") -> list[Span]:
