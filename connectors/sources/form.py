@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.columns import is_placeholder
 from paravent.connectors.sources.people import person_name
 from paravent.finding import Known
+from paravent.policies.columns import is_placeholder
 from paravent.subject import Subject
 
 Edit = tuple[int, int, str]  # Start, end, replacement.

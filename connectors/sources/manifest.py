@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from paravent.cause import Cause
-from paravent.connectors.sources.columns import column_key, column_role
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.listing import Entry, list_files
 from paravent.connectors.sources.source import Source, damage_reported, named_in_errors
@@ -17,6 +16,7 @@ from paravent.connectors.sources.tables.cells import AmbiguousDate, as_text, can
 from paravent.connectors.sources.tables.table import open_table
 from paravent.errors import InputError
 from paravent.normalise import folded_words
+from paravent.policies.columns import column_key, column_role
 from paravent.subject import Subject
 
 _PATH = re.compile(

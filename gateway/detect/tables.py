@@ -9,7 +9,10 @@ from paravent.detect.phrases import phrases, squeeze
 from paravent.detect.rule import SHAPED, Extent
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import is_common
+from paravent.policies.columns import entity_in_text
+from paravent.policies.hl7 import FIELDS, NUMBER_ENTITIES
 
+# A word that announces a value in a sentence does so above a column too, and gives it the same type.
 _LABELS = {
     **numbers.LABELS,
     "PERSON": (*people.NAME_LABELS, *people.ROLE_LABELS),
@@ -18,14 +21,10 @@ _LABELS = {
     "POSTCODE": places.POSTCODE_LABELS,
     "LOCATION": places.TOWN_LABELS,
     "ORGANIZATION": institutions.EMPLOYER_LABELS,
-    "PHONE": ("tel", "telephone", "portable", "phone"),
-    "PROFESSION": ("profession", "metier"),
-    "NATIONALITY": ("nationalite",),
-    "AGE": ("age",),
 }
 # These also head the normal ranges of a lab sheet, and lists of drugs.
 _AMBIGUOUS = phrases("ref, refs, reference, references, cp, plan, serie, aide, ordre, admission, inclusion")
-_COLUMNS = {
+_LABELLED = {
     squeeze(label): entity
     for entity, labels in _LABELS.items()
     for label in labels
@@ -41,24 +40,23 @@ _HTML_ROW = re.compile(r"<tr\b")
 _HTML_CELL = re.compile(r"<t[dh]\b[^<>]{0,200}+>(?:<[a-z]{1,6}>){0,2}([^<]{0,500}+)")
 _LINE = re.compile(r"[^\n]+")
 
-_SEGMENT = re.compile(r"(?<![a-z0-9])(pid|nk1|pv1|orc|obr|in1|gt1|rol|prt)\|[^\n]*")
-_FIELDS = {
-    "pid": {2: "PATIENT_ID", 3: "PATIENT_ID", 4: "PATIENT_ID", 5: "PERSON", 6: "PERSON", 7: "BIRTH_DATE",
-            9: "PERSON", 11: "ADDRESS", 13: "PHONE", 14: "PHONE", 18: "STAY_ID", 19: "FR_NIR",
-            23: "LOCATION"},
-    "nk1": {2: "PERSON", 4: "ADDRESS", 5: "PHONE", 6: "PHONE"},
-    "pv1": {7: "STAFF", 8: "STAFF", 9: "STAFF", 17: "STAFF", 19: "STAY_ID"},
-    "orc": {10: "STAFF", 11: "STAFF", 12: "STAFF"},
-    "obr": {10: "STAFF", 16: "STAFF", 28: "STAFF"},
-    "in1": {16: "PERSON", 18: "BIRTH_DATE", 19: "ADDRESS", 36: "OTHER_ID"},
-    "gt1": {3: "PERSON", 5: "ADDRESS", 6: "PHONE"},
-    "rol": {4: "STAFF"},
-    "prt": {5: "STAFF"},
-}  # fmt: skip
-_COMPONENTS = {
-    "PERSON": ("PERSON",) * 3,
-    "STAFF": ("OTHER_ID", "PERSON", "PERSON", "PERSON"),
-    "ADDRESS": ("ADDRESS", "ADDRESS", "LOCATION", "LOCATION", "POSTCODE"),
+_SEGMENTS = {name.lower(): fields for name, fields in FIELDS.items()}
+_MOST_FIELDS = max(field.number for fields in FIELDS.values() for field in fields)
+# The fields are only looked ahead at, since a pasted message may have all its segments on one line.
+_SEGMENT = re.compile(rf"(?<![a-z0-9])({'|'.join(_SEGMENTS)})(?=((?:\|[^|\n]*+){{1,{_MOST_FIELDS}}}))")
+_STAFF = ("OTHER_ID", "PERSON", "PERSON", "PERSON")
+# The entity type of each component, by the type of the field.
+_COMPONENTS: dict[str, tuple[str | None, ...]] = {
+    **{kind: (entity,) for kind, entity in NUMBER_ENTITIES.items()},
+    "XPN": ("PERSON",) * 3,
+    "XCN": _STAFF,
+    "NDL": _STAFF,
+    "XON": ("HOSPITAL",),
+    "XAD": ("ADDRESS", "ADDRESS", "LOCATION", "LOCATION", "POSTCODE"),
+    "XTN": ("PHONE", None, None, "EMAIL", None, "PHONE", "PHONE", None, None, None, None, "PHONE"),
+    "TS": ("DATE",),
+    "born": ("BIRTH_DATE",),
+    "town": ("LOCATION",),
 }
 
 
@@ -74,8 +72,10 @@ def table_spans(page: Page) -> Iterator[Span]:
             page, ([cell.span(1) for cell in _HTML_CELL.finditer(page.raw, *row)] for row in extents)
         )
     if "|" in page.raw:
+        in_message = "msh|" in page.raw or "pid|" in page.raw
         for segment in _SEGMENT.finditer(page.raw):
-            yield from _hl7_fields(page, segment)
+            if in_message or _stands_alone(page, segment):
+                yield from _hl7_fields(page, segment)
 
 
 def _split(page: Page, line: re.Match[str], mark: str, cell: re.Pattern[str]) -> list[Extent]:
@@ -88,11 +88,15 @@ def _under_headers(page: Page, rows: Iterator[list[Extent]]) -> Iterator[Span]:
     columns: list[str | None] = []
     for row in rows:
         cells = [page.raw[start:end] for start, end in row]
-        named = [_COLUMNS.get(squeeze(cell)) if len(cell) < 60 else None for cell in cells]
-        if columns and len(row) == len(columns) and sum(map(bool, named)) < 2:
+        labelled = [_LABELLED.get(squeeze(cell)) if len(cell) < 60 else None for cell in cells]
+        if columns and len(row) == len(columns) and sum(map(bool, labelled)) < 2:
             for extent, entity in zip(row, columns, strict=True):
                 yield from _value(page, extent, entity) if entity else ()
         else:
+            named = [
+                entity or (entity_in_text(cell) if len(cell) < 60 else None)
+                for entity, cell in zip(labelled, cells, strict=True)
+            ]
             # "Nom | Dupont" is a label and its value: a header names two columns, or is plain words only.
             plain = len(row) > 2 and all(len(cell) < 40 and not re.search(r"\d\d|:", cell) for cell in cells)
             plain = plain or (
@@ -123,15 +127,26 @@ def _value(page: Page, extent: Extent, entity: str) -> Iterator[Span]:
         yield Span(extent[0] + value.start(), extent[0] + value.end(), entity, SHAPED, "rules")
 
 
+def _stands_alone(page: Page, segment: re.Match[str]) -> bool:
+    """Tells a segment quoted without its message from a table's row that opens with TXA or SPM."""
+    if segment[1][-1].isdigit() or "^" in segment[2]:
+        return True
+    return "||" in segment[2] and not page.raw.endswith("|", 0, segment.start())
+
+
 def _hl7_fields(page: Page, segment: re.Match[str]) -> Iterator[Span]:
-    fields = _FIELDS[segment[1]]
-    for number, field in enumerate(_pieces(page, segment.span(), "|")):
-        if number not in fields:
+    fields = list(_pieces(page, segment.span(2), "|"))
+    for number, kind, _ in _SEGMENTS[segment[1]]:
+        place = number - (segment[1] == "msh")  # MSH-1 is the separator itself.
+        if place >= len(fields) or kind not in _COMPONENTS:
             continue
-        entities = _COMPONENTS.get(fields[number], (fields[number],))
-        for repeat in _pieces(page, field, "~"):
-            for (start, end), entity in zip(_pieces(page, repeat, "^"), entities, strict=False):
-                if any(character.isalnum() for character in page.raw[start:end]):
+        for repeat in _pieces(page, fields[place], "~"):
+            components = _pieces(page, repeat, "^")
+            if kind == "NDL":  # The whole name is in its first component.
+                components = _pieces(page, next(components), "&")
+            for (start, end), entity in zip(components, _COMPONENTS[kind], strict=False):
+                value = page.raw[start:end]
+                if entity and (re.match(r"\d{6}", value) if kind == "TS" else any(map(str.isalnum, value))):
                     yield Span(start, end, entity, SHAPED, "rules")
 
 

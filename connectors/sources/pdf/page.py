@@ -10,11 +10,11 @@ import pypdfium2.raw as pdfium
 from PIL import Image
 from pypdfium2 import PdfPage, PdfTextPage
 
-from paravent.connectors.sources.columns import column_entity
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_PIXELS
 from paravent.connectors.sources.pdf.layout import Piece, in_reading_order
 from paravent.errors import InputError
+from paravent.policies.columns import column_entity
 
 _DPI = 300
 _MAX_CHARACTERS = 200_000

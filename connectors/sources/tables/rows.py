@@ -8,7 +8,6 @@ from os import PathLike
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.columns import IDENTITY_ENTITIES, column_key, column_role, is_placeholder
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.limits import MAX_COLUMNS
@@ -18,6 +17,7 @@ from paravent.connectors.sources.tables.cells import as_text, canonical
 from paravent.connectors.sources.tables.table import read_lines, read_tables
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
+from paravent.policies.columns import IDENTITY_ENTITIES, column_key, column_role, is_placeholder
 from paravent.subject import Subject
 
 ROW_WITHOUT_SUBJECT = Cause("no_subject", "Its subject cell is empty. Fill it in.")

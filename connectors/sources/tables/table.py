@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from os import PathLike
 
-from paravent.connectors.sources.columns import column_role
 from paravent.connectors.sources.decoding import text_stream, uncoloured
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
 from paravent.connectors.sources.office.archive import OLE_SIGNATURE
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.cells import AmbiguousDate, canonical
 from paravent.errors import InputError
+from paravent.policies.columns import column_role
 
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50

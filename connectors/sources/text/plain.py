@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from paravent.connectors.document import SourceDocument
-from paravent.connectors.sources.columns import column_entity
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.markup import parse_xml, tag
 from paravent.connectors.sources.tables.rows import flattened
 from paravent.connectors.sources.text.transcript import speakers_of
+from paravent.policies.columns import column_entity
 
 
 class TextLoader(SourceLoader):

@@ -8,8 +8,9 @@ from pathlib import Path
 from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.measures import People
 from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
-from paravent.evidence.tables.roles import DIRECT_ROLES, Role, is_vague, role_of
+from paravent.evidence.tables.roles import DIRECT_ROLES, role_of
 from paravent.evidence.tables.table import Column, place_of, read_columns
+from paravent.policies.columns import Role, is_vague
 
 NO_PERSON = "none"
 _SAMPLE_ROWS = 500

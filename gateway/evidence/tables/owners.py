@@ -5,12 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from paravent.connectors.sources.columns import column_role
 from paravent.errors import InputError
 from paravent.evidence.tables.measures import refine
-from paravent.evidence.tables.roles import Role, is_vague
 from paravent.evidence.tables.spelling import EMPTY, settle
 from paravent.evidence.tables.table import Column
+from paravent.policies.columns import Role, column_role, is_vague
 
 _LIFELONG = ("sex", "birth")
 _NOBODY = frozenset(word.upper() for word in EMPTY)

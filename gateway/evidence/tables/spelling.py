@@ -10,9 +10,10 @@ import numpy as np
 
 from paravent.dates import parse_date
 from paravent.errors import InputError
-from paravent.evidence.tables.roles import Role, role_of
+from paravent.evidence.tables.roles import role_of
 from paravent.evidence.tables.table import Column
 from paravent.normalise import Normalised, fold
+from paravent.policies.columns import Role
 
 Kind = Literal["date", "age", "number", "postcode", "department", "sex", "text"]
 Reader = Callable[[str], str | None]
