@@ -34,11 +34,12 @@ from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import Columns
 from paravent.connectors.sources.tables.writer import write_table
 from paravent.evidence.evaluation_rates import interval
+from paravent.policies.titles import any_title
 from paravent.services.files.copies import FileAnonymizer
 from paravent.settings import Settings
 
 FONTS = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono")  # Debian's fonts-dejavu-core.
-TITLE = re.compile(r"^(?:mme|madame|mr?|monsieur|dr|pr|me)\b\.? ", re.IGNORECASE)
+TITLE = re.compile(rf"^{any_title()}\b\.? ", re.IGNORECASE)
 PEAK = """
 import re, sys
 from paravent.connectors.sources.formats import loader_for

@@ -22,7 +22,7 @@ from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.generalise import Plan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
-from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.spelling import settle
 from paravent.evidence.tables.table import Column
 
@@ -128,7 +128,8 @@ def against_anjana(folder: Path, python: str) -> None:
         for k in (2, 5, 10):
             columns = [settle(title, Column.of(row[title] for row in before)) for title in quasi]
             levels = {
-                each.title: list(built_in_levels(each, People(len(before)), k).values()) for each in columns
+                each.title: list(built_in_levels(each, RowOwners(len(before)), k).values())
+                for each in columns
             }
             task.write_text(json.dumps({"levels": levels, "k": k, "suppression": SUPPRESSION}))
             subprocess.run([python, "-c", ANJANA, path, task, theirs], check=True, stdout=subprocess.DEVNULL)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, MAX_UNPACKED_BYTES
@@ -46,7 +47,7 @@ class Attachments:
         suffix = PurePosixPath(name).suffix or mimetypes.guess_extension(media_type.split(";")[0]) or ""
         try:
             if not content:
-                raise NothingToRead("It is empty.")
+                raise NothingToRead("It is empty.", code="file_empty")
             loader = loader_for(
                 Source(f"part{suffix}", content, self._parent.source.depth + 1, self._unpacked)
             )
@@ -61,16 +62,20 @@ class Attachments:
         except NothingToRead as error:
             self._parent.notes.append(f"{place} was not read. {error}")
         except InputError as error:
-            yield unread(f"{place}: {error}", attachment=self._rank)
+            yield unread(Cause.of(error).at(place), attachment=self._rank)
 
     def _require_room(self, size: int) -> None:
         self._unpacked.update(files=1, bytes=size)
         if self._parent.source.depth >= MAX_ATTACHMENT_DEPTH:
-            raise PastLimit(f"Attachments are nested more than {MAX_ATTACHMENT_DEPTH} deep. Save them apart.")
+            raise PastLimit(
+                f"Attachments are nested more than {MAX_ATTACHMENT_DEPTH} deep. Save them apart.",
+                code="file_too_large",
+            )
         if self._unpacked["files"] > MAX_ATTACHMENTS or self._unpacked["bytes"] > MAX_UNPACKED_BYTES:
             raise PastLimit(
                 f"It holds more than the limit of {MAX_ATTACHMENTS} files or "
-                f"{MAX_UNPACKED_BYTES // 2**20} MiB. Save them apart."
+                f"{MAX_UNPACKED_BYTES // 2**20} MiB. Save them apart.",
+                code="file_too_large",
             )
 
 

@@ -41,6 +41,7 @@ def _read(content: bytes) -> CharsetMatch:
     ).best()
     if match is None or _CONTROL.search(str(match)):
         raise InputError(
-            "It is binary, or not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or leave it out."
+            "It is binary, or not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or leave it out.",
+            code="unsupported_format",
         )
     return match

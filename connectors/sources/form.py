@@ -1,6 +1,5 @@
 """Text put together from a structure, remembering which pieces are identifiers and where each came from."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 
 from paravent.cause import Cause
@@ -8,6 +7,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.people import person_name
 from paravent.finding import Known
 from paravent.policies.columns import is_placeholder
+from paravent.spans import overlapping
 from paravent.subject import Subject
 
 Edit = tuple[int, int, str]  # Start, end, replacement.
@@ -81,13 +81,11 @@ class Form:
         """Each slot's new text. An edit over several slots goes to the first or, with `repeat`, to each."""
         document = self.document()
         text, edits = document.page_content, rewrite(document)
-        slots, last_placed = [], -1
+        slots, last_placed = [], None
         for start, end in self._slots:
             pieces: list[str] = []
-            place = bisect_right(edits, start, key=lambda edit: edit[1])
-            while start < end and place < len(edits) and edits[place][0] < end:
-                edit_start, edit_end, replacement = edits[place]
-                pieces += text[start:edit_start], replacement if repeat or place != last_placed else ""
-                start, last_placed, place = edit_end, place, place + 1
+            for edit in overlapping(edits, start, end, key=lambda edit: edit[:2]):
+                pieces += text[start : edit[0]], edit[2] if repeat or edit != last_placed else ""
+                start, last_placed = edit[1], edit
             slots.append("".join([*pieces, text[start:end]]))
         return slots

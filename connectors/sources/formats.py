@@ -61,20 +61,28 @@ def _format(source: Source) -> str:
         opening = stream.read(2**16)
     named = _BY_SUFFIX.get(source.suffix)
     if opening.startswith(OLE_SIGNATURE):
-        raise InputError(OLD_OFFICE)
+        # A DOCX or an XLSX that has a password comes in the container of the old formats.
+        raise InputError(
+            OLD_OFFICE, code="file_encrypted" if named in ("DOCX", "XLSX") else "unsupported_format"
+        )
     found = next((name for name, mark in _BINARY.items() if re.match(mark, opening, re.DOTALL)), None)
     if found == "ZIP":
         found = _packaged_format(source)
     if named and found != named and (found or named in _SIGNED) and not (found and source.depth):
         content = f"its content is {found}" if found else "its content is not"
-        raise InputError(f"Its name says {named}, but {content}. Rename it, or export it again.")
+        raise InputError(
+            f"Its name says {named}, but {content}. Rename it, or export it again.", code="wrong_extension"
+        )
     if found or named in ("CSV", "e-mail", "a mailbox", "HTML"):
         return found or named or ""
     # The marks are ASCII, which this finds in every encoding that is read.
     plain = opening.replace(b"\0", b"").decode("ascii", errors="ignore").lstrip()
     found = next((name for name, mark in _TEXTUAL.items() if re.match(mark, plain, re.DOTALL)), None)
     if not (found or named) and b"\0" in opening and not opening.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise NothingToRead("It is binary, and of no format that is read. Export it as PDF or text.")
+        raise NothingToRead(
+            "It is binary, and of no format that is read. Export it as PDF or text.",
+            code="unsupported_format",
+        )
     return found or named or "text"
 
 
@@ -88,5 +96,7 @@ def _packaged_format(source: Source) -> str:
     if "[Content_Types].xml" in folders and folders & {"word", "xl"}:
         return "DOCX" if "word" in folders else "XLSX"
     if folders & {"[Content_Types].xml", "mimetype"}:
-        raise InputError("This office format is not read. Save it as DOCX, XLSX or PDF.")
+        raise InputError(
+            "This office format is not read. Save it as DOCX, XLSX or PDF.", code="unsupported_format"
+        )
     return "ZIP"

@@ -26,7 +26,9 @@ def birth_date(written: str | None) -> date | None:
     if day and day > date.today() and str(day.year) not in written:
         day = day.replace(year=day.year - 100)
     if not day:
-        raise InputError("The birth date is not a whole date. Write it as 1951-04-02 or 02/04/1951.")
+        raise InputError(
+            "The birth date is not a whole date. Write it as 1951-04-02 or 02/04/1951.", code="bad_birth_date"
+        )
     return day
 
 
@@ -34,7 +36,9 @@ def subject_id(cell: str) -> str:
     """Without a number format, which would make two subjects of one. Empty for a placeholder."""
     written = unicodedata.normalize("NFKC", cell).strip()
     if re.fullmatch(r"\d[.,]\d+E\+\d+", written, re.IGNORECASE):
-        raise InputError("The spreadsheet has rounded a subject's id. Format the column as text.")
+        raise InputError(
+            "The spreadsheet has rounded a subject's id. Format the column as text.", code="rounded_id"
+        )
     if number := re.fullmatch(r"([1-9]\d{0,2}(?:[ .,]\d{3})+|\d+)(?:[.,]00?)?", written):
         return re.sub(r"\D", "", number[1])
     return "" if "".join(folded_words(written)) in _PLACEHOLDERS else written

@@ -23,7 +23,7 @@ class Entry:
     subjects: tuple[Subject, ...] = ()
     folders: tuple[str, ...] = ()  # The folder that was given, then those down to the file.
     needs_review: Cause | None = None
-    fault: str | None = None  # Why it is rejected unread.
+    fault: Cause | None = None  # Why it is rejected unread.
     replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
 
 
@@ -54,7 +54,9 @@ def _walk(root: Path) -> list[Entry]:
         entries.append(
             Entry(Source(relative.as_posix(), path), folders=(root.resolve().name, *relative.parts[:-1]))
         )
-    return entries or [Entry(Source(str(root), root), fault="The folder has no file. Check the path.")]
+    return entries or [
+        Entry(Source(str(root), root), fault=Cause("folder_empty", "The folder has no file. Check the path."))
+    ]
 
 
 def _is_listed(name: str) -> bool:

@@ -46,15 +46,15 @@ class SourceLoader(BaseLoader):
         if is_garbled:
             self.notes.append('Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.')
         if part is None:
-            raise NothingToRead("It has no text. Export it again, or leave it out.")
+            raise NothingToRead("It has no text. Export it again, or leave it out.", code="file_empty")
 
     @abstractmethod
     def _parts(self) -> Iterator[SourceDocument]: ...
 
 
-def unread(why: str, **place: object) -> SourceDocument:
+def unread(why: Cause, **place: object) -> SourceDocument:
     """Stands for a part that could not be read, so that its file is held and the gap cannot be missed."""
-    return SourceDocument(page_content="(illisible)\n", metadata=place, needs_review=Cause("unreadable", why))
+    return SourceDocument(page_content="(illisible)\n", metadata=place, needs_review=why)
 
 
 def joined(parts: Iterable[SourceDocument]) -> SourceDocument:
@@ -70,7 +70,10 @@ def joined(parts: Iterable[SourceDocument]) -> SourceDocument:
         subjects |= dict.fromkeys(part.subjects)
         offset += len(part.page_content) + 1
         if offset > MAX_DOCUMENT_CHARACTERS + 1:
-            raise InputError(f"It has more than {MAX_DOCUMENT_CHARACTERS:,} characters of text. Split it.")
+            raise InputError(
+                f"It has more than {MAX_DOCUMENT_CHARACTERS:,} characters of text. Split it.",
+                code="file_too_large",
+            )
     return SourceDocument(
         page_content="\n".join(texts), fields=tuple(fields), known=tuple(known), subjects=tuple(subjects)
     )

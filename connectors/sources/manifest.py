@@ -65,7 +65,7 @@ def _table_rows(manifest: Source) -> Iterator[Row]:
             try:
                 fields["birth_date"] = canonical(fields.get("birth_date", ""))
             except AmbiguousDate as error:
-                raise InputError(f"Row {table.line}: {error}") from None
+                raise InputError(f"Row {table.line}: {error}", code=error.code) from None
             yield f"row {table.line}", fields
 
 
@@ -101,14 +101,16 @@ def _entries(
 ) -> Iterator[Entry]:
     name = row.get("path", "").replace("\\", "/")
     if not name or "\0" in name:
-        yield Entry(Source(f"{manifest.name}, {place}", b""), fault="It has no path. Fill it in.")
+        yield Entry(
+            Source(f"{manifest.name}, {place}", b""), fault=Cause("no_path", "It has no path. Fill it in.")
+        )
         return
     person, subjects, needs_review, fault = people[row.get("subject", "")], [], None, None
     try:
         if not subject_id(row.get("subject", "")):
             needs_review = Cause("no_subject", f"The manifest gives it no subject ({place}). Fill it in.")
         elif is_nir(row["subject"]):
-            raise InputError(KEYED_ON_NIR)
+            raise InputError(KEYED_ON_NIR, code=KEYED_ON_NIR.code)
         elif person is None:
             needs_review = Cause(
                 "identity_differs",
@@ -125,7 +127,7 @@ def _entries(
                 )
             ]
     except InputError as error:
-        fault = f"{manifest.name}, {place}: {error}"
+        fault = Cause.of(error).at(f"{manifest.name}, {place}")
     for entry in list_files([_on_disk(manifest.parent, name)]):
         shown = f"{name.rstrip('/')}/{entry.source.name}" if entry.folders else name
         folders = ("", *PurePosixPath(shown).parts[:-1])

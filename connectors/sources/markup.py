@@ -16,7 +16,7 @@ Element: TypeAlias = etree._Element
 def parse_xml(content: bytes) -> Element:
     text = decode(content).lstrip()
     if "<!DOCTYPE" in text or "<!ENTITY" in text:
-        raise InputError(ENTITIES)
+        raise InputError(ENTITIES, code="unsupported_format")
     # huge_tree, for an embedded PDF is one long text node.
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
@@ -25,7 +25,10 @@ def parse_xml(content: bytes) -> Element:
     for event, _ in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         if depth > MAX_MARKUP_DEPTH:
-            raise InputError(f"The XML is nested more than {MAX_MARKUP_DEPTH} levels deep. Flatten it.")
+            raise InputError(
+                f"The XML is nested more than {MAX_MARKUP_DEPTH} levels deep. Flatten it.",
+                code="file_too_large",
+            )
     return root
 
 

@@ -3,10 +3,9 @@
 import re
 
 from paravent.normalise import folded_words
+from paravent.policies.titles import CIVIL, DOCTOR, LAWYER, any_title
 
-_TITLE = re.compile(
-    r"(?:(?:dr|docteur|pr|professeur|m|mr|mme|mlle|monsieur|madame|me|ma[iî]tre)\b\.?\s*)+", re.I
-)
+_TITLE = re.compile(rf"(?:{any_title(CIVIL | DOCTOR | LAWYER | {'maître'})}\b\.?\s*)+", re.I)
 _NOT_A_PERSON = re.compile(
     r"(?:secretariat|secretaire|service|pole|unite|centre|cabinet|clinique|hopital|laboratoire|pharmacie|accueil"
     r"|urgence|equipe|direction|contact|support|info|noreply|admin\w*|user|utilisateur|auteur|author|anonym\w+"

@@ -46,13 +46,18 @@ class Source:
         try:
             status = self.content.stat()
             if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
-                raise InputError("It is not an ordinary file. Give a file, or a folder that is not a link.")
+                raise InputError(
+                    "It is not an ordinary file. Give a file, or a folder that is not a link.",
+                    code="file_inaccessible",
+                )
             _require_size(status.st_size, limit)
             return self.content.open("rb")
         except FileNotFoundError:
-            raise InputError("There is no such file. Check the path.") from None
+            raise InputError("There is no such file. Check the path.", code="file_not_found") from None
         except OSError as error:
-            raise InputError(f"It cannot be opened: {error.strerror}. Check the path and rights.") from None
+            raise InputError(
+                f"It cannot be opened: {error.strerror}. Check the path and rights.", code="file_inaccessible"
+            ) from None
 
     def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
         with self.open(limit) as stream:
@@ -64,9 +69,11 @@ class Source:
 
 def _require_size(size: int, limit: int) -> None:
     if not size:
-        raise InputError("The file is empty. Export it again, or leave it out.")
+        raise InputError("The file is empty. Export it again, or leave it out.", code="file_empty")
     if size > limit:
-        raise InputError(f"The file is larger than the limit of {limit // 2**20:,} MiB. Split it.")
+        raise InputError(
+            f"The file is larger than the limit of {limit // 2**20:,} MiB. Split it.", code="file_too_large"
+        )
 
 
 @contextmanager
@@ -75,7 +82,7 @@ def named_in_errors(path: Path) -> Iterator[Source]:
     try:
         yield Source.of(path)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise InputError(f"{path.name}: {error}", code=error.code) from None
 
 
 @contextmanager
@@ -86,4 +93,6 @@ def damage_reported(kind: str) -> Iterator[None]:
     except ParaventError:
         raise
     except Exception:  # noqa: BLE001
-        raise InputError(f"The file is truncated, damaged or not {kind}. Export it again.") from None
+        raise InputError(
+            f"The file is truncated, damaged or not {kind}. Export it again.", code="file_damaged"
+        ) from None

@@ -58,6 +58,8 @@ _COMPONENTS: dict[str, tuple[str | None, ...]] = {
     "born": ("BIRTH_DATE",),
     "town": ("LOCATION",),
 }
+# An order numbered "L1" identifies nobody, and reads like a vertebra.
+_SHAPES = {"TS": r"\A\d{6}", "CX": r"\w.+\w"}
 
 
 def table_spans(page: Page) -> Iterator[Span]:
@@ -146,7 +148,7 @@ def _hl7_fields(page: Page, segment: re.Match[str]) -> Iterator[Span]:
                 components = _pieces(page, next(components), "&")
             for (start, end), entity in zip(components, _COMPONENTS[kind], strict=False):
                 value = page.raw[start:end]
-                if entity and (re.match(r"\d{6}", value) if kind == "TS" else any(map(str.isalnum, value))):
+                if entity and re.search(_SHAPES.get(kind, r"[^\W_]"), value):
                     yield Span(start, end, entity, SHAPED, "rules")
 
 

@@ -13,7 +13,8 @@ from paravent.normalise import fold
 from paravent.policies.schema import Policy
 
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
-# Titles, small words and kinds of institution: they tell nobody apart.
+# Titles, small words and kinds of institution: they tell nobody apart. The titles are not taken from the
+# detector's list: a word added there must not raise the score that judges it.
 _MAY_STAY = re.compile(
     "m|mr|mrs|ms|mme|mlle|me|dr|pr|prof|monsieur|madame|mademoiselle|docteur|professeur|maitre|"
     "le|la|les|l|de|du|des|d|a|au|aux|en|et|the|of|ans|"

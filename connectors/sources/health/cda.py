@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
@@ -68,7 +69,12 @@ class CdaLoader(SourceLoader):
         attachments = Attachments(self, "Embedded file")
         for element in root.iterfind(".//*[@representation='B64']"):
             if element.get("compression"):
-                yield unread("An embedded file is compressed, which is not read. Export it uncompressed.")
+                yield unread(
+                    Cause(
+                        "unsupported_format",
+                        "An embedded file is compressed, which is not read. Export it uncompressed.",
+                    )
+                )
             else:
                 yield from attachments.read_base64(
                     "".join(element.itertext()), element.get("mediaType", "text/plain")

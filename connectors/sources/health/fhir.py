@@ -95,7 +95,10 @@ class FhirLoader(SourceLoader):
                 return parsed
         except RecursionError:
             pass
-        raise InputError(f"The JSON is nested more than {MAX_MARKUP_DEPTH // 2} levels deep. Flatten it.")
+        raise InputError(
+            f"The JSON is nested more than {MAX_MARKUP_DEPTH // 2} levels deep. Flatten it.",
+            code="file_too_large",
+        )
 
     def _documents(
         self, resources: list[Node], subjects: Sequence[Subject], needs_review: Cause | None = None

@@ -66,7 +66,12 @@ def messages(text: str) -> Iterator[list[Segment]]:
         elif message and re.fullmatch("[A-Z][A-Z0-9]{2}", (fields := line.split(message[0].marks[0]))[0]):
             message.append(Segment(fields, message[0].marks))
         else:
-            raise InputError(f"Line {number} is not an HL7 v2 segment. Export the message again.")
+            raise InputError(
+                f"Line {number} is not an HL7 v2 segment. Export the message again.", code="file_damaged"
+            )
     if len(message) < 2:
-        raise InputError("The HL7 message is truncated: it has no segment after its header. Export it again.")
+        raise InputError(
+            "The HL7 message is truncated: it has no segment after its header. Export it again.",
+            code="file_damaged",
+        )
     yield message

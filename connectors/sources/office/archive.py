@@ -15,20 +15,21 @@ _DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")
 def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
     """`zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
     if stream.read(4) == OLE_SIGNATURE:
-        raise InputError(OLD_OFFICE)
+        raise InputError(OLD_OFFICE, code="file_encrypted")
     archive = zipfile.ZipFile(stream)
     members = archive.infolist()
     if len(members) > MAX_ARCHIVE_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise InputError(
             f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB "
-            f"or {MAX_ARCHIVE_MEMBERS:,} parts. Split it."
+            f"or {MAX_ARCHIVE_MEMBERS:,} parts. Split it.",
+            code="file_too_large",
         )
     if any(member.flag_bits & 1 for member in members):
-        raise InputError(ENCRYPTED)
+        raise InputError(ENCRYPTED, code="file_encrypted")
     for member in members:
         if member.filename.endswith((".xml", ".rels")):
             with archive.open(member) as part:
                 opening = part.read(4096)
             if any(doctype in opening for doctype in _DOCTYPES):
-                raise InputError(ENTITIES)
+                raise InputError(ENTITIES, code="unsupported_format")
     return archive

@@ -68,7 +68,8 @@ def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
     ]
     if sum(archive.getinfo(name).file_size for name in names) > MAX_XML_BYTES:
         raise InputError(
-            f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it."
+            f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it.",
+            code="file_too_large",
         )
     return {name: _with_symbols_spelt(parse_xml(archive.read(name))) for name in names}
 

@@ -65,13 +65,16 @@ def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
         names = {name: f"{tag(root)}{rank}.xml" for rank, (name, root) in enumerate(parts.items())}
         links = _links(archive, names)
     if not all(root.tag.startswith(_W) for root in parts.values()):
-        raise InputError("It is in Word's strict format. Save it as an ordinary DOCX, or write a .txt file.")
+        raise InputError(
+            "It is in Word's strict format. Save it as an ordinary DOCX, or write a .txt file.",
+            code="unsupported_format",
+        )
     styles: dict[str, str] = {}
     cleaned = {names[name]: _cleaned(root, links, styles) for name, root in parts.items()}
     for root in cleaned.values():
         write_story(form, root, texts)
     if not form.has_text():
-        raise NothingToRead("It has no text outside its pictures. Write a .txt file.")
+        raise NothingToRead("It has no text outside its pictures. Write a .txt file.", code="file_empty")
     numbers = [level for root in cleaned.values() for level in root.iter(f"{_W}lvlText")]
     for level in numbers:  # A list's numbering may hold words.
         if not re.fullmatch(r"(?:\W|%\d|o|(?:Article|Annexe|Chapitre|Section) )*", level.get(f"{_W}val", "")):

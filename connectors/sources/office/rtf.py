@@ -60,7 +60,8 @@ def _taken_apart(content: str) -> tuple[str, list[tuple[str, str]]]:
         if brace[0] == "{":
             if len(groups) > MAX_MARKUP_DEPTH:
                 raise InputError(
-                    f"The RTF is nested more than {MAX_MARKUP_DEPTH} levels deep. Save it as DOCX."
+                    f"The RTF is nested more than {MAX_MARKUP_DEPTH} levels deep. Save it as DOCX.",
+                    code="file_too_large",
                 )
             opening = _OPENING.match(content, brace.start())
             groups[-1][1].append(content[copied : brace.start()])
@@ -75,4 +76,4 @@ def _taken_apart(content: str) -> tuple[str, list[tuple[str, str]]]:
                 groups[-1][1].append("{}")
             if len(groups) == 1:
                 return "".join(groups[0][1]), asides
-    raise InputError("The RTF is truncated. Export it again.")
+    raise InputError("The RTF is truncated. Export it again.", code="file_damaged")

@@ -25,33 +25,37 @@ class ImageLoader(SourceLoader):
                 with warnings.catch_warnings(action="ignore"):
                     image = Image.open(stream, formats=_FORMATS)
             except Image.DecompressionBombError:
-                raise InputError(_TOO_LARGE) from None
+                raise InputError(_TOO_LARGE, code="file_too_large") from None
             if self.source.depth and image.width * image.height < _LARGEST_LOGO:
-                raise NothingToRead("It is a small picture, such as a logo.")
+                raise NothingToRead("It is a small picture, such as a logo.", code="file_empty")
             pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
             if pages > MAX_PAGES:
-                raise InputError(f"It has more than the limit of {MAX_PAGES:,} pages. Split it.")
+                raise InputError(
+                    f"It has more than the limit of {MAX_PAGES:,} pages. Split it.", code="file_too_large"
+                )
             for page in range(1, pages + 1):
                 image.seek(page - 1)
                 yield from self._page(image, page)
         if len(self.notes) == pages:
-            raise NothingToRead("It is blank, or has no text. Scan it again, or leave it out.")
+            raise NothingToRead(
+                "It is blank, or has no text. Scan it again, or leave it out.", code="file_empty"
+            )
 
     def _page(self, image: Image.Image, page: int) -> Iterator[SourceDocument]:
         if image.width * image.height > MAX_PIXELS:
-            raise InputError(_TOO_LARGE)
+            raise InputError(_TOO_LARGE, code="file_too_large")
         upright = ImageOps.exif_transpose(image)
         if upright.has_transparency_data:
             upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
-        reading = read_page(upright, page)
-        if reading is None:
+        scanned = read_page(upright, page)
+        if scanned is None:
             self.notes.append(f"Page {page} is blank.")
-        elif self.source.depth and reading.is_of_a_picture:
+        elif self.source.depth and scanned.is_of_a_picture:
             self.notes.append(f"Page {page} is a picture that gave no text.")
-        elif not reading.text:
-            yield unread(f"Page {page}: {reading.needs_review}", page=page)
+        elif scanned.needs_review and not scanned.text:
+            yield unread(scanned.needs_review.at(f"Page {page}"), page=page)
         else:
-            needs_review = reading.needs_review and reading.needs_review.at(f"Page {page}")
+            needs_review = scanned.needs_review and scanned.needs_review.at(f"Page {page}")
             yield SourceDocument(
-                page_content=reading.text + "\n", metadata={"page": page}, needs_review=needs_review
+                page_content=scanned.text + "\n", metadata={"page": page}, needs_review=needs_review
             )

@@ -12,7 +12,7 @@ _MAX_TRIES = 12
 
 
 @dataclass(repr=False)
-class Piece:
+class TextBox:
     """Part of one line. Heights grow upwards, as in PDF."""
 
     text: str
@@ -25,14 +25,14 @@ class Piece:
     def height(self) -> float:
         return self.top - self.bottom
 
-    def is_level_with(self, other: "Piece") -> bool:
+    def is_level_with(self, other: "TextBox") -> bool:
         return min(self.top, other.top) - max(self.bottom, other.bottom) > min(self.height, other.height) / 2
 
 
-Row = list[Piece]
+Row = list[TextBox]
 
 
-def in_reading_order(pieces: Sequence[Piece], depth: int = 0) -> str:
+def in_reading_order(pieces: Sequence[TextBox], depth: int = 0) -> str:
     """Columns of prose come one after the other. A table comes row by row, with tabs between cells."""
     rows = _rows(pieces)
     found = _columns(rows) if depth < _MAX_TRIES else None
@@ -45,11 +45,11 @@ def in_reading_order(pieces: Sequence[Piece], depth: int = 0) -> str:
     return "\n\n".join(in_reading_order(block, depth + 1) for block in blocks if block)
 
 
-def _flat(rows: Sequence[Row]) -> list[Piece]:
+def _flat(rows: Sequence[Row]) -> list[TextBox]:
     return [piece for row in rows for piece in row]
 
 
-def _rows(pieces: Sequence[Piece]) -> list[Row]:
+def _rows(pieces: Sequence[TextBox]) -> list[Row]:
     rows: list[Row] = []
     for piece in sorted(pieces, key=lambda piece: -(piece.top + piece.bottom)):
         if rows and piece.is_level_with(rows[-1][0]):
@@ -84,7 +84,7 @@ def _are_separate_texts(rows: Sequence[Row], gutter: float) -> bool:
     return all(median(map(_words, side)) >= _WORDS_OF_PROSE for side in (left, right))
 
 
-def _words(piece: Piece) -> int:
+def _words(piece: TextBox) -> int:
     return sum(word[0].isalpha() for word in piece.text.split())
 
 

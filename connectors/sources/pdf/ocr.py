@@ -21,7 +21,7 @@ _INSTALL = "(apt install tesseract-ocr tesseract-ocr-fra)"
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScannedText:
     text: str = field(repr=False)
     confidence: float  # From 0 to 100, by character.
     unsure_share: float
@@ -44,7 +44,7 @@ class Reading:
         return None
 
 
-def read_page(image: Image.Image, page: int) -> Reading | None:
+def read_page(image: Image.Image, page: int) -> ScannedText | None:
     """None for a blank page. A page on its side or upside down is turned."""
     is_deep = image.mode.startswith("I;16")  # Converting it would clip it to white.
     grey = (image.convert("I").point(lambda level: level / 256) if is_deep else image).convert("L")
@@ -64,7 +64,7 @@ def read_page(image: Image.Image, page: int) -> Reading | None:
     return best
 
 
-def _recognise(image: Image.Image, page: int) -> Reading:
+def _recognise(image: Image.Image, page: int) -> ScannedText:
     picture = io.BytesIO()
     image.save(picture, "PPM")
     command = ["tesseract", "stdin", "stdout", "-l", "fra", "--psm", "1", "-c", "tessedit_create_tsv=1"]
@@ -77,15 +77,21 @@ def _recognise(image: Image.Image, page: int) -> Reading:
             env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # Its threads slow it down on a busy machine.
         )
     except FileNotFoundError:
-        raise InputError(f"Page {page}: no text layer, and Tesseract is not installed {_INSTALL}.") from None
+        raise InputError(
+            f"Page {page}: no text layer, and Tesseract is not installed {_INSTALL}.", code="ocr_missing"
+        ) from None
     except subprocess.TimeoutExpired:
-        raise InputError(f"Page {page}: Tesseract took over {_SECONDS} s. Scan it again.") from None
+        raise InputError(
+            f"Page {page}: Tesseract took over {_SECONDS} s. Scan it again.", code="ocr_timeout"
+        ) from None
     if done.returncode:
-        raise InputError(f"Page {page}: Tesseract failed. Check that it has French {_INSTALL}.")
-    return _reading(done.stdout.decode(errors="replace"))
+        raise InputError(
+            f"Page {page}: Tesseract failed. Check that it has French {_INSTALL}.", code="ocr_missing"
+        )
+    return _scanned_text(done.stdout.decode(errors="replace"))
 
 
-def _reading(table: str) -> Reading:
+def _scanned_text(table: str) -> ScannedText:
     pieces: list[str] = []
     scores: list[tuple[float, int]] = []
     last: list[str] = []
@@ -97,8 +103,8 @@ def _reading(table: str) -> Reading:
             last = place
     total = sum(length for _, length in scores)
     if not total:
-        return Reading("", 0, 1)
-    return Reading(
+        return ScannedText("", 0, 1)
+    return ScannedText(
         "".join(pieces).strip(),
         sum(score * length for score, length in scores) / total,
         sum(length for score, length in scores if score < _UNSURE) / total,

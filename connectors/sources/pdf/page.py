@@ -12,7 +12,7 @@ from pypdfium2 import PdfPage, PdfTextPage
 
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_PIXELS
-from paravent.connectors.sources.pdf.layout import Piece, in_reading_order
+from paravent.connectors.sources.pdf.layout import TextBox, in_reading_order
 from paravent.errors import InputError
 from paravent.policies.columns import column_entity
 
@@ -26,16 +26,19 @@ def text_layer(page: PdfPage) -> str:
     """Empty when its fonts do not say which letters they draw."""
     with closing(page.get_textpage()) as layer:
         if layer.count_chars() > _MAX_CHARACTERS:
-            raise InputError(f"A page has more than {_MAX_CHARACTERS:,} characters. Export it again.")
+            raise InputError(
+                f"A page has more than {_MAX_CHARACTERS:,} characters. Export it again.",
+                code="file_too_large",
+            )
         pieces, slanted = _pieces(layer)
     text = f"{in_reading_order(pieces)}\n\n{slanted.strip()}".strip()
     garbled = [c for c in text if c == "\ufffd" or (unicodedata.category(c)[0] == "C" and c not in "\n\t")]
     return "" if len(garbled) > len(text) / 5 else text.translate(dict.fromkeys(map(ord, garbled), " "))
 
 
-def _pieces(layer: PdfTextPage) -> tuple[list[Piece], str]:
+def _pieces(layer: PdfTextPage) -> tuple[list[TextBox], str]:
     """Slanted text, as in a margin or on a page that lies on its side, stays in the order it is drawn."""
-    pieces: list[Piece] = []
+    pieces: list[TextBox] = []
     slanted: list[str] = []
     box, space, upright = pdfium.FS_RECTF(), "", True
     for place in range(layer.count_chars()):
@@ -49,7 +52,7 @@ def _pieces(layer: PdfTextPage) -> tuple[list[Piece], str]:
             slanted += "\n" if was_upright else space, character
         else:
             pdfium.FPDFText_GetLooseCharBox(layer, place, box)
-            letter = Piece(character, box.left, box.bottom, box.right, box.top)
+            letter = TextBox(character, box.left, box.bottom, box.right, box.top)
             last = pieces[-1] if pieces else None
             if last and last.is_level_with(letter) and -1 < (box.left - last.right) / max(last.height, 1) < 1:
                 last.text += " " * bool(space) + character

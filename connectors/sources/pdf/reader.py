@@ -47,11 +47,13 @@ class PdfLoader(SourceLoader):
             stream.seek(max(stream.seek(0, io.SEEK_END) - 2**16, 0))
             if b"%%EOF" not in stream.read().rstrip(b"\0 \r\n")[-2048:]:
                 # PDFium would read what is left, and say nothing of the rest.
-                raise InputError("The PDF is truncated. Export it again.")
+                raise InputError("The PDF is truncated. Export it again.", code="file_damaged")
             with closing(_open(stream)) as pdf:
                 pages = len(pdf)
             if pages > MAX_PAGES:
-                raise InputError(f"It has {pages:,} pages and the limit is {MAX_PAGES:,}. Split it.")
+                raise InputError(
+                    f"It has {pages:,} pages and the limit is {MAX_PAGES:,}. Split it.", code="file_too_large"
+                )
             for first in range(0, pages, _PAGES_AT_ONCE):
                 with closing(_open(stream)) as pdf:
                     for place in range(first, min(first + _PAGES_AT_ONCE, pages)):
@@ -60,7 +62,9 @@ class PdfLoader(SourceLoader):
             all_blank = sum(note.endswith("blank.") for note in self.notes) == pages
             with closing(_open(stream)) as pdf:
                 if all_blank and not pdf.count_attachments():
-                    raise NothingToRead("Every page is blank. Export it again, or leave it out.")
+                    raise NothingToRead(
+                        "Every page is blank. Export it again, or leave it out.", code="file_empty"
+                    )
                 attachments = Attachments(self)
                 for attached in map(pdf.get_attachment, range(pdf.count_attachments())):
                     yield from attachments.read(attached.get_name(), bytes(attached.get_data()))
@@ -68,12 +72,12 @@ class PdfLoader(SourceLoader):
     def _page(self, page: PdfPage, number: int) -> Iterator[SourceDocument]:
         form, text, needs_review = Form(), text_layer(page), None
         if not text or has_unread_picture(page):
-            reading = read_page(picture_of(page, without_text=bool(text)), number)
-            if reading and text and reading.is_of_a_picture:
+            scanned = read_page(picture_of(page, without_text=bool(text)), number)
+            if scanned and text and scanned.is_of_a_picture:
                 self.notes.append(f"Page {number} has a picture that gave no text.")
-            elif reading:
-                text = f"{text}\n\n{reading.text}".strip()
-                needs_review = reading.needs_review and reading.needs_review.at(f"Page {number}")
+            elif scanned:
+                text = f"{text}\n\n{scanned.text}".strip()
+                needs_review = scanned.needs_review and scanned.needs_review.at(f"Page {number}")
         form.line("", text)
         write_annotations(page, form)
         if form.length:
@@ -91,10 +95,13 @@ def _open(stream: BinaryIO) -> PdfDocument:
         pdf = PdfDocument(stream)
     except PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            raise InputError(ENCRYPTED) from None
+            raise InputError(ENCRYPTED, code="file_encrypted") from None
         raise
     if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
         pdf.close()
-        raise InputError("It is a dynamic XFA form, whose pages are not in the file. Print it to PDF.")
+        raise InputError(
+            "It is a dynamic XFA form, whose pages are not in the file. Print it to PDF.",
+            code="unsupported_format",
+        )
     pdf.init_forms()
     return pdf

@@ -26,7 +26,9 @@ _parsed = lru_cache(maxsize=50_000)(parse_date)  # A century of days fits.
 
 
 class AmbiguousDate(InputError):
-    """Its message follows the number of its row."""
+    """Refuses a date that may be read two ways. Its message is written to follow the number of a row."""
+
+    code = "ambiguous_date"
 
 
 def as_text(value: object) -> str:

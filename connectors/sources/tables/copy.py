@@ -17,7 +17,7 @@ BATCH_CHARACTERS = 20_000
 def copy_table(source: Source, output: IO[bytes], suffix: str, columns: Columns, rewrite: Rewrite) -> None:
     sheets = sum(1 for _ in read_tables(source))
     if not sheets:
-        raise NothingToRead("The table has no row. Export it again, or leave it out.")
+        raise NothingToRead("The table has no row. Export it again, or leave it out.", code="file_empty")
     tables = read_tables(source)
     if suffix == ".xlsx":
         # Only "61.5" is a number to a workbook, while a CSV file keeps the spelling of its country.

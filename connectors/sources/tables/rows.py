@@ -66,7 +66,7 @@ def row_document(
     try:
         subjects, needs_review = _whose(roles, cells)
     except InputError as error:
-        raise InputError(f"Row {place['row']} of the data: {error}") from None
+        raise InputError(f"Row {place['row']} of the data: {error}", code=error.code) from None
     return form.document(metadata=place, subjects=subjects, needs_review=needs_review)
 
 
@@ -112,7 +112,9 @@ class TableLoader(RowLoader):
         if left_out:
             self.notes.append(f"Rows taken for titles, and left out: {left_out}.")
         if not total:
-            raise NothingToRead("The table has no row below its header. Export it again, or leave it out.")
+            raise NothingToRead(
+                "The table has no row below its header. Export it again, or leave it out.", code="file_empty"
+            )
 
 
 class JsonLinesLoader(RowLoader):
@@ -124,12 +126,14 @@ class JsonLinesLoader(RowLoader):
             try:
                 cells = {name: canonical(value) for name, value in flattened(record)}
             except InputError as error:
-                raise InputError(f"Row {row}: {error}") from None
+                raise InputError(f"Row {row}: {error}", code=error.code) from None
             if len(cells) > MAX_COLUMNS:
-                raise InputError(f"Row {row} has more than {MAX_COLUMNS:,} fields. Split it.")
+                raise InputError(
+                    f"Row {row} has more than {MAX_COLUMNS:,} fields. Split it.", code="file_too_large"
+                )
             yield row_document(tuple(cells), roles_of(tuple(cells)), list(cells.values()), row=row)
         if not row:
-            raise NothingToRead("The file is empty. Export it again, or leave it out.")
+            raise NothingToRead("The file is empty. Export it again, or leave it out.", code="file_empty")
 
 
 def json_lines(source: Source) -> Iterator[dict[str, object]]:
@@ -140,13 +144,18 @@ def json_lines(source: Source) -> Iterator[dict[str, object]]:
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                raise InputError(f"Line {number} is not one JSON object, or is truncated. Export it again.")
+                raise InputError(
+                    f"Line {number} is not one JSON object, or is truncated. Export it again.",
+                    code="file_damaged",
+                )
             yield record
 
 
 def flattened(value: object, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
     if depth > MAX_NESTING:
-        raise InputError(f"The JSON is nested more than {MAX_NESTING} levels deep. Flatten it.")
+        raise InputError(
+            f"The JSON is nested more than {MAX_NESTING} levels deep. Flatten it.", code="file_too_large"
+        )
     if isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
         value = ", ".join(map(as_text, value))
     if isinstance(value, dict | list):

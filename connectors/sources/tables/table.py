@@ -57,7 +57,7 @@ class Table:
             for cells in self.rows:
                 yield list(map(canonical, cells, repeat(self.separator)))
         except AmbiguousDate as error:
-            raise InputError(f"Row {self.line}: {error}") from None
+            raise InputError(f"Row {self.line}: {error}", code=error.code) from None
 
 
 @contextmanager
@@ -93,10 +93,15 @@ def read_lines(source: Source) -> Generator[str, None, None]:
         try:
             while line := text.readline(MAX_LINE_CHARACTERS):
                 if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.")
+                    raise InputError(
+                        f"A line is longer than {MAX_LINE_CHARACTERS:,} characters. Split it.",
+                        code="file_too_large",
+                    )
                 yield uncoloured(line) if "\x1b" in line else line
         except UnicodeError:
-            raise InputError("The file mixes encodings, or is truncated. Save it again as UTF-8.") from None
+            raise InputError(
+                "The file mixes encodings, or is truncated. Save it again as UTF-8.", code="file_damaged"
+            ) from None
 
 
 def _regularity(sample: Sequence[str], separator: str) -> int:
@@ -120,7 +125,8 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
     except csv.Error:
         raise InputError(
             f"Row {number + 1}: a quote is misplaced or never closed, or a cell is longer than "
-            f"{csv.field_size_limit():,} characters. Export the table again."
+            f"{csv.field_size_limit():,} characters. Export the table again.",
+            code="file_damaged",
         ) from None
 
 
@@ -143,7 +149,7 @@ def _table(lines: Iterator[Line]) -> Table | None:
     first = min(columns[0] for columns in filled)
     names = sample[place][1][first : filled[0][-1] + 1]
     if len(names) > MAX_COLUMNS:
-        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.")
+        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.", code="file_too_large")
     table = Table(_distinct(names), iter(()), titles=place)
     body = [cells for _, cells in sample[place + 1 :]]
     if len(body) > 1 and _are_units(body[0], body[1:]):
@@ -201,7 +207,8 @@ def _rows(table: Table, lines: Iterable[Line], first: int) -> Iterator[list[str]
             if any(cells[:first]) or any(cells[first + width :]):
                 raise InputError(
                     f"Row {table.line} has more cells than the header. "
-                    "Name every column, and quote the cells that contain the separator."
+                    "Name every column, and quote the cells that contain the separator.",
+                    code="file_damaged",
                 )
             cells = (cells[first:] + [""] * width)[:width]
         yield cells

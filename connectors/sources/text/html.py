@@ -91,7 +91,7 @@ def _edge(tag: str) -> str:
 
 def _parsed(markup: str) -> _Page:
     if "<!ENTITY" in markup:
-        raise InputError(ENTITIES)
+        raise InputError(ENTITIES, code="unsupported_format")
     page = _Page()
     page.feed(markup)
     page.close()

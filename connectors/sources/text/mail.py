@@ -7,6 +7,7 @@ from email.message import Message
 from email.utils import getaddresses, parsedate
 from typing import cast
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments, PastLimit
 from paravent.connectors.sources.decoding import decode
@@ -48,9 +49,11 @@ class MailLoader(SourceLoader):
         try:
             message, form = message_from_bytes(content, policy=policy.default), Form()
         except RecursionError:
-            raise PastLimit(_TOO_DEEP) from None
+            raise PastLimit(_TOO_DEEP, code="file_too_large") from None
         if not any(name in message for name in ("From", "To", "Subject", "Date")):
-            raise InputError("It has no e-mail header. Rename it, or export it again.")
+            raise InputError(
+                "It has no e-mail header. Rename it, or export it again.", code="wrong_extension"
+            )
         _write_headers(form, message)
         attached = []
         for leaf in _leaves(message, 0):
@@ -79,7 +82,9 @@ class MailboxLoader(MailLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         before, *messages = re.split(rb"(?:\A|(?<=\n))From [^\n]*\n(?=[\w-]+:)", self.source.read())
         if before.strip(b"\xef\xbb\xbf \r\n"):
-            raise InputError("It does not start as a mailbox does. Rename it, or export it again.")
+            raise InputError(
+                "It does not start as a mailbox does. Rename it, or export it again.", code="wrong_extension"
+            )
         for row, content in enumerate(messages, 1):
             for part in self._message_or_gap(content, f"Message {row}"):
                 part.metadata["row"] = row
@@ -92,7 +97,7 @@ class MailboxLoader(MailLoader):
         except PastLimit:
             raise
         except InputError as error:
-            return [unread(f"{place}: {error}")]
+            return [unread(Cause.of(error).at(place))]
 
 
 def _write_headers(form: Form, message: Message) -> None:
@@ -117,11 +122,11 @@ def _decoded_words(text: str) -> str:
 def _leaves(part: Message, depth: int) -> Iterator[Message]:
     kind = part.get_content_type()
     if depth > MAX_NESTING:
-        raise PastLimit(_TOO_DEEP)
+        raise PastLimit(_TOO_DEEP, code="file_too_large")
     if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
-        raise InputError(_ENCRYPTED)
+        raise InputError(_ENCRYPTED, code="file_encrypted")
     if any(isinstance(defect, _TRUNCATED) for defect in part.defects):
-        raise InputError("The message is truncated. Export it again.")
+        raise InputError("The message is truncated. Export it again.", code="file_damaged")
     if not part.is_multipart() or kind == "message/rfc822":
         if not kind.endswith("-signature"):
             yield part
@@ -147,7 +152,7 @@ def _write_body(form: Form, leaf: Message) -> None:
     text = decode(content if is_usual else content.decode(charset, errors="replace").encode())
     text = html_text(text) if leaf.get_content_subtype() == "html" else text
     if "-----BEGIN PGP MESSAGE-----" in text:
-        raise InputError(_ENCRYPTED)
+        raise InputError(_ENCRYPTED, code="file_encrypted")
     # The marks of a quoted reply would cut a name or a number that runs over two lines.
     text = re.sub(r"^(?:> ?)+", "", text, flags=re.MULTILINE)
     for sender in _QUOTED_SENDER.findall(text):

@@ -18,7 +18,7 @@ class TextLoader(SourceLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         form, text = Form(), self.source.text()
         if not text.strip():
-            raise NothingToRead("The file is empty. Export it again, or leave it out.")
+            raise NothingToRead("The file is empty. Export it again, or leave it out.", code="file_empty")
         form.add(text)
         for speaker in speakers_of(text):
             form.declare("PERSON", speaker)

@@ -57,7 +57,7 @@ class SubtitleLoader(SourceLoader):
                 form.add(f"{after} :")
             form.add(" " * bool(form.length and speech) + speech)
         if not form.length:
-            raise InputError("It has no subtitle. Export it again as WebVTT or SRT.")
+            raise InputError("It has no subtitle. Export it again as WebVTT or SRT.", code="file_empty")
         form.add("\n")
         yield form.document()
 

@@ -14,7 +14,7 @@ import numpy as np
 from paravent.alias_format import ALIAS
 from paravent.evidence.cohort.phrases import Phrases
 from paravent.evidence.cohort.traits import Profile, Trait, age_band, stem
-from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.roles import role_of
 from paravent.evidence.tables.spelling import Settled, sex_of
 
@@ -32,7 +32,7 @@ class Linkage:
 
 
 class Outside:
-    def __init__(self, columns: Sequence[Settled], people: People) -> None:
+    def __init__(self, columns: Sequence[Settled], people: RowOwners) -> None:
         self.people = people.count
         facts: defaultdict[int, set[Trait]] = defaultdict(set)
         days: defaultdict[int, set[int]] = defaultdict(set)

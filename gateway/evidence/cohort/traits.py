@@ -10,6 +10,7 @@ from paravent.alias_format import OLD_AGE
 from paravent.evidence.cohort.phrases import Phrases, shipped
 from paravent.finding import Finding
 from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.titles import AMBIGUOUS, FEMALE, MALE, any_title
 
 AGE_BAND = 5  # Dates are hidden, so an age places a birth only within a few years.
 KINDS = ("age", "sex", "profession", "place", "nationality", "rare_disease", "description", "other")
@@ -41,7 +42,10 @@ _SEXES = {
         r"\b(?:ne le|patient|age de \d+|homme|garcon|sexe ?:? ?(?:m|h|masculin)|le salarie)\b(?! ?:)"
     ),
 }
-_TITLES = {"F": re.compile(r"\b(?:mme|madame) \["), "M": re.compile(r"\b(?:m\.|mr|monsieur) \[")}
+_TITLES = {
+    "F": re.compile(rf"\b{any_title(FEMALE - AMBIGUOUS)} \["),
+    "M": re.compile(rf"\b(?:m\.|{any_title(MALE - AMBIGUOUS)}) \["),
+}
 _EPONYM = re.compile(
     r"\b(?i:maladie|syndrome) (?i:de |d')(?:la |La |von |van )?(?P<name>[A-ZÀ-Ý][^\W\d_]{2,30})"
 )

@@ -26,10 +26,10 @@ def residue_test(documents: int, with_residue: int) -> dict[str, Any]:
 def isolation_test(profiles: Sequence[Profile], crowds: Crowds, k: int, has_tagger: bool) -> dict[str, Any]:
     shown = Counter(kind for profile in profiles for kind in {trait.kind for trait in profile.traits})
     exposed = sum(size < k for size in crowds.sizes)
-    doubt = None if has_tagger else "no_tagger"
+    missing = None if has_tagger else "no_tagger"
     if not _can_tell_apart(shown):
-        doubt = "no_trait" if profiles else "empty_index"
-    return _verdict(exposed, doubt) | {
+        missing = "no_trait" if profiles else "empty_index"
+    return _verdict(exposed, missing) | {
         "smallest_crowd": min(crowds.sizes, default=None),
         "alone": rate(crowds.sizes.count(1), len(profiles)),
         "under_k": rate(exposed, len(profiles)),
@@ -63,5 +63,6 @@ def _can_tell_apart(kinds: Iterable[str]) -> bool:
     return bool(set(kinds) - {"sex"})
 
 
-def _verdict(failures: int, doubt: str | None) -> dict[str, Any]:
-    return {"verdict": FAIL if failures else INCONCLUSIVE if doubt else PASS, "doubt": doubt}
+def _verdict(failures: int, missing: str | None) -> dict[str, Any]:
+    """Gives a test's verdict. `missing` names what it lacked to conclude; its stored key is "doubt"."""
+    return {"verdict": FAIL if failures else INCONCLUSIVE if missing else PASS, "doubt": missing}

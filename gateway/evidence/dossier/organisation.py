@@ -21,18 +21,18 @@ Country = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True,
 Scale = Literal[1, 2, 3, 4] | None
 
 
-class _Strict(BaseModel):
+class _Declaration(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Controller(_Strict):
+class Controller(_Declaration):
     name: Text = None
     address: Text = None
     representative: Text = None
     dpo: Text = None
 
 
-class Processing(_Strict):
+class Processing(_Declaration):
     name: Text = None
     purposes: Text = None
     legal_basis: Literal["6.1.a", "6.1.b", "6.1.c", "6.1.d", "6.1.e", "6.1.f"] | None = None
@@ -50,7 +50,7 @@ class Processing(_Strict):
     other_measures: Text = None
 
 
-class Contract(_Strict):
+class Contract(_Declaration):
     """The clauses of art. 28(3), (a) to (h)."""
 
     instructions: bool | None = None
@@ -63,7 +63,7 @@ class Contract(_Strict):
     audits: bool | None = None
 
 
-class Processor(_Strict):
+class Processor(_Declaration):
     name: str
     service: Text = None
     recipient: Text = None  # Its name in the policy.
@@ -73,7 +73,7 @@ class Processor(_Strict):
     contract: Contract = Contract()
 
 
-class FearedEvent(_Strict):
+class FearedEvent(_Declaration):
     impacts: Text = None
     threats: Text = None
     sources: Text = None
@@ -81,20 +81,20 @@ class FearedEvent(_Strict):
     likelihood: Scale = None
 
 
-class Risks(_Strict):
+class Risks(_Declaration):
     access: FearedEvent = FearedEvent()
     modification: FearedEvent = FearedEvent()
     disappearance: FearedEvent = FearedEvent()
 
 
-class Validation(_Strict):
+class Validation(_Declaration):
     action_plan: Text = None
     dpo_opinion: Text = None
     data_subjects_opinion: Text = None
     decision: Text = None
 
 
-class Organisation(_Strict):
+class Organisation(_Declaration):
     version: Literal[1] = 1
     controller: Controller = Controller()
     processing: Processing = Processing()

@@ -10,7 +10,7 @@ import numpy as np
 from paravent.errors import InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.loading import Loaded, load
-from paravent.evidence.tables.measures import People, classes_of, diversity, keys_of
+from paravent.evidence.tables.measures import RowOwners, classes_of, diversity, keys_of
 from paravent.evidence.tables.spelling import Settled, settle
 from paravent.evidence.tables.table import Column
 
@@ -78,7 +78,7 @@ def quasi_titles(table: Loaded, names: Sequence[str]) -> list[str]:
     return table.titles(names)
 
 
-def class_figures(groups: np.ndarray, people: People) -> dict[str, Any]:
+def class_figures(groups: np.ndarray, people: RowOwners) -> dict[str, Any]:
     sizes = people.sizes(groups)
     alone = sizes[groups] == 1
     has_repeats = people.count < len(groups)
@@ -112,7 +112,7 @@ def _stray_rows(quasi: Sequence[Settled]) -> Iterator[str]:
         )
 
 
-def _drivers(columns: dict[str, Column], people: People) -> list[dict[str, Any]]:
+def _drivers(columns: dict[str, Column], people: RowOwners) -> list[dict[str, Any]]:
     """What the table would be without each column, the most telling first."""
     drivers, rows = [], len(people.codes)
     for title, column in columns.items():

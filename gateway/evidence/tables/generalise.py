@@ -13,9 +13,9 @@ from paravent.errors import BlockedError, InputError
 from paravent.evidence.evaluation_rates import rate
 from paravent.evidence.tables.assess import class_figures, quasi_titles
 from paravent.evidence.tables.hierarchies import ANY, built_in_levels, site_levels
-from paravent.evidence.tables.lattice import MAX_TRIALS, Choice, Level, Search
+from paravent.evidence.tables.lattice import MAX_TRIALS, Choice, LatticeSearch, Level
 from paravent.evidence.tables.loading import Loaded, load
-from paravent.evidence.tables.measures import People, classes_of
+from paravent.evidence.tables.measures import RowOwners, classes_of
 from paravent.evidence.tables.other_columns import CellCleaner
 from paravent.evidence.tables.spelling import Settled, settle
 from paravent.evidence.tables.table import Column, read_columns
@@ -81,7 +81,7 @@ def _check(path: Path, out: Path, plan: Plan) -> None:
         raise InputError("The output would replace the table itself. Choose another file.")
 
 
-def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[Search, Choice]:
+def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[LatticeSearch, Choice]:
     if table.people.count < plan.k:
         raise InputError(f"k = {plan.k} is out of reach: there are {table.people.count} people. Lower --k.")
     files = {table.titles([name])[0]: file for name, file in plan.hierarchies.items()}
@@ -91,7 +91,9 @@ def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[Sear
         Level.all_of(each.column, _levels(each, files.get(each.title), table.people, plan.k))
         for each in settled
     ]
-    search = Search(columns, table.people, plan.k, int(len(table.people.codes) * plan.max_suppressed / 100))
+    search = LatticeSearch(
+        columns, table.people, plan.k, int(len(table.people.codes) * plan.max_suppressed / 100)
+    )
     if not search.best or all(level.column.values == [ANY] for level in search.best.levels):
         raise InputError(
             f"k = {plan.k} is out of reach without blanking every quasi-identifier or suppressing more than "
@@ -101,7 +103,7 @@ def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[Sear
     return search, search.best
 
 
-def _levels(settled: Settled, file: Path | None, people: People, k: int) -> dict[str, list[str]]:
+def _levels(settled: Settled, file: Path | None, people: RowOwners, k: int) -> dict[str, list[str]]:
     if file is None:
         return built_in_levels(settled, people, k)
     with open_table(file) as hierarchy:
@@ -153,7 +155,7 @@ def _recount(out: Path, places: Sequence[int], owners: np.ndarray, k: int) -> di
         with open_table(out) as written:
             columns = list(read_columns(written.rows, places).values())
         if len(columns[0].codes) == len(owners):
-            people = People(len(owners), Column.of(map(str, owners.tolist())))
+            people = RowOwners(len(owners), Column.of(map(str, owners.tolist())))
             figures = class_figures(classes_of(columns, len(owners)), people)
             if figures["k"] >= k:
                 return figures

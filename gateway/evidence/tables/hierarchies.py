@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from paravent.errors import InputError
-from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.regions import department_of, region_of
 from paravent.evidence.tables.spelling import Settled, settle
 from paravent.evidence.tables.table import Column
@@ -17,7 +17,7 @@ Levels = dict[str, list[str]]  # By name: a label for each of the column's value
 _Step = tuple[str, Callable[[str], str]]
 
 
-def built_in_levels(settled: Settled, people: People, k: int) -> Levels:
+def built_in_levels(settled: Settled, people: RowOwners, k: int) -> Levels:
     values = settled.column.values
     levels = {"unchanged": list(values)}
     for name, label in _steps(settled):

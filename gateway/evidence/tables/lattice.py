@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paravent.evidence.tables.hierarchies import Levels
-from paravent.evidence.tables.measures import People, refine
+from paravent.evidence.tables.measures import RowOwners, refine
 from paravent.evidence.tables.table import Column
 
 MAX_TRIALS = 20_000
@@ -39,11 +39,13 @@ class Choice:
     loss: float
 
 
-class Search:
+class LatticeSearch:
     """Branch and bound. Fixing one more column only splits classes, so both the rows to suppress and the
     loss of a partial choice are lower bounds for all that complete it."""
 
-    def __init__(self, columns: Sequence[Sequence[Level]], people: People, k: int, may_suppress: int) -> None:
+    def __init__(
+        self, columns: Sequence[Sequence[Level]], people: RowOwners, k: int, may_suppress: int
+    ) -> None:
         self._columns, self._people, self._k, self._may_suppress = columns, people, k, may_suppress
         self._trials = 0
         self.best: Choice | None = None

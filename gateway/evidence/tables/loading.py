@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from paravent.connectors.sources.tables.table import open_table
-from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
 from paravent.evidence.tables.roles import DIRECT_ROLES, role_of
 from paravent.evidence.tables.table import Column, place_of, read_columns
@@ -23,7 +23,7 @@ class Loaded:
     roles: dict[str, Role | None]
     columns: dict[str, Column]
     person: str | None
-    people: People
+    people: RowOwners
     separator: str
     notes: list[str]
 
@@ -56,14 +56,14 @@ def load(
     if table.units:
         notes.append("The row of units under the header is left out.")
     if person is None:
-        person, owners, doubts = find_person(roles, columns)
-        notes += doubts
+        person, owners, passed_over = find_person(roles, columns)
+        notes += passed_over
     else:
         person, owners = (named[0], owners_in(columns[named[0]])) if named else (None, None)
     if owners and (nobody := int((~owners.filled()).sum())):
         notes.append(f"{person}: {nobody} rows name no person, and each counts as a person of its own.")
     rows = len(next(iter(read.values())).codes) if read else 0
-    people = People(rows, owners)
+    people = RowOwners(rows, owners)
     if people.count < rows:
         notes.append(f"{person}: rows with one value count as one person. --person changes that.")
     elif "name" in roles.values() and (person is None or is_vague(person)):

@@ -34,7 +34,7 @@ def classes_of(columns: Sequence[Column], rows: int) -> np.ndarray:
     return refine(np.zeros(rows, np.int64), keys_of(columns, rows))
 
 
-class People:
+class RowOwners:
     """Whose each row is. A row with no person is counted as a person of its own."""
 
     def __init__(self, rows: int, column: Column | None = None) -> None:
@@ -84,7 +84,7 @@ class Diversity:
     people_exposed: int
 
 
-def diversity(groups: np.ndarray, sensitive: Column, people: People, *, numeric: bool) -> Diversity | None:
+def diversity(groups: np.ndarray, sensitive: Column, people: RowOwners, *, numeric: bool) -> Diversity | None:
     """Empty cells are left out: they would make {cancer, empty} look diverse. None if all are empty."""
     filled = sensitive.filled()
     if not filled.any():

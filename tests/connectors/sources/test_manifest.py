@@ -52,6 +52,7 @@ def test_a_bad_row_does_not_stop_the_others(tmp_path):
     assert "row 2: The birth date" in a.fault
     assert "no subject" in b.needs_review
     assert "rounded" in c.fault
+    assert (a.fault.code, b.needs_review.code, c.fault.code) == ("bad_birth_date", "no_subject", "rounded_id")
     assert d.subjects == (Subject("4"), Subject("5"))
     assert "two names or birth dates" in e.needs_review
 
@@ -61,7 +62,7 @@ def test_a_manifest_without_its_columns_says_which_it_needs(tmp_path):
         entries(tmp_path, "a,b\n1,2")
 
 
-def test_a_folders_own_manifest_is_used_and_a_flag_that_disagrees_is_a_doubt(tmp_path):
+def test_a_folders_own_manifest_is_used_and_a_flag_that_disagrees_needs_review(tmp_path):
     for name in ("a.txt", "b.txt", "README.md"):
         (tmp_path / name).write_text("x")
     entries(tmp_path, "path,subject\na.txt,1\nmissing.txt,1")

@@ -39,6 +39,7 @@ REFUSED = {
     "encrypted.pdf": (lambda: pdf(LETTER, encrypt="secret"), "encrypted"),
     "encrypted.docx": (lambda: archive.OLE_SIGNATURE + bytes(600), "encrypted"),
     "encrypted.eml": (lambda: b"Subject: a\nContent-Type: application/pkcs7-mime\n\nAAAA", "encrypted"),
+    "old.doc": (lambda: archive.OLE_SIGNATURE + bytes(600), "old Office"),
     "truncated.pdf": (lambda: PDF[:-200], "truncated"),
     "truncated.docx": (lambda: DOCX[:-200], "truncated"),
     "truncated.png": (lambda: saved(Image.effect_noise((99, 99), 50), "PNG")[:-999], "truncated"),
@@ -48,7 +49,7 @@ REFUSED = {
     "truncated.json": (lambda: '{"resourceType": "Patient", "name": [{"family": "Vasseur', "truncated"),
     "truncated.jsonl": (lambda: '{"a": 1}\n{"nom": "Vasseur', "Line 2"),
     "text.pdf": (lambda: LETTER, "name says PDF"),
-    "text.hl7": (lambda: LETTER, "not an HL7"),
+    "garbled.hl7": (lambda: LETTER, "not an HL7"),
     "text.eml": (lambda: LETTER, "no e-mail header"),
     "pdf.txt": (lambda: PDF, "content is PDF"),
     "workbook.docx": (lambda: XLSX, "content is XLSX"),
@@ -68,11 +69,22 @@ REFUSED = {
 }
 
 
+CODES = {
+    "file_empty": "empty spaces",
+    "unsupported_format": "binary unknown entity old",
+    "file_too_large": "oversized long large deep crowded",
+    "file_encrypted": "encrypted",
+    "file_damaged": "truncated garbled",
+    "wrong_extension": "text pdf workbook",
+}
+
+
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_bad_file_is_refused_in_one_line_that_names_the_cause_and_no_value(name):
     content, cause = REFUSED[name]
     with pytest.raises(InputError, match=cause) as raised:
         load(name, content())
+    assert name.partition(".")[0] in CODES[raised.value.code].split()
     assert "Vasseur" not in str(raised.value)
     assert "\n" not in str(raised.value)
     assert raised.value.__cause__ is None
@@ -85,8 +97,16 @@ def test_an_archive_that_unpacks_past_the_limit_is_not_unpacked(monkeypatch):
 
 
 def test_a_missing_file_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no such file"):
+    with pytest.raises(InputError, match="no such file") as raised:
         loader_for(Source.of(tmp_path / "absent.txt"))
+    assert raised.value.code == "file_not_found"
+
+
+def test_a_scan_is_refused_without_tesseract(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError) as raised:
+        load("a.png", saved(Image.effect_noise((99, 99), 50), "PNG"))
+    assert raised.value.code == "ocr_missing"
 
 
 SAMPLES = {

@@ -11,8 +11,8 @@ from paravent.evidence.tables import generalise, lattice
 from paravent.evidence.tables.assess import assess_table
 from paravent.evidence.tables.generalise import Plan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
-from paravent.evidence.tables.lattice import Level, Search
-from paravent.evidence.tables.measures import People
+from paravent.evidence.tables.lattice import LatticeSearch, Level
+from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.spelling import settle
 from paravent.evidence.tables.table import Column
 from tests.evidence.tables.files import patients, read, write
@@ -36,7 +36,7 @@ def run(tmp_path, out):
 
 
 def levels_of(title, cells):
-    return built_in_levels(settle(title, Column.of(cells)), People(len(cells)), 2)
+    return built_in_levels(settle(title, Column.of(cells)), RowOwners(len(cells)), 2)
 
 
 @pytest.mark.parametrize("k", [2, 5, 20])
@@ -68,7 +68,7 @@ def test_the_order_of_the_rows_does_not_survive(run, out):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_search_finds_the_least_loss_of_all_choices(seed):
     rows, k = patients(random.Random(seed).randint(30, 200), seed), 2 + seed % 5
-    people = People(len(rows))
+    people = RowOwners(len(rows))
     settled = [
         settle(title, Column.of(str(row[place]) for row in rows)) for place, title in enumerate(HEADER)
     ]
@@ -82,7 +82,7 @@ def test_the_search_finds_the_least_loss_of_all_choices(seed):
         if (~kept).sum() <= seed:
             losses.append(np.where(kept, np.mean([level.losses for level in levels], axis=0), 1).mean())
 
-    assert Search(columns, people, k, seed).best.loss == pytest.approx(min(losses))
+    assert LatticeSearch(columns, people, k, seed).best.loss == pytest.approx(min(losses))
 
 
 def test_a_search_that_is_cut_short_says_so_and_still_reaches_k(run, monkeypatch):

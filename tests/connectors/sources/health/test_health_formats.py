@@ -112,7 +112,7 @@ def test_batches_and_bundles_are_split_by_patient():
     assert ["88 µmol/L" in part.page_content for part in split] == [True, False]
 
 
-def test_what_cannot_be_split_is_a_doubt():
+def test_what_cannot_be_split_needs_review():
     loose = {"resourceType": "Observation", "valueString": "stable"}
     [fhir] = load("a.json", bundle(fhir_patient(), fhir_patient("p2", "7730588120", "BENALI"), loose))
     [document] = load("a.xml", cda("", patients=2))

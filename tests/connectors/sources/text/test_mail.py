@@ -1,13 +1,11 @@
 from email.message import EmailMessage
 
-import docx
 import pytest
 
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.text.mail import MailLoader
 from tests.connectors.sources.files import (
     LETTER,
-    busy_word,
     hl7,
     known_of,
     load,
@@ -18,25 +16,6 @@ from tests.connectors.sources.files import (
     word,
     zipped,
 )
-
-
-def test_a_word_document_gives_all_its_text_and_its_authors():
-    [part] = load("a.docx", busy_word())
-    assert {
-        "Dr Tiphaine Marchadour",
-        "Ajout validé. Lien.",
-        "Copie au Dr Rozenn Tanguy",
-        "Revue avec Mme Vasseur, au 06 39 98 12 34, sous apixaban.",
-        "Créatinine\t88 µmol/L",
-        "Écrire à cardio@hopital.example",
-        "Commentaire : À revoir avec le Dr Kermarrec",
-        "Texte supprimé : Vu par M. Guivarch",
-    } < set(part.page_content.splitlines())
-    assert {value for _, value in known_of([part])} == {
-        "Gwenaëlle Quiniou",
-        "Loïc Penhoat",
-        "Yannick Abgrall",
-    }
 
 
 def test_a_message_declares_its_people_but_not_a_department():
@@ -63,9 +42,10 @@ def test_attachments_are_read_and_their_names_kept_nowhere():
     assert "Penhoat" not in str([(part.page_content, part.metadata) for part in parts])
 
 
-def test_a_damaged_attachment_is_a_doubt_and_an_unknown_one_a_note():
+def test_a_damaged_attachment_needs_review_and_an_unknown_one_gets_a_note():
     loader = MailLoader(Source("a.eml", mail(a_pdf=pdf(LETTER, encrypt="x"), b_dcm=b"\0\1" * 99)))
     assert loader.load()[1].needs_review.startswith("Attachment 1: The file is encrypted")
+    assert loader.load()[1].needs_review.code == "file_encrypted"
     assert loader.notes[0].startswith("Attachment 2 was not read")
 
 
@@ -106,14 +86,6 @@ def test_a_message_that_cannot_be_read_does_not_stop_its_mailbox(message, cause)
     assert (first.needs_review, last.needs_review, last.metadata["row"]) == (None, None, 3)
     assert gap.needs_review.startswith("Message 2: ")
     assert cause in gap.needs_review
-
-
-def test_an_inserted_symbol_keeps_a_doses_unit():
-    document = word("Lévothyrox 50 ")
-    run = document.paragraphs[0].add_run("g")
-    symbol = f'<w:sym {docx.oxml.ns.nsdecls("w")} w:font="Symbol" w:char="F06D"/>'
-    run.element.insert(0, docx.oxml.parse_xml(symbol))
-    assert "Lévothyrox 50 µg" in text_of("a.docx", saved(document))
 
 
 def test_an_invitation_keeps_its_body():
