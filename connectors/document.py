@@ -1,4 +1,4 @@
-"""A document together with what its source says about it."""
+"""Defines a document together with what its source says about it."""
 
 from langchain_core.documents import Document
 from pydantic import ConfigDict, Field, SkipValidation
@@ -9,7 +9,7 @@ from paravent.subject import Subject
 
 
 class SourceDocument(Document):
-    """None of these fields is returned by a search."""
+    """Carries a document with what its source declares. None of these fields is returned by a search."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True)
 

@@ -1,4 +1,4 @@
-"""The one vocabulary of column titles, in French and English. It answers with three degrees of certainty.
+"""Holds the one vocabulary of column titles, in French and English, with three degrees of certainty.
 
 1. `column_role` is sure enough for a reader to hide the whole column of a file.
 2. `entity_in_text` serves the detector, which checks each value of a table that it finds in a text.

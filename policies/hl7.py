@@ -1,4 +1,4 @@
-"""The one table of HL7 v2 fields, for the reader of messages and for segments found in a text."""
+"""Holds the one table of HL7 v2 fields, for the reader of messages and for segments found in a text."""
 
 from typing import NamedTuple
 

@@ -1,1 +1,1 @@
-"""Readers of files and databases, as LangChain loaders. They report what a source declares."""
+"""Reads files and databases, as LangChain loaders that report what a source declares."""

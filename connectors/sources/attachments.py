@@ -1,4 +1,4 @@
-"""Files inside a file, each read by its own loader."""
+"""Reads the files inside a file, each with its own loader."""
 
 import base64
 import binascii
@@ -18,11 +18,12 @@ from paravent.errors import InputError
 
 
 class PastLimit(InputError):
-    """It refuses the outermost file, not the attachment alone."""
+    """Refuses the outermost file, not the attachment alone."""
 
 
 class Attachments:
-    """They are known by their rank: their names often say whose they are, and are kept nowhere."""
+    """Reads a file's attachments and names them by rank: their own names often say whose they are, and are
+    kept nowhere."""
 
     def __init__(self, parent: SourceLoader, label: str = "Attachment") -> None:
         self._parent, self._label, self._rank = parent, label, 0
@@ -80,7 +81,7 @@ class Attachments:
 
 
 class ZipLoader(SourceLoader):
-    """One patient's documents, as secure health mail carries them (IHE XDM)."""
+    """Reads an archive of one patient's documents, as secure health mail carries them (IHE XDM)."""
 
     kind = "a ZIP archive"
 

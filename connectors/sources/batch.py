@@ -1,4 +1,4 @@
-"""One run's files, with what the flags and manifests say of each."""
+"""Gathers one run's files, with what the flags and manifests say of each."""
 
 import os
 from collections import deque
@@ -22,7 +22,9 @@ _MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffi
 
 
 def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject, ...]) -> list[Entry]:
-    """A folder's own manifest.csv is used without being asked for. With paths, only their files are taken."""
+    """Lists the files of a run.
+
+    A folder's own manifest.csv is used without being asked for. With paths, only their files are taken."""
     own = [path / name for path in paths for name in _MANIFESTS if os.path.isfile(path / name)]  # noqa: PTH113
     manifests = [manifest] if manifest else own
     listed = {entry.source.origin: entry for path in manifests for entry in read_manifest(path)}
@@ -52,7 +54,9 @@ def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
 def require_named_columns(
     columns: Columns, entries: Sequence[Entry], query: BaseLoader | None = None
 ) -> None:
-    """Before anything is written: under a misspelt rule, its column would pass for free text."""
+    """Raises if a rule names no column.
+
+    Call it before anything is written: under a misspelt rule, its column would pass for free text."""
     for entry in entries:
         if columns.rules.keys() - columns.used:
             with suppress(InputError):  # It is reported when its turn comes.

@@ -1,4 +1,4 @@
-"""Bytes into text."""
+"""Turns bytes into text."""
 
 import io
 import re
@@ -14,17 +14,17 @@ _BLOCK = 2**16
 
 
 def decode(content: bytes) -> str:
-    """Every line ending becomes "\\n"."""
+    """Decodes the bytes, and gives every line the same ending, a line feed."""
     return uncoloured(str(_read(content))).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def uncoloured(text: str) -> str:
-    """A terminal's colour code would be glued to a name."""
+    """Removes a terminal's colour codes, which would be glued to a name."""
     return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
 def text_stream(stream: BinaryIO) -> TextIO:
-    """For a file too long to hold. The library is shown its first block that is not plain ASCII."""
+    """Decodes a file too long to hold. The library is shown its first block that is not plain ASCII."""
     sample = stream.read(_BLOCK)
     while sample.isascii() and b"\0" not in sample and (block := stream.read(_BLOCK)):
         sample = block

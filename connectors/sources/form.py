@@ -1,4 +1,4 @@
-"""Text put together from a structure, remembering which pieces are identifiers and where each came from."""
+"""Builds text from a structure, remembering which pieces are identifiers and where each came from."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -32,7 +32,7 @@ class Form:
         self.length += len(text)
 
     def slot(self, text: str, entity: str | None = None) -> None:
-        """A piece that `rewritten` gives back."""
+        """Adds a piece that `rewritten` gives back."""
         self._slots.append((self.length, self.length + len(text)))
         self.add(text, entity)
 
@@ -43,8 +43,9 @@ class Form:
             self.add("\n")
 
     def person(self, label: str, written: str | None) -> None:
-        """For an author or a sender, which may also be a department or a program. It is hidden here in any
-        case, and elsewhere only if it reads like a name."""
+        """Adds an author or a sender, which may also be a department or a program.
+
+        It is hidden here in any case, and elsewhere only if it reads like a name."""
         written = " ".join((written or "").split())
         if any(map(str.isalpha, written)):
             self.add(f"{label} : ")
@@ -78,7 +79,9 @@ class Form:
         )
 
     def rewritten(self, rewrite: Rewrite, *, repeat: bool = False) -> list[str]:
-        """Each slot's new text. An edit over several slots goes to the first or, with `repeat`, to each."""
+        """Returns each slot's new text.
+
+        An edit over several slots goes to the first or, with `repeat`, to each."""
         document = self.document()
         text, edits = document.page_content, rewrite(document)
         slots, last_placed = [], None

@@ -1,4 +1,4 @@
-"""Which loader reads a file: by its content where that can tell, and its name must not say otherwise."""
+"""Chooses a file's loader, by its content where that can tell. Its name must not say otherwise."""
 
 import re
 from importlib import import_module
@@ -53,7 +53,8 @@ _SIGNED = ("PDF", "an image", "DOCX", "XLSX", "ZIP", "RTF")
 def loader_for(source: Source, columns: Columns | None = None) -> SourceLoader:
     module, _, name = _FORMATS[_format(source)][0].rpartition(".")
     loader = getattr(import_module(f"{__package__}.{module}"), name)
-    return loader(source, columns) if issubclass(loader, RowLoader) else loader(source)
+    opened: SourceLoader = loader(source, columns) if issubclass(loader, RowLoader) else loader(source)
+    return opened
 
 
 def _format(source: Source) -> str:

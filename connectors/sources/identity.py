@@ -1,4 +1,4 @@
-"""A subject's fields, as a header, a table, a manifest or a flag writes them."""
+"""Reads a subject's fields, as a header, a table, a manifest or a flag writes them."""
 
 import re
 import unicodedata
@@ -33,7 +33,9 @@ def birth_date(written: str | None) -> date | None:
 
 
 def subject_id(cell: str) -> str:
-    """Without a number format, which would make two subjects of one. Empty for a placeholder."""
+    """Returns the id without its number format, which would make two subjects of one.
+
+    A placeholder gives an empty id."""
     written = unicodedata.normalize("NFKC", cell).strip()
     if re.fullmatch(r"\d[.,]\d+E\+\d+", written, re.IGNORECASE):
         raise InputError(
@@ -45,19 +47,21 @@ def subject_id(cell: str) -> str:
 
 
 def is_nir(value: str, scheme: str = "") -> bool:
-    """`scheme` is the identifier's authority and type, as the header gives them."""
+    """Tells whether an identifier is a national one.
+
+    `scheme` is the identifier's authority and type, as the header gives them."""
     return bool(_NATIONAL_ROOT.search(scheme)) or nir.is_valid(value)
 
 
 def written_date(stamp: str | None) -> str:
-    """An HL7 or ISO 8601 time stamp as 14/03/2024, to the precision that it has."""
+    """Writes an HL7 or ISO 8601 time stamp as 14/03/2024, to the precision that it has."""
     parts = re.match(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?", (stamp or "").strip())
     return "/".join(filter(None, reversed(parts.groups()))) if parts else stamp or ""
 
 
 @dataclass(repr=False)
 class Patient:
-    """What a header says of its patient."""
+    """Holds what a header says of its patient."""
 
     numbers: list[str] = field(default_factory=list)  # Local ones, the likeliest patient number first.
     given_name: str = ""
@@ -65,7 +69,9 @@ class Patient:
     born: str = ""
 
     def subject(self) -> Subject | None:
-        """With no local number, the id is made of the name and birth date: it is never the NIR."""
+        """Returns the patient as a subject.
+
+        With no local number, the id is made of the name and birth date: it is never the NIR."""
         day = parse_date(self.born)
         words = [*folded_words(self.family_name), *folded_words(self.given_name)[:1]]
         traits = day and self.family_name and f"{TRAITS_PREFIX}{'-'.join(words)}-{day:%Y%m%d}"

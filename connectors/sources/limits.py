@@ -1,4 +1,4 @@
-"""Past one of these, a file is refused at once. docs/sources.md states them."""
+"""Sets the limits past which a file is refused at once. docs/sources.md states them."""
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_STREAMED_BYTES = 4 * 2**30  # CSV and JSON Lines, which are never in memory whole.

@@ -1,4 +1,4 @@
-"""The files that a command's paths stand for."""
+"""Lists the files that a command's paths stand for."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _OF_A_STORE = ("keys.db", "erasures.log")
 
 @dataclass(frozen=True, repr=False)
 class Entry:
-    """A file, and what is said about it before it is opened."""
+    """Holds a file, and what is said about it before it is opened."""
 
     source: Source
     subjects: tuple[Subject, ...] = ()
@@ -28,8 +28,10 @@ class Entry:
 
 
 def list_files(paths: Iterable[Path]) -> Iterator[Entry]:
-    """Each file once, in name order. Hidden files, Office's lock files, and Paravent's own stores,
-    master keys and settings are left out of a folder."""
+    """Yields each file once, in name order.
+
+    Hidden files, Office's lock files, and Paravent's own stores, master keys and settings are left out of a
+    folder."""
     seen: set[str] = set()
     for path in paths:
         for entry in _walk(path) if os.path.isdir(path) else [Entry(Source.of(path))]:  # noqa: PTH112
@@ -64,7 +66,7 @@ def _is_listed(name: str) -> bool:
 
 
 def _is_master_key(path: Path) -> bool:
-    """By its content: it may have any name, and may be another store's or a copy."""
+    """Tells a master key by its content: it may have any name, and may be another store's or a copy."""
     with suppress(InputError, OSError), Source.of(path).open(2**24) as stream:
         return b'"paravent_master_key"' in stream.read(64)
     return False

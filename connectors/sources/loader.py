@@ -1,4 +1,4 @@
-"""What every loader of a file shares."""
+"""Holds what every loader of a file shares."""
 
 import re
 from abc import abstractmethod
@@ -22,11 +22,11 @@ _GARBLED = re.compile("Ã[\xa0-\xbf€‡ˆ‰]")
 
 
 class NothingToRead(InputError):
-    """The file is sound, but has no text or is of a kind that is not read."""
+    """Says that the file is sound, but has no text or is of a kind that is not read."""
 
 
 class SourceLoader(BaseLoader):
-    """Whatever is wrong with the file, it raises an InputError that quotes nothing from it."""
+    """Reads one file. Whatever is wrong with it, the error is an InputError that quotes nothing from it."""
 
     kind = "text"
 

@@ -1,4 +1,4 @@
-"""A table or a JSON file that says whose each file is."""
+"""Reads a manifest: a table or a JSON file that says whose each file is."""
 
 import json
 import os
@@ -29,8 +29,10 @@ Row = tuple[str, Mapping[str, str]]  # Where it is, and its fields.
 
 
 def read_manifest(manifest: Path) -> list[Entry]:
-    """Paths are relative to the manifest, and may be folders. A file on several rows has several subjects.
-    A bad row gives an entry with a `fault`, and the others stand."""
+    """Lists a manifest's files.
+
+    Paths are relative to the manifest, and may be folders. A file on several rows has several subjects. A bad
+    row gives an entry with a `fault`, and the others stand."""
     with named_in_errors(manifest) as source:
         rows = list(_json_rows(source) if source.suffix == ".json" else _table_rows(source))
         if not rows:
@@ -81,7 +83,7 @@ def _json_rows(manifest: Source) -> Iterator[Row]:
 
 
 def _people(rows: list[Row]) -> dict[str, dict[str, str] | None]:
-    """An identity may be written on one row only. None for an id that is given two."""
+    """Maps each id to its identity, which may be written on one row only, or to None if it is given two."""
     people: dict[str, dict[str, str] | None] = {}
     for _, row in rows:
         person = people.setdefault(row.get("subject", ""), {})
@@ -137,6 +139,6 @@ def _entries(
 
 
 def _on_disk(folder: Path, name: str) -> Path:
-    """macOS writes the accents of file names apart from their letters."""
+    """Finds the file however its accents are stored: macOS writes them apart from their letters."""
     spellings = [folder / name, *(folder / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))]
     return next(filter(os.path.exists, spellings), spellings[0])

@@ -1,4 +1,4 @@
-"""XML, parsed with no entity and no network."""
+"""Parses XML with no entity and no network."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -33,11 +33,11 @@ def parse_xml(content: bytes) -> Element:
 
 
 def tag(element: Element | None) -> str:
-    return "" if element is None else element.tag.rpartition("}")[2]
+    return "" if element is None else str(element.tag).rpartition("}")[2]
 
 
 def children(element: Element | None, *names: str) -> Iterator[Element]:
-    """In any namespace."""
+    """Yields the children that have one of these names, in any namespace."""
     return (child for child in (() if element is None else element) if tag(child) in names)
 
 

@@ -1,4 +1,4 @@
-"""Telling a person from a role, a department or a program, where a file has one field for them all."""
+"""Tells a person from a role, a department or a program, where a file has one field for them all."""
 
 import re
 
@@ -18,7 +18,7 @@ _NOT_A_PERSON = re.compile(
 
 
 def person_name(written: str) -> str | None:
-    """Without its title or what follows in brackets. None when it is not a name."""
+    """Returns the name without its title or what follows in brackets, or None when it is not a name."""
     name = re.split(r"[(<\[|]| [-–] ", written)[0].strip()
     name = name[title.end() :] if (title := _TITLE.match(name)) else name
     words = folded_words(name)

@@ -1,4 +1,4 @@
-"""A file's title, author and the like, as its last lines."""
+"""Writes a file's title, author and the like as its last lines."""
 
 import re
 from collections.abc import Mapping

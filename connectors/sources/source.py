@@ -1,4 +1,4 @@
-"""Bytes to read, on disk or inside another file, and what every loader of them shares."""
+"""Opens the bytes to read, on disk or inside another file, and reports what is wrong with them."""
 
 import io
 import os
@@ -78,7 +78,7 @@ def _require_size(size: int, limit: int) -> None:
 
 @contextmanager
 def named_in_errors(path: Path) -> Iterator[Source]:
-    """For a file that an option names, where "the file" would not say which."""
+    """Puts the file's name in its errors. For a file that an option names, "the file" would not say which."""
     try:
         yield Source.of(path)
     except InputError as error:
@@ -87,7 +87,9 @@ def named_in_errors(path: Path) -> Iterator[Source]:
 
 @contextmanager
 def damage_reported(kind: str) -> Iterator[None]:
-    """A parser can fail in any way on a damaged file, and its message may quote the content."""
+    """Turns a parser's failure into an InputError.
+
+    It can fail in any way on a damaged file, and its message may quote the content."""
     try:
         yield
     except ParaventError:

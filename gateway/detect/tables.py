@@ -1,4 +1,4 @@
-"""Values that only their column or field names: CSV, Markdown and HTML tables, and HL7 segments."""
+"""Finds values that only their column or field names: in CSV, Markdown and HTML tables, and in HL7."""
 
 import re
 from collections.abc import Iterator

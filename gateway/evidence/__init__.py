@@ -1,1 +1,1 @@
-"""Measurements: evaluation, re-identification risk, the audit file."""
+"""Measures detection and the risk of re-identification, and writes the audit file."""

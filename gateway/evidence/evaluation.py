@@ -1,4 +1,4 @@
-"""How much of a reference set is hidden, and how much else with it. The result holds counts, never text."""
+"""Measures how much of a reference set is hidden, and how much else. The result holds counts, never text."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,7 @@ def mask_of(length: int, extents: Iterable[tuple[int, int]]) -> bytearray:
 
 
 def is_hidden(text: str, mask: bytearray, start: int, end: int) -> bool:
-    """All the letters and digits of the span are masked, apart from words that may stay."""
+    """Tells whether all the letters and digits of the span are masked, apart from words that may stay."""
     words = list(WORD.finditer(text, start, end))
     telling = [word for word in words if not _MAY_STAY.fullmatch(fold(word[0]))]
     # A span that is nothing but "M." or "Le" is an initial or a surname.
@@ -45,7 +45,7 @@ def _tallies() -> dict[str, Tally]:
 
 @dataclass
 class _Counts:
-    """Recall and precision are keyed by kind and by entity."""
+    """Keeps the tallies. Recall and precision are keyed by kind and by entity."""
 
     recall: dict[str, Tally] = field(default_factory=_tallies)
     precision: dict[str, Tally] = field(default_factory=_tallies)
@@ -97,7 +97,9 @@ class _Counts:
 def evaluate(
     reference: ReferenceSet, find: Callable[[str], Sequence[Finding]], policy: Policy, method: str
 ) -> dict[str, Any]:
-    """Types that the policy keeps are not counted. Precision is counted on complete documents only."""
+    """Scores a detector on a reference set.
+
+    Types that the policy keeps are not counted. Precision is counted on complete documents only."""
     overall = _Counts()
     by_type: dict[str, _Counts] = defaultdict(_Counts)
     for example in reference.examples:

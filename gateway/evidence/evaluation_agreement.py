@@ -1,4 +1,4 @@
-"""How far two sets of labels for the same documents agree."""
+"""Measures how far two sets of labels for the same documents agree."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -10,7 +10,9 @@ from paravent.evidence.evaluation_set import Example, ReferenceSet
 
 
 def agreement(first: ReferenceSet, second: ReferenceSet) -> dict[str, Any]:
-    """Spans agree when their ends and type are the same. Cohen's kappa is over the type of each word."""
+    """Compares two sets of labels.
+
+    Spans agree when their ends and type are the same. Cohen's kappa is over the type of each word."""
     spans: dict[str, Tally] = defaultdict(Tally)
     words: Counter[tuple[str, str]] = Counter()
     for one, other in _paired(first, second):

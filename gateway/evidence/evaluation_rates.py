@@ -1,4 +1,4 @@
-"""A rate never comes without its counts and its interval."""
+"""Gives each rate with its counts and its interval."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -9,7 +9,7 @@ _Z = NormalDist().inv_cdf(0.975)
 
 
 def interval(count: int, total: int) -> tuple[float, float]:
-    """Wilson's 95 % interval. It takes the trials as independent, which spans nearly are."""
+    """Returns Wilson's 95 % interval. It takes the trials as independent, which spans nearly are."""
     if not total:
         return 0.0, 1.0
     centre = (count + _Z**2 / 2) / (total + _Z**2)

@@ -1,4 +1,4 @@
-"""A reference set: labelled documents, one JSON object a line."""
+"""Reads a reference set: labelled documents, one JSON object a line."""
 
 import hashlib
 from dataclasses import dataclass
@@ -34,7 +34,9 @@ class Label(BaseModel):
 
 
 class Example(BaseModel):
-    """`complete` is false if some mentions are unmarked. `unlabelled` lists types never marked."""
+    """Holds one labelled document.
+
+    `complete` is false if some mentions are unmarked. `unlabelled` lists types never marked."""
 
     id: str | int | None = None
     type: str = Field(default="unspecified", max_length=60)
@@ -65,7 +67,7 @@ class ReferenceSet:
 
 
 def read_reference(path: Path) -> ReferenceSet:
-    """One bad line refuses the file: a rate over part of a set would pass for the whole."""
+    """Reads the set, and refuses it for one bad line: a rate over part of a set would pass for the whole."""
     with named_in_errors(path) as source:
         content = source.read(MAX_FILE_BYTES)
         lines = decode(content).split("\n")

@@ -1,4 +1,4 @@
-"""A measurement, laid out for a terminal."""
+"""Lays a measurement out for a terminal."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""Readers of health messages and documents: CDA, HL7 v2 and FHIR."""
+"""Reads health messages and documents: CDA, HL7 v2 and FHIR."""

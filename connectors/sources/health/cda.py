@@ -1,4 +1,4 @@
-"""CDA R2, as the French CI-SIS uses it: a header of people, then narrative sections or an embedded file."""
+"""Reads CDA R2 as the French CI-SIS uses it: a header of people, then narrative or an embedded file."""
 
 import re
 from collections.abc import Iterator
@@ -126,7 +126,7 @@ def _write_participants(form: Form, root: Element) -> None:
 
 
 def _name_entity(name: Element) -> str | None:
-    """A drug and a qualifier have a name too."""
+    """Returns the entity type of a name, if it has one: a drug and a qualifier have a name too."""
     owner = tag(name.getparent())
     is_person = owner.endswith("Person") or owner in ("patient", "subject", "informationRecipient")
     if is_person or any(True for _ in children(name, "family", "given")):
@@ -143,7 +143,7 @@ def _full_names(name: Element) -> list[str]:
 
 
 def _declare_all(form: Form, root: Element) -> None:
-    """Entries name people too, such as the nurse who came."""
+    """Declares the identifiers of the whole document. Entries name people too, such as the nurse who came."""
     for element in root.iter(
         "{*}name", "{*}addr", "{*}telecom", "{*}birthTime", "{*}id", "{*}accessionNumber"
     ):
@@ -168,7 +168,9 @@ def _declare_all(form: Form, root: Element) -> None:
 
 
 def _write_section(form: Form, section: Element) -> None:
-    """The narrative is what the author signed. Entries repeat it, and are read where it is missing."""
+    """Writes a section's narrative, which the author signed.
+
+    Entries repeat it, and are read where it is missing."""
     form.add("\n")
     form.line("", words(section.find("{*}title")) or _label(section.find("{*}code")))
     narrative = tidied("".join(piece for text in children(section, "text") for piece in _narrative(text)))

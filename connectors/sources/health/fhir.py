@@ -1,4 +1,4 @@
-"""FHIR R4 resources and bundles, in JSON, NDJSON or XML."""
+"""Reads FHIR R4 resources and bundles, in JSON, NDJSON or XML."""
 
 import json
 from collections import defaultdict
@@ -43,7 +43,7 @@ Entry = tuple[str, Node]  # A resource and its full address, if it has one.
 
 
 class FhirLoader(SourceLoader):
-    """A bundle of several patients is split, a "row" for each, if every resource says whose it is."""
+    """Reads FHIR, and splits a bundle into a "row" for each patient if every resource says whose it is."""
 
     kind = "FHIR"
 
@@ -136,7 +136,9 @@ def _subject(patient: Node) -> Subject | None:
 
 
 def _subjects(entries: Sequence[Entry]) -> dict[str, Subject | str]:
-    """By each way of referring to them. A patient with too little to go by is known by their address."""
+    """Maps each way of referring to a patient to their subject.
+
+    One with too little to go by is known by their address."""
     found: dict[str, Subject | str] = {}
     for address, resource in entries:
         if resource["resourceType"] == "Patient":

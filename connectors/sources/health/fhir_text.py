@@ -1,4 +1,4 @@
-"""A FHIR resource as labelled lines. Data types are told by their shape, so any resource is read."""
+"""Writes a FHIR resource as labelled lines. Types are told by their shape, so any resource is read."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,7 @@ _STAMP = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)?")
 
 
 def many(value: Any) -> list[Any]:
-    """In XML, one element does not say that it could have been a list."""
+    """Returns the value as a list. In XML, one element does not say that it could have been one."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 

@@ -1,4 +1,4 @@
-"""What CDA, HL7 v2 and FHIR headers have in common."""
+"""Holds what CDA, HL7 v2 and FHIR headers have in common."""
 
 import re
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ def declare_number(form: Form, value: str, scheme: str, otherwise: str = "OTHER_
 
 
 def patient_numbers(identifiers: Iterable[tuple[str, str]]) -> list[str]:
-    """Of (value, scheme) pairs, those that may be a subject's id, the likeliest first."""
+    """Returns the values of (value, scheme) pairs that may be a subject's id, the likeliest first."""
     ranked = sorted(identifiers, key=lambda pair: not _PATIENT_NUMBER.search(pair[1]))
     return [value for value, scheme in ranked if value and number_entity(value, scheme) == "OTHER_ID"]
 
@@ -62,7 +62,7 @@ def write_patient(form: Form, patient: Patient, sex: str) -> None:
 
 
 def under_header(part: SourceDocument, header: Form, subjects: Iterable[Subject]) -> SourceDocument:
-    """An embedded file is about the header's patient, and may name the header's people."""
+    """Gives an embedded file the header's patient, and the header's people, whom it may name."""
     part.subjects = tuple(dict.fromkeys([*subjects, *part.subjects]))
     part.known = tuple(dict.fromkeys([*header.known, *part.known]))
     return part

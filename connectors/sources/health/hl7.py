@@ -1,4 +1,4 @@
-"""HL7 v2 messages. Only fields whose type is known are read: in any other, a name looks like a code."""
+"""Reads HL7 v2 messages. Only fields of a known type are read: in any other, a name looks like a code."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -33,7 +33,7 @@ _SAME_TYPES = {
 
 
 class Hl7Loader(SourceLoader):
-    """In a batch, each message is a "row" with its own patient."""
+    """Reads a message, or a batch in which each message is a "row" with its own patient."""
 
     kind = "an HL7 v2 message"
 

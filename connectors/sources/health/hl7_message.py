@@ -1,4 +1,4 @@
-"""The syntax of HL7 v2 (ER7). python-hl7 is not used: it logs the field when an escape is wrong."""
+"""Parses HL7 v2 (ER7). python-hl7 is not used: it logs the field when an escape is wrong."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from paravent.errors import InputError
 
 
 class Value(list[str]):
-    """The components of one repetition of a field, each with its subcomponents joined by "&"."""
+    """Holds the components of one repetition of a field, each with its subcomponents joined by "&"."""
 
     def part(self, number: int) -> str:
         return self[number - 1] if number <= len(self) else ""
@@ -54,7 +54,7 @@ class Segment:
 
 
 def messages(text: str) -> Iterator[list[Segment]]:
-    """A file may hold a batch, in the frames that carried it over the network."""
+    """Yields each message. A file may hold a batch, in the frames that carried it over the network."""
     message: list[Segment] = []
     for number, line in enumerate(text.replace("\x1c", "").replace("\x0b", "").split("\n"), 1):
         if not line.strip() or line.startswith(("FHS", "BHS", "BTS", "FTS")):

@@ -1,1 +1,1 @@
-"""Readers and writers of word-processor files."""
+"""Reads and writes word-processor files."""

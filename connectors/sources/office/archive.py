@@ -1,4 +1,4 @@
-"""The ZIP container of Word and Excel files, checked before anything is unpacked."""
+"""Opens the ZIP container of Word and Excel files, and checks it before anything is unpacked."""
 
 import zipfile
 from typing import BinaryIO
@@ -13,7 +13,9 @@ _DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")
 
 
 def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
-    """`zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
+    """Opens an archive that is within the limits.
+
+    `zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
     if stream.read(4) == OLE_SIGNATURE:
         raise InputError(OLD_OFFICE, code="file_encrypted")
     archive = zipfile.ZipFile(stream)

@@ -1,4 +1,4 @@
-"""Word documents: body, tables, headers, footers, notes, text boxes, comments and tracked changes."""
+"""Reads Word documents: body, tables, headers, footers, notes, text boxes, comments, tracked changes."""
 
 import re
 import zipfile
@@ -62,7 +62,7 @@ class DocxLoader(SourceLoader):
 
 
 def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
-    """Such as word/header2.xml for "header", in the order of the kinds."""
+    """Reads the parts of each kind, such as word/header2.xml for "header", in the order of the kinds."""
     names = [
         name for kind in kinds for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)
     ]
@@ -75,18 +75,20 @@ def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
 
 
 def _with_symbols_spelt(story: Element) -> Element:
-    """Word stores an inserted symbol as a place in a font. Left out, it would turn 50 µg into 50 g."""
+    """Spells each inserted symbol, which Word stores as a place in a font.
+
+    Left out, it would turn 50 µg into 50 g."""
     for symbol in list(story.iter("{*}sym")):
         said = {name.rpartition("}")[2]: value for name, value in symbol.items()}
         code = chr(int(said.get("char", "0")[-2:], 16))
         symbol.attrib.clear()
-        symbol.tag = symbol.tag.removesuffix("sym") + "t"
+        symbol.tag = str(symbol.tag).removesuffix("sym") + "t"
         symbol.text = _SYMBOLS.get(said.get("font", ""), {}).get(code, "\ufffd")
     return story
 
 
 def write_story(form: Form, block: Element, texts: list[Element] | None = None, ending: str = "\n") -> None:
-    """Each run's text is a slot, and its element is added to `texts`. Word cuts runs even in a word."""
+    """Writes each run's text as a slot, and adds its element to `texts`. Word cuts runs even in a word."""
     for child in block:
         if tag(child) == "p":
             boxes = list(_write_line(form, child, texts))

@@ -1,4 +1,4 @@
-"""A Word document written again from a list of what may stay: text, tables, lists and their formatting.
+"""Writes a Word document again from a list of what may stay: text, tables, lists and their formatting.
 
 Pictures, objects, comments, revisions, links, fields' code, bookmarks and properties do not carry over.
 """
@@ -53,7 +53,7 @@ _BUILT_IN_STYLE = re.compile(
 
 
 def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
-    """Returns notes on what was left out."""
+    """Writes the copy, and returns notes on what was left out."""
     form, texts = Form(), list[Element]()
     with damage_reported("a Word document"), source.open() as stream, open_archive(stream) as archive:
         parts = read_parts(archive, *STORIES, "styles", "numbering")
@@ -64,7 +64,7 @@ def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
         )
         names = {name: f"{tag(root)}{rank}.xml" for rank, (name, root) in enumerate(parts.items())}
         links = _links(archive, names)
-    if not all(root.tag.startswith(_W) for root in parts.values()):
+    if not all(str(root.tag).startswith(_W) for root in parts.values()):
         raise InputError(
             "It is in Word's strict format. Save it as an ordinary DOCX, or write a .txt file.",
             code="unsupported_format",
@@ -87,7 +87,7 @@ def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
 
 
 def _links(archive: zipfile.ZipFile, names: Mapping[str, str]) -> dict[str, str]:
-    """The new part that each of the body's relationships leads to."""
+    """Maps each of the body's relationships to the new part that it leads to."""
     listings = [
         name for name in archive.namelist() if re.fullmatch(r"word/_rels/document\d*\.xml\.rels", name)
     ]
@@ -95,7 +95,7 @@ def _links(archive: zipfile.ZipFile, names: Mapping[str, str]) -> dict[str, str]
     for listing in listings:
         with archive.open(listing) as part:
             for link in parse_xml(part.read(MAX_XML_BYTES)):
-                links[link.get("Id")] = names.get("word/" + link.get("Target", "").rpartition("/")[2], "")
+                links[link.get("Id", "")] = names.get("word/" + link.get("Target", "").rpartition("/")[2], "")
     return links
 
 
@@ -103,7 +103,8 @@ def _cleaned(root: Element, links: Mapping[str, str], styles: dict[str, str]) ->
     def copy_children(original: Iterable[Element], parent: Element) -> None:
         for child in original:
             name = tag(child)
-            link = links.get(child.get(f"{{{RELATIONS}}}id"))
+            link_id = child.get(f"{{{RELATIONS}}}id")
+            link = links.get(link_id) if link_id else None
             if name in _UNWRAPPED:
                 copy_children(child, parent)
             elif (
@@ -135,7 +136,9 @@ def _text_boxes(element: Element) -> Iterator[Element]:
 
 
 def _attributes(element: Element, parent: Element, styles: dict[str, str]) -> dict[str, str]:
-    """Whoever makes a style names it, so styles are numbered. A revision id links two files, and goes."""
+    """Returns the attributes that may stay.
+
+    Whoever makes a style names it, so styles are numbered. A revision id links two files, and goes."""
     kept = {
         name: value
         for name, value in element.items()

@@ -1,4 +1,4 @@
-"""The packaging that written DOCX and XLSX files share. It has no date, author or application."""
+"""Packages the DOCX and XLSX files that are written, with no date, author or application."""
 
 import re
 import zipfile
@@ -19,7 +19,7 @@ def content_types(parts: Mapping[str, str]) -> str:
 
 
 def relationships(links: Iterable[tuple[str, str, str]]) -> str:
-    """Each link is (id, kind, target)."""
+    """Writes a part's list of links, each given as (id, kind, target)."""
     listed = "".join(
         f'<Relationship Id="{name}" Type="{RELATIONS}/{kind}" Target="{target}"/>'
         for name, kind, target in links

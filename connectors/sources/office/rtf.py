@@ -1,4 +1,4 @@
-"""RTF. striprtf reads the body alone, so what lies beside it is taken out first and read apart."""
+"""Reads RTF. striprtf reads the body alone, so what lies beside it is taken out first and read apart."""
 
 import re
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class RtfLoader(SourceLoader):
 
 
 def _text(rtf: str) -> str:
-    text = rtf_to_text(re.sub(r"\\(?:nest)?cell(?![a-z])", r"\\tab", rtf), errors="replace")
+    text: str = rtf_to_text(re.sub(r"\\(?:nest)?cell(?![a-z])", r"\\tab", rtf), errors="replace")
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return whole.replace("\r", "\n").replace("\t\n", "\n")
 

@@ -1,1 +1,1 @@
-"""Readers of PDF files and scans."""
+"""Reads PDF files and scans."""

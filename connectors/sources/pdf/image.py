@@ -1,4 +1,4 @@
-"""Scans and photographs of documents."""
+"""Reads scans and photographs of documents."""
 
 import warnings
 from collections.abc import Iterator

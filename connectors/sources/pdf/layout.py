@@ -1,4 +1,4 @@
-"""The reading order of pieces of text placed on a page."""
+"""Puts the pieces of text on a page in reading order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _MAX_TRIES = 12
 
 @dataclass(repr=False)
 class TextBox:
-    """Part of one line. Heights grow upwards, as in PDF."""
+    """Holds part of one line, with its place. Heights grow upwards, as in PDF."""
 
     text: str
     left: float
@@ -33,7 +33,7 @@ Row = list[TextBox]
 
 
 def in_reading_order(pieces: Sequence[TextBox], depth: int = 0) -> str:
-    """Columns of prose come one after the other. A table comes row by row, with tabs between cells."""
+    """Writes columns of prose one after the other, and a table row by row, with tabs between cells."""
     rows = _rows(pieces)
     found = _columns(rows) if depth < _MAX_TRIES else None
     if not found:
@@ -60,7 +60,7 @@ def _rows(pieces: Sequence[TextBox]) -> list[Row]:
 
 
 def _columns(rows: Sequence[Row]) -> tuple[int, int, float] | None:
-    """A run of rows that leave one gutter free, if its two sides are separate texts."""
+    """Finds a run of rows that leave one gutter free, if its two sides are separate texts."""
     starts = Counter(round(piece.left) for row in rows for piece in row[1:])
     for start, _ in starts.most_common(_MAX_TRIES):
         gutter, first = start - 2, 0

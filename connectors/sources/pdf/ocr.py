@@ -1,4 +1,4 @@
-"""Tesseract, through pipes: no page touches the disk."""
+"""Runs Tesseract through pipes, so that no page touches the disk."""
 
 import io
 import os
@@ -28,7 +28,7 @@ class ScannedText:
 
     @property
     def is_of_a_picture(self) -> bool:
-        """A logo or a photograph gives a few unsure words, which are better left out than reviewed."""
+        """Tells the few unsure words of a logo or a photograph, which are better left out than reviewed."""
         return bool(self.needs_review) and len(self.text) < _CAPTION
 
     @property
@@ -45,7 +45,7 @@ class ScannedText:
 
 
 def read_page(image: Image.Image, page: int) -> ScannedText | None:
-    """None for a blank page. A page on its side or upside down is turned."""
+    """Reads a page, turning it if it is on its side or upside down. Returns None for a blank one."""
     is_deep = image.mode.startswith("I;16")  # Converting it would clip it to white.
     grey = (image.convert("I").point(lambda level: level / 256) if is_deep else image).convert("L")
     levels = grey.histogram()

@@ -1,4 +1,4 @@
-"""What one page of a PDF holds: text, pictures, form fields and annotations."""
+"""Reads what one page of a PDF holds: text, pictures, form fields and annotations."""
 
 import ctypes
 import math
@@ -23,7 +23,7 @@ _CAPTION = 200  # Characters. More over a picture, and they are its own text lay
 
 
 def text_layer(page: PdfPage) -> str:
-    """Empty when its fonts do not say which letters they draw."""
+    """Returns the page's text, or nothing when its fonts do not say which letters they draw."""
     with closing(page.get_textpage()) as layer:
         if layer.count_chars() > _MAX_CHARACTERS:
             raise InputError(
@@ -37,7 +37,8 @@ def text_layer(page: PdfPage) -> str:
 
 
 def _pieces(layer: PdfTextPage) -> tuple[list[TextBox], str]:
-    """Slanted text, as in a margin or on a page that lies on its side, stays in the order it is drawn."""
+    """Returns the upright pieces, then the slanted text, as in a margin or on a page that lies on its side,
+    in the order it is drawn."""
     pieces: list[TextBox] = []
     slanted: list[str] = []
     box, space, upright = pdfium.FS_RECTF(), "", True
@@ -79,7 +80,7 @@ def has_unread_picture(page: PdfPage) -> bool:
                 and len(layer.get_text_bounded(left, bottom, right, top)) < _CAPTION
             ):
                 area += size
-    return area > _SHARE_OF_A_SCAN * width * height
+    return bool(area > _SHARE_OF_A_SCAN * width * height)
 
 
 def picture_of(page: PdfPage, *, without_text: bool) -> Image.Image:
@@ -89,7 +90,8 @@ def picture_of(page: PdfPage, *, without_text: bool) -> Image.Image:
     width, height = page.get_size()
     scale = min(_DPI / 72, math.sqrt(MAX_PIXELS / 4 / (width * height)))
     with closing(page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)) as bitmap:
-        return bitmap.to_pil().copy()
+        picture: Image.Image = bitmap.to_pil().copy()
+        return picture
 
 
 def write_annotations(page: PdfPage, form: Form) -> None:

@@ -1,4 +1,4 @@
-"""PDF, a page at a time. A page, or a large picture on one, that has no text layer goes to Tesseract."""
+"""Reads PDF a page at a time. A page or a large picture that has no text layer goes to Tesseract."""
 
 import io
 import threading
@@ -25,7 +25,7 @@ _PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
 
 
 class PdfLoader(SourceLoader):
-    """Pages count from 1."""
+    """Reads a PDF as one document for each page, counting from 1."""
 
     kind = "a PDF"
 

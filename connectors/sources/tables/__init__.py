@@ -1,1 +1,1 @@
-"""Readers and writers of tables: CSV, workbooks and SQL."""
+"""Reads and writes tables: CSV, workbooks and SQL."""

@@ -1,4 +1,4 @@
-"""One spelling for a cell, however the spreadsheet saved it."""
+"""Gives a cell one spelling, however the spreadsheet saved it."""
 
 import re
 from datetime import date, datetime, time
@@ -32,7 +32,7 @@ class AmbiguousDate(InputError):
 
 
 def as_text(value: object) -> str:
-    """For what a workbook or a database gives."""
+    """Writes as text a value that a workbook or a database gives."""
     if value is None:
         return ""
     if isinstance(value, datetime):
@@ -45,8 +45,10 @@ def as_text(value: object) -> str:
 
 
 def canonical(cell: str, separator: str = "") -> str:
-    """A decimal comma becomes a point, and a whole date 2024-03-14. The day comes first, as in France.
-    In a file separated by commas, "1,250" may be English, and stays as it is."""
+    """Writes a decimal comma as a point, and a whole date as 2024-03-14.
+
+    The day comes first, as in France. In a file separated by commas, "1,250" may be English, and stays as it
+    is."""
     if not _MAY_BE_RESPELT.fullmatch(cell) or (separator == "," and _THOUSAND_OR_DECIMAL.fullmatch(cell)):
         return cell
     if _DECIMAL.fullmatch(cell):

@@ -1,4 +1,4 @@
-"""A CSV or XLSX file written again from its values alone, so that nothing hidden in it carries over."""
+"""Writes a CSV or XLSX file again from its values alone, so that nothing hidden in it carries over."""
 
 from collections.abc import Iterator, Sequence
 from typing import IO

@@ -1,4 +1,4 @@
-"""Tables, JSON Lines and SQL queries: each row is a document."""
+"""Makes a document of each row of a table, of JSON Lines or of an SQL query."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +27,9 @@ Roles = tuple[str | None, ...]
 
 @dataclass(frozen=True)
 class Columns:
-    """`rules` maps a column's name to "subject", "given_name", "family_name", "birth_date", an entity type,
+    """Says what each column holds.
+
+    `rules` maps a column's name to "subject", "given_name", "family_name", "birth_date", an entity type,
     "text" or "drop". Other columns go by their name, and are free text when it says nothing."""
 
     rules: Mapping[str, str] = field(default_factory=dict)
@@ -45,7 +47,7 @@ class Columns:
 
 
 def write_row(form: Form, header: Sequence[str], roles: Roles, cells: Sequence[str]) -> None:
-    """One slot for each column that is not dropped. Its name comes before it, as context for detection."""
+    """Writes one slot for each column that is not dropped, after its name, which is context for detection."""
     identity = _identity(roles, cells)
     form.declare("PERSON", f"{identity.get('given_name', '')} {identity.get('family_name', '')}")
     for name, role, cell in zip(header, roles, cells, strict=True):
@@ -97,7 +99,7 @@ class RowLoader(SourceLoader):
 
 
 class TableLoader(RowLoader):
-    """CSV and XLSX. "row" counts the rows of data from 1, so that titles and empty rows change nothing."""
+    """Reads CSV and XLSX. "row" counts rows of data from 1, so that titles and empty rows change nothing."""
 
     kind = "a table"
 

@@ -1,4 +1,4 @@
-"""The rows of an SQL query, streamed from the server."""
+"""Streams the rows of an SQL query from the server."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +18,10 @@ _READ_ONLY = {"postgresql": "SET TRANSACTION READ ONLY", "sqlite": "PRAGMA query
 
 
 class SqlLoader(BaseLoader):
-    """The same address and query are the same source, so give the query an ORDER BY.
-    It is never committed, and is read-only on PostgreSQL and SQLite."""
+    """Reads a query's rows.
+
+    The same address and query are the same source, so give the query an ORDER BY. It is never committed, and
+    is read-only on PostgreSQL and SQLite."""
 
     def __init__(self, url: str, query: str, columns: Columns | None = None) -> None:
         try:

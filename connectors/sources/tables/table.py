@@ -1,4 +1,4 @@
-"""CSV and XLSX tables as people really save them, a row at a time."""
+"""Reads CSV and XLSX tables as people really save them, a row at a time."""
 
 import csv
 import re
@@ -34,7 +34,9 @@ Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cel
 
 @dataclass(repr=False)
 class Table:
-    """`rows` can be read once. Each is as it was written, has the header's length, and is not empty."""
+    """Holds a header and `rows`, which can be read once.
+
+    Each row is as it was written, has the header's length, and is not empty."""
 
     header: list[str]
     rows: Iterator[list[str]]
@@ -45,7 +47,7 @@ class Table:
     line: int = 0  # Of the row last given.
 
     def labels(self) -> list[str]:
-        """The columns' names with their units, without which a measure means nothing."""
+        """Returns the columns' names with their units, without which a measure means nothing."""
         units = (unit.strip("()[]-") for unit in self.units or repeat(""))
         return [
             name if unit in ("", *re.split(r"[\s_()\[\]]", name)) else f"{name} ({unit})"
@@ -62,7 +64,7 @@ class Table:
 
 @contextmanager
 def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> Iterator[Table]:
-    """A CSV file, or the first or the named sheet of a workbook."""
+    """Opens a CSV file, or the first or the named sheet of a workbook."""
     with closing(read_tables(Source.of(path))) as tables:
         table = next((table for table in tables if sheet in (None, table.sheet)), None)
         if table is None:
@@ -71,7 +73,7 @@ def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> 
 
 
 def read_tables(source: Source) -> Generator[Table, None, None]:
-    """Every sheet that has a row, hidden ones too. Titles above the header are left out."""
+    """Yields every sheet that has a row, hidden ones too. Titles above the header are left out."""
     with source.open(MAX_STREAMED_BYTES) as stream:
         is_workbook = stream.read(4) in (b"PK\x03\x04", OLE_SIGNATURE)
     if is_workbook:
@@ -105,7 +107,7 @@ def read_lines(source: Source) -> Generator[str, None, None]:
 
 
 def _regularity(sample: Sequence[str], separator: str) -> int:
-    """How many rows share one width. Decimal commas lose, since the header has none."""
+    """Counts the rows that share one width. Decimal commas lose, since the header has none."""
     try:
         widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator) if len(row) > 1)
     except csv.Error:
@@ -159,7 +161,8 @@ def _table(lines: Iterator[Line]) -> Table | None:
 
 
 def _are_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Every cell but a dash is a unit, and heads numbers or dates: "M" above "F" is somebody's sex."""
+    """Tells whether every cell but a dash is a unit that heads numbers or dates: "M" above "F" is somebody's
+    sex."""
     units = {place: cell for place, cell in enumerate(cells) if cell.strip("-")}
     return all(
         _UNIT.fullmatch(unit) and _has_values([row[place].lstrip("+-<> ") for row in below if row[place:]])
@@ -168,7 +171,7 @@ def _are_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
 
 
 def _header_place(sample: Sequence[list[str]]) -> int:
-    """A title fills fewer cells than the rows below it, and a header at least as many."""
+    """Finds the header. A title fills fewer cells than the rows below it, and a header at least as many."""
     counts = [sum(map(bool, cells)) for cells in sample]
     widths = Counter(count for count in counts if count > 1) or Counter(counts)
     usual = max(widths, key=lambda width: (widths[width], width))

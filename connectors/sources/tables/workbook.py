@@ -1,4 +1,4 @@
-"""A workbook's rows, through openpyxl's parts: its own read-only mode keeps a trace of every row."""
+"""Reads a workbook through openpyxl's private parser: its read-only mode keeps a trace of every row."""
 
 import warnings
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _KIND = "an Excel workbook"
 
 
 def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[Line]]]:
-    """Each sheet's name, and its rows that are not empty with their numbers."""
+    """Yields each sheet's name, and its rows that are not empty with their numbers."""
     with damage_reported(_KIND), warnings.catch_warnings(action="ignore"):
         open_archive(stream)
         reader = ExcelReader(stream, read_only=True, data_only=True, keep_links=False)
@@ -35,9 +35,8 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[Line]]]:
 def _lines(reader: ExcelReader, path: str) -> Iterator[Line]:
     book, data = reader.wb, None
     with damage_reported(_KIND), reader.archive.open(path) as part:
-        parser = WorkSheetParser(
-            part, reader.shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
-        )
+        formats = book._date_formats, book._timedelta_formats  # type: ignore[attr-defined]
+        parser = WorkSheetParser(part, reader.shared_strings, True, book.epoch, *formats)
         for event, element in iterparse(part, ("start", "end")):
             if element.tag == DATA_TAG:
                 data = element

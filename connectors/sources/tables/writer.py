@@ -1,4 +1,4 @@
-"""CSV and XLSX in which a cell is never a formula, with no metadata and no temporary file."""
+"""Writes CSV and XLSX in which a cell is never a formula, with no metadata and no temporary file."""
 
 import csv
 import io
@@ -33,7 +33,7 @@ _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
 
 def write_table(path: Path, header: Sequence[str], rows: Rows, separator: str = ",") -> None:
-    """XLSX or CSV, by the suffix. The file appears whole or not at all."""
+    """Writes XLSX or CSV, by the suffix. The file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as stream:
         if path.suffix.lower() == ".xlsx":
@@ -43,7 +43,7 @@ def write_table(path: Path, header: Sequence[str], rows: Rows, separator: str = 
 
 
 def write_csv(stream: IO[bytes], rows: Rows, separator: str = ",") -> None:
-    """With a BOM, without which Excel misreads accents."""
+    """Writes CSV with a BOM, without which Excel misreads accents."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="")
     try:
         csv.writer(text, delimiter=separator).writerows(map(_inert, row) for row in rows)
@@ -61,7 +61,7 @@ def _inert(cell: str) -> str:
 
 
 def write_workbook(stream: IO[bytes], sheets: Iterable[tuple[str, Rows]]) -> None:
-    """Written directly: openpyxl spools each sheet to a temporary file, or else holds it all in memory."""
+    """Writes the XML directly: openpyxl spools each sheet to a temporary file, or holds it all in memory."""
     names: list[str] = []
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, rows in sheets:

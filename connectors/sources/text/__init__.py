@@ -1,1 +1,1 @@
-"""Readers of plain text, HTML, e-mail and transcripts."""
+"""Reads plain text, HTML, e-mail and transcripts."""

@@ -1,4 +1,4 @@
-"""HTML: pages, the bodies of e-mails, and the narrative of FHIR resources."""
+"""Reads HTML: pages, the bodies of e-mails, and the narrative of FHIR resources."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def html_text(markup: str) -> str:
 
 
 def tidied(text: str) -> str:
-    """Cells end in a tab and blocks in a line break, however many their markup gave."""
+    """Ends each cell with one tab and each block with one line break, however many their markup gave."""
     text = re.sub(r"\s+", lambda gap: _gap(gap[0]), text)
     return text.strip()
 
@@ -42,7 +42,10 @@ def _gap(spaces: str) -> str:
 
 
 class _Page(HTMLParser):
-    """In `_pieces`, "\\r" is a break that the author asked for, and "\\n" the edge of a block."""
+    """Collects a page's text.
+
+    In `_pieces`, a carriage return is a break that the author asked for, and a line feed the edge of a
+    block."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""E-mail: one message, or a mailbox of them."""
+"""Reads e-mail: one message, or a mailbox of them."""
 
 import re
 from collections.abc import Iterator
@@ -75,7 +75,7 @@ class MailLoader(SourceLoader):
 
 
 class MailboxLoader(MailLoader):
-    """Each message is a "row". One that cannot be read does not stop the others."""
+    """Reads each message as a "row". One that cannot be read does not stop the others."""
 
     kind = "a mailbox"
 

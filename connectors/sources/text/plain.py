@@ -1,4 +1,4 @@
-"""Plain text and Markdown, and JSON or XML that follows no standard that is known here."""
+"""Reads plain text and Markdown, and JSON or XML that follows no standard that is known here."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Transcripts: WebVTT, SRT, and dialogue in plain text."""
+"""Reads transcripts: WebVTT, SRT, and dialogue in plain text."""
 
 import html
 import re
@@ -28,7 +28,8 @@ _SPEECH = re.compile(r"\b(?:je|j['’]|vous|tu|bonjour|merci|oui)\b", re.IGNOREC
 
 
 def speakers_of(text: str) -> list[str]:
-    """None unless the text is a dialogue: in a form, "Traitement :" opens a line too."""
+    """Returns the speakers, or None unless the text is a dialogue: in a form, "Traitement :" opens a line
+    too."""
     text = text.replace("\u00a0", " ")
     turns = list(_TURN.finditer(text)) if "?" in text else []
     labels = Counter(turn["tagged"] or turn["name"] for turn in turns)
@@ -44,7 +45,7 @@ def speakers_of(text: str) -> list[str]:
 
 
 class SubtitleLoader(SourceLoader):
-    """One speaker's cues are joined, for a number or a name is often cut between two."""
+    """Reads subtitles and joins one speaker's cues, for a number or a name is often cut between two."""
 
     def _parts(self) -> Iterator[SourceDocument]:
         form, speaker = Form(), None

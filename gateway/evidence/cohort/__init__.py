@@ -1,1 +1,1 @@
-"""Re-identification risk of the subjects of an index."""
+"""Measures the risk that the subjects of an index are re-identified."""

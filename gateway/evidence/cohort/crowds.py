@@ -1,4 +1,4 @@
-"""Isolation and inference. A subject's crowd is everyone whose record shows all the traits that theirs does.
+"""Measures isolation and inference. A subject's crowd is everyone whose record shows all their traits.
 
 So a record that gives no age is not alone for that: silence singles nobody out."""
 
@@ -9,7 +9,7 @@ from paravent.evidence.cohort.traits import KINDS, Profile, Trait
 
 
 class Crowds:
-    """A set of subjects is an integer, with one bit for each."""
+    """Finds each subject's crowd. A set of subjects is an integer, with one bit for each."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self._profiles = profiles
@@ -19,7 +19,7 @@ class Crowds:
         self.sizes = [self._crowd(profile.traits).bit_count() for profile in profiles]
 
     def drivers(self, k: int) -> dict[str, int]:
-        """For each kind of trait, how many subjects would still be in a crowd under `k` without it."""
+        """Counts, for each kind of trait, the subjects who would still be in a crowd under `k` without it."""
         exposed = [profile for profile, size in zip(self._profiles, self.sizes, strict=True) if size < k]
         present = {trait.kind for profile in self._profiles for trait in profile.traits}
         return {
@@ -29,12 +29,13 @@ class Crowds:
         }
 
     def rare_traits(self, place: int, k: int) -> set[Trait]:
-        """Those that fewer than `k` subjects show, and that a reviewer could hide."""
+        """Returns a subject's traits that fewer than `k` subjects show, and that a reviewer could hide."""
         traits = (trait for trait in self._profiles[place].traits if trait.kind not in ("age", "sex"))
         return {trait for trait in traits if self._showing[trait].bit_count() < k}
 
     def disclosed(self) -> list[int]:
-        """The subjects whose whole crowd has one condition: knowing their traits is enough to learn it."""
+        """Returns the subjects whose whole crowd has one condition, which their traits are enough to
+        learn."""
         return [
             place
             for place, profile in enumerate(self._profiles)
@@ -46,7 +47,7 @@ class Crowds:
         ]
 
     def conditions_of_all(self) -> int:
-        """Being in the index at all discloses these, whatever is hidden."""
+        """Returns the conditions that being in the index at all discloses, whatever is hidden."""
         return sum(holders == self._everyone for holders in self._having.values())
 
     def _crowd(self, traits: Iterable[Trait]) -> int:

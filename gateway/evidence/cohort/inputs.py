@@ -1,4 +1,4 @@
-"""The operator's own files: an outside table, and a list of rare diseases."""
+"""Reads the operator's own files: an outside table, and a list of rare diseases."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def read_outside(path: Path) -> Outside:
 
 
 def read_rare_diseases(path: Path) -> list[tuple[str, str]]:
-    """Names in the first column. Those that have one code in the second are one disease."""
+    """Reads the names in the first column. Those that have one code in the second are one disease."""
     with open_table(path) as table:
         rows = [table.header, *table.rows]
     return [(row[0], (row[1:2] and row[1]) or row[0]) for row in rows if len(row[0]) >= _SHORTEST_NAME]

@@ -1,4 +1,4 @@
-"""Linkage: matching records to the people of a table that the recipient could hold.
+"""Measures linkage, by matching records to the people of a table that the recipient could hold.
 
 A record and a person score the rarity of each fact that they share. They are linked when each is the other's
 only best match. A fact that a record does not state counts neither for nor against."""
@@ -25,7 +25,9 @@ _NEVER = -1e9
 
 @dataclass(frozen=True)
 class Linkage:
-    """`facts` has the kinds that both sides hold. With none, the test has shown nothing."""
+    """Holds who was linked.
+
+    `facts` has the kinds that both sides hold: with none, the test has shown nothing."""
 
     linked: list[int]
     facts: list[str]
@@ -56,7 +58,7 @@ class Outside:
         self._phrases = Phrases(phrases)
 
     def facts_in(self, texts: Sequence[str], profile: Profile) -> frozenset[Trait]:
-        """What a record states of the table's facts, with its age and sex."""
+        """Returns what a record states of the table's facts, with its age and sex."""
         text = "\n".join(texts)
         facts = {
             trait if trait.kind in ("age", "sex") else Trait("value", trait.value) for trait in profile.traits
@@ -134,6 +136,6 @@ def _fact(settled: Settled, value: str) -> Trait | None:
 
 
 def _intervals(days: Collection[int]) -> Iterator[Trait]:
-    """A length of stay survives in the aliases of dates."""
+    """Returns the intervals between the days, since a length of stay survives in the aliases of dates."""
     for first, second in combinations(sorted(days)[-_MOST_DATES:], 2):
         yield Trait("interval", str(second - first))

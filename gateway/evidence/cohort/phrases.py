@@ -1,4 +1,4 @@
-"""Finding listed phrases in a text, whatever their case, accents and punctuation."""
+"""Finds listed phrases in a text, whatever their case, accents and punctuation."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from paravent.normalise import Normalised, fold, folded_words
 
 class Phrases:
     def __init__(self, named: Iterable[tuple[str, str]]) -> None:
-        """Each pair is a phrase and the name of what it stands for."""
+        """Takes pairs of a phrase and the name of what it stands for."""
         self._names = {words: name for phrase, name in named if (words := tuple(folded_words(phrase)))}
         self._beginnings = {words[:length] for words in self._names for length in range(1, len(words) + 1)}
 
@@ -29,7 +29,7 @@ class Phrases:
 
 @cache
 def shipped(name: str) -> tuple[tuple[str, str], ...]:
-    """Each phrase of `<name>.txt`, with the first of its line."""
+    """Gives each phrase of `<name>.txt`, with the first of its line."""
     lines = files(__package__).joinpath(f"{name}.txt").read_text(encoding="utf-8").splitlines()
     groups = [line.split(", ") for line in lines if line and not line.startswith("#")]
     return tuple((phrase, group[0]) for group in groups for phrase in group)

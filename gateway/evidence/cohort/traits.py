@@ -1,4 +1,4 @@
-"""What a pseudonymised record still says about its subject."""
+"""Reads what a pseudonymised record still says about its subject."""
 
 import re
 from collections import Counter
@@ -67,7 +67,8 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Profile:
-    """`traits` could pick the subject out. `conditions` are what someone might then learn."""
+    """Holds the `traits` that could pick a subject out, and the `conditions` that someone might then
+    learn."""
 
     traits: frozenset[Trait]
     conditions: frozenset[str] = frozenset()
@@ -80,7 +81,9 @@ class TraitReader:
         self._common = {fold(name) for name, _ in shipped("common_eponyms")}
 
     def mentions(self, text: str, findings: Sequence[Finding]) -> list[Mention]:
-        """`findings` are what the detector still sees in the pseudonymised text."""
+        """Finds where a text shows a trait.
+
+        `findings` are what the detector still sees in the pseudonymised text."""
         found = list(self._rare_diseases(text))
         for finding in findings:
             if finding.entity in _KIND_OF or finding.action == "keep":
@@ -118,7 +121,7 @@ def age_band(age: float) -> int:
 
 
 def stem(written: str) -> str:
-    """The same for "infirmier" and "Infirmières"."""
+    """Returns a form that is the same for "infirmier" and "Infirmières"."""
     words = (re.sub(r"euses?$", "eur", re.sub(r"trices?$", "teur", word)) for word in folded_words(written))
     return " ".join(_FEMININE.sub("", word.removesuffix("s"), count=1) for word in words)
 
@@ -132,7 +135,7 @@ def _affirmed(text: str, found: Iterable[tuple[int, int, str]]) -> Iterator[tupl
 
 
 def _age(folded: Sequence[str]) -> Iterator[Trait]:
-    """A document gives its subject's age first. The band that most documents give wins."""
+    """Reads the subject's age, which a document gives first. The band that most documents give wins."""
     bands: Counter[int] = Counter()
     for text in folded:
         ages = (match for match in _AGE.finditer(text.replace(OLD_AGE, "90 ans")) if not match["not_theirs"])
@@ -143,7 +146,7 @@ def _age(folded: Sequence[str]) -> Iterator[Trait]:
 
 
 def _sex(folded: str) -> Iterator[Trait]:
-    """Agreements decide. Titles, which relatives have too, only break a tie."""
+    """Reads the subject's sex from agreements. Titles, which relatives have too, only break a tie."""
     folded = folded.replace("l'age de", "")
     votes = {sex: (len(_SEXES[sex].findall(folded)), len(_TITLES[sex].findall(folded))) for sex in _SEXES}
     if votes["F"] != votes["M"]:

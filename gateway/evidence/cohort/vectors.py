@@ -1,4 +1,4 @@
-"""Picking a subject out from vectors, by the nearest one to a text that the attacker knows."""
+"""Picks a subject out from vectors, by the nearest one to a text that the attacker knows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _SIGNIFICANT = 0.001
 
 @dataclass(frozen=True, repr=False)
 class Target:
-    """One subject's vectors in each form. `probes` has what the attacker embeds, by what they know."""
+    """Holds one subject's vectors in each form. `probes` has what the attacker embeds, by what they know."""
 
     clear: np.ndarray | None
     pseudonymised: np.ndarray
@@ -23,16 +23,18 @@ class Target:
 
 
 def as_vectors(sealed: Sequence[bytes], width: int, rows: int) -> np.ndarray:
-    """The index's bytes, read the way they would be if they were not sealed."""
+    """Reads the index's bytes the way they would be read if they were not sealed."""
     parts = [
         np.frombuffer(point, np.int8, len(point) // width * width).reshape(-1, width) for point in sealed
     ]
     vectors = np.concatenate(parts)[:rows].astype(np.float32)
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    unit: np.ndarray = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return unit
 
 
 def vector_test(targets: Sequence[Target]) -> dict[str, Any]:
-    """A form that some subject lacks is not measured: the others would be easier to pick out."""
+    """Measures each form of the vectors, unless some subject lacks it: the others would be easier to pick
+    out."""
     attacks = {}
     for attack in ("identity", "passage"):
         probes = {place: t.probes[attack] for place, t in enumerate(targets) if attack in t.probes}

@@ -1,4 +1,4 @@
-"""From the measurements of an index to a verdict on each test. Nothing here names a subject."""
+"""Turns the measurements of an index into a verdict on each test. Nothing here names a subject."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -59,7 +59,8 @@ def inference_test(profiles: Sequence[Profile], crowds: Crowds) -> dict[str, Any
 
 
 def _can_tell_apart(kinds: Iterable[str]) -> bool:
-    """Sex alone shows nothing, and the word "patient" gives one even in a language that is not read."""
+    """Tells whether there is more than sex, which shows nothing alone: the word "patient" gives one even in a
+    language that is not read."""
     return bool(set(kinds) - {"sex"})
 
 

@@ -1,1 +1,1 @@
-"""The audit file: what it is told, how it is rendered, and its signature."""
+"""Builds, renders and signs the audit file."""

@@ -1,4 +1,4 @@
-"""The points that a reader of the dossier must not miss, each drawn from a figure."""
+"""Lists the points that a reader of the dossier must not miss, each drawn from a figure."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The evaluation that a dossier quotes. Only its counts are taken: the rates are worked out again."""
+"""Reads the evaluation that a dossier quotes. Only counts are taken: the rates are worked out again."""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -61,7 +61,7 @@ class _Evaluation(_Summary):
 
 
 def read_measurement(path: Path | None, policy: Policy, method: str) -> dict[str, Any] | None:
-    """That of the file, or else the one shipped for these detectors, if there is one."""
+    """Reads the file's measurement, or else the one shipped for these detectors, if there is one."""
     shipped = measurement(policy)
     try:
         if path:

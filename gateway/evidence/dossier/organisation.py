@@ -1,4 +1,4 @@
-"""What only the organisation knows. Whatever it leaves out is shown as still to be filled in."""
+"""Reads what only the organisation knows. Whatever it leaves out is shown as still to be filled in."""
 
 import tomllib
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class Processing(_Declaration):
 
 
 class Contract(_Declaration):
-    """The clauses of art. 28(3), (a) to (h)."""
+    """Holds the clauses of art. 28(3), (a) to (h)."""
 
     instructions: bool | None = None
     confidentiality: bool | None = None
@@ -117,7 +117,9 @@ def read_organisation(path: Path | None) -> Organisation:
 
 
 def declared(organisation: Organisation, recipients: dict[str, bool]) -> dict[str, Any]:
-    """`recipients` says of each one in use whether it is outside the perimeter. Those need a checklist."""
+    """Returns what the organisation declares.
+
+    `recipients` says of each one in use whether it is outside the perimeter. Those need a checklist."""
     processors = list(organisation.processors or ())
     named = {processor.recipient for processor in processors if processor.recipient}
     if unknown := (named | organisation.means.keys()) - recipients.keys():

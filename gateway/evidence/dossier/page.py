@@ -1,4 +1,4 @@
-"""The dossier as one printable page, with no script and nothing fetched."""
+"""Renders the dossier as one printable page, with no script and nothing fetched."""
 
 import re
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The verifier, tried on planted identifiers each time a dossier is written. All of them are invented."""
+"""Tries the verifier on planted identifiers each time a dossier is written. All of them are invented."""
 
 from datetime import date
 from typing import Any
@@ -24,7 +24,7 @@ _PLANTED = (
 
 
 def planted_test(policy: Policy) -> dict[str, Any]:
-    """Types that the policy keeps are not planted."""
+    """Counts the planted identifiers that the verifier stops. Types that the policy keeps are not planted."""
     verifier = Verifier(policy)
     texts = [text for entity, text in _PLANTED if policy.entities[entity].action != "keep"]
     return rate(sum(bool(verifier.inspect(text, _SUBJECT).residues) for text in texts), len(texts))

@@ -1,4 +1,4 @@
-"""The dossier's two files. The signature covers the JSON, and the JSON holds the hash of the page."""
+"""Writes and verifies the dossier's two files. The signature covers the JSON, which has the page's hash."""
 
 import hashlib
 import json
@@ -50,7 +50,7 @@ def verify_dossier(path: Path, public_key: str | bytes) -> dict[str, Any]:
     )
     if hashlib.sha256(_read(page)).hexdigest() != content["page_sha256"]:
         raise IntegrityError("The dossier's page is not the one that was signed. Do not trust it.")
-    return content
+    return dict(content)
 
 
 def _read(path: Path) -> bytes:

@@ -1,1 +1,1 @@
-"""Re-identification risk of a table, and its generalisation."""
+"""Measures the risk of re-identification in a table, and generalises it."""

@@ -1,4 +1,4 @@
-"""The risk of a table as it stands."""
+"""Measures the risk of a table as it stands."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -29,7 +29,7 @@ def assess_table(
     person: str | None = None,
     sheet: str | None = None,
 ) -> dict[str, Any]:
-    """The result holds titles and counts, and no cell."""
+    """Measures a table's risk. The result holds titles and counts, and no cell."""
     table = load(path, [*quasi, *sensitive], person, sheet)
     quasi, sensitive = quasi_titles(table, quasi), table.titles(sensitive)
     if both := set(quasi) & set(sensitive):
@@ -100,7 +100,7 @@ def class_figures(groups: np.ndarray, people: RowOwners) -> dict[str, Any]:
 
 
 def _stray_rows(quasi: Sequence[Settled]) -> Iterator[str]:
-    """They are counted, since they may be people, but one of them is enough to make k 1."""
+    """Reports the stray rows. They are counted, since they may be people, but one is enough to make k 1."""
     stray = np.ones(len(quasi[0].column.codes), bool)
     for each in quasi:
         unusable = np.array([not value or value in each.unread for value in each.column.values])
@@ -113,7 +113,7 @@ def _stray_rows(quasi: Sequence[Settled]) -> Iterator[str]:
 
 
 def _drivers(columns: dict[str, Column], people: RowOwners) -> list[dict[str, Any]]:
-    """What the table would be without each column, the most telling first."""
+    """Measures what the table would be without each column, the most telling first."""
     drivers, rows = [], len(people.codes)
     for title, column in columns.items():
         others = [other for other in columns.values() if other is not column]

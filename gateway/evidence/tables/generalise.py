@@ -1,4 +1,4 @@
-"""Writing a table in which every class holds at least k people."""
+"""Writes a table in which every class holds at least k people."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -38,7 +38,9 @@ class Plan:
 
 
 def generalise_table(path: Path, out: Path, plan: Plan, policy: Policy) -> dict[str, Any]:
-    """The file that it writes is still personal data. The result holds titles and counts, and no cell."""
+    """Writes the generalised table, which is still personal data.
+
+    The result holds titles and counts, and no cell."""
     _check(path, out, plan)
     table = load(path, None, plan.person, plan.sheet)
     settled = [settle(title, table.columns[title]) for title in quasi_titles(table, plan.quasi)]
@@ -136,7 +138,9 @@ def _other_columns(
 
 
 def _write(out: Path, columns: Mapping[str, Column], kept: np.ndarray, separator: str) -> np.ndarray:
-    """Sorted by content, since the first order may be that of the names. Returns where each row came from."""
+    """Writes the rows sorted by content, since the first order may be that of the names.
+
+    Returns where each row came from."""
     rows = np.flatnonzero(kept)
     ranks = [
         np.argsort(np.argsort(np.array(c.values, dtype=object)))[c.codes[rows]] for c in columns.values()
@@ -150,7 +154,9 @@ def _write(out: Path, columns: Mapping[str, Column], kept: np.ndarray, separator
 
 
 def _recount(out: Path, places: Sequence[int], owners: np.ndarray, k: int) -> dict[str, Any]:
-    """From the file, cell for cell. Only whose each row is comes from memory, for the file no longer says."""
+    """Counts again from the file, cell for cell.
+
+    Only whose each row is comes from memory, for the file no longer says."""
     try:
         with open_table(out) as written:
             columns = list(read_columns(written.rows, places).values())

@@ -1,4 +1,4 @@
-"""The ever coarser ways to write a column, down to "*"."""
+"""Lists the ever coarser ways to write a column, down to "*"."""
 
 import math
 import re
@@ -32,7 +32,9 @@ def built_in_levels(settled: Settled, people: RowOwners, k: int) -> Levels:
 
 
 def site_levels(settled: Settled, rows: Sequence[Sequence[str]]) -> Levels:
-    """Each row is a value, then its coarser labels. Values are matched however they are spelt."""
+    """Reads a site's own hierarchy.
+
+    Each row is a value, then its coarser labels. Values are matched however they are spelt."""
     values = settled.column.values
     together = Column.of([*values, *(row[0] for row in rows)])
     codes = settle(settled.title, together).column.codes.tolist()
@@ -53,7 +55,7 @@ def site_levels(settled: Settled, rows: Sequence[Sequence[str]]) -> Levels:
 
 
 def _distinct(levels: Levels, values: int) -> Levels:
-    """Without the levels that merge nothing more than the one before."""
+    """Drops the levels that merge nothing more than the one before."""
     kept: Levels = {}
     fewest = values + 1
     for name, labels in levels.items():
@@ -105,7 +107,8 @@ def _bands(width: Decimal, whole: bool, read: Callable[[str], str] = str) -> Cal
 
 
 def _round_widths(numbers: Sequence[Decimal], whole: bool) -> list[Decimal]:
-    """From the spread of the middle values, so that one outlier does not leave only huge bands."""
+    """Chooses widths from the spread of the middle values, so that one outlier does not leave only huge
+    bands."""
     margin = len(numbers) // 20
     spread = numbers[-1 - margin] - numbers[margin]
     powers = range(spread.adjusted() - 2, spread.adjusted() + 1)

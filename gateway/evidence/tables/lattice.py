@@ -1,4 +1,4 @@
-"""Choosing one level for each column: the choice that reaches k and loses least."""
+"""Chooses one level for each column: the choice that reaches k and loses least."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,9 @@ MAX_TRIALS = 20_000
 
 @dataclass(frozen=True, repr=False)
 class Level:
-    """`losses` has, for each row, the share of the column's other values that its label also covers."""
+    """Holds one way to write a column.
+
+    `losses` has, for each row, the share of the column's other values that its label also covers."""
 
     name: str
     column: Column
@@ -32,7 +34,9 @@ class Level:
 
 @dataclass(frozen=True, repr=False)
 class Choice:
-    """`loss` is the mean over cells, from 0 to 1. Each cell of a suppressed row counts 1."""
+    """Holds one level for each column.
+
+    `loss` is the mean over cells, from 0 to 1. Each cell of a suppressed row counts 1."""
 
     levels: Sequence[Level]
     kept: np.ndarray
@@ -40,8 +44,10 @@ class Choice:
 
 
 class LatticeSearch:
-    """Branch and bound. Fixing one more column only splits classes, so both the rows to suppress and the
-    loss of a partial choice are lower bounds for all that complete it."""
+    """Finds the best choice by branch and bound.
+
+    Fixing one more column only splits classes, so both the rows to suppress and the loss of a partial choice
+    are lower bounds for all that complete it."""
 
     def __init__(
         self, columns: Sequence[Sequence[Level]], people: RowOwners, k: int, may_suppress: int

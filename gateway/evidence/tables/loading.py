@@ -1,4 +1,4 @@
-"""Reading the columns that a measurement needs."""
+"""Reads the columns that a measurement needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,9 @@ _SAMPLE_ROWS = 500
 
 @dataclass(frozen=True, repr=False)
 class Loaded:
-    """Columns go by their title in the file. `roles` has them all, and `columns` those that were read."""
+    """Holds a table's columns by their title in the file.
+
+    `roles` has them all, and `columns` those that were read."""
 
     roles: dict[str, Role | None]
     columns: dict[str, Column]
@@ -41,8 +43,10 @@ class Loaded:
 def load(
     path: Path, wanted: Sequence[str] | None, person: str | None = None, sheet: str | None = None
 ) -> Loaded:
-    """Cells stay as written: a date's order or a comma's meaning is settled later, from its whole column.
-    With `wanted` None, every column. With `person` None, a column of person numbers is looked for."""
+    """Reads the `wanted` columns, or all with None.
+
+    Cells stay as written: a date's order or a comma's meaning is settled later, from its whole column. With
+    `person` None, a column of person numbers is looked for."""
     with open_table(path, sheet) as table:
         header, sample = table.header, list(islice(table.rows, _SAMPLE_ROWS))
         roles = {title: role_of(title, [row[place] for row in sample]) for place, title in enumerate(header)}

@@ -1,4 +1,4 @@
-"""k-anonymity, l-diversity and t-closeness, counted in people."""
+"""Measures k-anonymity, l-diversity and t-closeness, counted in people."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,17 +11,18 @@ _DENSE = 8  # Up to this many possible keys per row, counting them beats sorting
 
 
 def refine(groups: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Split each group by its codes, and number the parts from 0."""
+    """Splits each group by its codes, and numbers the parts from 0."""
     keys = groups * (int(codes.max()) + 1) + codes
     if keys.max() > _DENSE * len(keys):
         return np.unique(keys, return_inverse=True)[1]
     present = np.zeros(int(keys.max()) + 1, bool)
     present[keys] = True
-    return (np.cumsum(present, dtype=np.int32) - 1)[keys].astype(np.int64)
+    numbers: np.ndarray = (np.cumsum(present, dtype=np.int32) - 1)[keys].astype(np.int64)
+    return numbers
 
 
 def keys_of(columns: Sequence[Column], rows: int) -> np.ndarray:
-    """One number for each combination of values. They are renumbered only when they would overflow."""
+    """Gives one number to each combination of values. They are renumbered only when they would overflow."""
     keys, possible = np.zeros(rows, np.int64), 1
     for column in columns:
         if possible * len(column.values) >= 2**62:
@@ -35,7 +36,7 @@ def classes_of(columns: Sequence[Column], rows: int) -> np.ndarray:
 
 
 class RowOwners:
-    """Whose each row is. A row with no person is counted as a person of its own."""
+    """Says whose each row is. A row with no person is counted as a person of its own."""
 
     def __init__(self, rows: int, column: Column | None = None) -> None:
         self.codes = np.arange(rows)
@@ -60,7 +61,7 @@ class RowOwners:
         return int(np.count_nonzero(np.bincount(self.codes[rows])))
 
     def risks(self, row_risks: np.ndarray) -> np.ndarray:
-        """A person's risk is that of their most exposed row."""
+        """Gives each person the risk of their most exposed row."""
         if self.count == len(row_risks):
             return row_risks
         highest = np.zeros(int(self.codes.max()) + 1)
@@ -68,7 +69,9 @@ class RowOwners:
         return highest[highest > 0]
 
     def with_a_history_of_their_own(self, groups: np.ndarray) -> int:
-        """Those whose set of classes nobody else has. Sets are compared by a sum of random 64-bit marks."""
+        """Counts those whose set of classes nobody else has.
+
+        Sets are compared by a sum of random 64-bit marks."""
         marks = np.random.default_rng(0).integers(2**64, size=int(groups.max()) + 1, dtype=np.uint64)
         first = self.once_each(groups)
         sums = np.zeros(int(self.codes.max()) + 1, np.uint64)
@@ -85,7 +88,9 @@ class Diversity:
 
 
 def diversity(groups: np.ndarray, sensitive: Column, people: RowOwners, *, numeric: bool) -> Diversity | None:
-    """Empty cells are left out: they would make {cancer, empty} look diverse. None if all are empty."""
+    """Measures a sensitive column's diversity in each class.
+
+    Empty cells are left out: they would make {cancer, empty} look diverse. Returns None if all are empty."""
     filled = sensitive.filled()
     if not filled.any():
         return None
@@ -106,20 +111,22 @@ def diversity(groups: np.ndarray, sensitive: Column, people: RowOwners, *, numer
 
 
 def _ranks(column: Column) -> np.ndarray:
-    """The empty value comes last, where it takes no rank from the others."""
+    """Ranks the values. The empty one comes last, where it takes no rank from the others."""
     return np.argsort(np.argsort([float(value) if value else np.inf for value in column.values]))
 
 
 def _equal_distances(value: np.ndarray, counts: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Total variation between each class and the table: the sum of the class's excesses."""
+    """Returns the total variation between each class and the table: the sum of the class's excesses."""
     overall = np.bincount(value, counts) / counts.sum()
     totals = np.repeat(np.add.reduceat(counts, starts), np.diff(starts, append=len(counts)))
     return np.add.reduceat(np.maximum(counts / totals - overall[value], 0), starts)
 
 
 def _ordered_distances(rank: np.ndarray, counts: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Earth mover's distance over ranks. A class's cumulative share is flat between two of its values,
-    so each stretch is summed at once, and the cost does not grow with classes times values."""
+    """Returns the earth mover's distance over ranks.
+
+    A class's cumulative share is flat between two of its values, so each stretch is summed at once, and the
+    cost does not grow with classes times values."""
     overall = np.cumsum(np.bincount(rank, counts)) / counts.sum()
     area = np.concatenate([[0], np.cumsum(overall)])
     lengths = np.diff(starts, append=len(counts))
@@ -131,4 +138,7 @@ def _ordered_distances(rank: np.ndarray, counts: np.ndarray, starts: np.ndarray)
     end[starts + lengths - 1] = len(overall)
     crossing = np.clip(np.searchsorted(overall, share), rank, end)
     stretches = share * (2 * crossing - rank - end) + area[rank] + area[end] - 2 * area[crossing]
-    return (area[rank[starts]] + np.add.reduceat(stretches, starts)) / max(len(overall) - 1, 1)
+    distances: np.ndarray = (area[rank[starts]] + np.add.reduceat(stretches, starts)) / max(
+        len(overall) - 1, 1
+    )
+    return distances

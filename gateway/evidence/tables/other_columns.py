@@ -1,4 +1,4 @@
-"""Direct identifiers in the columns that are copied."""
+"""Masks direct identifiers in the columns that are copied."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ class CellCleaner:
     """Masks what the detector or the verifier takes for a direct identifier, once for each distinct cell."""
 
     def __init__(self, policy: Policy, left_out: Iterable[tuple[str, Column]]) -> None:
-        """`left_out` has the columns of names and numbers, by entity: other cells may quote them."""
+        """Takes in `left_out` the columns of names and numbers, by entity: other cells may quote them."""
         self._policy = policy
         self._known = {
             word: entity
@@ -40,7 +40,8 @@ class CellCleaner:
         return Pseudonymiser(self._policy, Settings.load())
 
     def clean(self, title: str, column: Column) -> tuple[Column, Counter[str], Counter[str]]:
-        """The column, then counts of cells by type: direct identifiers masked, quasi-identifiers left."""
+        """Returns the column, then counts of cells by type: direct identifiers masked, quasi-identifiers
+        left."""
         masked: Counter[str] = Counter()
         left: Counter[str] = Counter()
         values = []

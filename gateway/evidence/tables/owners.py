@@ -1,4 +1,4 @@
-"""Which column says whose each row is. Its title suggests it, and its cells must bear that out."""
+"""Finds the column that says whose each row is. Its title suggests it, and its cells must bear that out."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,7 +17,7 @@ _SLIPS = 0.25  # Up to this share of people with two sexes or two birth dates pa
 
 
 def telling_titles(roles: Mapping[str, Role | None]) -> list[str]:
-    """The columns that `find_person` needs."""
+    """Returns the columns that `find_person` needs."""
     candidates = _titled(roles, "person")
     return candidates + (_titled(roles, *_LIFELONG) if any(map(is_vague, candidates)) else [])
 
@@ -25,7 +25,7 @@ def telling_titles(roles: Mapping[str, Role | None]) -> list[str]:
 def find_person(
     roles: Mapping[str, Role | None], columns: Mapping[str, Column]
 ) -> tuple[str | None, Column | None, list[str]]:
-    """The title, its owners, and a note for each column that was passed over."""
+    """Returns the title, its owners, and a note for each column that was passed over."""
     owners = {title: owners_in(columns[title]) for title in _titled(roles, "person")}
     filled = {title: int(column.filled().sum()) for title, column in owners.items()}
     notes = []
@@ -42,7 +42,7 @@ def find_person(
 
 
 def owners_in(column: Column) -> Column:
-    """Spaces, case and leading zeros do not make another person."""
+    """Respells the column, so that spaces, case and leading zeros do not make another person."""
     spelt = [value.replace(" ", "").upper().lstrip("0") or value[:1] for value in column.values]
     if not _NOBODY.isdisjoint(spelt):
         spelt = ["" if value in _NOBODY else value for value in spelt]

@@ -1,4 +1,4 @@
-"""From a French postcode to its department and region."""
+"""Gives a French postcode's department and region."""
 
 _DEPARTMENTS = {
     "Auvergne-Rhône-Alpes": "01 03 07 15 26 38 42 43 63 69 73 74",

@@ -1,4 +1,4 @@
-"""What a column is likely to hold, from its title and a sample of its cells."""
+"""Guesses what a column holds, from its title and a sample of its cells."""
 
 import re
 from collections.abc import Sequence
@@ -38,5 +38,5 @@ def _numbers_the_rows(sample: Sequence[str]) -> bool:
 
 
 def looks_like_date(cell: str) -> bool:
-    """Bare digits are left out: only a title can tell 12031980 from a number."""
+    """Tells a written date. Bare digits are left out: only a title can tell 12031980 from a number."""
     return len(cell) <= 40 and not cell.replace(" ", "").isdigit() and parse_date(cell) is not None

@@ -1,4 +1,4 @@
-"""One spelling for each value of a column, so that "F" and "femme" fall in one class."""
+"""Gives each value of a column one spelling, so that "F" and "femme" fall in one class."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -33,7 +33,9 @@ _TIME = re.compile(r"(?:t| a | )(\d\d?)[:h](\d\d)(?::(\d\d))?(.*)")
 
 @dataclass(frozen=True, repr=False)
 class Settled:
-    """`unread` has the values that are not of the column's kind. They stay, each a value of its own."""
+    """Holds a column in one spelling.
+
+    `unread` has the values that are not of the column's kind. They stay, each a value of its own."""
 
     title: str
     kind: Kind
@@ -70,7 +72,7 @@ def settle(title: str, column: Column) -> Settled:
 
 
 def sex_of(cell: str) -> str:
-    """F or M, for a value of a column of that kind."""
+    """Returns F or M, for a value of a column of that kind."""
     return _SEXES[_comparable(cell)]
 
 
@@ -116,7 +118,9 @@ def _number(key: str) -> str | None:
 
 
 def _refuse_unclear_commas(title: str, keys: Sequence[str]) -> None:
-    """1,200 is a decimal unless other cells use the point for that, and never the comma."""
+    """Raises if a comma is unclear.
+
+    1,200 is a decimal unless other cells use the point for that, and never the comma."""
     marked = [key for key in keys if ("," in key or "." in key) and _NUMBER.fullmatch(key)]
     unclear = {match[1] for key in marked if (match := _THOUSANDS_OR_DECIMALS.fullmatch(key))}
     decimal = {"," if "," in key else "." for key in marked if not _THOUSANDS_OR_DECIMALS.fullmatch(key)}
@@ -168,6 +172,8 @@ def _date_reader(title: str, keys: Sequence[str], is_birth: bool) -> Reader:
 
 
 def _time_of_day(time: re.Match[str] | None) -> str:
-    """Kept, because the minute of an admission singles a person out. Midnight is a spreadsheet's padding."""
+    """Writes the time, which is kept because the minute of an admission singles a person out.
+
+    Midnight is a spreadsheet's padding."""
     written = f" {time[1].zfill(2)}:{time[2]}:{time[3] or '00'}{time[4]}" if time else ""
     return "" if written == " 00:00:00" else written

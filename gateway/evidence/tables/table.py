@@ -1,4 +1,4 @@
-"""A table in columns. Each distinct cell is held once, so the slow steps run once per value."""
+"""Holds a table in columns. Each distinct cell is held once, so the slow steps run once per value."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ MAX_ROWS = 20_000_000
 
 @dataclass(frozen=True, repr=False)
 class Column:
-    """Row `i` holds `values[codes[i]]`. Every value is in some row."""
+    """Holds a column whose row `i` is `values[codes[i]]`. Every value is in some row."""
 
     codes: np.ndarray
     values: Sequence[str]
@@ -27,7 +27,7 @@ class Column:
         return cls(np.fromiter(map(numbers.__getitem__, cells), np.int64), list(numbers))
 
     def renamed(self, values: Sequence[str]) -> "Column":
-        """One new value for each old one. Those that become equal are merged."""
+        """Gives each value a new one. Those that become equal are merged."""
         merged = Column.of(values)
         return Column(merged.codes[self.codes], merged.values)
 
@@ -37,14 +37,16 @@ class Column:
     def filled(self) -> np.ndarray:
         if "" not in self.values:
             return np.ones(len(self.codes), bool)
-        return self.codes != self.values.index("")
+        filled: np.ndarray = self.codes != self.values.index("")
+        return filled
 
     def cells(self) -> list[str]:
-        return np.array(self.values, dtype=object)[self.codes].tolist()
+        cells: list[str] = np.array(self.values, dtype=object)[self.codes].tolist()
+        return cells
 
 
 def read_columns(rows: Iterable[Sequence[str]], places: Iterable[int]) -> dict[int, Column]:
-    """In one pass that runs no Python for a cell, and holds no row."""
+    """Reads the columns in one pass that runs no Python for a cell, and holds no row."""
     numbers: dict[int, defaultdict[str, int]] = {place: defaultdict(count().__next__) for place in places}
     if not numbers:
         return {}
@@ -62,7 +64,8 @@ def read_columns(rows: Iterable[Sequence[str]], places: Iterable[int]) -> dict[i
 
 
 def place_of(name: str, header: Sequence[str]) -> int:
-    """The exact name, or else the only one that differs by case, accents or punctuation."""
+    """Finds the column of this exact name, or else the only one that differs by case, accents or
+    punctuation."""
     exact = [place for place, title in enumerate(header) if title.strip() == name.strip()]
     alike = exact or [
         place for place, title in enumerate(header) if folded_words(title) == folded_words(name)
