@@ -41,7 +41,7 @@ class Checkpoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """`details` is ciphertext. The hash covers it as stored, so the chain outlives the key."""
+    """Holds one entry. The hash covers the sealed `details` as stored, so the chain outlives the key."""
 
     sequence: int
     time: str
@@ -74,7 +74,7 @@ class AuditLog:
         receipt: str | None = None,
         provided: Callable[[], None] | None = None,
     ) -> Entry:
-        """`provided` may raise to refuse the entry. No other entry comes between it and this one."""
+        """Adds an entry, unless `provided` raises. No other entry comes between that call and this one."""
         actor = actor.replace("\0", "").encode(errors="replace").decode()  # What both databases can hold.
         with self._database.exclusive() as connection:
             if provided:
@@ -91,7 +91,7 @@ class AuditLog:
             return Checkpoint(*(connection.execute(_LAST).first() or self._start))
 
     def counts(self) -> dict[str, int]:
-        """By action."""
+        """Counts the entries of each action."""
         with self._database.read() as connection:
             query = select(ENTRIES.c.action, func.count()).group_by(ENTRIES.c.action)
             return dict(connection.execute(query).all())
@@ -100,7 +100,7 @@ class AuditLog:
         return any(self.entries(sequence=checkpoint.sequence, hash=checkpoint.hash))
 
     def entries(self, *, with_receipt: bool = False, **equal: str | int | None) -> Iterator[Entry]:
-        """In order, a page at a time, so that no transaction stays open."""
+        """Yields entries in order, a page at a time, so that no transaction stays open."""
         query = select(ENTRIES).filter_by(**equal).order_by(ENTRIES.c.sequence).limit(_PAGE)
         page = query = query.where(ENTRIES.c.receipt > "") if with_receipt else query
         while True:
@@ -112,7 +112,7 @@ class AuditLog:
             page = query.where(ENTRIES.c.sequence > rows[-1].sequence)
 
     def latest(self, limit: int, before: int | None = None) -> list[Entry]:
-        """Newest first."""
+        """Returns entries, newest first."""
         query = select(ENTRIES).order_by(ENTRIES.c.sequence.desc()).limit(limit)
         if before is not None:
             query = query.where(ENTRIES.c.sequence < before)

@@ -18,8 +18,8 @@ _FORMAT = 1
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", strict=True, hide_input_in_errors=True))
 class Receipt:
-    """Its attributes are the fields of its JSON, and `salt`. That one is for the requester alone: with it,
-    and only with it, the receipt can be tied to an id."""
+    """Attests an erasure. Its attributes are the fields of its JSON, and `salt`. That one is for the
+    requester alone: with it, and only with it, the receipt can be tied to an id."""
 
     format: int
     id: str
@@ -47,7 +47,7 @@ class Receipt:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Receipt":
-        """Reading checks the shape alone. Call `verify`."""
+        """Reads a receipt, and checks its shape alone. Call `verify`."""
         try:
             fields = json.loads(text, object_pairs_hook=_without_repeats)
             if fields["format"] > _FORMAT:
@@ -65,7 +65,7 @@ class Receipt:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
 
     def to_html(self) -> str:
-        """A printable page in French and English. Only the JSON can be verified."""
+        """Renders a printable page in French and English. Only the JSON can be verified."""
         from paravent.audit.page import render
 
         return render(self.to_dict())

@@ -1,14 +1,14 @@
 """Keys, sealing, subjects and erasure. Other layers use these names alone. docs/storage.md has the format."""
 
-from paravent.store.alias_era import StaleAliasesError
-from paravent.store.creation import NoStoreError
-from paravent.store.credentials import Credentials
-from paravent.store.document import StoredDocument
-from paravent.store.erasure.holds import Hold, require_no_hold
 from paravent.store.erasure.request import Request
 from paravent.store.formats import (
+    Credential,
+    FollowUp,
     HeldContent,
+    Hold,
     IndexedContent,
+    ReleaseDetails,
+    StoredDocument,
     pack_finding,
     pack_known,
     pack_residue,
@@ -16,28 +16,41 @@ from paravent.store.formats import (
     unpack_known,
     unpack_residue,
 )
-from paravent.store.identity import updated
-from paravent.store.parts import data_folder
-from paravent.store.record import Record
-from paravent.store.store import Store
-from paravent.store.verification import verify_audit
+from paravent.store.maintenance.backup import Contents, back_up
+from paravent.store.maintenance.reindex import reindex
+from paravent.store.maintenance.restore import restore
+from paravent.store.maintenance.rotation import rotate
+from paravent.store.parts import NoStoreError, data_folder, ledger_path, master_key_path
+from paravent.store.record import Record, StaleAliasesError, require_no_hold
+from paravent.store.store import Credentials, Store, verify_audit
+from paravent.store.subjects import updated
 
 __all__ = [
+    "Contents",
+    "Credential",
     "Credentials",
+    "FollowUp",
     "HeldContent",
     "Hold",
     "IndexedContent",
     "NoStoreError",
     "Record",
+    "ReleaseDetails",
     "Request",
     "StaleAliasesError",
     "Store",
     "StoredDocument",
+    "back_up",
     "data_folder",
+    "ledger_path",
+    "master_key_path",
     "pack_finding",
     "pack_known",
     "pack_residue",
+    "reindex",
     "require_no_hold",
+    "restore",
+    "rotate",
     "unpack_finding",
     "unpack_known",
     "unpack_residue",

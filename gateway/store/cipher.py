@@ -29,7 +29,7 @@ def new_id() -> str:
 
 
 def marker_of(sealed: bytes) -> bytes:
-    """Bytes that reveal nothing, by which a sealed value can be looked for in a file. None of a stump."""
+    """Returns bytes that reveal nothing, by which to look for a sealed value in a file. A stump has none."""
     return sealed[-16:] if len(sealed) >= 16 else b""
 
 
@@ -38,7 +38,7 @@ def later_format(what: object) -> ConfigurationError:
 
 
 class Key:
-    """Each kind of value has its own subkey. It opens only with the kind and the place it was sealed for."""
+    """Seals each kind of value under its own subkey. It opens only for the same kind and the same place."""
 
     def __init__(self, secret: bytes, *place: str) -> None:
         self._secret = secret
@@ -71,11 +71,19 @@ class Key:
     def open_json(self, kind: str, sealed: bytes, *place: str) -> Any:
         return json.loads(self.open(kind, sealed, *place).decode(errors="surrogatepass"))
 
+    def reseal(self, before: "Key", kind: str, sealed: bytes, *place: str) -> bytes:
+        """Moves a value from the key `before` to this one, whatever its layout."""
+        return self.seal(kind, before.open(kind, sealed, *place), *place)
+
+    def with_secret(self, secret: bytes) -> "Key":
+        """Returns another key for the same store and record."""
+        return Key(secret, *self._place)
+
     def digest(self, purpose: str, value: str) -> bytes:
         return hmac.digest(self.subkey(f"digest/{purpose}"), _encoded(value), "sha256")
 
     def blind(self, digest: bytes) -> bytes:
-        """Equal digests stay equal, so they can be looked up, and a rotation can move them to a new key."""
+        """Encrypts a digest so that equal ones stay equal: they can be looked up, and moved to a new key."""
         return AESSIV(self.subkey("blind")).encrypt(digest, None)
 
     def unblind(self, blinded: bytes) -> bytes:
@@ -99,7 +107,7 @@ class Key:
 
 
 def _bucket(size: int) -> int:
-    """Four sizes for each doubling."""
+    """Rounds a size up, to one of four for each doubling."""
     step = max(_SMALLEST_BUCKET, 1 << max(size.bit_length() - 3, 0))
     return -(-size // step) * step
 

@@ -1,11 +1,38 @@
-"""Every sealed layout. Each field is written by name here, so no dataclass's field order is ever stored."""
+"""Every sealed layout. Each field is written by name here, so no dataclass's field order is ever stored.
 
-from collections.abc import Sequence
-from typing import Any, Literal, NotRequired, TypedDict
+These are format 1, which the first byte of a sealed value states. A field may be added if a reader can do
+without it. Any other change seals a JSON object with a higher "format", which `open_layout` refuses.
+"""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal, NotRequired, Self, TypedDict, cast
+from uuid import UUID, uuid5
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Row
+
+from paravent.audit.signing import now
+from paravent.errors import InputError, IntegrityError
 from paravent.finding import Finding, Known
+from paravent.store.cipher import FORMAT, Key, later_format, new_id, new_secret
+from paravent.subject import Subject
 
+_FINDING = ("start", "end", "entity", "kind", "action", "score", "source", "rule")
+Points = Mapping[str, bytes]  # Sealed values, by their id in the index.
+Quantised = tuple[NDArray[np.float32], NDArray[np.int8]]  # A scale for each vector, and the rows.
 PackedResidue = tuple[int, int, str, bool]  # Start, end, entity, and whether it is certain.
+# By tag, the mentions that an erasure left: a count of documents, the digests of held ones, and the aliases.
+FollowUp = dict[str, tuple[int, list[str], list[str]]]
+
+
+def open_layout(key: Key, kind: str, sealed: bytes, *place: str) -> Any:
+    value = key.open_json(kind, sealed, *place)
+    if isinstance(value, dict) and value.get("format", FORMAT) != FORMAT:
+        raise later_format(f"Sealed data ({kind})")
+    return value
 
 
 class IndexedContent(TypedDict):
@@ -41,14 +68,12 @@ class HeldContent(TypedDict):
 
 def pack_finding(finding: Finding) -> list[Any]:
     """Lists seven items, and an eighth if a named rule made the finding."""
-    packed = [finding.start, finding.end, finding.entity, finding.kind, finding.action]
-    rule = getattr(finding, "rule", None)
-    return [*packed, finding.score, finding.source, *([rule] if rule else [])]
+    packed = [getattr(finding, name) for name in _FINDING]
+    return packed if finding.rule else packed[:-1]
 
 
 def unpack_finding(packed: Sequence[Any]) -> Finding:
-    names = ("start", "end", "entity", "kind", "action", "score", "source", "rule")
-    return Finding(**dict(zip(names, packed, strict=False)))
+    return Finding(**dict(zip(_FINDING, packed, strict=False)))
 
 
 def pack_residue(start: int, end: int, entity: str, certain: bool) -> list[Any]:
@@ -67,3 +92,205 @@ def pack_known(known: Known) -> list[str]:
 def unpack_known(packed: Sequence[str]) -> Known:
     entity, value = packed
     return Known(entity=entity, value=value)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class StoredDocument:
+    """Holds an indexed document, with a unit vector for each chunk. Kept in int8, they come back rounded."""
+
+    id: str
+    chunks: list[str]
+    vectors: NDArray[np.float32]
+    content: IndexedContent
+
+
+@dataclass(frozen=True, repr=False)
+class Listing:
+    """Holds the sealed part of a row of the manifest, whose key seals and opens the document's points."""
+
+    record_key: Key  # Any key of the record: it gives the place to which the points are bound.
+    document_id: str
+    fingerprint: str
+    row_id: str = field(default_factory=new_id)
+    secret: bytes = field(default_factory=new_secret)
+    embedder: str | None = None  # That of the vectors, for a change of embedder to resume from.
+
+    @classmethod
+    def open(cls, row_key: Key, row: Row[Any]) -> Self:
+        fields = open_layout(row_key, "manifest", row.sealed, *listing_place(row.id, row.digest, row.held))
+        secret = bytes.fromhex(fields["key"])
+        return cls(row_key, fields["id"], fields["fingerprint"], row.id, secret, fields["embedder"])
+
+    def seal(self, row_key: Key, digest: str, embedder: str | None, *, held: bool) -> bytes:
+        fields = {"id": self.document_id, "fingerprint": self.fingerprint, "key": self.secret.hex()}
+        place = listing_place(self.row_id, digest, held)
+        return row_key.seal_json("manifest", fields | {"embedder": embedder}, *place)
+
+    def seal_indexed(self, document: StoredDocument) -> Points:
+        key, (text, vectors) = self._key, point_ids(self.row_id)
+        return {
+            text: key.seal_json("text", [document.chunks, document.content], text),
+            vectors: key.seal("vectors", _pack_vectors(document), vectors),
+        }
+
+    def open_indexed(self, points: Points) -> StoredDocument:
+        chunks, content = self._open_text("text", points)
+        scales, rows = self.open_vectors(points)
+        vectors = rows * scales[:, None]
+        vectors.flags.writeable = False  # The cache shares them between requests.
+        return StoredDocument(self.document_id, chunks, vectors, content)
+
+    def open_vectors(self, points: Points) -> Quantised:
+        point = vectors_point(self.row_id)
+        packed = self._key.open("vectors", _point(points, point), point)
+        count, width = map(int, np.frombuffer(packed, "<u4", 2))
+        scales = np.frombuffer(packed, "<f4", count, offset=8)
+        return scales, np.frombuffer(packed, np.int8, offset=8 + 4 * count).reshape(count, width)
+
+    def seal_held(self, content: HeldContent) -> Points:
+        point = point_ids(self.row_id)[0]
+        return {point: self._key.seal_json("held document", content, point)}
+
+    def open_held(self, points: Points) -> HeldContent:
+        return cast(HeldContent, self._open_text("held document", points))
+
+    @property
+    def _key(self) -> Key:
+        return self.record_key.with_secret(self.secret)
+
+    def _open_text(self, kind: str, points: Points) -> Any:
+        point = point_ids(self.row_id)[0]
+        return open_layout(self._key, kind, _point(points, point), point)
+
+
+def listing_place(row_id: str, digest: str, held: bool) -> tuple[str, str, str]:
+    return row_id, digest, "held" if held else "indexed"
+
+
+def point_ids(row_id: str) -> tuple[str, str]:
+    """Returns the ids of the text and of the vectors. A held document has the first alone."""
+    return str(uuid5(UUID(row_id), "text")), vectors_point(row_id)
+
+
+def vectors_point(row_id: str) -> str:
+    return str(uuid5(UUID(row_id), "vectors"))
+
+
+def _point(points: Points, point_id: str) -> bytes:
+    if point_id not in points:
+        raise IntegrityError(
+            "A stored document is missing from the index. Check the index's settings, or restore a backup."
+        )
+    return points[point_id]
+
+
+def _pack_vectors(document: StoredDocument) -> bytes:
+    """Packs the shape (uint32), a scale for each row (float32), then the rows (int8), all little-endian."""
+    vectors = np.asarray(document.vectors, dtype=np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(document.chunks) or not np.isfinite(vectors).all():
+        raise InputError("The embedder must give one finite vector for each chunk. Check the embedder.")
+    scales = np.abs(vectors).max(axis=1, initial=1e-12) / 127
+    rows = np.rint(vectors / scales[:, None]).astype(np.int8)
+    return b"".join(part.tobytes() for part in (np.array(vectors.shape, "<u4"), scales.astype("<f4"), rows))
+
+
+def seal_identity(row_key: Key, subject: Subject | None, kind: str) -> bytes:
+    if subject is None:
+        return row_key.seal_json("identity", None, kind)
+    born = subject.birth_date.isoformat() if subject.birth_date else None
+    return row_key.seal_json("identity", [subject.id, subject.given_name, subject.family_name, born], kind)
+
+
+def open_identity(row_key: Key, row: Row[Any]) -> Subject | None:
+    if (fields := open_layout(row_key, "identity", row.identity, row.kind)) is None:
+        return None
+    subject_id, given, family, born = fields
+    birth_date = date.fromisoformat(born) if born else None
+    return Subject(subject_id, given_name=given, family_name=family, birth_date=birth_date)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Forbids erasure. A refusal quotes the reason, and errors end up in logs: it must name nobody."""
+
+    operator: str
+    reason: str
+    id: str = field(default_factory=lambda: new_id()[:8])
+    time: str = field(default_factory=now)
+
+
+def seal_holds(key: Key, holds: list[Hold]) -> str | None:
+    packed = [
+        {"operator": one.operator, "reason": one.reason, "id": one.id, "time": one.time} for one in holds
+    ]
+    return key.seal_json("legal holds", packed).hex() if holds else None
+
+
+def open_holds(key: Key, row: Row[Any]) -> list[Hold]:
+    """Returns a record's legal holds, oldest first."""
+    return [Hold(**one) for one in open_layout(key, "legal holds", row.legal_hold)] if row.legal_hold else []
+
+
+class Statement(TypedDict):
+    """Holds what the requester of an erasure states. docs/erasure.md explains a receipt's fields."""
+
+    id: str
+    scope: str
+    operator: str
+    reason: str
+    destroyed: dict[str, int]
+    mentions: dict[str, int]
+    kept: list[str]
+    outside_reach: list[str]
+    follow_up: NotRequired[FollowUp | None]
+    ledger_offset: int
+
+
+class ReceiptFacts(Statement):
+    """Holds what a receipt is issued from. The last two fields are set once the checks have run."""
+
+    tag: str | None
+    requested_at: str
+    key_epoch: int
+    checked: NotRequired[list[str]]
+    erased_at: NotRequired[str]
+
+
+class PendingErasure(TypedDict):
+    facts: ReceiptFacts
+    documents: list[str]  # Row ids, whose points must be gone.
+    tags: list[str]
+    markers: list[str]  # Bytes, in hex, that must no longer be in the key store's files.
+
+
+class EventBody(TypedDict, total=False):
+    """Holds the sealed part of a line of the ledger. Bytes are in hex."""
+
+    whole: bool  # The record goes.
+    id_hash: str | None  # So does any record of this id, which is then refused. A readmission lifts that.
+    documents: list[str]  # Digests of the documents that go.
+    held: bool  # The record's held documents go.
+    held_elsewhere: Sequence[tuple[str, str]]  # Tag and digest of held documents that go from other records.
+    released: Sequence[str]  # Rows in which its documents waited for review, and still do in an older backup.
+    forget: dict[str, Sequence[str] | None]  # By tag, the aliases that lose their value. None is all.
+    names: list[str]  # Lookups that leave those tags' name index. They die with the epoch, as its backups do.
+    receipt: Statement  # Without it, no receipt is made.
+    sealed: str | None  # For a legal hold: all of the record's holds from now on.
+    id: str  # For a revocation: the API key.
+
+
+class Credential(TypedDict):
+    format: Literal[1]
+    hash: str
+    name: str
+    permissions: list[str]
+    tags: list[str] | None  # None is every subject.
+    created_at: str
+    expires_at: str | None
+
+
+class ReleaseDetails(TypedDict):
+    """Holds what an erasure reads back from the audit details of a "review.release"."""
+
+    held: str
+    document: NotRequired[str]

@@ -8,8 +8,6 @@ Rows depend on the epoch too, so that retiring it reaches a document or an alias
 record that lives on.
 """
 
-from dataclasses import dataclass
-
 from paravent.audit.signing import Signer
 from paravent.store.cipher import Key
 
@@ -30,16 +28,11 @@ class Epoch:
         return Key(record_secret + self.key.subkey("rows"), self.store_id, tag)
 
 
-@dataclass(frozen=True)
 class StoreKeys:
-    store_id: str
-    key: Key
-    signer: Signer
-
-    @classmethod
-    def derive(cls, store_id: str, secret: bytes) -> "StoreKeys":
-        key = Key(secret, store_id)
-        return cls(store_id, key, Signer(key.subkey("signing")))
+    def __init__(self, store_id: str, secret: bytes) -> None:
+        self.store_id = store_id
+        self.key = Key(secret, store_id)
+        self.signer = Signer(self.key.subkey("signing"))
 
     def hash_id(self, subject_id: str) -> bytes:
         return self.key.digest("subject id", subject_id)[:16]

@@ -1,42 +1,44 @@
 """Transactions on the key store, which never run behind the ledger."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Text, literal_column, select, table
+from sqlalchemy import Connection, Row, Select, Text, literal_column, select, table
 
-from paravent.errors import IntegrityError, UnavailableError
+from paravent.errors import ConfigurationError, IntegrityError, UnavailableError
 from paravent.store.cipher import later_format
-from paravent.store.document import point_ids
 from paravent.store.erasure.ledger import NO_TAG, Event, Ledger, Position
 from paravent.store.erasure.replay import Forget, apply
+from paravent.store.formats import Points, point_ids
 from paravent.store.keys import Epoch, StoreKeys
 from paravent.store.migrations import HEADS, version_table
 from paravent.store.parts import EMBEDDED, Parts
-from paravent.store.schema import GARBAGE, STATE
+from paravent.store.schema import GARBAGE, RECORDS, STATE
 from paravent.store.session import Session
 
 Append = Callable[[Event], None]
 _REVISION = select(literal_column("version_num", Text)).select_from(table(version_table("keys")))
 _STATE = select(STATE, _REVISION.scalar_subquery().label("revision"))
 _BATCH = 500
+_Listed = TypeVar("_Listed")
+CHANGING = "changing to "  # Before the recorded embedder, while the store is being re-indexed.
 
 
 class KeyStore:
-    """Locks are taken in this order: maintenance, completion, audit, ledger, key store, index."""
+    """Opens transactions. Take locks in order: maintenance, completion, audit, ledger, key store, index."""
 
     def __init__(self, parts: Parts, state: Any, forget: Forget | None) -> None:
         self.parts = parts
         self._forget = forget
         self._unwrapped: tuple[str, Epoch] | None = None
         secret = self._epoch(state).key.open("store key", state.wrapped_secret)
-        self.keys = StoreKeys.derive(state.store_id, secret)
+        self.keys = StoreKeys(state.store_id, secret)
         self.ledger = Ledger(parts.ledger_path, self.keys.key)
         self.embedder: str | None = None  # The one that this process has been allowed.
         self._applied = -1
-        self._signpost = point_ids(state.store_id)[0]
-        self._signposted = parts.index_place == EMBEDDED
+        self._own_point = point_ids(state.store_id)[0]  # Shows that a server's collection is this store's.
+        self._index_is_marked = parts.index_place == EMBEDDED
 
     def read(self) -> AbstractContextManager[Session]:
         return self._current(self.parts.keys.read, writes=False)
@@ -49,7 +51,7 @@ class KeyStore:
 
     @contextmanager
     def amend(self) -> Iterator[tuple[Session, Append]]:
-        """Check what you must, then append one event. Once in the ledger, it is bound to take effect."""
+        """Lets the caller check, then append one event. Once in the ledger, it is bound to take effect."""
         with self.ledger.lock():
             self._catch_up()
             with self.parts.keys.exclusive() as connection:
@@ -61,7 +63,7 @@ class KeyStore:
             self._applied = self.ledger.size()
 
     def replay(self, session: Session) -> None:
-        """Under the ledger's lock."""
+        """Applies the events that the key store has not seen. The ledger must be locked."""
         self.ledger.settle(session.position)
         for event, position in self.ledger.events(session.position):
             self._apply(session, event, position)
@@ -74,15 +76,39 @@ class KeyStore:
             raise later_format("This store")
         return Session(connection, state, self._epoch(state), self.keys, writes)
 
-    def put_points(self, tag: str, points: Mapping[str, bytes]) -> None:
-        if not self._signposted:
-            self.parts.index.put(NO_TAG, {self._signpost: b""})
-            self._signposted = True
+    def pages(self, query: Select[Any], size: int) -> Iterator[tuple[Session, Sequence[Row[Any]]]]:
+        """Reads records in the order of their tags. No transaction stays open while a page is used."""
+        after = ""
+        while True:
+            with self.read() as session:
+                page = query.where(RECORDS.c.tag > after).order_by(RECORDS.c.tag).limit(size)
+                rows = session.connection.execute(page).all()
+            yield session, rows
+            if len(rows) < size:
+                return
+            after = rows[-1].tag
+
+    def fetch_listed(self, read: Callable[[], tuple[_Listed, list[str]]]) -> tuple[_Listed, Points]:
+        """Fetches the points that `read` finds in the manifest. A document may be replaced in between, so its
+        points are lost only if a second reading still lists them."""
+        points: dict[str, bytes] = {}
+        before = None
+        while True:
+            listed, wanted = read()
+            points |= self.parts.index.fetch([point for point in wanted if point not in points])
+            if wanted == before or all(point in points for point in wanted):
+                return listed, points
+            before = wanted
+
+    def put_points(self, tag: str, points: Points) -> None:
+        if not self._index_is_marked:
+            self.parts.index.put(NO_TAG, {self._own_point: b""})
+            self._index_is_marked = True
         self.parts.index.put(tag, points)
 
     def require_own_index(self) -> None:
-        """An empty count from another server would make a false receipt."""
-        if self.parts.index_place != EMBEDDED and not self.parts.index.fetch([self._signpost]):
+        """Raises unless the index is this store's: an empty count from another would make a false receipt."""
+        if self.parts.index_place != EMBEDDED and not self.parts.index.fetch([self._own_point]):
             raise UnavailableError(
                 "This Qdrant collection has never held this store's points. Correct qdrant_url or, if it was "
                 "lost, restore a backup."
@@ -126,9 +152,7 @@ class KeyStore:
 
     def _apply(self, session: Session, event: Event, position: Position) -> None:
         apply(session, event, self._forget)
-        session.connection.execute(
-            STATE.update().values(ledger_offset=position.offset, ledger_head=position.head)
-        )
+        session.update_state(ledger_offset=position.offset, ledger_head=position.head)
 
     def _epoch(self, state: Any) -> Epoch:
         known = self._unwrapped
@@ -136,3 +160,17 @@ class KeyStore:
             secret = self.parts.master.unwrap(state.store_id, state.wrapped_epoch)
             known = self._unwrapped = state.wrapped_epoch, Epoch(state.store_id, state.epoch, secret)
         return known[1]
+
+
+def require_same_embedder(recorded: str | None, name: str | None) -> None:
+    if recorded is None or name is None or recorded == name:
+        return
+    if recorded.startswith(CHANGING):
+        raise ConfigurationError(
+            f"This store is being re-indexed with {recorded.removeprefix(CHANGING)}. Wait for the end or, if "
+            "it was stopped, run `paravent store reindex` again."
+        )
+    raise ConfigurationError(
+        f"This store was indexed with {recorded}, whose vectors cannot be compared with those of {name}. "
+        "Use that embedder, or run `paravent store reindex`."
+    )

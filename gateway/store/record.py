@@ -1,36 +1,54 @@
 """All that is stored under one tag."""
 
+import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, select
 
-from paravent.errors import UnavailableError, UnknownSubjectError
-from paravent.store.alias_era import era_of, next_in_era, require_era
+from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
 from paravent.store.cache import Cache, Opened
-from paravent.store.cipher import Key, new_id, new_secret
-from paravent.store.document import (
-    StoredDocument,
-    open_held,
-    open_indexed,
-    point_ids,
-    seal_held,
-    seal_indexed,
-)
-from paravent.store.embedding import require_same
-from paravent.store.enrolment import refuse_if_erased
-from paravent.store.erasure.holds import Hold, open_holds, require_no_hold
+from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.ledger import Event
 from paravent.store.erasure.replay import ERASE
-from paravent.store.identity import open_identity
-from paravent.store.keystore import KeyStore
-from paravent.store.manifest import Listing
-from paravent.store.schema import ALIASES, UNASSIGNED
+from paravent.store.formats import (
+    HeldContent,
+    Hold,
+    Listing,
+    Points,
+    StoredDocument,
+    open_holds,
+    open_identity,
+    point_ids,
+)
+from paravent.store.keystore import KeyStore, require_same_embedder
+from paravent.store.schema import CANDIDATE, DOCUMENTS, MARK, MENTION, NAMES, UNASSIGNED
 from paravent.store.session import Session
-from paravent.store.writing import Version, add_marks, enter
+from paravent.store.subjects import mark_token, mention_tokens
 from paravent.subject import Subject
+
+
+class StaleAliasesError(UnavailableError):
+    """Says that the text may use aliases that have lost their values, and must be rewritten."""
+
+
+@dataclass(frozen=True, repr=False)
+class _Version:
+    """Describes one version of a document, on its way into the manifest."""
+
+    listing: Listing
+    held: bool
+    shared: bool
+    chunks: int = 0
+    mentions: Sequence[str] = ()
+    marks: Iterable[str] = ()
+    candidates: Sequence[str] = ()  # The ids of the subjects whom an unassigned document may be about.
+    # Made from the stored version: it takes over its mentions and marks, and retention does not start again.
+    inherit: bool = False
+    era: str | None = None
 
 
 class Record:
@@ -56,7 +74,7 @@ class Record:
     @cached_property
     def subject(self) -> Subject | None:
         epoch, row = self._found
-        return open_identity(epoch.row_key(self.tag, self._secret), row.identity, row.kind)
+        return open_identity(epoch.row_key(self.tag, self._secret), row)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and other.tag == self.tag
@@ -65,11 +83,10 @@ class Record:
         return hash(self.tag)
 
     def ensure_live(self) -> None:
-        with self._keystore.read() as session:
-            self.row(session)
+        self.version()
 
     def version(self) -> str:
-        """It changes whenever a document comes or goes."""
+        """Returns a value that changes whenever a document comes or goes."""
         with self._keystore.read() as session:
             return str(self.row(session).version)
 
@@ -77,7 +94,7 @@ class Record:
         return self.key.digest(purpose, value).hex()
 
     def seal(self, purpose: str, data: bytes) -> bytes:
-        """For state that is kept elsewhere. Erasing the subject makes it unreadable; nothing less does."""
+        """Seals state that is kept elsewhere. Erasing the subject makes it unreadable; nothing less does."""
         self.ensure_live()
         return self.key.seal(f"outside/{purpose}", data)
 
@@ -89,36 +106,31 @@ class Record:
         return self._read_aliases()[1]
 
     def update_aliases(self, change: Callable[[bytes | None], bytes]) -> str:
-        """`change` runs outside any lock, and again if another writer came first. Returns their era."""
+        """Saves the aliases and returns their era. `change` runs unlocked, and again if it lost a race."""
         while True:
             version, stored = self._read_aliases()
             changed = change(stored)
             if changed == stored:
                 self.ensure_live()
-                return era_of(version)
+                return _era_of(version)
             with self._keystore.write() as session:
                 self.row(session)
-                if getattr(session.aliases(self.tag), "version", None) == version:
-                    sealed = self._row_key(session).seal("aliases", changed)
-                    write = (
-                        ALIASES.update().filter_by(tag=self.tag)
-                        if version
-                        else ALIASES.insert().values(tag=self.tag)
-                    )
-                    version = next_in_era(version)
-                    session.connection.execute(write.values(sealed=sealed, version=version, expired=False))
-                    return era_of(version)
+                if session.alias_version(self.tag) == version:
+                    era = _era_of(version)
+                    version = era + new_id()[len(era) :]
+                    session.put_aliases(self.tag, self._row_key(session).seal("aliases", changed), version)
+                    return _era_of(version)
 
     def fingerprint(self, document_id: str) -> str | None:
-        listings = self._listings(digest=self.document_digest(document_id))
+        _, listings = self._manifest(digest=self.document_digest(document_id))
         return listings[-1].fingerprint if listings else None
 
     def document_ids(self) -> list[str]:
-        """Of the indexed documents, without fetching them."""
-        return [listing.document_id for listing in self._listings(held=False)]
+        """Lists the indexed documents, without fetching them."""
+        return [listing.document_id for listing in self._manifest(held=False)[1]]
 
     def is_held(self, document_id: str) -> bool:
-        return bool(self._listings(digest=self.document_digest(document_id), held=True))
+        return bool(self._manifest(digest=self.document_digest(document_id), held=True)[1])
 
     def put(
         self,
@@ -131,72 +143,71 @@ class Record:
         era: str | None = None,
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
-        With `inherit`, it amends what it replaces: see `Version`.
+        With `inherit`, it amends what it replaces: see `_Version`.
         With the `era` of its aliases, it raises StaleAliasesError if some may have been removed since."""
-        listing = Listing(new_id(), document.id, fingerprint, new_secret())
-        points = seal_indexed(self._document_key(listing.secret), listing.row_id, document)
-        digest, shared = self.document_digest(document.id), bool(document.content.get("shared"))
-        version = Version(
-            listing, digest, False, shared, len(document.chunks), mentions, marks, inherit=inherit, era=era
-        )
-        self._write(version, points)
+        listing = Listing(self.key, document.id, fingerprint)
+        shared, chunks = bool(document.content.get("shared")), len(document.chunks)
+        version = _Version(listing, False, shared, chunks, mentions, marks, inherit=inherit, era=era)
+        self._write(version, listing.seal_indexed(document))
 
     def hold(
         self,
         document_id: str,
-        content: dict[str, Any],
+        content: HeldContent,
         fingerprint: str,
         mentions: Sequence[str] = (),
         marks: Iterable[str] = (),
         *,
         inherit: bool = False,
     ) -> str:
-        """An indexed version stays. An unassigned document goes when any of content["subjects"] is erased."""
-        listing = Listing(new_id(), document_id, fingerprint, new_secret())
-        points = seal_held(self._document_key(listing.secret), listing.row_id, content)
-        digest, shared = self.document_digest(document_id), bool(content.get("shared"))
+        """Holds a document beside its indexed version. If unassigned, it goes with any of its "subjects"."""
+        listing, shared = Listing(self.key, document_id, fingerprint), bool(content.get("shared"))
         candidates = content.get("subjects", ()) if self.is_unassigned else ()
-        self._write(Version(listing, digest, True, shared, 0, mentions, marks, candidates, inherit), points)
+        version = _Version(listing, True, shared, 0, mentions, marks, candidates, inherit)
+        self._write(version, listing.seal_held(content))
         return listing.row_id
 
     def mark(self, document_id: str, marks: Iterable[str]) -> None:
-        """For `Store.marked`. Marks go with the version of the document that bears them."""
+        """Adds marks, for `Store.marked`. They go with the version of the document that bears them."""
         with self._keystore.write() as session:
             self.row(session)
-            add_marks(session, self.tag, self.document_digest(document_id), marks)
+            lookups = set(session.name_lookups(map(mark_token, marks)))
+            for row in session.documents(tag=self.tag, digest=self.document_digest(document_id)):
+                borne = session.connection.scalars(select(NAMES.c.lookup).filter_by(document=row.id))
+                session.add_names(MARK, lookups - set(borne), self.tag, row.id)
 
     def sealed_vectors(self) -> list[bytes]:
-        """As Qdrant holds them."""
-        _, listings, points = self._load(held=False)
+        """Returns the vectors as Qdrant holds them."""
+        (_, listings), points = self._load(held=False)
         return [points.get(point_ids(listing.row_id)[1], b"") for listing in listings]
 
     def documents(self) -> list[StoredDocument]:
-        """In order of writing. The list is shared, and the same while nothing changed: never alter it."""
+        """Returns the documents in order of writing. The list is shared until they change: never alter it."""
         cached = self._cache.get(self.tag) or Opened("", {})
         with self._keystore.read() as session:
             if self.row(session).version == cached.version:
                 return cached.documents
-        version, listings, points = self._load(cached.by_row, held=False)
-        by_row = {one.row_id: cached.by_row.get(one.row_id) or self._open(one, points) for one in listings}
+        (version, listings), points = self._load(cached.by_row, held=False)
+        by_row = {one.row_id: cached.by_row.get(one.row_id) or one.open_indexed(points) for one in listings}
         opened = Opened(version, by_row)
         self._cache.keep(self.tag, opened)
         self.ensure_live()
         return opened.documents
 
     def get(self, document_id: str) -> StoredDocument | None:
-        _, listings, points = self._load(digest=self.document_digest(document_id), held=False)
+        (_, listings), points = self._load(digest=self.document_digest(document_id), held=False)
         self.ensure_live()
-        return self._open(listings[0], points) if listings else None
+        return listings[0].open_indexed(points) if listings else None
 
     def version_in(self, row_id: str) -> StoredDocument | None:
-        """The document of this row of the manifest, unless it has been replaced or deleted since."""
-        _, listings, points = self._load(id=row_id, held=False)
-        return self._open(listings[0], points) if listings else None
+        """Returns the document of this row of the manifest, unless it has been replaced or deleted since."""
+        (_, listings), points = self._load(id=row_id, held=False)
+        return listings[0].open_indexed(points) if listings else None
 
-    def held(self) -> dict[str, dict[str, Any]]:
-        _, listings, points = self._load(held=True)
+    def held(self) -> dict[str, HeldContent]:
+        (_, listings), points = self._load(held=True)
         self.ensure_live()
-        return {one.row_id: open_held(self._document_key(one.secret), one.row_id, points) for one in listings}
+        return {one.row_id: one.open_held(points) for one in listings}
 
     def drop_held(self, hold_id: str) -> None:
         with self._keystore.write() as session:
@@ -232,19 +243,22 @@ class Record:
         with self._keystore.read() as session:
             return open_holds(self.key, self.row(session))
 
-    def _write(self, version: Version, points: dict[str, bytes]) -> None:
+    def _write(self, version: _Version, points: Points) -> None:
         with self._keystore.write() as session:
             self.row(session)
             if not version.held:
-                require_same(session.state.embedder, self._keystore.embedder)
-            if version.era is not None:
-                require_era(session, self.tag, version.era)
+                require_same_embedder(session.state.embedder, self._keystore.embedder)
+            if version.era is not None and version.era != _era_of(session.alias_version(self.tag)):
+                raise StaleAliasesError(
+                    "An erasure or a restore has just changed this record's aliases. Try again."
+                )
             for subject_id in version.candidates:
-                refuse_if_erased(session, subject_id)
+                session.refuse_if_erased(subject_id)
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
             self._keystore.put_points(self.tag, points)
-            replaced = enter(session, self.tag, self._row_key(session), version)
+            digest = self.document_digest(version.listing.document_id)
+            replaced = _enter(session, self.tag, digest, self._row_key(session), version)
         if replaced:
             self._tidy()
 
@@ -259,36 +273,69 @@ class Record:
             row = session.aliases(self.tag)
             return (row.version, self._row_key(session).open("aliases", row.sealed)) if row else (None, None)
 
-    def _listings(self, **equal: Any) -> list[Listing]:
-        return self._manifest(**equal)[1]
-
     def _manifest(self, **equal: Any) -> tuple[str, list[Listing]]:
         with self._keystore.read() as session:
             version, row_key = self.row(session).version, self._row_key(session)
             return version, [Listing.open(row_key, row) for row in session.documents(tag=self.tag, **equal)]
 
-    def _load(self, known: Container[str] = (), **equal: Any) -> tuple[str, list[Listing], dict[str, bytes]]:
-        """A document may be replaced between the two reads. Its points are lost only if it was not."""
-        points: dict[str, bytes] = {}
-        before = None
-        while True:
+    def _load(self, known: Container[str] = (), **equal: Any) -> tuple[tuple[str, list[Listing]], Points]:
+        each = 1 if equal["held"] else 2
+
+        def read() -> tuple[tuple[str, list[Listing]], list[str]]:
             version, listings = self._manifest(**equal)
-            ids = [
-                point_ids(one.row_id)[: 1 if equal["held"] else 2]
-                for one in listings
-                if one.row_id not in known
-            ]
-            wanted = [point for pair in ids for point in pair if point not in points]
-            points |= self._keystore.parts.index.fetch(wanted)
-            if version == before or all(point in points for point in wanted):
-                return version, listings, points
-            before = version
+            pairs = (point_ids(one.row_id) for one in listings if one.row_id not in known)
+            return (version, listings), [point for pair in pairs for point in pair[:each]]
+
+        return self._keystore.fetch_listed(read)
 
     def _row_key(self, session: Session) -> Key:
         return session.epoch.row_key(self.tag, self._secret)
 
-    def _document_key(self, secret: bytes) -> Key:
-        return Key(secret, self._keystore.keys.store_id, self.tag)
 
-    def _open(self, listing: Listing, points: dict[str, bytes]) -> StoredDocument:
-        return open_indexed(self._document_key(listing.secret), listing.row_id, listing.document_id, points)
+def _enter(session: Session, tag: str, digest: str, row_key: Key, version: _Version) -> bool:
+    """Writes the manifest's row, with the record's row locked. Returns whether it replaced a document."""
+    earlier = session.documents(tag=tag, digest=digest)
+    replaced = [row for row in earlier if row.held or not version.held]
+    lookups = {
+        CANDIDATE: {session.id_lookup(subject_id) for subject_id in version.candidates},
+        MENTION: set(session.name_lookups(mention_tokens(version.mentions))),
+        MARK: set(session.name_lookups(map(mark_token, version.marks))),
+    }
+    if version.inherit:
+        query = select(NAMES).where(NAMES.c.document.in_([row.id for row in replaced]))
+        for name in session.connection.execute(query):
+            lookups[name.kind].add(name.lookup)
+    session.drop_documents(replaced)
+    # Never before an earlier version, whatever the clock says.
+    written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
+    row = {
+        "id": version.listing.row_id,
+        "tag": tag,
+        "digest": digest,
+        "held": version.held,
+        "shared": version.shared,
+        "chunks": version.chunks,
+        "written_at": written_at,
+        "sealed": version.listing.seal(row_key, digest, session.state.embedder, held=version.held),
+    }
+    session.connection.execute(DOCUMENTS.insert(), row)
+    for kind, found in lookups.items():
+        session.add_names(kind, found, tag, version.listing.row_id)
+    renewed = {} if version.inherit else {"written_at": written_at}
+    session.update_record(tag, version=new_id(), **renewed)
+    return bool(replaced)
+
+
+def _era_of(version: str | None) -> str:
+    """Returns the first half of an alias table's version, which adding aliases keeps. An erasure or a restore
+    draws a new one, and may come between the saving of aliases and that of the document that uses them."""
+    return (version or "")[:16]
+
+
+def require_no_hold(holds: list[Hold]) -> None:
+    if holds:
+        first, more = holds[0], f" It is one of {len(holds)} holds." * (len(holds) > 1)
+        raise LegalHoldError(
+            f"A legal hold placed by {first.operator} on {first.time[:10]} forbids this erasure: "
+            f"{first.reason}.{more} Lift it with `paravent hold release`."
+        )

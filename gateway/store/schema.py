@@ -99,3 +99,5 @@ CREDENTIALS = Table(
     Column("id", Text, primary_key=True),
     Column("sealed", LargeBinary),
 )
+# Those that a backup holds, parents first.
+TABLES = (STATE, RECORDS, ALIASES, DOCUMENTS, NAMES, TOMBSTONES, PENDING, CREDENTIALS)

@@ -1,27 +1,31 @@
 """One transaction on the key store, with the keys that are current in it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
 
+from paravent.audit.log import Checkpoint
+from paravent.errors import ErasedSubjectError
 from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.ledger import Position
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, RECORDS
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, RECORDS, STATE, TOMBSTONES
 
+_Item = TypeVar("_Item")
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))
 _LOCKED_RECORD = _RECORD.with_for_update()
 _BY_LOOKUP = select(RECORDS).where(RECORDS.c.lookup == bindparam("lookup"))
 _ALIASES = select(ALIASES).where(ALIASES.c.tag == bindparam("tag"))
+_ALIAS_VERSION = _ALIASES.with_only_columns(ALIASES.c.version)
 _UPDATE = RECORDS.update().where(RECORDS.c.tag == bindparam("of"))
 
 
 @cache
 def _documents_by(*columns: str) -> Select[Any]:
-    """Building a statement costs more than running it."""
+    """Builds a statement once, which costs more than running it."""
     query = select(DOCUMENTS).where(*(DOCUMENTS.c[name] == bindparam(name) for name in columns))
     return query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id)
 
@@ -38,9 +42,32 @@ class Session:
     def position(self) -> Position:
         return Position(self.state.ledger_offset, self.state.ledger_head)
 
+    @property
+    def checkpoint(self) -> Checkpoint | None:
+        """Returns the head of the audit log, as the last erasure noted it."""
+        state = self.state
+        return Checkpoint(state.audit_sequence, state.audit_hash) if state.audit_sequence else None
+
+    def update_state(self, **values: Any) -> None:
+        self.connection.execute(STATE.update().values(values))
+
+    def tombstone(self, subject_id: str) -> str | None:
+        """Returns the id of the receipt of the erasure that bars this subject."""
+        query = select(TOMBSTONES.c.receipt).filter_by(id_hash=self.keys.hash_id(subject_id))
+        return cast(str | None, self.connection.scalar(query))
+
+    def refuse_if_erased(self, subject_id: str) -> None:
+        if self.tombstone(subject_id):
+            raise ErasedSubjectError(
+                "This subject was erased. To take them in again, run `paravent readmit`."
+            )
+
     def record(self, tag: str) -> Row[Any] | None:
-        """A writer gets the row locked, so that nothing of the record changes or goes until it commits."""
+        """Reads a record's row. A writer gets it locked: nothing of the record changes until it commits."""
         return self.connection.execute(_LOCKED_RECORD if self.writes else _RECORD, {"tag": tag}).first()
+
+    def records(self, tags: Sequence[str] | Select[Any]) -> Sequence[Row[Any]]:
+        return self.connection.execute(select(RECORDS).where(RECORDS.c.tag.in_(tags))).all()
 
     def find(self, id_hash: bytes) -> Row[Any] | None:
         return self.connection.execute(_BY_LOOKUP, {"lookup": self.epoch.key.blind(id_hash)}).first()
@@ -58,6 +85,15 @@ class Session:
     def aliases(self, tag: str) -> Row[Any] | None:
         return self.connection.execute(_ALIASES, {"tag": tag}).first()
 
+    def alias_version(self, tag: str) -> str | None:
+        return cast(str | None, self.connection.scalar(_ALIAS_VERSION, {"tag": tag}))
+
+    def put_aliases(self, tag: str, sealed: bytes, version: str, *, expired: bool = False) -> None:
+        """Writes the alias table of a record whose row is locked."""
+        values = {"sealed": sealed, "version": version, "expired": expired}
+        if not self.connection.execute(ALIASES.update().filter_by(tag=tag), values).rowcount:
+            self.connection.execute(ALIASES.insert(), values | {"tag": tag})
+
     def documents(self, *conditions: ColumnElement[bool], **equal: Any) -> list[Row[Any]]:
         # Sifted here: SQLite would choose the index on `held`, and walk the whole manifest for one record.
         held = equal.pop("held", None) if len(equal) > 1 else None
@@ -65,8 +101,12 @@ class Session:
         rows = self.connection.execute(query.where(*conditions) if conditions else query, equal)
         return [row for row in rows if held is None or row.held == held]
 
+    def documents_about(self, lookup: bytes) -> list[Row[Any]]:
+        """Returns the documents that bear a mark or, given a subject's lookup, list them as a candidate."""
+        return self.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).filter_by(lookup=lookup)))
+
     def drop_documents(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
-        """Their keys go with the rows. Their points are deleted once this has been committed."""
+        """Deletes rows, and their keys with them. Their points are deleted once this has been committed."""
         if not documents:
             return
         ids = [{"id": document.id} for document in documents]
@@ -98,3 +138,17 @@ class Session:
             {"lookup": lookup, "kind": kind, "tag": tag, "document": document} for lookup in sorted(lookups)
         ]:
             self.connection.execute(NAMES.insert(), rows)
+
+
+def batches(
+    items: Iterable[_Item], limit: int, size: Callable[[_Item], int] = lambda _: 1
+) -> Iterator[list[_Item]]:
+    """Cuts items into lists, each of which ends as soon as its sizes add up to `limit`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

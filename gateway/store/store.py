@@ -1,39 +1,44 @@
 """The sealed store: one record for each subject."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, select
 
-from paravent.audit.log import AuditLog, Entry
+from paravent.audit.log import AuditLog, Checkpoint
 from paravent.errors import IntegrityError, UnavailableError, UnknownSubjectError
 from paravent.settings import Settings
+from paravent.store import subjects
 from paravent.store.cache import Cache
 from paravent.store.cipher import Key
-from paravent.store.creation import open_state
-from paravent.store.embedding import require_same
-from paravent.store.enrolment import find_or_insert, refuse_if_erased, update_identity
-from paravent.store.erasure.ledger import NO_TAG, Event
+from paravent.store.erasure.ledger import NO_TAG, Event, Position
 from paravent.store.erasure.receipts import Receipts
-from paravent.store.erasure.replay import CREATE, Forget, documents_about
+from paravent.store.erasure.replay import CREATE, REVOKE, Forget
 from paravent.store.erasure.request import Erasures
-from paravent.store.identity import updated
-from paravent.store.keystore import KeyStore
-from paravent.store.manifest import Listing
-from paravent.store.names import mark_token, mentioned_as, question_tokens
-from paravent.store.parts import Parts
+from paravent.store.formats import Credential, Listing, open_layout
+from paravent.store.keystore import KeyStore, require_same_embedder
+from paravent.store.parts import Parts, open_state
 from paravent.store.record import Record
 from paravent.store.scan import Scan
-from paravent.store.schema import DOCUMENTS, NAMES, RECORDS, REFERENCE, STATE, SUBJECT, UNASSIGNED
-from paravent.store.session import Session
+from paravent.store.schema import (
+    ALIASES,
+    CREDENTIALS,
+    DOCUMENTS,
+    NAMES,
+    RECORDS,
+    REFERENCE,
+    SUBJECT,
+    UNASSIGNED,
+)
+from paravent.store.session import Session, batches
 from paravent.subject import Subject
 
 _PAGE = 500
 
 
 class Mention(NamedTuple):
-    """The documents of another record in which a name appears. With none, its aliases may still hold it."""
+    """Counts another record's documents in which a name appears. With none, its aliases may still hold it."""
 
     record: Record
     documents: int
@@ -42,7 +47,7 @@ class Mention(NamedTuple):
 
 
 class Store:
-    """Safe to share between threads. Several processes may each open the same store."""
+    """Finds and creates records. Threads may share it, and several processes may each open the same store."""
 
     def __init__(self, keystore: KeyStore) -> None:
         self.keystore = keystore
@@ -53,6 +58,7 @@ class Store:
         self.receipts = Receipts(keystore, self.audit)
         self.id = keystore.keys.store_id
         self.signer = keystore.keys.signer
+        self.keys_place, self.index_place = keystore.parts.keys.place, keystore.parts.index_place
         self.public_key = keystore.keys.signer.public.pem
 
     @classmethod
@@ -85,6 +91,10 @@ class Store:
         """Raises unless the index answers."""
         self.keystore.parts.index.count([NO_TAG])
 
+    def count_master_versions(self) -> int:
+        """Counts the versions of the master key: more than one means that a rotation stopped midway."""
+        return self.keystore.parts.master.count_versions(self.id)
+
     def seal(self, purpose: str, data: bytes) -> bytes:
         """Seals a message for another process of this store. No erasure reaches it, so never keep it."""
         return self.keystore.keys.key.seal(f"outside/{purpose}", data)
@@ -105,89 +115,101 @@ class Store:
         if recorded is None:
             with self.keystore.exclusive() as session:
                 recorded = session.state.embedder or name
-                session.connection.execute(STATE.update().values(embedder=recorded))
-        require_same(recorded, name)
+                session.update_state(embedder=recorded)
+        require_same_embedder(recorded, name)
         self.keystore.embedder = name
 
     def enrol(self, subject: Subject) -> Record:
-        """Gets or creates. The fields that are given replace those that are stored."""
+        """Gets or creates a record. The fields that are given replace those that are stored."""
         record = self._get_or_create(self.keystore.keys.hash_id(subject.id), SUBJECT, subject)
-        if record.subject and updated(record.subject, subject) == record.subject:
+        if record.subject and subjects.updated(record.subject, subject) == record.subject:
             return record
         with self.keystore.write() as session:
-            update_identity(session, record.row(session), subject)
+            subjects.update_identity(session, record.row(session), subject)
             return self._record(session, record.row(session))
 
     def record(self, subject_id: str) -> Record:
         with self.keystore.read() as session:
             if row := session.find(session.keys.hash_id(subject_id)):
                 return self._record_of(session, row, subject_id)
-            refuse_if_erased(session, subject_id)
+            session.refuse_if_erased(subject_id)
         raise UnknownSubjectError("No subject has this id. Check it, or ingest a document of theirs first.")
 
     def reference(self) -> Record:
-        """Documents about nobody."""
+        """Returns the record of the documents about nobody."""
         return self._get_or_create(REFERENCE.encode(), REFERENCE)
 
     def unassigned(self) -> Record:
-        """Held documents whose subject is in doubt."""
+        """Returns the record of the held documents whose subject is in doubt."""
         return self._get_or_create(UNASSIGNED.encode(), UNASSIGNED)
 
     def records(self) -> Iterator[Record]:
         return self.records_where(RECORDS.c.kind == SUBJECT)
 
     def records_holding(self, held_id: str | None = None) -> Iterator[Record]:
-        """This held document, or any. The reference and unassigned records are among them."""
+        """Yields the records that hold this document, or any, the reference and unassigned ones included."""
         if held_id is not None and not (isinstance(held_id, str) and held_id.isascii() and held_id.isalnum()):
             return iter(())  # A database refuses some characters, and no id has them.
         wanted = {"held": True} if held_id is None else {"id": held_id}
         return self.records_where(RECORDS.c.tag.in_(select(DOCUMENTS.c.tag).filter_by(**wanted)))
 
     def records_named(self, words: Sequence[str]) -> list[Record]:
-        """Candidates: a given or family name is spelt, or sounds, like one of these folded words."""
+        """Finds those whose given or family name is spelt, or sounds, like one of these folded words."""
         with self.keystore.read() as session:
-            lookups = session.name_lookups(question_tokens(words))
             rows: dict[str, Row[Any]] = {}
-            for start in range(0, len(lookups), _PAGE):
-                tags = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups[start : start + _PAGE]))
-                found = session.connection.execute(select(RECORDS).where(RECORDS.c.tag.in_(tags)))
-                rows |= {row.tag: row for row in found}
+            for lookups in batches(session.name_lookups(subjects.question_tokens(words)), _PAGE):
+                tags = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups))
+                rows |= {row.tag: row for row in session.records(tags)}
             return [self._record(session, row) for row in rows.values()]
 
     def records_tagged(self, tags: Sequence[str]) -> Iterator[Record]:
         return self.records_where(RECORDS.c.tag.in_(tags))
 
     def count_as_candidate(self, subject_id: str) -> int:
-        """The unassigned documents that may be this subject's."""
+        """Counts the unassigned documents that may be this subject's."""
         with self.keystore.read() as session:
-            return len(documents_about(session, session.id_lookup(subject_id)))
+            return len(session.documents_about(session.id_lookup(subject_id)))
 
     def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
-        """The records and ids of the documents that were given this mark."""
+        """Yields the records and ids of the documents that were given this mark."""
         found: dict[tuple[Record, str], None] = {}
         with self.keystore.read() as session:
-            [lookup] = session.name_lookups([mark_token(mark)])
-            for document in documents_about(session, lookup):
+            [lookup] = session.name_lookups([subjects.mark_token(mark)])
+            for document in session.documents_about(lookup):
                 if row := session.record(document.tag):
                     listing = Listing.open(session.row_key(row), document)
                     found[self._record(session, row), listing.document_id] = None
         return iter(found)
 
+    def records_on_legal_hold(self) -> Iterator[Record]:
+        return self.records_where(RECORDS.c.legal_hold.is_not(None))
+
+    def idle_subjects(self, since: float) -> Iterator[Record]:
+        return self.records_where(RECORDS.c.kind == SUBJECT, RECORDS.c.written_at <= since)
+
+    def idle_mappings(self, since: float) -> Iterator[Record]:
+        has_aliases = RECORDS.c.tag.in_(select(ALIASES.c.tag).filter_by(expired=False))
+        # By their own date too: a rare case may be sent to review long after the record's mapping has ended.
+        held = select(DOCUMENTS.c.tag).filter_by(held=True).where(DOCUMENTS.c.written_at <= since)
+        return self.records_where(
+            RECORDS.c.kind != UNASSIGNED, RECORDS.c.written_at <= since, has_aliases | RECORDS.c.tag.in_(held)
+        )
+
+    def idle_unassigned(self, since: float) -> list[str]:
+        """Returns the digests of old unassigned documents. They are unrelated, so each has its own date."""
+        tag = self.unassigned().tag
+        with self.keystore.read() as session:
+            return [row.digest for row in session.documents(DOCUMENTS.c.written_at <= since, tag=tag)]
+
     def records_where(self, *conditions: ColumnElement[bool]) -> Iterator[Record]:
-        after = ""
-        while True:
-            with self.keystore.read() as session:
-                query = select(RECORDS).where(RECORDS.c.tag > after, *conditions).order_by(RECORDS.c.tag)
-                page = [self._record(session, row) for row in session.connection.execute(query.limit(_PAGE))]
-            yield from page
-            if len(page) < _PAGE:
-                return
-            after = page[-1].tag
+        """Yields the records that meet SQL conditions. It is for this package alone."""
+        for session, rows in self.keystore.pages(select(RECORDS).where(*conditions), _PAGE):
+            yield from (self._record(session, row) for row in rows)
 
     def mentions_of(self, record: Record) -> list[Mention]:
-        """Possible mentions: two people may bear one name."""
+        """Finds mentions in other records. They are only possible: two people may bear one name."""
         with self.keystore.read() as session:
-            lookups = session.name_lookups(mentioned_as(record.subject) if record.subject else ())
+            lookups = session.name_lookups(subjects.mentioned_as(record.subject) if record.subject else ())
             naming = DOCUMENTS.c.id.in_(select(NAMES.c.document).where(NAMES.c.lookup.in_(lookups)))
             own = select(NAMES.c.document).filter_by(lookup=record.row(session).lookup)
             formerly = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups), NAMES.c.tag != record.tag)
@@ -213,36 +235,34 @@ class Store:
     def log(
         self, actor: str, action: str, record: Record | None = None, details: Mapping[str, Any] | None = None
     ) -> None:
-        """With a record, the details die with its key. Without, they are kept for good: name nobody."""
+        """Audits an action. The details die with the record's key. With none they last: name nobody."""
         sealed = (record or self.keystore.keys).key.seal_json("audit details", dict(details or {}), action)
-        if record is None:
-            self.audit.append(actor, action, sealed)
-        else:
-            self.audit.append(actor, action, sealed, tag=record.tag, provided=record.ensure_live)
+        tag, provided = (record.tag, record.ensure_live) if record else (None, None)
+        self.audit.append(actor, action, sealed, tag=tag, provided=provided)
 
     def logged(self, action: str) -> Iterator[dict[str, Any]]:
-        """The entries of this action that concern no record."""
-        return (
-            _event(entry, self.keystore.keys.key) for entry in self.audit.entries(action=action, tag=None)
-        )
+        """Yields the entries of this action that concern no record."""
+        return self._events(self.keystore.keys.key, None, action)
 
     def history(self, record: Record, action: str | None = None) -> list[dict[str, Any]]:
-        """Who did what with this record."""
-        entries = (
-            self.audit.entries(tag=record.tag, action=action)
-            if action
-            else self.audit.entries(tag=record.tag)
-        )
-        events = [_event(entry, record.key) for entry in entries]
+        """Lists who did what with this record."""
+        events = list(self._events(record.key, record.tag, action))
         record.ensure_live()
         return events
+
+    def _events(self, key: Key, tag: str | None, action: str | None) -> Iterator[dict[str, Any]]:
+        for entry in self.audit.entries(with_receipt=False, tag=tag, **{"action": action} if action else {}):
+            details = {"receipt": entry.receipt}
+            if not entry.receipt:
+                details = key.open_json("audit details", entry.details, entry.action)
+            yield {"time": entry.time, "actor": entry.actor, "action": entry.action, "details": details}
 
     def _get_or_create(self, id_hash: bytes, kind: str, subject: Subject | None = None) -> Record:
         with self.keystore.read() as session:
             row = session.find(id_hash)
         if row is None:
             with self.keystore.write() as session:
-                row = find_or_insert(session, id_hash, kind, subject)
+                row = subjects.find_or_insert(session, id_hash, kind, subject)
         return self._record_of(session, row, subject.id if subject else None)
 
     def _record(self, session: Session, row: Row[Any]) -> Record:
@@ -257,10 +277,40 @@ class Store:
         return record
 
 
-def _event(entry: Entry, key: Key) -> dict[str, Any]:
-    details = (
-        {"receipt": entry.receipt}
-        if entry.receipt
-        else key.open_json("audit details", entry.details, entry.action)
-    )
-    return {"time": entry.time, "actor": entry.actor, "action": entry.action, "details": details}
+class Credentials:
+    """Keeps the server's API keys, each sealed under the store's key."""
+
+    def __init__(self, store: Store) -> None:
+        self._keystore = store.keystore
+        self._key = store.keystore.keys.key
+
+    def add(self, credential_id: str, content: Credential, *, only_first: bool = False) -> bool:
+        """Adds a key. With `only_first`, nothing is added to a store that has ever had one."""
+        sealed = self._key.seal_json("credential", content, credential_id)
+        with self._keystore.exclusive() as session:
+            if only_first and session.connection.execute(select(CREDENTIALS.c.id).limit(1)).first():
+                return False
+            session.connection.execute(CREDENTIALS.insert().values(id=credential_id, sealed=sealed))
+        return True
+
+    def get(self, credential_id: str) -> Credential | None:
+        return self.unrevoked(id=credential_id).get(credential_id)
+
+    def unrevoked(self, **equal: str) -> dict[str, Credential]:
+        with self._keystore.read() as session:
+            rows = session.connection.execute(select(CREDENTIALS).filter_by(**equal)).all()
+        return {id: open_layout(self._key, "credential", sealed, id) for id, sealed in rows if sealed}
+
+    def revoke(self, credential_id: str) -> None:
+        """Revokes a key through the ledger, so that no restore brings the key back."""
+        with self._keystore.amend() as (_, append):
+            append(Event(REVOKE, body={"id": credential_id}))
+
+
+def verify_audit(store: Store, checkpoints: Iterable[Checkpoint] = ()) -> Checkpoint:
+    """Checks the ledger, then the audit log against all that remembers a point in it. Returns its head."""
+    with store.keystore.read() as session:
+        noted = [session.checkpoint] if session.checkpoint else []
+    for _ in store.keystore.ledger.events(Position()):
+        pass
+    return store.audit.verify([*noted, *checkpoints])

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select
 
 from paravent.errors import ParaventError
-from paravent.store.document import StoredDocument
 from paravent.store.erasure.request import Request
+from paravent.store.formats import StoredDocument
 from paravent.store.store import Store
 from paravent.subject import Subject
 

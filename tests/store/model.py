@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from paravent.errors import ErasedSubjectError
 from paravent.store.maintenance.rotation import rotate
-from paravent.store.verification import verify_audit
+from paravent.store.store import verify_audit
 from tests.store.helpers import contents, erase, erase_document, put
 
 

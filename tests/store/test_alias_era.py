@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from paravent.store.alias_era import StaleAliasesError
 from paravent.store.maintenance.backup import back_up
 from paravent.store.maintenance.restore import restore
+from paravent.store.record import StaleAliasesError
 from tests.store.helpers import ODILE, REQUEST, document, opened, put, texts
 
 

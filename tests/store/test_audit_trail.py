@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import text
 
 from paravent.errors import IntegrityError
-from paravent.store.erasure.holds import Hold
-from paravent.store.verification import verify_audit
+from paravent.store.formats import Hold
+from paravent.store.store import verify_audit
 from tests.store.helpers import ODILE, YANN, erase, files_with, one_line, opened, put
 
 

@@ -5,12 +5,12 @@ import pytest
 from paravent.audit.receipt import checkpoint_of
 from paravent.errors import ConfigurationError, ErasedSubjectError, InputError, IntegrityError, LegalHoldError
 from paravent.settings import Settings
-from paravent.store.erasure.holds import Hold
+from paravent.store.formats import Hold
 from paravent.store.maintenance.backup import back_up
 from paravent.store.maintenance.restore import restore
 from paravent.store.maintenance.rotation import rotate
 from paravent.store.schema import ALIASES, RECORDS
-from paravent.store.verification import verify_audit
+from paravent.store.store import verify_audit
 from tests.store.helpers import (
     ODILE,
     YANN,

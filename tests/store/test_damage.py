@@ -11,7 +11,7 @@ from paravent.audit import log
 from paravent.errors import ConfigurationError, IntegrityError, UnavailableError
 from paravent.settings import Settings
 from paravent.store import schema
-from paravent.store.document import point_ids
+from paravent.store.formats import point_ids
 from paravent.store.maintenance.restore import restore
 from paravent.store.schema import ALIASES, DOCUMENTS, RECORDS
 from paravent.store.store import Store

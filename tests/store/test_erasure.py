@@ -13,9 +13,9 @@ from paravent.errors import (
     SubjectError,
     UnknownSubjectError,
 )
-from paravent.store.erasure.holds import Hold
-from paravent.store.maintenance.backup import TABLES
-from paravent.store.verification import verify_audit
+from paravent.store.formats import Hold
+from paravent.store.schema import TABLES
+from paravent.store.store import verify_audit
 from tests.store.helpers import (
     ODILE,
     YANN,

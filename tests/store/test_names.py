@@ -1,7 +1,7 @@
 import pytest
 
 from paravent.normalise import folded_words
-from paravent.store.names import identity_tokens, mention_tokens, mentioned_as, question_tokens
+from paravent.store.subjects import identity_tokens, mention_tokens, mentioned_as, question_tokens
 from paravent.subject import Subject
 from tests.store.helpers import ODILE, YANN
 

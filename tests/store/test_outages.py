@@ -13,8 +13,7 @@ from sqlalchemy import text
 
 from paravent.errors import ConfigurationError, ErasedSubjectError, UnavailableError
 from paravent.settings import Settings
-from paravent.store.maintenance import archive
-from paravent.store.maintenance.backup import back_up
+from paravent.store.maintenance.backup import back_up, read_section
 from paravent.store.maintenance.rotation import rotate
 from paravent.store.store import Store
 from tests.store.helpers import ODILE, YANN, contents, erase, one_line, opened, put
@@ -73,7 +72,7 @@ def test_not_even_vaults_root_can_bring_a_retired_version_back(served, vault, tm
     with opened(served) as store:
         back_up(store, tmp_path / "old")
         rotate(store, tmp_path / "fresh", "admin")
-    old, transit = next(archive.read(tmp_path / "old", "paravent_state")), vault.root.secrets.transit
+    old, transit = next(read_section(tmp_path / "old", "paravent_state")), vault.root.secrets.transit
     name = f"paravent-{old['store_id']}"
     with pytest.raises(hvac.exceptions.InvalidRequest):
         transit.update_key_configuration(

@@ -6,8 +6,7 @@ import pytest
 
 from paravent.audit.receipt import checkpoint_of
 from paravent.errors import ErasedSubjectError, UnknownSubjectError
-from paravent.store.store import Store
-from paravent.store.verification import verify_audit
+from paravent.store.store import Store, verify_audit
 from tests.store.helpers import ODILE, contents, count_points, document, erase, opened, put, texts
 from tests.store.model import perform
 from tests.store.processes import CONTEXT, start

@@ -5,15 +5,12 @@ from sqlalchemy import select
 
 from paravent.errors import ConfigurationError, ErasedSubjectError, IntegrityError
 from paravent.settings import Settings
-from paravent.store.document import point_ids
-from paravent.store.maintenance import archive
-from paravent.store.maintenance.backup import back_up
+from paravent.store.formats import Listing, point_ids
+from paravent.store.maintenance.backup import back_up, read_section
 from paravent.store.maintenance.restore import restore
 from paravent.store.maintenance.rotation import rotate
-from paravent.store.manifest import Listing
 from paravent.store.schema import NAMES
-from paravent.store.store import Store
-from paravent.store.verification import verify_audit
+from paravent.store.store import Store, verify_audit
 from tests.store.helpers import ODILE, YANN, contents, erase, erase_document, one_line, opened, put, texts
 
 
@@ -93,7 +90,7 @@ def test_a_receipt_reaches_its_second_stage_at_the_next_rotation_only(store, tmp
 def test_the_old_key_is_kept_while_only_an_old_backup_has_a_document_whole(settings, store, tmp_path):
     record = put(store, ODILE, text="hers")
     back_up(store, tmp_path / "old")
-    store.keystore.parts.index.delete(point_ids(next(archive.read(tmp_path / "old", "points"))["document"]))
+    store.keystore.parts.index.delete(point_ids(next(read_section(tmp_path / "old", "points"))["document"]))
     assert back_up(store, tmp_path / "damaged").damaged == [ODILE.id]
     with one_line(IntegrityError, "old keys were kept"):
         rotate(store, tmp_path / "fresh", "admin")

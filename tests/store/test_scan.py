@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from paravent.errors import IntegrityError
-from paravent.store.document import vectors_point
+from paravent.store.formats import vectors_point
 from paravent.subject import Subject
 from tests.store.helpers import document, erase, erase_document, one_line, opened, put
 

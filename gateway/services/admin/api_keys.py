@@ -7,13 +7,12 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from paravent.caller import PERMISSIONS, Caller
 from paravent.errors import InputError, NotFoundError
 from paravent.services.context import Context
-from paravent.store import Credentials
-from paravent.store.schema import RECORDS
+from paravent.services.subjects.enrolment import enrol
+from paravent.store import Credential, Credentials
 from paravent.subject import Subject
 
 PREFIX = "pvk_"
@@ -40,14 +39,14 @@ def create_key(
     subjects: Collection[str] | None = None,
     days: int | None = None,
 ) -> str:
-    """The key, which is kept only as a hash. Subjects not yet known are enrolled with an empty record."""
+    """Returns a new key, which is kept only as a hash. Subjects not yet known get an empty record."""
     key = _create(context, Caller(name, permissions, subjects), days, only_first=False)
     assert key
     return key
 
 
 def create_first_key(context: Context) -> str | None:
-    """None if this store has ever had a key: revoking the last one must not hand out another."""
+    """Returns None if this store has ever had a key: revoking the last one must not hand out another."""
     return _create(context, Caller("administrator", PERMISSIONS), None, only_first=True)
 
 
@@ -58,28 +57,28 @@ def list_keys(context: Context) -> list[ApiKey]:
 
 def revoke_key(context: Context, key_id: str) -> None:
     credentials = Credentials(context.store)
-    if not (content := key_id.isascii() and credentials.get(key_id)):
+    if not key_id.isascii() or not (content := credentials.get(key_id)):
         raise NotFoundError("No key in force has this id. `paravent key list` shows them.")
     credentials.revoke(key_id)
     context.log("key.revoke", key=key_id, name=content["name"])
 
 
 def recognise(context: Context, key: str) -> ApiKey | None:
-    """Read from the store each time, so that a revocation holds from the next request."""
+    """Looks the key up in the store each time, so that a revocation holds from the next request."""
     match = _KEY.fullmatch(key)
-    content = match and _in_force(context, match["id"])
-    if not match or not content or not hmac.compare_digest(content["hash"], _hash(key)):
-        return None
-    return _described(context, match["id"], content)
+    content = _in_force(context, match["id"]) if match else None
+    if match and content and hmac.compare_digest(content["hash"], _hash(key)):
+        return _described(context, match["id"], content)
+    return None
 
 
 def is_in_force(context: Context, key_id: str) -> bool:
     return _in_force(context, key_id) is not None
 
 
-def _in_force(context: Context, key_id: str) -> dict[str, Any] | None:
+def _in_force(context: Context, key_id: str) -> Credential | None:
     content = Credentials(context.store).get(key_id)
-    end = content and content["expires_at"]
+    end = content["expires_at"] if content else None
     return None if end and datetime.fromisoformat(end) <= datetime.now(UTC) else content
 
 
@@ -88,7 +87,7 @@ def _create(context: Context, holder: Caller, days: int | None, *, only_first: b
         raise InputError(f"A key's name is one line of {_MAX_NAME_CHARACTERS} characters at most.")
     key_id, now = secrets.token_hex(6), datetime.now(UTC).replace(microsecond=0)
     key = f"{PREFIX}{key_id}_{secrets.token_hex(32)}"
-    content = {
+    content: Credential = {
         "format": 1,
         "hash": _hash(key),
         "name": holder.name,
@@ -104,17 +103,17 @@ def _create(context: Context, holder: Caller, days: int | None, *, only_first: b
 
 
 def _tags(context: Context, subject_ids: Collection[str]) -> list[str]:
-    """Tags are random, so the key keeps no trace of a subject who is erased, and no right over their id."""
+    """Returns tags, which are random: the key keeps no trace of an erased subject, nor right over the id."""
     if len(subject_ids) > MAX_SUBJECTS:
         raise InputError(f"A key lists {MAX_SUBJECTS:,} subjects at most. Make several keys.")
     subjects = [Subject(subject_id) for subject_id in subject_ids]
-    return sorted({context.store.enrol(subject).tag for subject in subjects})
+    return sorted({enrol(context, subject).tag for subject in subjects})
 
 
-def _described(context: Context, key_id: str, content: dict[str, Any]) -> ApiKey:
+def _described(context: Context, key_id: str, content: Credential) -> ApiKey:
     subjects = None
     if content["tags"] is not None:
-        records = context.store.records_where(RECORDS.c.tag.in_(content["tags"]))
+        records = context.store.records_tagged(content["tags"])
         subjects = sorted(record.subject.id for record in records if record.subject)
     return ApiKey(
         key_id,

@@ -15,9 +15,7 @@ from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
 from paravent.services.context import forget
 from paravent.settings import Settings
-from paravent.store import NoStoreError, Store, verify_audit
-from paravent.store.erasure.ledger import NO_TAG
-from paravent.store.parts import data_folder, ledger_path, master_key_path
+from paravent.store import NoStoreError, Store, data_folder, ledger_path, master_key_path, verify_audit
 
 _HERE = "this machine"
 
@@ -29,7 +27,7 @@ class Check:
     message: str
 
 
-class _Place(NamedTuple):
+class _Location(NamedTuple):
     host: str
     disk: int | None = None
 
@@ -59,19 +57,18 @@ def _store(settings: Settings) -> Iterator[Check]:
         )
         return
     with closing(store):
-        parts = store.keystore.parts
-        yield Check("ok", "store", f"The master key opens the keys in {parts.keys.place}.")
+        yield Check("ok", "store", f"The master key opens the keys in {store.keys_place}.")
         yield from _master_key(settings, store)
         yield from _erasures(store)
         yield Check(
             "ok", "audit", f"The ledger and the {verify_audit(store).sequence} entries of the log verify."
         )
-        parts.index.count([NO_TAG])
-        yield Check("ok", "index", f"Qdrant ({parts.index_place}) answers.")
+        store.probe_index()
+        yield Check("ok", "index", f"Qdrant ({store.index_place}) answers.")
 
 
 def _master_key(settings: Settings, store: Store) -> Iterator[Check]:
-    if store.keystore.parts.master.count_versions(store.keystore.keys.store_id) > 1:
+    if store.count_master_versions() > 1:
         yield Check("warning", "master key", "A rotation stopped midway. Run `paravent store rotate` again.")
     if not settings.vault_url and (path := master_key_path(settings)).stat().st_mode & 0o077:
         yield Check("warning", "master key", f"Other users have rights on {path}. Run chmod 600 on it.")
@@ -93,11 +90,9 @@ def _separation(settings: Settings) -> Iterator[Check]:
     database = postgres_address(settings.database_url.get_secret_value()) if settings.database_url else None
     database_host = database and (database.host or str(database.query.get("host", "")))
     places = {
-        "master key": _served(settings.vault_url)
-        if settings.vault_url
-        else _on_disk(master_key_path(settings)),
-        "way back": _on_host(database_host) if database else _on_disk(folder / "keys.db"),
-        "index": _served(settings.qdrant_url) if settings.qdrant_url else _on_disk(folder / "index"),
+        "master key": _locate(settings.vault_url, master_key_path(settings)),
+        "way back": _on_host(database_host) if database else _locate(None, folder / "keys.db"),
+        "index": _locate(settings.qdrant_url, folder / "index"),
     }
     together = [(a, b) for a, b in combinations(places, 2) if places[a].host == places[b].host]
     for first, second in together:
@@ -120,19 +115,17 @@ def _separation(settings: Settings) -> Iterator[Check]:
         )
 
 
-def _on_disk(path: Path) -> _Place:
-    existing = next(candidate for candidate in (path, *path.parents) if candidate.exists())
-    return _Place(_HERE, existing.stat().st_dev)
-
-
-def _served(url: str) -> _Place:
+def _locate(url: str | None, path: Path) -> _Location:
+    if not url:
+        existing = next(candidate for candidate in (path, *path.parents) if candidate.exists())
+        return _Location(_HERE, existing.stat().st_dev)
     try:
         return _on_host(urlsplit(url).hostname)
     except ValueError:  # The check of the store reports it.
-        return _Place(url)
+        return _Location(url)
 
 
-def _on_host(host: str | None) -> _Place:
-    """By name: two names for one host pass for two hosts."""
+def _on_host(host: str | None) -> _Location:
+    """Tells hosts apart by name: two names for one host pass for two hosts."""
     name = (host or "").lower()
-    return _Place(_HERE if is_this_machine(name) or name == socket.gethostname().lower() else name)
+    return _Location(_HERE if is_this_machine(name) or name == socket.gethostname().lower() else name)

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from paravent import store as storage
 from paravent.audit.log import Checkpoint, Entry
 from paravent.audit.receipt import Receipt, checkpoint_of
 from paravent.caller import Caller
@@ -12,46 +13,40 @@ from paravent.connectors.embedder import load_embedder
 from paravent.finding import SafeText
 from paravent.services.context import Context, forget, require_whole_store
 from paravent.settings import Settings
-from paravent.store import Store, StoredDocument, verification
-from paravent.store.maintenance import backup, rotation
-from paravent.store.maintenance import reindex as stored
-from paravent.store.maintenance.restore import restore as restore_store
+from paravent.store import Contents, StoredDocument
 from paravent.transform.chunks import split
 
 
 @dataclass(frozen=True)
 class Undone:
-    """`subject` is None if the backup holds no subject under the receipt's tag."""
+    """Names an erasure that a restore undid. `subject` is None if the backup has none under its tag."""
 
     receipt: str
     scope: str
     subject: str | None = field(repr=False)
 
 
-def back_up(context: Context, path: Path) -> backup.Contents:
+def back_up(context: Context, path: Path) -> Contents:
     require_whole_store(context.caller, "audit")
     context.log("store.backup")
-    return backup.back_up(context.store, path)
+    return storage.back_up(context.store, path)
 
 
 def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool = False) -> list[Undone]:
-    """It takes no context, since the store may no longer open. Returns the erasures that it undid, as far as
-    the audit log remembers them."""
+    """Restores a backup, and returns the erasures that it undid, as far as the audit log remembers them.
+    It takes no context, since the store may no longer open."""
     require_whole_store(caller, "erase")
-    with closing(restore_store(settings, path, forget=forget, ledger_lost=ledger_lost)) as store:
+    with closing(storage.restore(settings, path, forget=forget, ledger_lost=ledger_lost)) as store:
         store.log(caller.name, "store.restore", details={"ledger_lost": ledger_lost})
         void = [receipt for receipt in store.receipts if receipt.void] if ledger_lost else []
-        return [Undone(receipt.id, receipt.scope, _subject_of(store, receipt)) for receipt in void]
-
-
-def _subject_of(store: Store, receipt: Receipt) -> str | None:
-    subjects = (record.subject for record in store.records_tagged([receipt.tag or ""]))
-    return next((subject.id for subject in subjects if subject), None)
+        records = (record for one in void for record in store.records_tagged([one.tag or ""]))
+        ids = {record.tag: record.subject.id for record in records if record.subject}
+        return [Undone(one.id, one.scope, ids.get(one.tag or "")) for one in void]
 
 
 def rotate(context: Context, backup_path: Path) -> Receipt:
     require_whole_store(context.caller, "erase")
-    return rotation.rotate(context.store, backup_path, context.caller.name)
+    return storage.rotate(context.store, backup_path, context.caller.name)
 
 
 def verify_audit(
@@ -62,14 +57,22 @@ def verify_audit(
     store = context.store
     for receipt in receipts:
         receipt.verify(store.public_key)
-    head = verification.verify_audit(store, [*heads, *map(checkpoint_of, receipts)])
+    head = storage.verify_audit(store, [*heads, *map(checkpoint_of, receipts)])
     for receipt in receipts:
         store.receipts.require_standing(receipt.id)
     return head
 
 
+def verify_receipt(
+    context: Context, receipt: Receipt, subject: str | None = None, salt: str | None = None
+) -> None:
+    """Raises unless this store signed the receipt, and its erasure still stands."""
+    receipt.verify(context.store.public_key, subject, salt)
+    context.store.receipts.require_standing(receipt.id)
+
+
 def latest_entries(context: Context, limit: int, before: int | None = None) -> list[Entry]:
-    """Newest first, with their details still sealed."""
+    """Returns the newest entries first, with their details still sealed."""
     require_whole_store(context.caller, "audit")
     return context.store.audit.latest(limit, before)
 
@@ -85,7 +88,7 @@ def receipt(context: Context, receipt_id: str) -> Receipt:
 
 
 def reindex(context: Context, name: str) -> Iterator[int]:
-    """Lazy: yields the number of documents in each batch. Only pseudonymised text is read."""
+    """Embeds the pseudonymised text again, lazily, and yields the number of documents in each batch."""
     require_whole_store(context.caller, "ingest")
     embedder = load_embedder(name)  # First, so that a misspelt name stops nobody's search.
 
@@ -100,4 +103,4 @@ def reindex(context: Context, name: str) -> Iterator[int]:
         return renewed
 
     context.log("store.reindex", embedder=name)
-    yield from stored.reindex(context.store, name, embed)
+    yield from storage.reindex(context.store, name, embed)

@@ -1,60 +1,109 @@
-"""Erasure of a subject (art. 17), and taking them in again."""
+"""Erasure of a subject or of a document (art. 17). It takes five steps, which run in gateway/store/erasure/:
+
+1. Write the request in the ledger, from where no crash or restore undoes it (request.py, ledger.py).
+2. Destroy the keys, the aliases and the manifest's rows, in one transaction (replay.py).
+3. Purge the key store's files (receipts.py, as are the next two).
+4. Delete the points from the index, and check that none is left.
+5. Write the receipt into the audit log, and sign it.
+"""
 
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from paravent.alias_format import ALIAS
 from paravent.audit.receipt import Receipt
-from paravent.errors import (
-    ErasedSubjectError,
-    InputError,
-    IntegrityError,
-    NotFoundError,
-    UnavailableError,
-    UnknownSubjectError,
-)
+from paravent.errors import InputError, IntegrityError, NotFoundError, UnavailableError, UnknownSubjectError
 from paravent.finding import Known
 from paravent.services.context import Context, require_whole_store
-from paravent.services.erase.mentions import Traces, find_traces, traces_left_by
+from paravent.services.erase.mentions import find_traces, traces_left_by
 from paravent.services.ingest.admission import source_hash
 from paravent.services.reasons import name_words, require_reason, without_identity
-from paravent.store import Record, Request, StoredDocument
+from paravent.services.subjects.enrolment import enrol
+from paravent.store import HeldContent, IndexedContent, Record, ReleaseDetails, Request
 from paravent.subject import Subject, as_subject
 from paravent.transform.restore import restore
+
+_ATTEMPTS = 20
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What an erasure would destroy. `mentioned_in` holds other subjects' ids, for the operator alone."""
+    """Says what an erasure would destroy. `mentioned_in` has other subjects' ids, for the operator alone."""
 
     destroyed: dict[str, int]
     mentions: dict[str, int] = field(default_factory=dict)
     mentioned_in: list[str] = field(default_factory=list, repr=False)
 
 
-def erase(context: Context, subject: Subject | str, reason: str, *, mentions: bool = False) -> Receipt:
-    """Asking again is safe, and gives the receipt again. `mentions` also removes the way back to this person
-    from other subjects' records, and can be asked for afterwards."""
-    subject_id, store = as_subject(subject).id, context.store
+def erase_subject(
+    context: Context, subject: Subject | str, reason: str, *, mentions: bool = False
+) -> Receipt:
+    """Erases a subject. Asking again is safe, and gives the receipt again. `mentions` also removes this
+    person from the mappings of other subjects, and can be asked for afterwards."""
+    subject_id = as_subject(subject).id
     context.caller.require("erase", subject_id)
-    reason = require_reason(reason)
+    reason, remember = require_reason(reason), context.policy.retention.remember_erased
     try:
         record = _record_or_candidate(context, subject_id)
-        traces = find_traces(context, record, remove=mentions)
-        request = replace(request_for(context, record, reason), released=released_from(context, record))
-        remember = context.policy.retention.remember_erased
-        request = request_with_traces(request, traces, remember=remember)
-        receipt_id = store.erasures.subject(record, request, remember=remember)
+        request = request_for(context, record, reason)
+        # Steps 1 and 2. Keys first: a crash after this line leaves only unreadable points.
+        receipt_id = begin_erasure(context, record, request, mentions=mentions, remember=remember)
     except UnknownSubjectError:
-        if (receipt_id := store.erasures.receipt_of(subject_id)) is None:
+        if (receipt_id := context.store.erasures.receipt_of(subject_id)) is None:
             raise
         if mentions:
             receipt_id = _erase_mentions(context, subject_id, receipt_id, reason)
-    return finish(context, receipt_id, subject_id)
+    return _finish(context, receipt_id, subject_id)  # Steps 3 to 5.
+
+
+erase = erase_subject
+
+
+def begin_erasure(
+    context: Context, record: Record, request: Request, *, mentions: bool, remember: bool
+) -> str | None:
+    """Runs steps 1 and 2 on a record and its traces in others. Returns the id of the receipt to come."""
+    request = find_traces(context, record, remove=mentions).added_to(request, remember=remember)
+    request = replace(request, released=released_from(context, record))
+    return context.store.erasures.subject(record, request, remember=remember)
+
+
+def _finish(context: Context, receipt_id: str | None, subject_id: str | None) -> Receipt:
+    """Runs steps 3 to 5. If they are interrupted, the next opening of the store completes them."""
+    assert receipt_id
+    try:
+        context.store.receipts.complete()
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error} "
+            f"`paravent receipt issue {receipt_id}` then completes it."
+        ) from None
+    return context.store.receipts.issue(receipt_id, subject_id)
+
+
+def erase_document(context: Context, subject: Subject | str | None, document: str, reason: str) -> Receipt:
+    """Erases a document, given its id or the source or file ingested, and the values of the aliases that
+    no other document uses. No subject means the reference collection."""
+    record, reason = _record(context, subject), require_reason(reason)
+    for _ in range(_ATTEMPTS):
+        # A document that arrives meanwhile may use one of these aliases, or be another part of this source.
+        version, ids = record.version(), _matching(context, record, document)
+        unused = _aliases_of_no_other(context, record, ids)
+        request = replace(
+            request_for(context, record, without_identity(reason, None, [document, Path(document).name])),
+            forget={record.tag: unused},
+            destroyed={"aliases": len(unused)},
+            released=released_from(context, record, ids),
+            at_version=version,
+        )
+        if receipt_id := context.store.erasures.documents(record, ids, request):  # Steps 1 and 2.
+            return _finish(
+                context, receipt_id, record.subject.id if record.subject else None
+            )  # Steps 3 to 5.
+    raise UnavailableError("This record keeps being written to, so nothing was erased. Try again afterwards.")
 
 
 def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = False) -> Plan:
@@ -68,26 +117,31 @@ def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = F
     destroyed = context.store.erasures.inventory(record)
     traces = find_traces(context, record, remove=mentions)
     destroyed["held_documents"] += len(traces.held_to_drop())
-    others = [trace.record.subject for trace in (*traces.removed, *traces.left)]
+    others = [trace.record.subject.id for trace in traces.every if trace.record.subject]
     context.log("erase.dry_run", record)
-    return Plan(
-        destroyed, traces.counts(), sorted(s.id for s in others if s and context.caller.reaches(s.id))
-    )
+    return Plan(destroyed, traces.counts(), sorted(filter(context.caller.reaches, others)))
+
+
+def plan_document_erasure(context: Context, subject: Subject | str | None, document: str) -> Plan:
+    record = _record(context, subject)
+    ids = _matching(context, record, document)
+    destroyed = context.store.erasures.inventory(record, ids)
+    context.log("erase.dry_run", record)
+    return Plan(destroyed | {"aliases": len(_aliases_of_no_other(context, record, ids))})
 
 
 def readmit(context: Context, subject: Subject | str, reason: str) -> None:
-    """The subject starts again with an empty record. Nothing that was erased comes back."""
+    """Lets an erased subject start again, with an empty record. Nothing that was erased comes back."""
     subject = as_subject(subject)
     context.caller.require("erase", subject.id)
     reason = require_reason(reason)
-    store = context.store
-    if receipt_id := store.erasures.receipt_of(subject.id):
+    if receipt_id := context.store.erasures.receipt_of(subject.id):
         context.log("readmit.request", receipt=receipt_id)
-    store.erasures.readmit(subject.id)
-    context.log("readmit", store.enrol(subject), reason=reason, receipt=receipt_id)
+    context.store.erasures.readmit(subject.id)
+    context.log("readmit", enrol(context, subject), reason=reason, receipt=receipt_id)
 
 
-def readable_way_back(context: Context, record: Record) -> dict[str, Known]:
+def readable_mapping(context: Context, record: Record) -> dict[str, Known]:
     try:
         return context.way_back(record)
     except IntegrityError:  # Damage must not stand in the way of an erasure.
@@ -95,60 +149,29 @@ def readable_way_back(context: Context, record: Record) -> dict[str, Known]:
 
 
 def request_for(context: Context, record: Record, reason: str) -> Request:
-    known = readable_way_back(context, record).values()
+    known = readable_mapping(context, record).values()
     values = [item.value for item in known if item.entity not in ("DATE", "AGE")]
     names = name_words(item.value for item in known if item.entity == "PERSON")
     return Request(context.caller.name, without_identity(reason, record.subject, [*values, *names]))
 
 
 def released_from(context: Context, record: Record, document_ids: Sequence[str] | None = None) -> list[str]:
-    """An older backup holds a reviewed document where it waited, which may be in another record."""
+    """Lists the rows where its reviewed documents waited, perhaps in another record: backups hold them."""
     try:
-        releases = [event["details"] for event in context.store.history(record, "review.release")]
+        releases: list[ReleaseDetails] = [
+            event["details"] for event in context.store.history(record, "review.release")
+        ]
     except IntegrityError:  # Damage must not stand in the way of an erasure.
         return []
     going = {record.digest("report", document_id)[:32] for document_id in document_ids or ()}
     return [one["held"] for one in releases if document_ids is None or one.get("document") in going]
 
 
-def finish(context: Context, receipt_id: str | None, subject_id: str | None) -> Receipt:
-    assert receipt_id
-    try:
-        context.store.receipts.complete()
-    except UnavailableError as error:
-        raise UnavailableError(
-            f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error} "
-            f"`paravent receipt issue {receipt_id}` then completes it."
-        ) from None
-    return context.store.receipts.issue(receipt_id, subject_id)
-
-
 def _record_or_candidate(context: Context, subject_id: str) -> Record:
-    """Someone may be known only as a possible subject of an unassigned document."""
-    try:
-        return context.store.record(subject_id)
-    except ErasedSubjectError:
-        raise
-    except UnknownSubjectError:
-        if not context.store.count_as_candidate(subject_id):
-            raise
-        return context.store.enrol(Subject(subject_id))
-
-
-def request_with_traces(request: Request, traces: Traces, *, remember: bool) -> Request:
-    """With no hash of the id to remember, no later request can lead to the mentions that are left."""
-    kept = {
-        "mentions_in_other_records": traces.left and remember,
-        "mentions_beyond_request": traces.damaged or (traces.left and not remember),
-    }
-    return replace(
-        request,
-        forget=traces.to_forget(),
-        held_elsewhere=traces.held_to_drop(),
-        follow_up=traces.follow_up() if remember else None,
-        mentions=traces.counts(),
-        kept=[code for code, applies in kept.items() if applies],
-    )
+    """Gives a record to someone known only as a possible subject of an unassigned document."""
+    if context.store.count_as_candidate(subject_id):
+        return enrol(context, Subject(subject_id))
+    return context.store.record(subject_id)
 
 
 def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: str) -> str:
@@ -160,45 +183,12 @@ def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: 
     if not traces.counts()["records"]:
         return receipt_id
     names = []
-    for trace in (*traces.removed, *traces.left):
-        way_back = readable_way_back(context, trace.record)
-        names += [way_back[alias].value for alias in trace.aliases if alias in way_back]
-    words = name_words(names)
-    request = Request(context.caller.name, without_identity(reason, Subject(subject_id), [*names, *words]))
-    return store.erasures.mentions(tag, request_with_traces(request, traces, remember=True), names)
-
-
-_ATTEMPTS = 20
-
-
-def erase_document(context: Context, subject: Subject | str | None, document: str, reason: str) -> Receipt:
-    """`document` is an id, or the source or file ingested. No subject means the reference collection.
-
-    The aliases that no other document uses lose their way back.
-    """
-    record, reason = _record(context, subject), require_reason(reason)
-    for _ in range(_ATTEMPTS):
-        # A document that arrives meanwhile may use one of these aliases, or be another part of this source.
-        version, ids = record.version(), _matching(context, record, document)
-        unused = _aliases_of_no_other(context, record, ids)
-        request = replace(
-            request_for(context, record, without_identity(reason, None, [document, Path(document).name])),
-            forget={record.tag: unused},
-            destroyed={"aliases": len(unused)},
-            released=released_from(context, record, ids),
-            at_version=version,
-        )
-        if receipt_id := context.store.erasures.documents(record, ids, request):
-            return finish(context, receipt_id, record.subject.id if record.subject else None)
-    raise UnavailableError("This record keeps being written to, so nothing was erased. Try again afterwards.")
-
-
-def plan_document_erasure(context: Context, subject: Subject | str | None, document: str) -> Plan:
-    record = _record(context, subject)
-    ids = _matching(context, record, document)
-    destroyed = context.store.erasures.inventory(record, ids)
-    context.log("erase.dry_run", record)
-    return Plan(destroyed | {"aliases": len(_aliases_of_no_other(context, record, ids))})
+    for trace in traces.every:
+        mapping = readable_mapping(context, trace.record)
+        names += [mapping[alias].value for alias in trace.aliases if alias in mapping]
+    reason = without_identity(reason, Subject(subject_id), [*names, *name_words(names)])
+    request = Request(context.caller.name, reason)
+    return store.erasures.mentions(tag, traces.added_to(request, remember=True), names)
 
 
 def _record(context: Context, subject: Subject | str | None) -> Record:
@@ -213,7 +203,9 @@ def _matching(context: Context, record: Record, document: str) -> list[str]:
         raise InputError("Name the document by its id, or by the source or file that was ingested.")
     if record.fingerprint(document) is not None:
         return [document]
-    parts = [(stored.id, stored.content) for stored in record.documents()]
+    parts: list[tuple[str, IndexedContent | HeldContent]] = [
+        (stored.id, stored.content) for stored in record.documents()
+    ]
     parts += [(content["id"], content) for content in record.held().values()]
     sources = {source_hash(record, origin) for origin in (document, os.path.realpath(document))}
     if not any(content.get("source") in sources for _, content in parts):
@@ -221,13 +213,15 @@ def _matching(context: Context, record: Record, document: str) -> list[str]:
     return sorted({id for id, content in parts if content.get("source") in sources})
 
 
-def _source_named(context: Context, record: Record, contents: list[dict[str, Any]], name: str) -> set[str]:
-    """By the file name that an export or a search shows, since the file may have moved."""
+def _source_named(
+    context: Context, record: Record, contents: list[IndexedContent | HeldContent], name: str
+) -> set[str]:
+    """Finds a source by the file name that an export or a search shows, since the file may have moved."""
     if os.path.exists(name):  # noqa: PTH110 - It never raises.
         contents = []  # The name is that file's, and must not lead to a namesake from another folder.
-    way_back = context.way_back(record)
+    mapping = context.way_back(record)
     shown = {(content.get("source"), str(content.get("metadata", {}).get("source"))) for content in contents}
-    sources = {source for source, label in shown if source and name in (label, restore(label, way_back))}
+    sources = {source for source, label in shown if source and name in (label, restore(label, mapping))}
     if not sources:
         raise NotFoundError("This record has no document of that id or source. `paravent export` lists them.")
     if len(sources) > 1:
@@ -236,19 +230,15 @@ def _source_named(context: Context, record: Record, contents: list[dict[str, Any
 
 
 def _aliases_of_no_other(context: Context, record: Record, ids: list[str]) -> list[str]:
-    # The whole way back, not only this version's aliases: earlier and held versions left theirs too.
+    # The whole mapping, not only this version's aliases: earlier and held versions left theirs too.
     unused = set(context.way_back(record))
     in_use: set[str] = set()
     going = set(ids)
-    for stored in _documents(record, going):
+    try:
+        documents = record.documents()
+    except IntegrityError:  # Erasing is how one gets rid of a damaged document.
+        documents = [stored for id in record.document_ids() if id not in going and (stored := record.get(id))]
+    for stored in documents:
         text = json.dumps([stored.chunks, stored.content.get("metadata")])
         (unused if stored.id in going else in_use).update(match["name"] for match in ALIAS.finditer(text))
     return sorted(unused - in_use)
-
-
-def _documents(record: Record, going: set[str]) -> list[StoredDocument]:
-    try:
-        return record.documents()
-    except IntegrityError:  # Erasing is how one gets rid of a damaged document.
-        others = (record.get(id) for id in record.document_ids() if id not in going)
-        return [stored for stored in others if stored]

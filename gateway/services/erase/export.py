@@ -16,12 +16,12 @@ _FORMAT = 1
 
 
 def export(context: Context, subject: Subject | str, reason: str) -> dict[str, Any]:
-    """It names other people too, such as relatives and staff: read it before handing it over."""
+    """Returns the whole record. It names relatives and staff too: read it before handing it over."""
     record, reason = context.record(subject, "reidentify"), require_reason(reason)
     store, identity = context.store, record.subject
     assert identity
     documents = record.documents()
-    way_back = context.way_back(record)
+    mapping = context.way_back(record)
     mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,
@@ -35,9 +35,9 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         "documents": [
             {
                 "id": document.id,
-                "text": restore("".join(document.chunks), way_back),
+                "text": restore("".join(document.chunks), mapping),
                 "text_as_indexed": "".join(document.chunks),
-                "metadata": _restored(document.content.get("metadata", {}), way_back),
+                "metadata": _restored(document.content.get("metadata", {}), mapping),
                 "report": document.content.get("report"),
             }
             for document in documents
@@ -50,7 +50,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         "unassigned_documents": store.count_as_candidate(identity.id),
         "possible_mentions": {name: mentions[name] for name in ("records", "documents")},
         "aliases": {
-            alias: {"entity": known.entity, "value": known.value} for alias, known in way_back.items()
+            alias: {"entity": known.entity, "value": known.value} for alias, known in mapping.items()
         },
         "legal_holds": [asdict(hold) for hold in record.legal_holds()],
     }
@@ -58,9 +58,9 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     return exported | {"history": store.history(record)}
 
 
-def _restored(value: Any, way_back: Mapping[str, Known]) -> Any:
+def _restored(value: Any, mapping: Mapping[str, Known]) -> Any:
     if isinstance(value, dict):
-        return {key: _restored(item, way_back) for key, item in value.items()}
+        return {key: _restored(item, mapping) for key, item in value.items()}
     if isinstance(value, list):
-        return [_restored(item, way_back) for item in value]
-    return restore(value, way_back) if isinstance(value, str) else value
+        return [_restored(item, mapping) for item in value]
+    return restore(value, mapping) if isinstance(value, str) else value

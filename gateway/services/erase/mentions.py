@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from paravent.errors import IntegrityError, UnknownSubjectError
 from paravent.services.context import Context
-from paravent.store import Record
+from paravent.store import FollowUp, Record, Request
 
 
 @dataclass(frozen=True, repr=False)
 class Trace:
-    """A name alone makes a possible mention, no more. `held` are the digests of held documents."""
+    """Notes a possible mention: a name alone proves no more. `held` are the digests of held documents."""
 
     record: Record
     documents: int
@@ -27,19 +27,21 @@ class Traces:
     protected: int = 0  # Of those left: under a legal hold, or beyond the caller's subjects.
     damaged: int = 0  # Records that bear the name and do not open, so that their aliases are unknown.
 
+    @property
+    def every(self) -> list[Trace]:
+        return [*self.removed, *self.left]
+
     def add(self, context: Context, trace: Trace, *, remove: bool) -> None:
-        in_reach = context.reaches(trace.record)
-        if not (remove or trace.shared):
-            self.left.append(trace)
-        elif (in_reach or trace.shared) and not trace.record.legal_holds():
+        allowed, wanted = context.reaches(trace.record) or trace.shared, remove or trace.shared
+        if wanted and allowed and not trace.record.legal_holds():
             self.removed.append(trace)
         else:
             self.left.append(trace)
-            self.protected += 1
+            self.protected += wanted
 
     @contextmanager
     def looking(self) -> Iterator[None]:
-        """What happened to another record must not stand in the way of this erasure."""
+        """Keeps what happened to another record from standing in the way of this erasure."""
         try:
             yield
         except IntegrityError:
@@ -48,10 +50,9 @@ class Traces:
             pass
 
     def counts(self) -> dict[str, int]:
-        every = [*self.removed, *self.left]
         return {
-            "records": len(every) + self.damaged,
-            "documents": sum(trace.documents for trace in every),
+            "records": len(self.every) + self.damaged,
+            "documents": sum(trace.documents for trace in self.every),
             "aliases_removed": sum(len(trace.aliases) for trace in self.removed),
             "aliases_left": sum(len(trace.aliases) for trace in self.left),
             "held_documents_left": sum(len(trace.held) for trace in self.left),
@@ -59,31 +60,40 @@ class Traces:
             "damaged_records": self.damaged,
         }
 
-    def to_forget(self) -> dict[str, list[str]]:
-        return {trace.record.tag: trace.aliases for trace in self.removed}
-
     def held_to_drop(self) -> list[tuple[str, str]]:
         return [(trace.record.tag, digest) for trace in self.removed for digest in trace.held]
 
-    def follow_up(self) -> dict[str, list] | None:
-        return {trace.record.tag: [trace.documents, trace.held, trace.aliases] for trace in self.left} or None
+    def added_to(self, request: Request, *, remember: bool) -> Request:
+        """Completes a request. With no hash of the id to remember, no later one leads to what is left."""
+        left: FollowUp = {one.record.tag: (one.documents, one.held, one.aliases) for one in self.left}
+        kept = {
+            "mentions_in_other_records": left and remember,
+            "mentions_beyond_request": self.damaged or (left and not remember),
+        }
+        return replace(
+            request,
+            forget={trace.record.tag: trace.aliases for trace in self.removed},
+            held_elsewhere=self.held_to_drop(),
+            follow_up=left if left and remember else None,
+            mentions=self.counts(),
+            kept=[code for code, applies in kept.items() if applies],
+        )
 
 
 def find_traces(context: Context, record: Record, *, remove: bool) -> Traces:
-    """Those in a document that was stored for several subjects are removed unasked."""
+    """Finds a subject in other records. Traces in a document that they shared are removed unasked."""
     traces = Traces()
     for other, documents, held, shared in context.store.mentions_of(record):
         with traces.looking():
-            aliases = (
-                context.aliases(other, other.aliases()).aliases_of(record.subject) if record.subject else []
-            )
+            assert record.subject  # A record about nobody has no mentions.
+            aliases = context.aliases(other, other.aliases()).aliases_of(record.subject)
             if documents or aliases:
                 traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
     return traces
 
 
 def traces_left_by(context: Context, receipt_id: str) -> Traces:
-    """For a request that comes after the erasure, when the name is gone."""
+    """Finds the traces again for a request that comes after the erasure, when the name is gone."""
     traces, noted = Traces(), context.store.receipts.follow_up(receipt_id) or {}
     for other in context.store.records_tagged(list(noted)):
         with traces.looking():

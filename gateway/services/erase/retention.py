@@ -1,4 +1,4 @@
-"""Retention: the way back and the records each end a set time after their last document."""
+"""Retention: the mapping and the records each end a set time after their last document."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,12 +8,9 @@ from functools import partial
 from paravent.audit.receipt import Receipt
 from paravent.errors import InputError, IntegrityError, LegalHoldError, SubjectError, UnknownSubjectError
 from paravent.services.context import Context, require_whole_store
-from paravent.services.erase.erase import readable_way_back, released_from, request_for, request_with_traces
-from paravent.services.erase.mentions import find_traces
+from paravent.services.erase.erase import begin_erasure, readable_mapping, released_from, request_for
 from paravent.services.reasons import require_reason
 from paravent.store import Hold, Record, Request, require_no_hold
-from paravent.store.retention import idle_subjects, idle_unassigned, idle_ways_back
-from paravent.store.schema import RECORDS
 from paravent.subject import Subject
 
 _DAY = 86_400
@@ -30,7 +27,7 @@ class Expiry:
 
 
 def expire(context: Context, *, dry_run: bool = False) -> Expiry:
-    """An expired subject may come again: no hash of their id is kept."""
+    """Erases what is due. An expired subject may come again: no hash of their id is kept."""
     require_whole_store(context.caller, "erase")
     store, result = context.store, Expiry()
     seen: set[str] = set()
@@ -61,40 +58,35 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
 
 
 def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str | None]]]:
-    """The field of Expiry that counts it, by how much, the record, and how to begin its erasure."""
+    """Yields what is due: the field of Expiry that counts it, by how much, its record, and how to begin."""
     store, retention, now = context.store, context.policy.retention, time.time()
 
     def request(days: int) -> Request:
         reason = f'retention of {days} days, policy "{context.policy.name}"'
         return Request(context.caller.name, reason, unless_written_after=now - days * _DAY)
 
+    end_record = partial(begin_erasure, context, mentions=False, remember=False)
     if days := retention.records_days:
-        for record in idle_subjects(store, now - days * _DAY):
-            yield "records", 1, record, partial(_end_record, context, record, request(days))
+        for record in store.idle_subjects(now - days * _DAY):
+            yield "records", 1, record, partial(end_record, record, request(days))
     if days := retention.way_back_days:
-        for record in idle_ways_back(store, now - days * _DAY):
-            yield "ways_back", 1, record, partial(_end_way_back, context, record, request(days))
+        for record in store.idle_mappings(now - days * _DAY):
+            yield "ways_back", 1, record, partial(_end_mapping, context, record, request(days))
     days = min(filter(None, (retention.records_days, retention.way_back_days)), default=0)
-    if days and (digests := idle_unassigned(store, now - days * _DAY)):
+    if days and (digests := store.idle_unassigned(now - days * _DAY)):
         record, dated_apart = store.unassigned(), replace(request(days), unless_written_after=None)
         begin = partial(store.erasures.documents_by_digest, record, digests, dated_apart)
         yield "unassigned_documents", len(digests), record, begin
 
 
-def _end_record(context: Context, record: Record, request: Request) -> str | None:
-    request = replace(request, released=released_from(context, record))
-    request = request_with_traces(request, find_traces(context, record, remove=False), remember=False)
-    return context.store.erasures.subject(record, request, remember=False)
-
-
-def _end_way_back(context: Context, record: Record, request: Request) -> str | None:
+def _end_mapping(context: Context, record: Record, request: Request) -> str | None:
     request = replace(
         request,
         forget={record.tag: None},
-        destroyed={"aliases": len(readable_way_back(context, record))},
+        destroyed={"aliases": len(readable_mapping(context, record))},
         released=released_from(context, record),
     )
-    return context.store.erasures.way_back(record, request)
+    return context.store.erasures.mapping(record, request)
 
 
 def place_legal_hold(context: Context, subject: Subject | str, reason: str) -> Hold:
@@ -108,7 +100,7 @@ def place_legal_hold(context: Context, subject: Subject | str, reason: str) -> H
 def release_legal_hold(
     context: Context, subject: Subject | str, reason: str, hold_id: str | None = None
 ) -> int:
-    """`hold_id` may be left out if there is only one. Returns how many remain."""
+    """Releases a hold, whose id may be left out if there is only one. Returns how many remain."""
     record, reason = context.record(subject, "erase"), require_reason(reason)
     holds = record.legal_holds()
     if not holds:
@@ -124,12 +116,9 @@ def release_legal_hold(
 
 
 def legal_holds(context: Context, subject: Subject | str | None = None) -> Iterator[tuple[str, Hold]]:
-    """With the id of each one's subject."""
+    """Yields the holds in force, each with the id of its subject."""
     context.caller.require("erase")
-    if subject is None:
-        records = context.store.records_where(RECORDS.c.legal_hold.is_not(None))
-    else:
-        records = iter([context.record(subject, "erase")])
+    records = context.store.records_on_legal_hold() if subject is None else [context.record(subject, "erase")]
     for record in records:
         if record.subject and context.reaches(record):
             yield from ((record.subject.id, hold) for hold in record.legal_holds())

@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked, reporting, sync_folder
 from paravent.errors import IntegrityError
 from paravent.store.cipher import FORMAT, Key, later_format
+from paravent.store.formats import EventBody, open_layout
 
 NO_TAG = "-"
 _HASH_LENGTH = 64
@@ -32,7 +33,7 @@ class Position(NamedTuple):
 class Event:
     kind: str
     tag: str = NO_TAG
-    body: dict[str, Any] = field(default_factory=dict)
+    body: EventBody = field(default_factory=lambda: EventBody())
     time: str = field(default_factory=now)
 
 
@@ -42,7 +43,7 @@ class Ledger:
         self._key = key
 
     def lock(self) -> AbstractContextManager[None]:
-        """Take it before a transaction, never inside one."""
+        """Locks the ledger. Do so before a transaction, never inside one."""
         return locked(self.path.with_suffix(".lock"))
 
     def size(self) -> int:
@@ -64,10 +65,10 @@ class Ledger:
         return Position(after.offset + len(line), head)
 
     def settle(self, applied: Position) -> None:
-        """Under the lock: requires the ledger to reach `applied`, and drops a line that a crash cut short."""
-        if not self.path.exists() and not applied.offset:
-            return
+        """Requires the locked ledger to reach `applied`, and drops a line that a crash cut short."""
         if not self.path.exists():
+            if not applied.offset:
+                return
             raise IntegrityError(
                 f"The erasure ledger {self.path} is missing, so erased subjects could come back. Put it back."
             )
@@ -96,7 +97,7 @@ class Ledger:
                 yield event, after
 
     def event_at(self, offset: int) -> Event | None:
-        """None unless a line begins there. The first has no hash before it, and is never asked for."""
+        """Reads the line that begins there, if any. The first has no hash before it, and is never read."""
         with reporting(self.path), self.path.open("rb") as file:
             file.seek(offset - _HASH_LENGTH - 1)
             before, line = file.read(_HASH_LENGTH + 1), file.readline()
@@ -111,7 +112,9 @@ class Ledger:
             text, head = line.decode().removesuffix("\n").rsplit(" ", 1)
             version, kind, tag, time, sealed = text.split(" ")
             if head == _chained(after.head, text):
-                body = self._key.open_json("ledger", b64decode(sealed), after.head, version, kind, tag, time)
+                body = open_layout(
+                    self._key, "ledger", b64decode(sealed), after.head, version, kind, tag, time
+                )
                 return Event(kind, tag, body, time), head
         except (ValueError, IntegrityError):
             pass

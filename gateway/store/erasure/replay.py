@@ -1,30 +1,21 @@
-"""What each event of the ledger does to the key store: the first time, after a crash, and after a restore."""
+"""What each event of the ledger does to the key store: at first, after a crash, and after a restore."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row
 
 from paravent.errors import ConfigurationError, IntegrityError
 from paravent.store.cipher import later_format, marker_of, new_id
 from paravent.store.erasure.ledger import Event
-from paravent.store.identity import open_identity
-from paravent.store.names import mentioned_as
-from paravent.store.schema import (
-    ALIASES,
-    CREDENTIALS,
-    DOCUMENTS,
-    MENTION,
-    NAMES,
-    PENDING,
-    RECORDS,
-    TOMBSTONES,
-)
+from paravent.store.formats import PendingErasure, ReceiptFacts, Statement, open_identity
+from paravent.store.schema import CREDENTIALS, MENTION, NAMES, PENDING, RECORDS, TOMBSTONES
 from paravent.store.session import Session
+from paravent.store.subjects import mentioned_as
 
-# The stored alias table without these aliases, or, given None, without any way back.
+# The stored alias table without these aliases, or, given None, without any value.
 Forget = Callable[[bytes, Sequence[str] | None], bytes]
 
 CREATE, ERASE, READMIT, LEGAL_HOLD, REVOKE = "create", "erase", "readmit", "hold", "revoke"
@@ -35,7 +26,7 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
         _Erasure(session, forget).run(event)
     elif event.kind == READMIT:
         session.connection.execute(
-            TOMBSTONES.delete().filter_by(id_hash=bytes.fromhex(event.body["id_hash"]))
+            TOMBSTONES.delete().filter_by(id_hash=bytes.fromhex(event.body["id_hash"] or ""))
         )
     elif event.kind == LEGAL_HOLD:
         sealed = event.body["sealed"]
@@ -46,11 +37,6 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
         raise later_format("The erasure ledger")
 
 
-def documents_about(session: Session, lookup: bytes) -> list[Row[Any]]:
-    """Given a subject's lookup, the unassigned documents that list them among their candidates."""
-    return session.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).filter_by(lookup=lookup)))
-
-
 def tally(documents: Sequence[Row[Any]]) -> dict[str, int]:
     held = sum(document.held for document in documents)
     chunks = sum(document.chunks for document in documents)
@@ -58,16 +44,7 @@ def tally(documents: Sequence[Row[Any]]) -> dict[str, int]:
 
 
 class _Erasure:
-    """The body of the event may hold:
-
-    whole: the record goes. id_hash: so does any record of this id, and the id is refused from now on.
-    documents: digests of documents that go. held: the held documents go.
-    held_elsewhere: (tag, digest) of held documents that go from other records.
-    released: ids of the rows in which its documents waited for review, and still do in an older backup.
-    forget: by tag, the aliases that lose their way back (None for all).
-    names: lookups that leave the name index of those tags. They die with the epoch, as its backups do.
-    receipt: what the requester states; without it, no receipt is made.
-    """
+    """Runs step 2 of one erasure. `EventBody` says what each field asks for."""
 
     def __init__(self, session: Session, forget: Forget | None) -> None:
         self._session = session
@@ -103,18 +80,17 @@ class _Erasure:
         session = self._session
         self._tags.append(event.tag)
         self._destroy(session.record(event.tag))
-        if event.body["id_hash"]:
-            id_hash = bytes.fromhex(event.body["id_hash"])
+        if id_hash := bytes.fromhex(event.body["id_hash"] or ""):
             # A backup may know the same person under another tag.
             self._destroy(session.find(id_hash))
-            self._drop(documents_about(session, session.epoch.key.blind(id_hash)))
+            self._drop(session.documents_about(session.epoch.key.blind(id_hash)))
             self._execute(TOMBSTONES.delete().filter_by(id_hash=id_hash))
             self._execute(TOMBSTONES.insert().values(id_hash=id_hash, receipt=event.body["receipt"]["id"]))
 
     def _destroy(self, record: Row[Any] | None) -> None:
         if record is None:
             return
-        self._drop(documents_about(self._session, record.lookup))
+        self._drop(self._session.documents_about(record.lookup))
         self._destroyed.update(tally(self._session.documents(tag=record.tag)), subject_keys=1, identities=1)
         self._destroyed.update(alias_tables=int(self._session.aliases(record.tag) is not None))
         self._mark(record.wrapped_key)
@@ -122,7 +98,7 @@ class _Erasure:
         # Taken from the row, since the ledger outlives every rotation and may hold no lasting hash of a name.
         # Damage to the row must not stand in the way of its erasure.
         with suppress(IntegrityError):
-            if subject := open_identity(self._session.row_key(record), record.identity, record.kind):
+            if subject := open_identity(self._session.row_key(record), record):
                 self._names += self._session.name_lookups(mentioned_as(subject))
         self._execute(RECORDS.delete().filter_by(tag=record.tag))
 
@@ -132,7 +108,7 @@ class _Erasure:
         self._rows += [document.id for document in documents]
         self._session.drop_documents(documents, with_aliases=with_aliases)
 
-    def _forget_in(self, tag: str, aliases: list[str] | None) -> None:
+    def _forget_in(self, tag: str, aliases: Sequence[str] | None) -> None:
         record = self._session.record(tag)
         if record is None:
             return
@@ -155,20 +131,20 @@ class _Erasure:
         else:
             sealed = key.seal("aliases", self._forget(stored, aliases))
         self._mark(table.sealed)
-        values = {"sealed": sealed, "version": new_id(), "expired": table.expired or aliases is None}
-        self._execute(ALIASES.update().filter_by(tag=tag), values)
+        self._session.put_aliases(tag, sealed, new_id(), expired=table.expired or aliases is None)
 
     def _mark(self, *destroyed: bytes) -> None:
         self._markers += filter(None, map(marker_of, destroyed))
 
-    def _leave_pending(self, event: Event, stated: dict[str, Any]) -> None:
-        facts = stated | {
+    def _leave_pending(self, event: Event, stated: Statement) -> None:
+        facts: ReceiptFacts = {
+            **stated,  # type: ignore[typeddict-item]  # The optional fields come with the checks.
             "tag": event.tag,
             "requested_at": event.time,
             "key_epoch": self._session.epoch.number,
-            "destroyed": dict(self._destroyed) | stated.get("destroyed", {}),
+            "destroyed": dict(self._destroyed) | stated["destroyed"],
         }
-        work = {
+        work: PendingErasure = {
             "facts": facts,
             "documents": self._rows,
             "tags": sorted(set(self._tags)),

@@ -1,21 +1,25 @@
-"""The first half of an erasure: putting it in the ledger. Also legal holds and readmission."""
+"""Step 1 of an erasure: putting it in the ledger. Also legal holds and readmission."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
-from paravent.store.enrolment import tombstone
-from paravent.store.erasure.holds import Hold, open_holds, require_no_hold, seal_holds
 from paravent.store.erasure.ledger import Event
-from paravent.store.erasure.replay import ERASE, LEGAL_HOLD, READMIT, documents_about, tally
+from paravent.store.erasure.replay import ERASE, LEGAL_HOLD, READMIT, tally
+from paravent.store.formats import EventBody, FollowUp, Hold, Statement, open_holds, seal_holds
 from paravent.store.keystore import Append, KeyStore
-from paravent.store.names import mention_tokens
-from paravent.store.record import Record
+from paravent.store.record import Record, require_no_hold
 from paravent.store.session import Session
+from paravent.store.subjects import mention_tokens
 
+_KEPT = {  # By scope.
+    "subject": ["audit_entries"],
+    "document": ["audit_details", "rest_of_record"],
+    "way_back": ["audit_details", "pseudonymised_record"],
+    "mentions": ["pseudonymised_record"],
+}
 _OUTSIDE_REACH = [
     "source_systems",
     "already_sent_to_llm",
@@ -26,7 +30,7 @@ _OUTSIDE_REACH = [
 
 @dataclass(frozen=True)
 class Request:
-    """The operator and the reason outlive the subject: they must not name them."""
+    """Asks for an erasure. The operator and the reason outlive the subject: they must not name them."""
 
     operator: str
     reason: str
@@ -34,7 +38,7 @@ class Request:
     held_elsewhere: Sequence[tuple[str, str]] = ()  # Tag and digest.
     released: Sequence[str] = ()  # The ids that its documents had while they were held.
     # What a later request to remove the mentions would need, once the name is gone.
-    follow_up: Mapping[str, Any] | None = None
+    follow_up: FollowUp | None = None
     destroyed: Mapping[str, int] = field(default_factory=dict)
     mentions: Mapping[str, int] = field(default_factory=dict)
     kept: Sequence[str] = ()
@@ -45,14 +49,14 @@ class Request:
 
 
 class Erasures:
-    """Each erasing method returns the id of its receipt, which exists after `Receipts.complete`."""
+    """Begins erasures. Each returns the id of its receipt, which exists after `Receipts.complete`."""
 
     def __init__(self, keystore: KeyStore, cache: Cache) -> None:
         self._keystore = keystore
         self._cache = cache
 
     def inventory(self, record: Record, document_ids: Sequence[str] | None = None) -> dict[str, int]:
-        """What would be destroyed. Raises as the erasure would."""
+        """Counts what would be destroyed, and raises as the erasure would."""
         with self._keystore.read() as session:
             row = record.row(session)
             require_no_hold(open_holds(record.key, row))
@@ -61,42 +65,38 @@ class Erasures:
                 digests = set(map(record.document_digest, document_ids))
                 return tally([document for document in documents if document.digest in digests])
             tables = int(session.aliases(record.tag) is not None)
-            found = tally(documents + documents_about(session, row.lookup))
+            found = tally(documents + session.documents_about(row.lookup))
             return found | {"subject_keys": 1, "identities": 1, "alias_tables": tables}
 
     def subject(self, record: Record, request: Request, *, remember: bool) -> str | None:
         assert record.subject
         id_hash = self._keystore.keys.hash_id(record.subject.id).hex() if remember else None
-        body = {"whole": True, "id_hash": id_hash}
-        return self._erase(record, "subject", body, request, ["audit_entries", *["hash_of_id"] * remember])
+        return self._erase(record, "subject", {"whole": True, "id_hash": id_hash}, request)
 
     def documents(self, record: Record, document_ids: Sequence[str], request: Request) -> str | None:
         return self.documents_by_digest(record, map(record.document_digest, document_ids), request)
 
     def documents_by_digest(self, record: Record, digests: Iterable[str], request: Request) -> str | None:
-        body = {"documents": sorted(digests)}
-        return self._erase(record, "document", body, request, ["audit_details", "rest_of_record"])
+        return self._erase(record, "document", {"documents": sorted(digests)}, request)
 
-    def way_back(self, record: Record, request: Request) -> str | None:
-        """Held documents go with it, since they are in clear under their seal."""
-        return self._erase(
-            record, "way_back", {"held": True}, request, ["audit_details", "pseudonymised_record"]
-        )
+    def mapping(self, record: Record, request: Request) -> str | None:
+        """Erases the values of the aliases, and the held documents, which are in clear under their seal."""
+        return self._erase(record, "way_back", {"held": True}, request)
 
     def mentions(self, tag: str, request: Request, names: Sequence[str]) -> str:
-        """Of a subject who is erased already. `names` are those that the aliases stood for."""
+        """Erases the mentions of a subject who is erased already. The aliases stood for `names`."""
         with self._keystore.amend() as (session, append):
-            body = {"names": [lookup.hex() for lookup in session.name_lookups(mention_tokens(names))]}
-            return _append(session, append, tag, "mentions", body, request, ["pseudonymised_record"])
+            lookups = [lookup.hex() for lookup in session.name_lookups(mention_tokens(names))]
+            return _append(session, append, tag, "mentions", {"names": lookups}, request)
 
     def receipt_of(self, subject_id: str) -> str | None:
-        """Of the erasure that still bars this id."""
+        """Returns the id of the receipt of the erasure that still bars this id."""
         with self._keystore.read() as session:
-            return tombstone(session, subject_id)
+            return session.tombstone(subject_id)
 
     def readmit(self, subject_id: str) -> str:
         with self._keystore.amend() as (session, append):
-            if (receipt := tombstone(session, subject_id)) is None:
+            if (receipt := session.tombstone(subject_id)) is None:
                 raise SubjectError("No erasure bars this subject, so there is nothing to lift. Check the id.")
             append(Event(READMIT, body={"id_hash": session.keys.hash_id(subject_id).hex()}))
         return receipt
@@ -114,9 +114,7 @@ class Erasures:
             append(Event(LEGAL_HOLD, record.tag, {"sealed": seal_holds(record.key, holds)}))
         return len(holds)
 
-    def _erase(
-        self, record: Record, scope: str, body: dict[str, Any], request: Request, kept: list[str]
-    ) -> str | None:
+    def _erase(self, record: Record, scope: str, body: EventBody, request: Request) -> str | None:
         with self._keystore.amend() as (session, append):
             row = record.row(session)
             require_no_hold(open_holds(record.key, row))
@@ -124,36 +122,27 @@ class Erasures:
                 return None
             if request.at_version not in (None, row.version):
                 return None
-            receipt = _append(session, append, record.tag, scope, body, request, kept)
+            receipt = _append(session, append, record.tag, scope, body, request)
         self._cache.drop(record.tag)
         return receipt
 
 
-def _append(
-    session: Session,
-    append: Append,
-    tag: str,
-    scope: str,
-    body: dict[str, Any],
-    request: Request,
-    kept: list[str],
-) -> str:
-    stated = {
+def _append(session: Session, append: Append, tag: str, scope: str, body: EventBody, request: Request) -> str:
+    stated: Statement = {
         "id": new_id(),
         "scope": scope,
         "operator": request.operator,
         "reason": request.reason,
         "destroyed": dict(request.destroyed),
         "mentions": dict(request.mentions),
-        "kept": [*kept, *request.kept],
+        "kept": [*_KEPT[scope], *["hash_of_id"] * bool(body.get("id_hash")), *request.kept],
         "outside_reach": _OUTSIDE_REACH,
         "follow_up": request.follow_up,
         "ledger_offset": session.position.offset + 1,
     }
-    elsewhere = {
-        "forget": dict(request.forget),
-        "held_elsewhere": request.held_elsewhere,
-        "released": request.released,
-    }
-    append(Event(ERASE, tag, body | elsewhere | {"receipt": stated}))
-    return str(stated["id"])
+    body["forget"] = dict(request.forget)
+    body["held_elsewhere"] = request.held_elsewhere
+    body["released"] = request.released
+    body["receipt"] = stated
+    append(Event(ERASE, tag, body))
+    return stated["id"]

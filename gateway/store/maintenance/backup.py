@@ -1,41 +1,37 @@
-"""A backup: the key store, its points, the audit log and the ledger. Never the master key."""
+"""A backup: the key store, its points, the audit log and the ledger. Never the master key.
 
-from collections.abc import Iterator
+The file has one JSON line for each row or document, then a signature of them all.
+"""
+
+import hashlib
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Row, select
 
-from paravent.connectors.disk import locked, reporting
+from paravent.audit.signing import PublicKey
+from paravent.connectors.disk import locked, remove_leftovers, replacing, reporting
 from paravent.errors import InputError, IntegrityError
-from paravent.store.cipher import Key
-from paravent.store.document import open_held, open_indexed, point_ids
-from paravent.store.identity import open_identity
-from paravent.store.maintenance import archive
-from paravent.store.manifest import Listing
-from paravent.store.schema import (
-    ALIASES,
-    CREDENTIALS,
-    DOCUMENTS,
-    NAMES,
-    PENDING,
-    RECORDS,
-    STATE,
-    SUBJECT,
-    TOMBSTONES,
-)
+from paravent.store.cipher import FORMAT, later_format
+from paravent.store.formats import Listing, open_identity, point_ids
+from paravent.store.schema import RECORDS, SUBJECT, TABLES
 from paravent.store.session import Session
 from paravent.store.store import Store
 
-# Parents first.
-TABLES = (STATE, RECORDS, ALIASES, DOCUMENTS, NAMES, TOMBSTONES, PENDING, CREDENTIALS)
 AUDIT, LEDGER, POINTS = "audit", "ledger", "points"
+Line = tuple[str, Mapping[str, Any]]
+_MAGIC = b"paravent backup "
+_HEADER = _MAGIC + b"%d\n" % FORMAT
+_SIGNATURE = "signature"
 
 
 @dataclass
 class Contents:
-    """`damaged` holds the ids of the subjects of whom something does not open. It is copied as it is."""
+    """Counts a backup. `damaged` names the subjects of whom something does not open; it is copied as is."""
 
     subjects: int = 0
     documents: int = 0
@@ -58,15 +54,20 @@ def require_new_file(store: Store, path: Path) -> None:
 
 
 def write_backup(store: Store, path: Path) -> Contents:
-    """Readers go on. Writers wait, so that every document in the manifest still has its points."""
-    contents = Contents()
-    with store.keystore.exclusive() as session:
-        archive.write(path, _lines(store, session, contents), session.keys.signer)
-    archive.verify(path, session.keys.signer.public)
+    """Writes a backup, and reads it back. Writers wait, so that each listed document has its points."""
+    contents, digest = Contents(), hashlib.sha256()
+    remove_leftovers(path)
+    with store.keystore.exclusive() as session, replacing(path) as file:
+        file.write(_HEADER)
+        for line in map(_encode, _lines(store, session, contents)):
+            digest.update(line)
+            file.write(line)
+        file.write(_encode((_SIGNATURE, {"value": store.signer.sign("backup", digest.digest())})))
+    verify_backup(path, store.signer.public)
     return contents
 
 
-def _lines(store: Store, session: Session, contents: Contents) -> Iterator[archive.Line]:
+def _lines(store: Store, session: Session, contents: Contents) -> Iterator[Line]:
     for table in TABLES:
         yield from ((table.name, row._asdict()) for row in session.stream(select(table)))
     for record in session.stream(select(RECORDS)):
@@ -79,44 +80,75 @@ def _lines(store: Store, session: Session, contents: Contents) -> Iterator[archi
             yield LEDGER, {"block": block}
 
 
-def _points(store: Store, session: Session, record: Row[Any], contents: Contents) -> Iterator[archive.Line]:
-    is_whole = _record_opens(session, record)
+def _points(store: Store, session: Session, record: Row[Any], contents: Contents) -> Iterator[Line]:
+    """Copies a record's points, and opens each thing to learn whether it is damaged."""
+    name, row_key = f"tag {record.tag}", None
+    try:
+        key = session.row_key(record)
+        subject = open_identity(key, record)
+        name = subject.id if subject else record.kind
+        if aliases := session.aliases(record.tag):
+            key.open("aliases", aliases.sealed)
+        row_key = key
+    except IntegrityError:
+        contents.damaged.append(name)
     for row in session.documents(tag=record.tag):
         points = store.keystore.parts.index.fetch(point_ids(row.id))
         contents.documents += 1
-        is_whole = is_whole and _document_opens(session, record, row, points)
+        try:
+            if row_key:
+                listing = Listing.open(row_key, row)
+                (listing.open_held if row.held else listing.open_indexed)(points)
+        except IntegrityError:
+            contents.damaged.append(name)
+            row_key = None  # It is named once.
         yield POINTS, {"document": row.id, "tag": row.tag} | points
-    if not is_whole:
-        contents.damaged.append(_name(session, record))
 
 
-def _name(session: Session, record: Row[Any]) -> str:
+def read_section(path: Path, section: str) -> Iterator[dict[str, Any]]:
+    """Yields the lines of one section, which are not to be trusted before `verify_backup`."""
+    prefix = f"{section} ".encode()
+    return (_decode(path, line) for line in _file_lines(path) if line.startswith(prefix))
+
+
+def verify_backup(path: Path, key: PublicKey) -> None:
+    digest, last = hashlib.sha256(), b""
+    for line in _file_lines(path):
+        digest.update(last)
+        last = line
+    signature = _decode(path, last).get("value")
+    if not isinstance(signature, bytes) or last != _encode((_SIGNATURE, {"value": signature})):
+        raise damaged(path)
+    key.verify("backup", digest.digest(), signature, str(damaged(path)))
+
+
+def damaged(path: Path) -> IntegrityError:
+    return IntegrityError(f"The backup {path} was altered or cut short. Use another.")
+
+
+def _file_lines(path: Path) -> Iterator[bytes]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Name one that `paravent store backup` wrote.")
+    with reporting(path), path.open("rb") as file:
+        header = file.readline(64)
+        if not header.startswith(_MAGIC):
+            raise InputError(f"{path} is not a Paravent backup. Name one that `paravent store backup` wrote.")
+        if header != _HEADER:
+            raise later_format(path) if header.endswith(b"\n") else damaged(path)
+        yield from file
+
+
+def _encode(line: Line) -> bytes:
+    section, fields = line
+    text = json.dumps(
+        dict(fields), separators=(",", ":"), default=lambda raw: {"b64": b64encode(raw).decode()}
+    )
+    return f"{section} {text}\n".encode()
+
+
+def _decode(path: Path, line: bytes) -> dict[str, Any]:
     try:
-        subject = open_identity(session.row_key(record), record.identity, record.kind)
-    except IntegrityError:
-        return f"tag {record.tag}"
-    return subject.id if subject else str(record.kind)
-
-
-def _record_opens(session: Session, record: Row[Any]) -> bool:
-    try:
-        row_key = session.row_key(record)
-        open_identity(row_key, record.identity, record.kind)
-        if aliases := session.aliases(record.tag):
-            row_key.open("aliases", aliases.sealed)
-    except IntegrityError:
-        return False
-    return True
-
-
-def _document_opens(session: Session, record: Row[Any], row: Row[Any], points: dict[str, bytes]) -> bool:
-    try:
-        listing = Listing.open(session.row_key(record), row)
-        key = Key(listing.secret, session.keys.store_id, row.tag)
-        if row.held:
-            open_held(key, row.id, points)
-        else:
-            open_indexed(key, row.id, listing.document_id, points)
-    except IntegrityError:
-        return False
-    return True
+        fields = json.loads(line.partition(b" ")[2])
+        return {name: b64decode(v["b64"]) if isinstance(v, dict) else v for name, v in fields.items()}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise damaged(path) from None

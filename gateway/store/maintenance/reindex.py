@@ -11,13 +11,11 @@ from sqlalchemy import Row, select
 from paravent.connectors.disk import locked
 from paravent.errors import UnknownSubjectError
 from paravent.store.cipher import Key, new_id, new_secret
-from paravent.store.document import StoredDocument, seal_indexed
-from paravent.store.embedding import CHANGING
-from paravent.store.keystore import KeyStore
-from paravent.store.manifest import Listing
+from paravent.store.formats import Listing, Points, StoredDocument
+from paravent.store.keystore import CHANGING, KeyStore
 from paravent.store.record import Record
-from paravent.store.schema import DOCUMENTS, GARBAGE, NAMES, STATE
-from paravent.store.session import Session
+from paravent.store.schema import DOCUMENTS, GARBAGE, NAMES
+from paravent.store.session import Session, batches
 from paravent.store.store import Store
 
 Embed = Callable[[Sequence[StoredDocument]], list[StoredDocument]]
@@ -32,30 +30,24 @@ def reindex(store: Store, embedder: str, embed: Embed) -> Iterator[int]:
         with keystore.exclusive() as session:
             if session.state.embedder == embedder:
                 return
-            session.connection.execute(STATE.update().values(embedder=CHANGING + embedder))
+            session.update_state(embedder=CHANGING + embedder)
         for record in store.records_where():
             with suppress(UnknownSubjectError):  # Erased meanwhile.
-                for rows in _batches(keystore, record, embedder):
-                    documents = {row: found for row in rows if (found := record.version_in(row))}
+                outdated = _outdated(keystore, record, embedder)
+                for rows in batches(outdated, _CHUNKS_AT_ONCE, lambda row: row.chunks):
+                    documents = {row.id: found for row in rows if (found := record.version_in(row.id))}
                     renewed = dict(zip(documents, embed(list(documents.values())), strict=True))
                     yield _swap(keystore, record, renewed, embedder)
         keystore.collect_garbage()
         with keystore.exclusive() as session:
-            session.connection.execute(STATE.update().values(embedder=embedder))
+            session.update_state(embedder=embedder)
 
 
-def _batches(keystore: KeyStore, record: Record, embedder: str) -> Iterator[list[str]]:
+def _outdated(keystore: KeyStore, record: Record, embedder: str) -> list[Row[Any]]:
     with keystore.read() as session:
         row_key = session.row_key(record.row(session))
         rows = session.documents(tag=record.tag, held=False)
-    batch, chunks = [], 0
-    for row in rows:
-        if Listing.open(row_key, row).embedder != embedder:
-            batch.append(row.id)
-            chunks += row.chunks
-        if batch and (chunks >= _CHUNKS_AT_ONCE or row is rows[-1]):
-            yield batch
-            batch, chunks = [], 0
+    return [row for row in rows if Listing.open(row_key, row).embedder != embedder]
 
 
 def _swap(keystore: KeyStore, record: Record, documents: dict[str, StoredDocument], embedder: str) -> int:
@@ -70,10 +62,8 @@ def _swap(keystore: KeyStore, record: Record, documents: dict[str, StoredDocumen
     return len(rows)
 
 
-def _renew(
-    session: Session, row_key: Key, row: Row[Any], document: StoredDocument, embedder: str
-) -> dict[str, bytes]:
-    """The row keeps its date, on which retention depends, its fingerprint, its mentions and its marks."""
+def _renew(session: Session, row_key: Key, row: Row[Any], document: StoredDocument, embedder: str) -> Points:
+    """Gives a row a new id and key. Its fingerprint, mentions, marks and date (for retention) stay."""
     execute = session.connection.execute
     listing = replace(Listing.open(row_key, row), row_id=new_id(), secret=new_secret())
     names = [name._asdict() for name in execute(select(NAMES).filter_by(document=row.id))]
@@ -84,4 +74,4 @@ def _renew(
     execute(DOCUMENTS.insert(), row._asdict() | changes)
     if names:
         execute(NAMES.insert(), [name | {"document": listing.row_id} for name in names])
-    return seal_indexed(Key(listing.secret, session.epoch.store_id, row.tag), listing.row_id, document)
+    return listing.seal_indexed(document)

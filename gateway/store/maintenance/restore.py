@@ -1,9 +1,9 @@
 """Putting a backup in place, then doing again every erasure that came after it."""
 
 from collections import namedtuple
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,13 @@ from paravent.errors import ConfigurationError, IntegrityError, ParaventError
 from paravent.settings import Settings
 from paravent.store import migrations
 from paravent.store.cipher import new_id
-from paravent.store.creation import make_folder, read_state
 from paravent.store.erasure.ledger import Position
 from paravent.store.erasure.replay import Forget
 from paravent.store.keystore import KeyStore
-from paravent.store.maintenance import archive
-from paravent.store.maintenance.backup import AUDIT, LEDGER, POINTS, TABLES
-from paravent.store.parts import Parts
-from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, STATE
+from paravent.store.maintenance.backup import AUDIT, LEDGER, POINTS, damaged, read_section, verify_backup
+from paravent.store.parts import Parts, make_folder, read_state
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, STATE, TABLES
+from paravent.store.session import batches
 from paravent.store.store import Store
 
 _State = namedtuple("_State", STATE.c.keys())  # type: ignore[misc]
@@ -33,7 +32,7 @@ _BATCH_BYTES = 4 * 2**20
 def restore(
     settings: Settings, path: Path, *, forget: Forget | None = None, ledger_lost: bool = False
 ) -> Store:
-    """All or nothing. What was ingested after the backup is dropped; the audit log and the ledger stay.
+    """Restores all or nothing. What was ingested since is dropped; the audit log and the ledger stay.
 
     `ledger_lost` accepts the backup's own ledger where there is none, and with it the subjects erased since.
     """
@@ -41,9 +40,9 @@ def restore(
         Store.open(settings, create=False, forget=forget).close()
     with closing(Parts.of(settings)) as parts:
         keystore = KeyStore(parts, _saved_state(path), forget)
-        archive.verify(path, keystore.keys.signer.public)
+        verify_backup(path, keystore.keys.signer.public)
         make_folder(parts)
-        with locked(parts.maintenance_lock), locked(parts.folder / "completion.lock"):
+        with locked(parts.maintenance_lock), locked(parts.completion_lock):
             _restore(keystore, path, ledger_lost)
     store = Store.open(settings, create=False, forget=forget)
     try:
@@ -66,23 +65,22 @@ def _restore(keystore: KeyStore, path: Path, ledger_lost: bool) -> None:
     with parts.audit.exclusive() as connection:
         has_log = connection.execute(select(ENTRIES.c.sequence).limit(1)).first() is not None
         if not has_log:
-            _load(connection, ENTRIES, archive.read(path, AUDIT))
+            _load(connection, ENTRIES, read_section(path, AUDIT))
     with keystore.ledger.lock(), parts.keys.exclusive() as connection:
         _replace_tables(connection, path)
-        connection.execute(STATE.update().values(index_place=parts.index_place))
+        session = keystore.session(connection, writes=True)
+        session.update_state(index_place=parts.index_place)
         if live and has_log:
-            connection.execute(
-                STATE.update().values(audit_sequence=live.audit_sequence, audit_hash=live.audit_hash)
-            )
+            session.update_state(audit_sequence=live.audit_sequence, audit_hash=live.audit_hash)
         # In the same transaction, so that no other process ever sees an erased subject again.
-        keystore.replay(keystore.session(connection, writes=True))
+        keystore.replay(session)
         _put_points(keystore, connection, path)
 
 
 def _saved_state(path: Path) -> Any:
-    fields = next(archive.read(path, STATE.name), {})
+    fields = next(read_section(path, STATE.name), {})
     if fields.keys() != set(_State._fields) or not isinstance(fields["wrapped_epoch"], str):
-        raise archive.damaged(path)
+        raise damaged(path)
     return _State(**fields)
 
 
@@ -96,7 +94,7 @@ def _settle_ledger(keystore: KeyStore, path: Path, states: list[Any], ledger_los
                     "would come back. Put it there, or pass --ledger-lost and erase them again."
                 )
             with replacing(ledger.path) as file:
-                file.writelines(line["block"] for line in archive.read(path, LEDGER))
+                file.writelines(line["block"] for line in read_section(path, LEDGER))
         for state in states[:1] if ledger_lost else states:
             ledger.settle(Position(state.ledger_offset, state.ledger_head))
 
@@ -106,14 +104,14 @@ def _replace_tables(connection: Connection, path: Path) -> None:
     for table in reversed(TABLES):
         connection.execute(table.delete())
     for table in TABLES:
-        _load(connection, table, archive.read(path, table.name))
+        _load(connection, table, read_section(path, table.name))
     # A new era: a running ingest holds aliases that these tables would give out again.
     connection.execute(ALIASES.update().values(version=new_id()))
     connection.execute(GARBAGE.delete().where(GARBAGE.c.id.in_(select(DOCUMENTS.c.id))))
 
 
 def _load(connection: Connection, table: Table, rows: Iterator[dict[str, Any]]) -> None:
-    while batch := list(islice(rows, _BATCH)):
+    for batch in batches(rows, _BATCH):
         connection.execute(table.insert(), batch)
 
 
@@ -121,19 +119,8 @@ def _put_points(keystore: KeyStore, connection: Connection, path: Path) -> None:
     def is_listed(line: dict[str, Any]) -> bool:
         return connection.scalar(select(DOCUMENTS.c.id).filter_by(id=line.pop("document"))) is not None
 
-    for tag, points in _batches(filter(is_listed, archive.read(path, POINTS))):
-        keystore.put_points(tag, points)
-
-
-def _batches(lines: Iterable[dict[str, Any]]) -> Iterator[tuple[str, dict[str, bytes]]]:
-    tag, size = "", 0
-    points: dict[str, bytes] = {}
-    for line in lines:
-        if points and (line["tag"] != tag or size > _BATCH_BYTES):
-            yield tag, points
-            points, size = {}, 0
-        tag = line.pop("tag")
-        points |= line
-        size += sum(map(len, line.values()))
-    if points:
-        yield tag, points
+    for tag, lines in groupby(
+        filter(is_listed, read_section(path, POINTS)), key=lambda line: line.pop("tag")
+    ):
+        for batch in batches(lines, _BATCH_BYTES, lambda points: sum(map(len, points.values()))):
+            keystore.put_points(tag, {id: sealed for points in batch for id, sealed in points.items()})

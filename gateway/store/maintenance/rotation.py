@@ -11,11 +11,11 @@ from paravent.connectors.disk import locked
 from paravent.errors import IntegrityError
 from paravent.store.cipher import marker_of, new_id, new_secret
 from paravent.store.erasure.receipts import OLD_KEYS
+from paravent.store.formats import ReceiptFacts, listing_place
 from paravent.store.keys import Epoch
 from paravent.store.maintenance.backup import require_new_file, write_backup
-from paravent.store.manifest import reseal
-from paravent.store.schema import ALIASES, DOCUMENTS, NAMES, RECORDS, STATE
-from paravent.store.session import Session
+from paravent.store.schema import DOCUMENTS, NAMES, RECORDS, STATE
+from paravent.store.session import Session, batches
 from paravent.store.store import Store
 
 _PAGE = 500
@@ -26,8 +26,8 @@ _DAMAGED = (
 
 
 def rotate(store: Store, backup: Path, operator: str) -> Receipt:
-    """Every earlier backup dies with the old keys, so a fresh one is written and read back before they go."""
-    parts, store_id = store.keystore.parts, store.keystore.keys.store_id
+    """Replaces the keys. Earlier backups die with the old ones, so a new one is written and read first."""
+    parts, store_id = store.keystore.parts, store.id
     requested_at = now()
     with locked(parts.maintenance_lock):
         require_new_file(store, backup)
@@ -41,7 +41,7 @@ def rotate(store: Store, backup: Path, operator: str) -> Receipt:
         parts.master.retire_before(store_id, wrapped)
         if parts.master.count_versions(store_id) != 1:
             raise IntegrityError("An old version of the master key survived its destruction. Rotate again.")
-        facts: dict[str, Any] = {
+        facts: ReceiptFacts = {
             "id": new_id(),
             "scope": OLD_KEYS,
             "tag": None,
@@ -67,7 +67,7 @@ def rotate(store: Store, backup: Path, operator: str) -> Receipt:
 
 def _begin_epoch(store: Store) -> tuple[Any, str]:
     """Returns the state as it was, and the new epoch key, wrapped."""
-    master, store_id, secret = store.keystore.parts.master, store.keystore.keys.store_id, new_secret()
+    master, store_id, secret = store.keystore.parts.master, store.id, new_secret()
     master.add_version(store_id)
     wrapped = master.wrap(store_id, secret)
     if master.unwrap(store_id, wrapped) != secret:
@@ -75,17 +75,13 @@ def _begin_epoch(store: Store) -> tuple[Any, str]:
     # One transaction with no writer beside it: no row is ever left, or brought back, under the old epoch.
     with store.keystore.exclusive() as session:
         old, new = session.epoch, Epoch(store_id, session.epoch.number + 1, secret)
-        after = ""
-        while page := session.connection.execute(
-            select(RECORDS).where(RECORDS.c.tag > after).order_by(RECORDS.c.tag).limit(_PAGE)
-        ).all():
-            try:
-                for record in page:
+        try:
+            for tags in batches(session.connection.scalars(select(RECORDS.c.tag)).all(), _PAGE):
+                for record in session.records(tags):
                     _rewrap(session, record, new)
-            except IntegrityError:
-                raise IntegrityError(_DAMAGED) from None
-            after = page[-1].tag
-        store_secret = new.key.seal("store key", old.key.open("store key", session.state.wrapped_secret))
+        except IntegrityError:
+            raise IntegrityError(_DAMAGED) from None
+        store_secret = new.key.reseal(old.key, "store key", session.state.wrapped_secret)
         values = {"epoch": new.number, "wrapped_epoch": wrapped, "wrapped_secret": store_secret}
         session.connection.execute(STATE.update().filter_by(epoch=old.number), values)
     return session.state, wrapped
@@ -99,18 +95,18 @@ def _rewrap(session: Session, record: Row[Any], new: Epoch) -> None:
     def moved(lookup: bytes) -> bytes:
         return new.key.blind(old.key.unblind(lookup))
 
-    identity = after.seal("identity", before.open("identity", record.identity, record.kind), record.kind)
+    identity = after.reseal(before, "identity", record.identity, record.kind)
     session.update_record(
         tag, wrapped_key=new.wrap(tag, secret), lookup=moved(record.lookup), identity=identity
     )
     if aliases := session.aliases(tag):
-        execute(
-            ALIASES.update().filter_by(tag=tag),
-            {"sealed": after.seal("aliases", before.open("aliases", aliases.sealed))},
-        )
-    if documents := [
-        {"row": row.id, "sealed": reseal(row, before, after)} for row in session.documents(tag=tag)
-    ]:
+        sealed = after.reseal(before, "aliases", aliases.sealed)
+        session.put_aliases(tag, sealed, aliases.version, expired=aliases.expired)
+    documents = []
+    for row in session.documents(tag=tag):
+        place = listing_place(row.id, row.digest, row.held)
+        documents.append({"row": row.id, "sealed": after.reseal(before, "manifest", row.sealed, *place)})
+    if documents:
         execute(DOCUMENTS.update().where(DOCUMENTS.c.id == bindparam("row")), documents)
     if names := [
         row._asdict() | {"lookup": moved(row.lookup)} for row in execute(select(NAMES).filter_by(tag=tag))

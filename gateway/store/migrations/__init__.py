@@ -6,6 +6,7 @@ that is what makes an earlier Paravent refuse the store, on opening and in every
 
 import threading
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import Connection, inspect, text
 
@@ -20,7 +21,7 @@ def revision(database: Database, part: str) -> str | None:
     with database.read() as connection:
         if not inspect(connection).has_table(version_table(part)):
             return None
-        return connection.scalar(text(f"SELECT version_num FROM {version_table(part)}"))
+        return cast(str | None, connection.scalar(text(f"SELECT version_num FROM {version_table(part)}")))
 
 
 def upgrade(database: Database, part: str) -> None:

@@ -6,7 +6,6 @@ from langchain_core.documents import Document
 from paravent import Gateway
 from paravent.errors import UnknownSubjectError
 from paravent.services.admin import maintenance
-from paravent.services.erase import retention
 from paravent.services.erase.retention import Expiry, expire, place_legal_hold
 from paravent.services.risk import rare_cases
 from paravent.store.schema import ALIASES, RECORDS
@@ -97,8 +96,8 @@ def test_the_review_of_a_rare_case_does_not_start_retention_again(family, wait):
 
 def test_a_record_that_is_written_to_during_the_run_is_spared(family, wait, monkeypatch):
     wait(366)
-    due = list(retention.idle_subjects(family._context.store, time.time()))
-    monkeypatch.setattr(retention, "idle_subjects", lambda *_: due)
+    due = list(family._context.store.idle_subjects(time.time()))
+    monkeypatch.setattr(family._context.store, "idle_subjects", lambda *_: due)
     family.ingest([Document("Otite guérie.")], CHILD)
     assert expire(family._context).records == 1
     assert len(family.search("otite", CHILD)) == 2

@@ -1,14 +1,23 @@
-"""The forms of a name that go, hashed under a key, into the name index."""
+"""A subject's row, and the forms of a name that go, hashed under a key, into the name index."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 from jellyfish import metaphone
+from sqlalchemy import Row, exc
 
 from paravent.normalise import folded_words
+from paravent.store.cipher import new_id, new_secret
+from paravent.store.formats import open_identity, seal_identity
+from paravent.store.schema import NAME, NAMES, RECORDS, SUBJECT
+from paravent.store.session import Session
 from paravent.subject import Subject
 
 _LONGEST_RUN = 4
+# Stored lookups depend on these lists, so they do not follow those of detection.
 _TITLES = frozenset({"m", "mr", "mme", "mlle", "dr", "pr", "me", "monsieur", "madame", "docteur"})
 _PARTICLES = frozenset({"le", "la", "les", "de", "du", "des", "d", "l", "el", "al", "da", "di", "van", "von"})
 # Metaphone is English. These bring French spellings of one sound together first.
@@ -23,6 +32,45 @@ _SOUNDS = [
         (r"(?<=..)e?[stdxz]*$", ""),
     ]
 ]
+
+
+def updated(stored: Subject, given: Subject) -> Subject:
+    return Subject(
+        stored.id,
+        given.given_name or stored.given_name,
+        given.family_name or stored.family_name,
+        given.birth_date or stored.birth_date,
+    )
+
+
+def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject | None) -> Any:
+    if subject:
+        session.refuse_if_erased(subject.id)
+    if found := session.find(id_hash):
+        return found
+    tag, secret = new_id(), new_secret()
+    row = {
+        "tag": tag,
+        "kind": kind,
+        "lookup": session.epoch.key.blind(id_hash),
+        "wrapped_key": session.epoch.wrap(tag, secret),
+        "identity": seal_identity(session.epoch.row_key(tag, secret), subject, kind),
+        "version": new_id(),
+        "written_at": time.time(),
+    }
+    # On PostgreSQL another writer may be doing the same, and then its row stands.
+    with suppress(exc.IntegrityError), session.connection.begin_nested():
+        session.connection.execute(RECORDS.insert(), row)
+        session.add_names(NAME, session.name_lookups(identity_tokens(subject) if subject else ()), tag)
+    return session.find(id_hash)
+
+
+def update_identity(session: Session, row: Row[Any], given: Subject) -> None:
+    row_key = session.row_key(row)
+    identity = updated(open_identity(row_key, row) or given, given)
+    session.update_record(row.tag, identity=seal_identity(row_key, identity, SUBJECT))
+    session.connection.execute(NAMES.delete().filter_by(tag=row.tag, kind=NAME))
+    session.add_names(NAME, session.name_lookups(identity_tokens(identity)), row.tag)
 
 
 def identity_tokens(subject: Subject) -> set[str]:
@@ -42,7 +90,7 @@ def mark_token(mark: str) -> str:
 
 
 def mention_tokens(mentions: Iterable[str]) -> set[str]:
-    """A short name must match whole, or the child's "Léo Vasseur" would count as his mother."""
+    """Indexes the names in a text. A short one must match whole, or "Léo Vasseur" would be his mother."""
     tokens = set()
     for mention in set(mentions):
         words = folded_words(mention)
@@ -56,7 +104,7 @@ def mention_tokens(mentions: Iterable[str]) -> set[str]:
 
 
 def mentioned_as(subject: Subject) -> set[str]:
-    """The mention tokens that may stand for this subject."""
+    """Returns the mention tokens that may stand for this subject."""
     given, family = folded_words(subject.given_name or ""), folded_words(subject.family_name or "")
     if not family:
         return set()
