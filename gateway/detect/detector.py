@@ -7,7 +7,7 @@ from functools import cached_property
 from paravent.alias_format import ALIAS, OLD_AGE
 from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
-from paravent.detect.doubts import without_medicine
+from paravent.detect.false_alarms import without_medicine
 from paravent.detect.llm_reader import LlmReader
 from paravent.detect.models import presidio_detector, rule_analyser, taggers
 from paravent.detect.neighbours import neighbours

@@ -175,6 +175,6 @@ def test_a_finding_names_the_rule_that_found_it(policy_with, patient):
     findings = site.find("Dr Kerjean, en alizé, K12. Puis Kerjean voit Vasseur.", patient)
     assert [finding.source for finding in findings] == ["rules", "site", "site", "repeat", "identity"]
     ruled, *others, known = (finding.rule for finding in findings)
-    assert (ruled or "") in {rule.name for rule in FAMILIES["people"]}
+    assert ruled in {rule.name for rule in FAMILIES["people"]}
     assert others == ["hide_words", "pattern_1", "repeat"]
     assert known
