@@ -101,7 +101,7 @@ def test_a_scan_pasted_on_a_typed_page_is_read_too():
 def test_a_blurred_page_needs_review():
     _, second = load("a.pdf", pdf(LETTER, scan().filter(ImageFilter.GaussianBlur(4))))
     assert second.needs_review.startswith("Page 2: ")
-    assert second.needs_review.code in ("poor_scan", "unreadable")
+    assert second.needs_review.code == "poor_scan"
 
 
 @needs_tesseract
