@@ -82,7 +82,8 @@ def _start(ray: Any, address: str) -> None:
         # With the dashboard and statistics both off, this server still asks three clouds' metadata addresses
         # where it is running. Nothing here needs it.
         with patch("ray._private.node.Node.start_api_server"):
-            return ray.init(address, logging_level="error", log_to_driver=False, **local)
+            ray.init(address, logging_level="error", log_to_driver=False, **local)
+        return
     except Exception as error:  # noqa: BLE001 - Ray raises bare Exception, for a slow start among others
         cause = type(error).__name__
     raise UnavailableError(

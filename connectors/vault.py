@@ -11,6 +11,7 @@ from paravent.errors import ConfigurationError, UnavailableError
 
 try:
     import hvac
+    import hvac.exceptions
     import requests
 except ImportError:
     raise ConfigurationError('Vault needs an extra: pip install ".[vault]".') from None
@@ -36,7 +37,8 @@ class VaultMasterKey:
     def wrap(self, store_id: str, key: bytes) -> str:
         self.count_versions(store_id)  # Encrypting would silently create a key that was deleted.
         answer = self._call(self._transit.encrypt_data, store_id, plaintext=b64encode(key).decode())
-        return answer["data"]["ciphertext"]
+        wrapped: str = answer["data"]["ciphertext"]
+        return wrapped
 
     def unwrap(self, store_id: str, wrapped: str) -> bytes:
         if not wrapped.startswith("vault:"):
@@ -54,7 +56,7 @@ class VaultMasterKey:
         self._call(self._transit.trim_key, store_id, min_version=version)
 
     def count_versions(self, store_id: str) -> int:
-        key = self._call(self._transit.read_key, store_id)["data"]
+        key: dict[str, int] = self._call(self._transit.read_key, store_id)["data"]
         return key["latest_version"] - max(key["min_available_version"], 1) + 1
 
     def _call(self, method: Callable[..., Any], store_id: str, **arguments: Any) -> Any:
