@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,8 @@ import uuid
 from pathlib import Path
 
 import pytest
+
+from tests.ports import reserve_port
 
 
 def program(name, *folders):
@@ -28,9 +29,7 @@ class Server:
 
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="paravent-"))
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port, self._reservation = reserve_port()
         self._process = None
 
     def stop(self):
@@ -41,6 +40,7 @@ class Server:
 
     def close(self):
         self.stop()
+        self._reservation.close()
         shutil.rmtree(self.folder)
 
     def _launch(self, command, ready, not_yet, **options):
