@@ -4,7 +4,7 @@ ENV PATH=/opt/paravent/bin:$PATH HF_HOME=/opt/models PIP_NO_CACHE_DIR=1
 # The CPU build first, or pip would bring gigabytes of CUDA.
 RUN python -m venv /opt/paravent && pip install torch==2.13.0 --index-url "$TORCH_INDEX"
 COPY . /source
-RUN pip install "/source[postgres,vault]"
+RUN pip install "/source[postgres,vault]" --constraint /source/constraints.txt
 # The demo downloads every model file that the default policy needs.
 RUN cd /tmp && paravent demo > /dev/null && chmod -R a+rX /opt/models
 

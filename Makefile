@@ -2,16 +2,19 @@ SHELL := bash
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WORKERS ?= 2
+BIOME := @biomejs/biome@2.6.11
 TORCH := 2.13.0
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: demo test lint types layers soak bench tagger setup
+.PHONY: demo test soak bench tagger lint types layers lint-js setup constraints
 
 demo: setup
 	@$(BIN)/paravent demo
 
+# Whole files, in their order, so that a worker builds each module's and each package's fixtures once.
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 TOKENIZERS_PARALLELISM=false $(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 soak: setup
 	$(BIN)/pytest -m soak
@@ -24,28 +27,49 @@ bench: setup
 tagger: setup
 	$(BIN)/python -m paravent.detect.training $(DATA)
 
-lint: setup types layers
+lint: setup types layers lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy names a file by the link that led to it.
+# mypy names a file by the link that led to it: see .ci/link-source.
 types: setup
 	@set -o pipefail; $(BIN)/mypy | sed -E 's,^[^:]*/source/paravent/,gateway/,; s,^gateway/(connectors|policies)/,\1/,'
 
 layers: setup
 	$(BIN)/lint-imports --no-cache
 
-setup: $(VENV)/installed gateway/policies $(VENV)/source
+lint-js:
+	@command -v npx >/dev/null || { echo "Linting the console needs npx. Install Node.js and npm." >&2; exit 1; }
+	npx --yes $(BIOME) lint --error-on-warnings gateway/server/console
 
-gateway/policies $(VENV)/source: | $(VENV)/installed
+setup: $(VENV)/installed gateway/connectors gateway/policies $(VENV)/source
+
+gateway/connectors gateway/policies $(VENV)/source: | $(VENV)/installed
 	VENV=$(VENV) .ci/link-source
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Take the CPU build from pip's own sources, or else PyTorch's.
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	@echo "Installing the CPU build of torch, then Paravent. The first time takes a few minutes."
-	@[ "$$(uname)" != Linux ] || $(BIN)/pip install --quiet "torch==$(TORCH)+cpu" 2>/dev/null || \
-		$(BIN)/pip install "torch==$(TORCH)" --index-url $(TORCH_CPU_INDEX)
-	$(BIN)/pip install --editable ".[dev]"
+define create_venv
+$(PYTHON) -m venv $(1)
+@echo "Installing the CPU build of torch, then Paravent. The first time takes a few minutes."
+@[ "$$(uname)" != Linux ] || $(1)/bin/pip install --quiet --no-deps "torch==$(TORCH)+cpu" 2>/dev/null || \
+	$(1)/bin/pip install --no-deps "torch==$(TORCH)" --index-url $(TORCH_CPU_INDEX)
+endef
+
+# Wheels only, so that a system for which a pinned release was not built finds out at once, and compiles nothing.
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(call create_venv,$(VENV))
+	$(BIN)/pip install --editable ".[dev]" --constraint constraints.txt --only-binary :all: || { \
+		echo "WARNING: constraints.txt cannot be met here. Taking the newest releases that pyproject.toml allows." >&2; \
+		$(BIN)/pip install --editable ".[dev]"; }
 	$(BIN)/pip install --quiet --no-deps pycanon==1.3.6  # A test oracle, whose pins would undo ours.
 	@touch $@
+
+# In a new environment, so that nothing installed by hand gets in.
+constraints:
+	rm -rf build/constraints
+	$(call create_venv,build/constraints)
+	build/constraints/bin/pip install ".[dev]" --only-binary :all:
+	build/constraints/bin/pip list --format freeze --exclude paravent --exclude pip > build/constraints/versions
+	{ grep '^#' constraints.txt; sed 's/+cpu$$//' build/constraints/versions; } > build/constraints/renewed
+	mv build/constraints/renewed constraints.txt
+	rm -rf build/constraints

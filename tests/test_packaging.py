@@ -4,10 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
+import tomllib
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
 SHIPPED = ["gateway", "connectors", "policies", "examples/records"]
@@ -47,7 +50,7 @@ def test_an_installed_copy_runs_the_demo(source, tmp_path, origin):
     assert sorted(path.name for path in installed) == sorted(Path(name).name for name in tracked)
 
     # -S leaves out the editable install, and so the checkout; the dependencies come through the path.
-    path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
+    path = os.pathsep.join([str(site), *(entry for entry in sys.path if entry.endswith("site-packages"))])
     shown = run(
         sys.executable,
         "-S",
@@ -57,3 +60,29 @@ def test_an_installed_copy_runs_the_demo(source, tmp_path, origin):
         env=os.environ | {"PYTHONPATH": path},
     )
     assert "Refused." in shown
+
+
+def test_every_dependency_is_pinned_within_its_range():
+    lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+    pairs = [line.split("==") for line in lines if not line.startswith("#")]
+    pinned = {canonicalize_name(name): version for name, version in pairs}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for group in (project["dependencies"], *project["optional-dependencies"].values()):
+        for wanted in map(Requirement, group):
+            if wanted.name != "paravent":
+                assert pinned[canonicalize_name(wanted.name)] in wanted.specifier, wanted
+    assert [version for version in pinned.values() if "+" in version] == []  # Built for one system only.
+
+
+@pytest.mark.skipif(not Path(sys.prefix, "source").exists(), reason="Run make setup.")
+class TestAfterMakeSetup:
+    def test_the_package_imports_from_beside_a_clone_of_its_name(self, tmp_path):
+        (tmp_path / "paravent").mkdir()
+        code = "import paravent.policies as p; from paravent import ParaventError; print(p.__file__)"
+        assert Path(run(sys.executable, "-c", code, cwd=tmp_path).strip()).parent == ROOT / "policies"
+
+    def test_the_plain_folders_that_editors_search_lead_to_the_real_files(self):
+        [package] = PathFinder.find_spec("paravent").submodule_search_locations
+        assert Path(package).resolve() == ROOT / "gateway"
+        for name in ("connectors", "policies"):
+            assert Path(package, name).resolve() == ROOT / name
