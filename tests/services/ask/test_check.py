@@ -44,7 +44,7 @@ def test_a_cited_author_passes_unless_the_record_holds_that_name(tmp_path, patie
 
 
 def test_at_most_two_ordinary_answers_in_a_hundred_are_blocked(tmp_path, patient):
-    answers = (Path(__file__).parents[1] / "guard" / "ordinary_answers.txt").read_text("utf-8").splitlines()
+    answers = (Path(__file__).parents[2] / "guard" / "ordinary_answers.txt").read_text("utf-8").splitlines()
     passed = 0
     with filled_gateway(tmp_path, patient) as gateway:
         guard = guard_of(gateway, patient.id)
