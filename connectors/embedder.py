@@ -3,17 +3,21 @@
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from paravent.alias_format import ALIAS
+from paravent.alias_format import DEFAULT_MASK, placeholders
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.finding import SafeText
+from paravent.settings import DEFAULT_EMBEDDER
 
-# An alias takes 7 to 12 tokens and says nothing: without them, search is both better and faster.
-_PLACEHOLDER = re.compile(rf"{ALIAS.pattern}|\[REDACT\]|█+")
+# The commit of DEFAULT_EMBEDDER. A store knows its embedder by name alone, so its weights must never move.
+DEFAULT_EMBEDDER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
+_BLACKED_OUT = re.compile("█+")
 # A CPU is fastest while a batch stays in its cache, a GPU when it is kept full.
 _CPU_TOKENS, _GPU_TOKENS = 768, 16_384
 _TEXTS_AT_ONCE = 512  # A tokenizer's output is a hundred times the size of its input.
@@ -24,6 +28,7 @@ class Embedder:
         from paravent.connectors.packed_bert import PackedBert, is_plain_bert
 
         self.name = name
+        self._mask = DEFAULT_MASK
         self._model = model = _load(name)
         self._lock = threading.Lock()  # A fast tokenizer changes its own settings during a call.
         self._packed = PackedBert(model[0].auto_model) if is_plain_bert(model) else None
@@ -31,18 +36,24 @@ class Embedder:
         self.window: int = model.max_seq_length - model.tokenizer.num_special_tokens_to_add()
         _forbid_word_cache(model.tokenizer)
 
+    def with_mask(self, mask: str) -> "Embedder":
+        """Returns an embedder that shares this one's model, for the text of a policy with this mask."""
+        other = copy(self)
+        other._mask = mask
+        return other
+
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        """An alias counts for one, so that a run of them still fills a window."""
+        """Counts an alias as one token, so that a run of them still fills a window."""
         counts = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            plain, aliases = zip(*map(_plain, texts[start : start + _TEXTS_AT_ONCE]), strict=True)
+            plain, aliases = zip(*map(self._plain, texts[start : start + _TEXTS_AT_ONCE]), strict=True)
             with self._lock:
                 tokens = self._tokenise(plain, add_special_tokens=False)
             counts += [len(ids) + count for ids, count in zip(tokens, aliases, strict=True)]
         return counts
 
     def embed(self, texts: Sequence[SafeText]) -> np.ndarray:
-        """Unit rows. The vectors are still personal data: seal them before they are stored."""
+        """Returns unit rows. The vectors are still personal data: seal them before they are stored."""
         try:
             starts = range(0, len(texts), _TEXTS_AT_ONCE)
             parts = [self._embed(texts[start : start + _TEXTS_AT_ONCE]) for start in starts]
@@ -52,7 +63,7 @@ class Embedder:
         raise UnavailableError(f"The embedder failed ({cause}). Check the machine's memory, and try again.")
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
-        plain = [_plain(text)[0] for text in texts]
+        plain = [self._plain(text)[0] for text in texts]
         with self._lock:
             tokens = self._tokenise(plain, truncation=True, max_length=self._model.max_seq_length)
         rows: dict[int, np.ndarray] = {}
@@ -66,20 +77,22 @@ class Embedder:
                     vectors = self._model.encode(own, batch_size=len(own), show_progress_bar=False)
             rows.update(zip(batch, vectors, strict=True))
         ordered = np.array([rows[place] for place in range(len(texts))], dtype=np.float32)
-        return ordered / np.linalg.norm(ordered, axis=1, keepdims=True).clip(1e-12)
+        ordered /= np.linalg.norm(ordered, axis=1, keepdims=True).clip(1e-12)
+        return ordered
 
     def _tokenise(self, texts: Sequence[str], **options: Any) -> list[list[int]]:
-        return self._model.tokenizer(list(texts), verbose=False, **options)["input_ids"]
+        ids: list[list[int]] = self._model.tokenizer(list(texts), verbose=False, **options)["input_ids"]
+        return ids
 
-
-def _plain(text: str) -> tuple[str, int]:
-    """The text without its placeholders, and how many it had."""
-    stripped, count = _PLACEHOLDER.subn(" ", text)
-    return stripped.strip().encode(errors="replace").decode(), count
+    def _plain(self, text: str) -> tuple[str, int]:
+        """Removes aliases and masks, and counts them. Each takes up to 12 tokens and says nothing."""
+        text, count = placeholders(self._mask).subn(" ", text)
+        text, blacked_out = _BLACKED_OUT.subn(" ", text)
+        return text.strip().encode(errors="replace").decode(), count + blacked_out
 
 
 def _batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Places of texts of like length, at most `budget` tokens together once padded."""
+    """Yields the places of texts of like length, at most `budget` tokens together once padded."""
     batch: list[int] = []
     for place in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[place] > budget:
@@ -90,10 +103,14 @@ def _batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
 
 
 def _forbid_word_cache(tokenizer: Any) -> None:
-    """Unigram and BPE models remember the words that they have seen, which would outlive an erasure."""
+    """Stops a Unigram or BPE model from remembering the words it has seen, which would outlive an erasure."""
     model = getattr(getattr(tokenizer, "backend_tokenizer", None), "model", None)
     if resize := getattr(model, "_resize_cache", None):
         resize(0)
+    elif type(model).__name__ in ("Unigram", "BPE"):
+        raise ConfigurationError(
+            'This version of "tokenizers" cannot be kept from remembering words. Reinstall Paravent.'
+        )
 
 
 @lru_cache(maxsize=2)
@@ -106,10 +123,11 @@ def _load(name: str) -> Any:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
+    revision = DEFAULT_EMBEDDER_REVISION if name == DEFAULT_EMBEDDER else None
     # The hub is asked only for a model that is not here yet.
     for local_files_only in (True, False):
         try:
-            return SentenceTransformer(name, local_files_only=local_files_only)
+            return SentenceTransformer(name, revision=revision, local_files_only=local_files_only)
         except Exception as error:  # noqa: BLE001 - the hub, torch and tokenizers share no error root
             cause = type(error).__name__
     raise ConfigurationError(

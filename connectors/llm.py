@@ -198,7 +198,9 @@ def _objects(reply: Json, key: str) -> list[Json]:
 
 
 def _only_model(listing: Json) -> str:
-    names = [model["id"] for model in _objects(listing, "data") if isinstance(model.get("id"), str)]
+    names: list[str] = [
+        model["id"] for model in _objects(listing, "data") if isinstance(model.get("id"), str)
+    ]
     if len(names) != 1:
         raise ConfigurationError(f"The LLM endpoint serves {len(names)} models. Set PARAVENT_LLM_MODEL.")
     return names[0]

@@ -11,7 +11,7 @@ Linear = Callable[[torch.Tensor], torch.Tensor]
 
 
 def is_plain_bert(model: Any) -> bool:
-    """Whether this sentence-transformers model is a float32 BERT on a CPU, then a mean, and nothing else."""
+    """Says whether this sentence-transformers model is only a float32 BERT on a CPU, then a mean."""
     names = [type(module).__name__ for module in model]
     if names not in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"]):
         return False
@@ -33,7 +33,7 @@ class PackedBert:
 
     @torch.inference_mode()
     def means(self, texts: Sequence[Sequence[int]]) -> torch.Tensor:
-        """The mean output for each text, given as token ids."""
+        """Returns the mean output for each text, given as token ids."""
         lengths = [len(ids) for ids in texts]
         ids = torch.tensor([list(chain(*texts))])
         positions = torch.tensor([list(chain(*map(range, lengths)))])

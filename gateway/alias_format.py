@@ -9,6 +9,7 @@ from paravent.normalise import fold
 
 ALIAS = re.compile(r"\[(?P<name>(?P<label>[A-Z][A-Z_]{0,23})_\d{3,7})(?P<interval> [A-Z][+-]\d{1,6})?\]")
 OLD_AGE = "[plus de 89 ans]"
+DEFAULT_MASK = "[REDACT]"
 
 
 class AliasMatch(NamedTuple):
@@ -21,8 +22,16 @@ def alias_name(label: str, number: int) -> str:
     return f"{label}_{number:03d}"
 
 
+@lru_cache(maxsize=16)
+def placeholders(mask: str) -> re.Pattern[str]:
+    """Matches an alias or this mask. A mask such as "X" is not matched inside "Xarelto"."""
+    before = r"(?<!\w)" if mask[0].isalnum() else ""
+    after = r"(?!\w)" if mask[-1].isalnum() else ""
+    return re.compile(f"{ALIAS.pattern}|{before}{re.escape(mask)}{after}")
+
+
 def find_aliases(text: str, labels: Iterable[str]) -> Iterator[AliasMatch]:
-    """In any case, with any brackets or none, and with Markdown's backslashes."""
+    """Finds aliases in any case, with any brackets or none, and with Markdown's backslashes."""
     for match in _loose_pattern(frozenset(labels)).finditer(fold(text)):
         label = re.sub(r"[\\_ -]+", "_", match["label"] or match["bare_label"]).upper()
         yield AliasMatch(*match.span(), alias_name(label, int(match["number"] or match["bare_number"])))

@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
+from tokenizers import Tokenizer
+from tokenizers.models import BPE
 
-from paravent.connectors.embedder import load_embedder
+from paravent.connectors.embedder import DEFAULT_EMBEDDER_REVISION, _forbid_word_cache, _load, load_embedder
 from paravent.connectors.packed_bert import PackedBert, is_plain_bert
-from paravent.errors import UnavailableError
+from paravent.errors import ConfigurationError, UnavailableError
 from paravent.settings import DEFAULT_EMBEDDER
 
 TEXTS = [
@@ -64,3 +68,42 @@ def test_a_failure_quotes_no_text(embedder, monkeypatch):
         embedder.embed(["secret"])
     assert "secret" not in str(raised.value)
     assert raised.value.__context__ is None
+
+
+def test_the_mask_is_the_policys(embedder):
+    masking = embedder.with_mask("X")
+    assert np.allclose(*masking.embed(["X prend Xarelto", "prend Xarelto"]), atol=1e-5)
+    assert masking.count_tokens(["Xarelto"]) == embedder.count_tokens(["Xarelto"])
+    assert not np.allclose(*embedder.embed(["X prend Xarelto", "prend Xarelto"]), atol=1e-3)
+
+
+def test_the_default_model_is_asked_for_at_its_pinned_revision(monkeypatch):
+    monkeypatch.setattr("sentence_transformers.SentenceTransformer", lambda _, revision, **__: revision)
+    assert (_load(DEFAULT_EMBEDDER), _load("another")) == (DEFAULT_EMBEDDER_REVISION, None)
+
+
+def test_the_tokenizer_remembers_no_word(embedder):
+    """The cache cannot be read, but it shows: a word that is in it is cut as before the model changed."""
+    assert hasattr(embedder._model.tokenizer.backend_tokenizer.model, "_resize_cache")
+
+    def remembers(forbid):
+        backend = Tokenizer(BPE({"a": 0, "b": 1, "b!": 2}, []))
+        if forbid:
+            _forbid_word_cache(SimpleNamespace(backend_tokenizer=backend))
+        before = backend.encode("ab").ids
+        backend.model.end_of_word_suffix = "!"
+        return backend.encode("ab").ids == before
+
+    assert (remembers(forbid=False), remembers(forbid=True)) == (True, False)
+
+
+def test_a_tokenizer_whose_cache_cannot_be_turned_off_is_refused():
+    backend = SimpleNamespace(model=type("Unigram", (), {})())
+    with pytest.raises(ConfigurationError, match="remembering words"):
+        _forbid_word_cache(SimpleNamespace(backend_tokenizer=backend))
+
+
+def test_the_default_model_takes_the_packed_path_on_a_cpu(embedder):
+    """It rests on the inner names of transformers' BERT, and would otherwise fall back in silence."""
+    assert (embedder._packed is not None) == (embedder._model.device.type == "cpu")
+    assert torch.ops.quantized.linear_prepack_fp16 and torch.ops.quantized.linear_dynamic_fp16
