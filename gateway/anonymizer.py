@@ -19,7 +19,7 @@ from paravent.transform.aliases import AliasTable
 
 @dataclass(frozen=True)
 class Result:
-    """Pseudonymised text is still personal data. Whether it is anonymous is for a DPO to say."""
+    """Holds pseudonymised text, which is still personal data. Whether it is anonymous is for a DPO to say."""
 
     text: str = field(repr=False)
     findings: list[Finding]
@@ -27,7 +27,7 @@ class Result:
 
 
 class Anonymizer:
-    """It stores nothing and remembers nothing between calls, so its aliases have no way back."""
+    """Stores nothing and remembers nothing between calls, so its aliases cannot be restored."""
 
     def __init__(self, policy: Policy | str | PathLike[str] | None = None) -> None:
         settings = Settings.load()
@@ -39,14 +39,14 @@ class Anonymizer:
         return next(self.anonymize_many([text], subject))
 
     def anonymize_many(self, texts: Iterable[str], subject: Subject | str | None = None) -> Iterator[Result]:
-        """One person has one alias across all the texts."""
+        """Gives one person one alias across all the texts."""
         scope = passing_scope(None if subject is None else as_subject(subject))
         for text in texts:
             yield anonymize_in(scope, text, self._pseudonymiser)
 
 
 def passing_scope(subject: Subject | None = None, declared: Sequence[Known] = ()) -> Scope:
-    """Aliases under a key that is never written down."""
+    """Gives aliases under a key that is never written down."""
     key = secrets.token_bytes(32)
 
     def digest(purpose: str, value: str) -> str:

@@ -1,6 +1,6 @@
 """Detect, rewrite, verify: the one path from clear text to text that may leave."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
@@ -13,14 +13,18 @@ from paravent.settings import Settings
 from paravent.spans import Cover, Range, range_of, within, without
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
-from paravent.transform.rewrite import rewrite
-from paravent.verify.verdict import Verdict
+from paravent.transform.rewrite import Rewritten, rewrite
+from paravent.verify.verdict import Residue, Verdict
 from paravent.verify.verifier import Verifier
+
+_SURE_SOURCES = ("rules", "site", "presidio")
+
+Hide = Callable[[Sequence[Finding]], Rewritten]  # For a text that is rewritten part by part.
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Whose text this is: the aliases to use, and what is known before reading it."""
+    """Says whose text this is: the aliases to use, and what is known before reading it."""
 
     table: AliasTable
     subject: Subject | None = None
@@ -30,10 +34,13 @@ class Scope:
     def known(self, text: str | None = None) -> list[Known]:
         return [*self.declared, *(() if self.declared_only else self.table.known(text))]
 
+    def clears(self, text: str, span: Finding | Residue) -> bool:
+        return self.table.cleared.allow(text, span.start, span.end, span.entity, self.subject)
+
 
 @dataclass(frozen=True)
 class Draft:
-    """Offsets, those of the verdict too, are in the original text."""
+    """Holds a rewritten text and its verdict. Offsets, those of the verdict too, are in the original text."""
 
     unverified: str = field(repr=False)
     findings: Sequence[Finding]
@@ -41,7 +48,7 @@ class Draft:
     ends: Sequence[tuple[int, int]] = ()  # As in `Rewritten`.
 
     def edits(self) -> list[tuple[int, int, str]]:
-        """(start, end, replacement), for a writer that changes a document in place."""
+        """Returns (start, end, replacement), for a writer that changes a document in place."""
         text, hidden = self.text, (finding for finding in self.findings if finding.action != "keep")
         return [
             (finding.start, finding.end, text[reached + finding.start - copied : end])
@@ -66,16 +73,20 @@ class Pseudonymiser:
         self.labels = {rule.label for rule in policy.entities.values()}
 
     def find(self, text: str, scope: Scope, *, has_aliases: bool = False) -> list[Finding]:
-        """`has_aliases` is for prompts and answers. In a source document, what looks like an alias is not
-        one, and is hidden like any other number so that it can never be restored to someone else's value."""
+        """Detects identifiers. `has_aliases` is for prompts and answers, where clearances also hold.
+
+        In a source document, what looks like an alias is not one, and is hidden like any other number so
+        that it can never be restored to someone else's value.
+        """
         findings = self.detector.find(text, scope.subject, scope.known(text))
         aliases = [(alias.start, alias.end) for alias in find_aliases(text, self.labels)]
         if has_aliases:
-            return without(findings, aliases + self._fixed_replacements(text), text)
+            findings = without(findings, aliases + self._fixed_replacements(text), text)
+            return [each for each in findings if each.action == "block" or not scope.clears(text, each)]
         return self.also_hiding(findings, [(*alias, "OTHER_ID") for alias in aliases], text, "lookalike")
 
     def find_together(self, parts: Sequence[str], scope: Scope) -> list[list[Finding]]:
-        """Pages and chunks are read as one text: a name on the first is hidden on the last."""
+        """Reads pages and chunks as one text: a name on the first is hidden on the last."""
         findings = self.find("\n".join(parts), scope)
         starts = accumulate((len(part) + 1 for part in parts), initial=0)
         return [within(findings, start, following - 1) for start, following in pairwise(starts)]
@@ -83,35 +94,74 @@ class Pseudonymiser:
     def apply(
         self, text: str, findings: Sequence[Finding], scope: Scope, cleared: Sequence[Range] = ()
     ) -> Draft:
-        """`cleared` has the doubts that a reviewer dismissed. A certain residue cannot be dismissed."""
-        rewritten = rewrite(text, findings, self.policy, scope.table, scope.subject)
-        # A company number that the policy keeps still has the shape of some number.
-        kept = Cover(range_of(f) for f in findings if f.action == "keep" and f.source in ("rules", "site"))
-        dismissed, residues = Cover(cleared), []
-        for residue in self.verifier.inspect(rewritten.text, scope.subject, scope.known(text)).residues:
-            start, end = rewritten.original_offset(residue.start), rewritten.original_offset(residue.end)
-            if residue.entity == "OTHER_ID" and not residue.certain and kept.holds(start, end):
-                continue
-            if residue.certain or not dismissed.holds(start, end):
-                residues.append(replace(residue, start=start, end=end))
-        return Draft(rewritten.text, findings, Verdict(residues), rewritten.ends)
+        """Hides and verifies a document. `cleared` has what a reviewer dismissed, which the table remembers
+        if the document passes. A certain residue cannot be dismissed."""
+        draft, dismissed = self._draft(text, findings, scope), Cover(cleared)
+        left = [
+            each for each in draft.verdict.residues if each.certain or not dismissed.holds(*range_of(each))
+        ]
+        # Clearing a whole text at once is no judgement on any value in it.
+        if cleared and not left and not dismissed.holds(0, len(text)):
+            suspects = [*map(range_of, draft.verdict.residues), *map(range_of, self.find(text, scope))]
+            scope.table.cleared.add(text, [*cleared, *(each for each in suspects if dismissed.holds(*each))])
+        scope.table.cleared.withdraw(text, (range_of(each) for each in findings if each.action != "keep"))
+        return replace(draft, verdict=Verdict(left))
 
-    def settle(self, text: str, findings: Sequence[Finding], scope: Scope) -> Draft:
-        """For text that cannot wait for a reviewer: each doubt is hidden too, and the result verified again.
-        A certain residue shows that detection failed on this text, and is left to block it."""
-        draft = self.apply(text, findings, scope)
+    def settle(
+        self,
+        text: str,
+        findings: Sequence[Finding],
+        scope: Scope,
+        *,
+        has_aliases: bool = False,
+        hide: Hide | None = None,
+    ) -> Draft:
+        """Hides and verifies text that cannot wait for a reviewer: each doubt is hidden too, and the result
+        verified again. A certain residue shows that detection failed, and is left to block the text."""
+        draft = self._draft(text, findings, scope, has_aliases, hide)
         if draft.verdict.level != "review":
             return draft
         doubts = [(residue.start, residue.end, residue.entity) for residue in draft.verdict.residues]
-        return self.apply(text, self.also_hiding(findings, doubts, text, "verifier"), scope)
+        return self._draft(
+            text, self.also_hiding(findings, doubts, text, "verifier"), scope, has_aliases, hide
+        )
 
     def pseudonymise(self, text: str, scope: Scope, *, has_aliases: bool = False) -> SafeText:
-        return self.settle(text, self.find(text, scope, has_aliases=has_aliases), scope).text
+        findings = self.find(text, scope, has_aliases=has_aliases)
+        return self.settle(text, findings, scope, has_aliases=has_aliases).text
+
+    def verify(
+        self,
+        text: str,
+        findings: Sequence[Finding],
+        scope: Scope,
+        rewritten: Rewritten | None = None,
+        *,
+        has_aliases: bool = False,
+        quasi_shapes: bool = True,
+    ) -> Verdict:
+        """Says what is left in `rewritten`, or else in `text` as it is. The offsets are those of `text`."""
+        rewritten = rewritten or Rewritten(text, [(0, 0)])
+        seen = self.verifier.inspect(
+            rewritten.text, scope.subject, scope.known(text), quasi_shapes=quasi_shapes
+        )
+        # A company number that the policy keeps still has the shape of some number.
+        kept = Cover(range_of(f) for f in findings if f.action == "keep" and f.source in _SURE_SOURCES)
+
+        def is_settled(doubt: Residue) -> bool:
+            is_kept = doubt.entity == "OTHER_ID" and kept.holds(doubt.start, doubt.end)
+            return is_kept or (has_aliases and scope.clears(text, doubt))
+
+        original = rewritten.original_offset
+        residues = (
+            replace(each, start=original(each.start), end=original(each.end)) for each in seen.residues
+        )
+        return Verdict([each for each in residues if each.certain or not is_settled(each)])
 
     def also_hiding(
         self, findings: Sequence[Finding], spans: Iterable[tuple[int, int, str]], text: str, source: str
     ) -> list[Finding]:
-        """`spans` are (start, end, entity) and do not overlap one another."""
+        """Adds `spans` to the findings. They are (start, end, entity), and do not overlap one another."""
         added = []
         for start, end, entity in sorted(spans):
             rule = self.policy.entities[entity]
@@ -119,6 +169,20 @@ class Pseudonymiser:
             added.append(Finding(start, end, entity, rule.kind, action, 1.0, source))
         rest = without(findings, map(range_of, added), text)
         return sorted([*rest, *added], key=lambda finding: finding.start)
+
+    def _draft(
+        self,
+        text: str,
+        findings: Sequence[Finding],
+        scope: Scope,
+        has_aliases: bool = False,
+        hide: Hide | None = None,
+    ) -> Draft:
+        rewritten = (
+            hide(findings) if hide else rewrite(text, findings, self.policy, scope.table, scope.subject)
+        )
+        verdict = self.verify(text, findings, scope, rewritten, has_aliases=has_aliases)
+        return Draft(rewritten.text, findings, verdict, rewritten.ends)
 
     def _fixed_replacements(self, text: str) -> list[Range]:
         found = []

@@ -14,7 +14,7 @@ _FIRST, _COUNT = 1_000_000, 9_000_000  # A record counts from 1, and never gets 
 
 
 def keyed_alias(digest: Digest, label: str, key: str, taken: Container[str]) -> str:
-    """Numbered by a keyed hash. With nothing stored, it is the same at each turn and no ingest takes it."""
+    """Numbers an alias by a keyed hash, so that it is the same at each turn and no ingest takes it."""
     number = int(digest("conversation", f"{label} {key}")[:16], 16)
     while (alias := alias_name(label, _FIRST + number % _COUNT)) in taken:
         number += 1
@@ -26,7 +26,7 @@ def is_keyed(alias: str) -> bool:
 
 
 class ConversationAliases(AliasTable):
-    """A copy of a record's aliases that is never saved."""
+    """Works on a copy of a record's aliases, which is never saved."""
 
     def __init__(self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True) -> None:
         super().__init__(digest, stored, reversible=reversible, origin_spread=365)
@@ -34,7 +34,7 @@ class ConversationAliases(AliasTable):
         self._newcomer = ""
 
     def adopt(self, subject: Subject, alias: str) -> None:
-        """So that a cohort question which names this subject uses the alias of their passages."""
+        """Makes a cohort question that names this subject use the alias of their passages."""
         person = self._people.add(self._mentioned(full_name(subject), Cues(), None))
         person.alias = alias
         self._note(person)

@@ -10,22 +10,22 @@ from typing import Any, TypeVar
 
 from paravent.errors import DetectionError, ParaventError
 
-Result = TypeVar("Result")
+_Value = TypeVar("_Value")
 _Inbox = SimpleQueue[Callable[[], None]]
 
 _MOST_LATE = 16
 
 
 class _Workers:
-    """Reused, since PyTorch warms up anew in each thread. Daemons, unlike an executor's, so that one which
-    hangs lets the process end."""
+    """Reuses threads, since PyTorch warms up anew in each. They are daemons, unlike an executor's, so that
+    one which hangs lets the process end."""
 
     def __init__(self) -> None:
         self.late: set[Future[Any]] = set()
         self._idle: list[_Inbox] = []
 
-    def submit(self, job: Callable[[], Result]) -> Future[Result]:
-        future: Future[Result] = Future()
+    def submit(self, job: Callable[[], _Value]) -> Future[_Value]:
+        future: Future[_Value] = Future()
         try:
             inbox = self._idle.pop()
         except IndexError:
@@ -34,7 +34,7 @@ class _Workers:
         inbox.put(partial(self._run, job, future, inbox))
         return future
 
-    def _run(self, job: Callable[[], Result], future: Future[Result], inbox: _Inbox) -> None:
+    def _run(self, job: Callable[[], _Value], future: Future[_Value], inbox: _Inbox) -> None:
         try:
             conclude = partial(future.set_result, job())
         except ParaventError as error:
@@ -53,11 +53,11 @@ def _serve(inbox: _Inbox) -> None:
 
 @cache
 def _workers(process: int) -> _Workers:
-    """By process, since a fork has none of its parent's threads."""
+    """Keeps workers by process, since a fork has none of its parent's threads."""
     return _Workers()
 
 
-def within_deadline(job: Callable[[], Result], seconds: float) -> Result:
+def within_deadline(job: Callable[[], _Value], seconds: float) -> _Value:
     workers = _workers(os.getpid())
     if len(workers.late) >= _MOST_LATE:
         raise DetectionError(f"Blocked: {_MOST_LATE} detections are still running late. Try again later.")

@@ -5,26 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn, Protocol, TypeVar
+from functools import partial
+from typing import Any, NoReturn, Protocol, cast
 
 from paravent.alias_format import find_aliases
 from paravent.errors import BlockedError, DetectionError, PermissionDeniedError
 from paravent.finding import Finding, Known
 from paravent.guard.aliases import is_keyed
-from paravent.guard.pieces import Page, Piece, map_texts, pieces_of, with_texts
-from paravent.guard.screen import Reading, Screen, masked
+from paravent.guard.fragments import Fragment, Layout, Value, fragments_of, map_texts, with_texts
+from paravent.guard.screen import Inspection, Screen, masked
 from paravent.guard.stream import StreamFilter
 from paravent.policies.schema import Recipient
 from paravent.transform.restore import replace_aliases
 from paravent.verify.verdict import Residue, Verdict
 
-Value = TypeVar("Value")  # A text, or any nesting of JSON.
-
 _HANDLE = re.compile(r"[A-Za-z0-9_.:|+/=-]*")
 
 
 class Party(Protocol):
-    """Whose request this is, as the store knows them."""
+    """Says whose request this is, as the store knows them."""
 
     @property
     def may_reidentify(self) -> bool: ...
@@ -35,15 +34,15 @@ class Party(Protocol):
 
     def digest(self, purpose: str, value: str) -> str: ...
 
-    def seal(self, way_back: Mapping[str, Known]) -> str: ...
+    def seal(self, mapping: Mapping[str, Known]) -> str: ...
 
     def unseal(self, note: object) -> dict[str, Known]: ...
 
 
 class Guard:
-    """It serves one request and is not thread-safe. Its methods run models: keep them off an event loop.
+    """Serves one request and is not thread-safe. Its methods run models: keep them off an event loop.
 
-    With a `reason`, the caller has asked to re-identify and may. `way_back` has other records' aliases.
+    With a `reason`, the caller has asked to re-identify and may. `mapping` has other records' aliases.
     """
 
     def __init__(
@@ -52,14 +51,14 @@ class Guard:
         party: Party,
         recipient: Recipient,
         reason: str | None = None,
-        way_back: Mapping[str, Known] | None = None,
+        mapping: Mapping[str, Known] | None = None,
     ) -> None:
         self.party = party
         self.policy = screen.policy
         self._screen = screen
         self._recipient = recipient
         self._reason = reason
-        self._way_back = dict(way_back or {})
+        self._mapping = dict(mapping or {})
         self._sent: set[str] = set()
         self._restorable: dict[str, Known] | None = None
         self._audited: set[tuple[str | None, str]] = set()
@@ -72,73 +71,73 @@ class Guard:
             )
 
     def send(self, value: Value, *, schema: bool = False, indexed: bool = False) -> Value:
-        """`value` as the model may receive it. Pass a whole conversation at once, oldest turn first.
+        """Returns `value` as the model may receive it. Pass a whole conversation at once, oldest turn first.
 
         `schema` is for tool definitions and options, whose keys say nothing about their values.
         `indexed` is for the store's own passages, which are not the caller's fault and never block.
         """
-        # 1. Detect, and hide or refuse.
-        page = Page(pieces_of(value, schema=schema))
-        findings = self._find(page)
-        page = self._hide(page, findings, indexed)
-        # 2. Verify what will really be sent. A doubt is hidden too; a certainty shows that detection failed.
-        verdict = self._screen.verify(page.text)
-        if verdict.level == "review":
-            doubts = [(residue.start, residue.end, residue.entity) for residue in verdict.residues]
-            hidden = self._screen.pseudonymiser.also_hiding([], doubts, page.text, "verifier")
-            page, findings = self._hide(page, hidden, indexed), [*findings, *hidden]
-            verdict = self._screen.verify(page.text)
-        if verdict.residues:
-            self._block(f"the prompt still carries {verdict.describe()}", "guard.input", "Remove it.")
+        # 1. Detect.
+        layout = Layout(fragments_of(value, schema=schema))
+        with self._auditing_failures():
+            findings = self._screen.find(layout)
+        # 2. Hide or refuse, and verify what will really be sent.
+        texts, draft = self._screen.settle(layout, findings, partial(self._admit, indexed=indexed))
+        if draft.verdict.residues:
+            self._block(f"the prompt still carries {draft.verdict.describe()}", "guard.input", "Remove it.")
         # 3. Note the aliases: no other will be restored.
-        self._sent |= self._aliases_in(page.text)
+        self._sent |= self._aliases_in(draft.text)
         self._restorable = None
-        self.party.log("guard.input", hidden=dict(Counter(finding.entity for finding in findings)))
+        hidden = Counter(finding.entity for finding in draft.findings if finding.action != "keep")
+        self.party.log("guard.input", hidden=dict(hidden))
         self.party.ensure_live()
-        return with_texts(value, [piece.text for piece in page.pieces], schema=schema)
+        return with_texts(value, texts, schema=schema)
 
     def handle(self, token: str) -> str:
-        """For what only has to match, such as a tool call's id: itself or, if it tells something, a hash."""
+        """Returns a token that only has to match, such as a call's id, or its hash if it tells something."""
         if token not in self._handles:
+            verify = self._screen.pseudonymiser.verify
             words = "id " + re.sub(r"[_.:|-]", " ", token).title()
-            is_opaque = _HANDLE.fullmatch(token) and not self._screen.verify(words).residues
+            is_opaque = _HANDLE.fullmatch(token) and not verify(words, (), self._screen.scope).residues
             self._handles[token] = token if is_opaque else f"id_{self.party.digest('handle', token)[:24]}"
         return self._handles[token]
 
     def speaker(self, name: str) -> str:
-        """For who wrote a message: always a hash, since no detector can tell that "jdupont" is a login."""
+        """Hashes the name of a message's author, since no detector can tell that "jdupont" is a login."""
         return f"participant_{self.party.digest('speaker', name)[:8]}"
 
     def require_plain_names(self, names: Iterable[str]) -> None:
-        """For the names of tools: under an alias, a tool could no longer be called."""
-        page = Page([Piece(name, "schema") for name in dict.fromkeys(names)])
-        if page.pieces and (found := self._read(page).residues):
+        """Blocks a tool's name that carries an identifier: under an alias, it could no longer be called."""
+        layout = Layout([Fragment(name, "schema") for name in dict.fromkeys(names)])
+        if layout.fragments and (found := self._read(layout).residues):
             self._block(f"a tool's name carries 1 {found[0].entity}", "guard.input", "Rename the tool.")
 
     def check(self, value: Any, what: str = "answer") -> None:
         """Raises BlockedError if an identifier is left, even where the policy would mask it."""
-        self._conclude(self._read(Page(pieces_of(value))), what, may_mask=False)
+        self._conclude(self._read(Layout(fragments_of(value))), what, may_mask=False)
 
     def receive(self, value: Value) -> Value:
-        """What the model wrote, blocked or masked as the policy says. It is still pseudonymised."""
-        page = Page(pieces_of(value))
-        reading = self._read(page)
-        self._conclude(reading, "answer", may_mask=True)
-        spans = zip(page.pieces, page.spans, strict=True)
-        texts = [masked(piece.text, start, reading.residues, self.policy.mask) for piece, (start, _) in spans]
+        """Returns what the model wrote, blocked or masked as the policy says. It is still pseudonymised."""
+        layout = Layout(fragments_of(value))
+        inspection = self._read(layout)
+        self._conclude(inspection, "answer", may_mask=True)
+        spans = zip(layout.fragments, layout.spans, strict=True)
+        texts = [
+            masked(fragment.text, start, inspection.residues, self.policy.mask)
+            for fragment, (start, _) in spans
+        ]
         return with_texts(value, texts)
 
     def stream(self) -> StreamFilter:
-        """`receive` for one text that comes in pieces. What it releases can be restored piece by piece."""
+        """Does as `receive` for a text that comes in pieces. Each piece it releases can be restored."""
         return StreamFilter(self._screen, self._read, self._judge, self._conclude)
 
     def restore(self, value: Value, *, inside_json: bool = False) -> Value:
-        """With real values if the caller asked to re-identify, and otherwise as it is.
+        """Puts real values back if the caller asked to re-identify, and otherwise changes nothing.
         `inside_json` is for a piece of a JSON text, where a value's quotes must be escaped."""
         return value if self._reason is None else self._restore(value, None, inside_json)
 
     def tool_arguments(self, tool: str, arguments: Value, *, through_caller: bool = True) -> Value:
-        """With real values for a tool that the policy lists, and otherwise as they are.
+        """Puts real values back for a tool that the policy lists, and for no other.
 
         A caller who runs the tool reads its arguments, and so must be one who may re-identify.
         """
@@ -152,36 +151,31 @@ class Guard:
         return self._restore(arguments, tool, inside_json=False)
 
     def note(self, value: Any) -> str | None:
-        """The way back from those aliases of `value` that were sent, sealed, for a later request."""
-        names = self._aliases_in(Page(pieces_of(value)).text)
+        """Seals the mapping of those aliases of `value` that were sent, for a later request."""
+        names = self._aliases_in(Layout(fragments_of(value)).text)
         found = {name: known for name, known in self._values().items() if name in names}
         # The record keeps its own values, and may have to forget one.
         kept = {name: known if is_keyed(name) else Known(known.entity, "") for name, known in found.items()}
         return self.party.seal(kept) if kept else None
 
     def resume(self, note: object, *, sent: bool = False) -> None:
-        """Take up a `note`. With `sent`, its aliases count as part of this request's input."""
-        way_back = self.party.unseal(note)
-        kept = {name: known for name, known in way_back.items() if is_keyed(name)}
-        self._way_back |= kept
+        """Takes up a `note`. With `sent`, its aliases count as part of this request's input."""
+        mapping = self.party.unseal(note)
+        kept = {name: known for name, known in mapping.items() if is_keyed(name)}
+        self._mapping |= kept
         self._screen.learn([known for known in kept.values() if self._screen.is_direct(known)])
-        self._sent |= way_back.keys() if sent else set()
+        self._sent |= mapping.keys() if sent else set()
         self._restorable = None
 
-    def _hide(self, page: Page, findings: Sequence[Finding], indexed: bool) -> Page:
+    def _admit(self, findings: Sequence[Finding], indexed: bool) -> None:
         refuses = self._recipient.identifiers == "block" and not indexed
         if refused := [finding for finding in findings if refuses or finding.action == "block"]:
             found = Verdict([Residue(f.start, f.end, f.entity, certain=False) for f in refused])
             self._block(f"the prompt carries {found.describe()}", "guard.input", "Remove it.")
-        return self._screen.hide(page, findings) if findings else page
 
-    def _find(self, page: Page) -> list[Finding]:
+    def _read(self, layout: Layout) -> Inspection:
         with self._auditing_failures():
-            return self._screen.find(page)
-
-    def _read(self, page: Page) -> Reading:
-        with self._auditing_failures():
-            return self._screen.read(page)
+            return self._screen.read(layout)
 
     @contextmanager
     def _auditing_failures(self) -> Iterator[None]:
@@ -197,10 +191,10 @@ class Guard:
             self._block(f"the {what} carries {Verdict(residues).describe()}", "guard.output")
         self.party.ensure_live()
 
-    def _conclude(self, reading: Reading, what: str = "answer", may_mask: bool = True) -> None:
-        self._judge(reading.residues, what, may_mask)
-        hidden = Counter(residue.entity for residue in reading.residues)
-        self.party.log("guard.output", masked=dict(hidden), passed=dict(reading.passed))
+    def _conclude(self, inspection: Inspection, what: str = "answer", may_mask: bool = True) -> None:
+        self._judge(inspection.residues, what, may_mask)
+        hidden = Counter(residue.entity for residue in inspection.residues)
+        self.party.log("guard.output", masked=dict(hidden), passed=dict(inspection.passed))
 
     def _block(self, cause: str, rule: str, remedy: str = "") -> NoReturn:
         message = f'Blocked: {cause}; policy "{self.policy.name}", rule {rule}. {remedy}'.rstrip()
@@ -212,8 +206,8 @@ class Guard:
 
     def _values(self) -> dict[str, Known]:
         if self._restorable is None:
-            way_back = self._screen.scope.table.way_back() | self._way_back if self.policy.reversible else {}
-            self._restorable = {name: known for name, known in way_back.items() if name in self._sent}
+            mapping = self._screen.scope.table.way_back() | self._mapping if self.policy.reversible else {}
+            self._restorable = {name: known for name, known in mapping.items() if name in self._sent}
         return self._restorable
 
     def _restore(self, value: Value, tool: str | None, inside_json: bool) -> Value:
@@ -230,11 +224,11 @@ class Guard:
         if inside_json:
             restored: Any = replace_aliases(str(value), labels, real)
         else:
-            restored = map_texts(value, lambda piece: replace_aliases(piece.text, labels, real))
+            restored = map_texts(value, lambda fragment: replace_aliases(fragment.text, labels, real))
         if new := used - self._audited:
             purpose = {"tool": tool} if tool else {"reason": self._reason}
             self.party.log("reidentify", aliases=sorted(name for _, name in new), **purpose)
             self._audited |= new
         if used:
             self.party.ensure_live()
-        return restored
+        return cast(Value, restored)

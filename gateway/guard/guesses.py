@@ -22,13 +22,13 @@ _ET_AL = re.compile(r",? et (?:al\b|coll\b|(?:de )?ses coll)")
 
 
 def is_guess(finding: Finding) -> bool:
-    """No title, label, shape or known value supports it."""
+    """Says whether no title, label, shape or known value supports the finding."""
     is_weak = finding.source in ("rules", "repeat") and finding.score <= GUESSED
     return finding.source in _MODELS or (is_weak and finding.entity == "PERSON")
 
 
 def may_be_no_one(finding: Finding, answer: str) -> bool:
-    """An eponym that no list has, a cited author ("selon Bazett"), or a lone word that a model doubts."""
+    """Recognises an unlisted eponym, a cited author ("selon Bazett"), or a lone word that a model doubts."""
     if finding.entity != "PERSON" or not is_guess(finding):
         return False
     name, before = (

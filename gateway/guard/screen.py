@@ -2,27 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
-from paravent.detect.models import rule_analyser, taggers
 from paravent.finding import Finding, Known
 from paravent.guard.deadline import within_deadline
+from paravent.guard.fragments import Fragment, Layout
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
-from paravent.guard.pieces import Page, Piece
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
-from paravent.pseudonymiser import Pseudonymiser, Scope
+from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
 from paravent.spans import within
-from paravent.transform.rewrite import rewrite
-from paravent.verify.verdict import Residue, Verdict, united
+from paravent.transform.rewrite import Rewritten, rewrite
+from paravent.verify.verdict import Residue, united
 
 _AFTER_BACKSLASH = re.compile(r"\\([nrt][^\W\d_]{2,})")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Inspection:
     residues: list[Residue]  # Sorted, and apart.
     passed: Counter[str]  # The quasi-identifiers that may stay, by type.
 
@@ -38,78 +37,87 @@ class Screen:
     def learn(self, known: Sequence[Known]) -> None:
         self.scope = replace(self.scope, declared=list(dict.fromkeys([*self.scope.declared, *known])))
 
-    def find(self, page: Page, scope: Scope | None = None) -> list[Finding]:
-        """What the policy hides."""
+    def find(self, layout: Layout, scope: Scope | None = None) -> list[Finding]:
+        """Detects against the clock, and drops the guesses about a programmer's words."""
         scope = scope or self.scope
-        findings = [
-            each for each in self._detect(_with_whole_names(page, scope), scope) if each.action != "keep"
-        ]
-        if not any(piece.is_code or piece.role == "schema" for piece in page.pieces):
+        findings = self._detect(_with_whole_names(layout, scope), scope)
+        if not any(fragment.is_code or fragment.role == "schema" for fragment in layout.fragments):
             return findings
         return [
             replace(finding, start=start + finding.start, end=start + finding.end)
-            for piece, (start, end) in zip(page.pieces, page.spans, strict=True)
+            for fragment, (start, end) in zip(layout.fragments, layout.spans, strict=True)
             for finding in within(findings, start, end)
-            if not self._is_programming(finding, piece)
+            if not self._is_programming(finding, fragment)
         ]
 
-    def hide(self, page: Page, findings: Sequence[Finding]) -> Page:
-        """Piece by piece, in order, so that a later turn never changes the aliases of an earlier one."""
-        table, subject = self.scope.table, self.scope.subject
-        names = (fold(page.text[each.start : each.end]) for each in findings if is_guess(each))
-        self._guessed |= {name for name in names if " " not in name}
-        return page.rewritten(
-            [
-                rewrite(piece.text, within(findings, *span), self.policy, table, subject).text
-                for piece, span in zip(page.pieces, page.spans, strict=True)
-            ]
+    def settle(
+        self, layout: Layout, findings: Sequence[Finding], admit: Callable[[Sequence[Finding]], None]
+    ) -> tuple[list[str], Draft]:
+        """Returns each fragment's new text, and the draft. `admit` may refuse what it hides."""
+        texts: list[str] = []
+
+        # Fragments are rewritten in order, and again only to hide more, so that a later turn does not change
+        # the aliases of an earlier one.
+        @cache
+        def part(text: str, place: int, *hidden: Finding) -> Rewritten:
+            return rewrite(text, hidden, self.policy, self.scope.table, self.scope.subject)
+
+        def hide(wanted: Sequence[Finding]) -> Rewritten:
+            hidden = [each for each in wanted if each.action != "keep"]
+            admit(hidden)
+            names = (fold(layout.text[each.start : each.end]) for each in hidden if is_guess(each))
+            self._guessed |= {name for name in names if " " not in name}
+            placed = zip(layout.fragments, layout.spans, strict=True)
+            parts = [part(each.text, span[0], *within(hidden, *span)) for each, span in placed]
+            texts[:] = (each.text for each in parts)
+            return _joined(layout, parts)
+
+        return texts, self.pseudonymiser.settle(
+            layout.text, findings, self.scope, has_aliases=True, hide=hide
         )
 
-    def verify(self, text: str) -> Verdict:
-        return self.pseudonymiser.verifier.inspect(text, self.scope.subject, self.scope.known(text))
-
-    def read(self, page: Page) -> Reading:
-        """Detector and verifier united: direct identifiers, their shapes, and the subject's known values."""
-        text, strict = page.text, self.policy.guard.quasi == "block"
-        spellings = text if text == page.written else f"{text}\n{page.written}"  # See _with_whole_names.
+    def read(self, layout: Layout) -> Inspection:
+        """Finds what an answer may not carry: direct identifiers, their shapes, and known values."""
+        text, strict = layout.text, self.policy.guard.quasi == "block"
+        spellings = text if text == layout.written else f"{text}\n{layout.written}"  # See _with_whole_names.
         known = [item for item in self.scope.known(spellings) if self._binds_the_answer(item)]
         values = {tuple(folded_words(item.value)) for item in known}
-        verdict = self.pseudonymiser.verifier.inspect(text, self.scope.subject, known, quasi_shapes=strict)
+        scope = replace(self.scope, declared=known, declared_only=True)
+        findings = self.find(layout, scope)
+        verdict = self.pseudonymiser.verify(text, findings, scope, has_aliases=True, quasi_shapes=strict)
         residues, passed = list(verdict.residues), Counter[str]()
-        for finding in self.find(page, replace(self.scope, declared=known, declared_only=True)):
+        for finding in (each for each in findings if each.action != "keep"):
             is_known = tuple(folded_words(text[finding.start : finding.end])) in values
             is_direct = finding.kind == "direct" and not may_be_no_one(finding, text)
             if strict or is_known or is_direct or finding.action == "block":
                 residues.append(Residue(finding.start, finding.end, finding.entity, certain=False))
             else:
                 passed[finding.entity] += 1
-        return Reading(united(residues), passed)
+        return Inspection(united(residues), passed)
 
     def is_direct(self, known: Known) -> bool:
         rule = self.policy.entities.get(known.entity)
         return rule is None or rule.kind == "direct"
 
     def _binds_the_answer(self, known: Known) -> bool:
-        """The model never saw what the prompt hid. If it writes the same town or word, that is chance."""
+        # The model never saw what the prompt hid. If it writes the same town or word, that is chance.
         return known in self._of_record or (self.is_direct(known) and fold(known.value) not in self._guessed)
 
-    def _is_programming(self, finding: Finding, piece: Piece) -> bool:
-        """Models have learnt French prose, and take max_results or the "Search" of a tool for a name."""
-        written = piece.text[finding.start : finding.end]
-        if piece.is_code:
+    def _is_programming(self, finding: Finding, fragment: Fragment) -> bool:
+        # Models have learnt French prose, and take max_results or the "Search" of a tool for a name.
+        written = fragment.text[finding.start : finding.end]
+        if fragment.is_code:
             return is_guess(finding) or fold(written) in self._guessed
-        return piece.role == "schema" and is_opening_verb(finding, piece.text)
+        return fragment.role == "schema" and is_opening_verb(finding, fragment.text)
 
     def _detect(self, text: str, scope: Scope) -> list[Finding]:
-        # Loading, and a first download, are not on the clock.
-        rule_analyser()
-        taggers(self.policy.detectors)
+        self.pseudonymiser.detector.load()  # Loading, and a first download, are not on the clock.
         detect = partial(self.pseudonymiser.find, text, scope, has_aliases=True)
         return within_deadline(detect, self.policy.guard.timeout_seconds)
 
 
 def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str:
-    """`text` lies at `start` in what the residues were found in."""
+    """Masks the residues in `text`, which lies at `start` in what they were found in."""
     parts: list[str] = []
     copied = 0
     for residue in within(residues, start, start + len(text)):
@@ -118,13 +126,24 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
     return "".join([*parts, text[copied:]])
 
 
-def _with_whole_names(page: Page, scope: Scope) -> str:
-    """In the path dossiers\\renaud.pdf, what looks like an escape is the start of a known name."""
-    if not (words := list(_AFTER_BACKSLASH.finditer(page.written))):
-        return page.text
+def _joined(layout: Layout, parts: Sequence[Rewritten]) -> Rewritten:
+    """Lays the rewritten fragments out again, so that the verifier reads what will really be sent."""
+    sent = layout.rewritten([part.text for part in parts])
+    ends = [
+        (new_start + end, old_start + old_end)
+        for part, (new_start, _), (old_start, _) in zip(parts, sent.spans, layout.spans, strict=True)
+        for end, old_end in part.ends
+    ]
+    return Rewritten(sent.text, ends)
+
+
+def _with_whole_names(layout: Layout, scope: Scope) -> str:
+    """Puts back the first letter of a known name that looked like an escape, as in dossiers\\renaud.pdf."""
+    if not (words := list(_AFTER_BACKSLASH.finditer(layout.written))):
+        return layout.text
     people = [known.value for known in scope.known() if known.entity == "PERSON"]
     names = {*folded_words(" ".join([*people, full_name(scope.subject) if scope.subject else ""]))}
-    characters = list(page.text)
+    characters = list(layout.text)
     for word in words:
         if fold(word[1]) in names:
             characters[word.start(1)] = word[1][0]

@@ -7,8 +7,8 @@ from paravent.alias_format import find_aliases
 from paravent.dates import NUMBER_WORDS
 from paravent.errors import BlockedError, InputError
 from paravent.finding import Known
-from paravent.guard.pieces import MAX_CHARACTERS, Page, Piece
-from paravent.guard.screen import Reading, Screen, masked
+from paravent.guard.fragments import MAX_CHARACTERS, Fragment, Layout
+from paravent.guard.screen import Inspection, Screen, masked
 from paravent.normalise import Normalised, folded_words
 from paravent.spans import overlapping, shifted
 from paravent.verify.verdict import Residue
@@ -30,7 +30,7 @@ _SPOKEN = {
 
 
 class StreamFilter:
-    """A word is released once enough has followed it to tell whether it is part of an identifier.
+    """Releases a word once enough has followed it to tell whether it is part of an identifier.
 
     The text is read at places that depend on the text alone, so every cutting gives the same result.
     Each reading covers a bounded window. What shows a word to be a name only after the held tail comes
@@ -40,9 +40,9 @@ class StreamFilter:
     def __init__(
         self,
         screen: Screen,
-        read: Callable[[Page], Reading],
+        read: Callable[[Layout], Inspection],
         judge: Callable[[Sequence[Residue]], None],
-        conclude: Callable[[Reading], None],
+        conclude: Callable[[Inspection], None],
     ) -> None:
         self._screen, self._read, self._judge, self._conclude = screen, read, judge, conclude
         self._released: list[str] = []  # As the model wrote it.
@@ -55,7 +55,7 @@ class StreamFilter:
         self._is_over = False
 
     def feed(self, piece: str) -> str:
-        """What may be shown now, often nothing. After a BlockedError, nothing more is released."""
+        """Returns what may be shown now, often nothing. After a BlockedError, nothing more is released."""
         self._require_open()
         if self._length + len(piece) > MAX_CHARACTERS:
             raise InputError(f"The answer is over {MAX_CHARACTERS:,} characters. Lower max_tokens.")
@@ -72,21 +72,21 @@ class StreamFilter:
         return "".join(shown)
 
     def finish(self) -> str:
-        """The tail, once the whole answer has been read again. Do not call it on a stream that broke off."""
+        """Reads the whole answer again, and returns its tail. Do not call it on a stream that broke off."""
         self._require_open()
         self._is_over = True
         tail = self._held + "".join(self._unread)
-        reading = self._read(Page([Piece("".join([*self._released, tail]))]))
-        late = [residue for residue in reading.residues if residue.end > self._length]
-        self._judge(reading.residues)
-        self._conclude(Reading([*self._masked, *late], reading.passed))
+        inspection = self._read(Layout([Fragment("".join([*self._released, tail]))]))
+        late = [residue for residue in inspection.residues if residue.end > self._length]
+        self._judge(inspection.residues)
+        self._conclude(Inspection([*self._masked, *late], inspection.passed))
         return masked(tail, self._length, late, self._screen.policy.mask)
 
     def _advance(self) -> str:
         if not (cut := _safe_cut(self._held)):
             return ""
         window, start = self._context + self._held, self._length - len(self._context)
-        found = self._read(Page([Piece(window)])).residues
+        found = self._read(Layout([Fragment(window)])).residues
         end = self._length + cut
         residues = overlapping(shifted(found, start), self._length, end)
         self._judge(residues)

@@ -1,61 +1,61 @@
-"""One subject's aliases, and the way back from them."""
+"""One subject's aliases, and the mapping from them to values."""
 
 import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
-from typing import Any
 
 from paravent.alias_format import alias_name
 from paravent.dates import parse_date
-from paravent.errors import IntegrityError
 from paravent.finding import Known
 from paravent.names import Name, full_name
 from paravent.normalise import Normalised, folded_words
 from paravent.subject import Subject
+from paravent.transform.cleared import Clearances
 from paravent.transform.cues import Cues, Sex
 from paravent.transform.people import People, Person
-from paravent.transform.sieve import Sieve
+from paravent.transform.prefilter import Prefilter
+from paravent.transform.stored import FORMAT, StoredAliases, read_aliases, read_person, stored_person
 
 Digest = Callable[[str, str], str]  # A keyed hash of (purpose, value).
 
-_FORMAT = 1
 _SERIES = "JKLMNOPQRSTUVWXYZ"
 
 
 class AliasTable:
-    """Values are looked up by keyed hash. They are kept in clear, as the way back, only when `reversible`.
+    """Looks values up by keyed hash, and keeps them in clear, as the mapping, only when `reversible`.
 
-    Not thread-safe, and personal data in either case: whoever holds the key can test a guess.
+    It is not thread-safe, and is personal data in either case: whoever holds the key can test a guess.
     """
 
     def __init__(
         self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True, origin_spread: int = 1
     ) -> None:
-        state: dict[str, Any] = json.loads(stored) if stored else {"format": _FORMAT}
-        if state["format"] != _FORMAT:
-            raise IntegrityError("These aliases were written by a later Paravent. Upgrade it.")
+        state = read_aliases(stored)
         self._digest = digest
         self._reversible = reversible
         self._origin_spread = origin_spread
         self._counters: dict[str, int] = state.get("counters", {})
         self._aliases: dict[str, str] = state.get("aliases", {})
         self._values: dict[str, list[str]] = state.get("values", {})  # Alias: [entity, value].
-        self._people = People(Person(**person) for person in state.get("people", ()))
+        self._people = People(map(read_person, state.get("people", ())))
         self._origin: int | None = state.get("origin")
         self._series: int = state.get("series", 0)
+        self.cleared = Clearances(self._hash, state.get("cleared", ()))
         self._list_known()
 
     def to_bytes(self) -> bytes:
-        state = {
-            "format": _FORMAT,
+        state: StoredAliases = {
+            "format": FORMAT,
             "counters": self._counters,
             "aliases": self._aliases,
             "values": self._values,
-            "people": [vars(person) for person in self._people.all],
+            "people": [stored_person(person) for person in self._people.all],
             "origin": self._origin,
             "series": self._series,
         }
+        if self.cleared.hashes:
+            state["cleared"] = sorted(self.cleared.hashes)
         return json.dumps(state).encode()
 
     def alias_for(self, entity: str, label: str, written: str) -> str:
@@ -65,13 +65,13 @@ class AliasTable:
             self._aliases[key] = self._next(label)
             if self._reversible:
                 self._values[self._aliases[key]] = [entity, written]
-                self._sieve.add(self._aliases[key], Known(entity, written))
+                self._prefilter.add(self._aliases[key], Known(entity, written))
         return self._aliases[key]
 
     def aliases_for_people(
         self, mentions: Sequence[tuple[str, Cues]], label: str, subject: Subject | None, sex: Sex | None
     ) -> list[str]:
-        """All of a text's mentions at once: full names come first, so that short ones can join them."""
+        """Resolves all of a text's mentions at once, full names first, so that short ones can join them."""
         distinct = {mention: self._mentioned(*mention, subject) for mention in dict.fromkeys(mentions)}
         if subject and full_name(subject):
             self._introduce(subject, label, sex).take_sex_from(distinct.values())
@@ -79,7 +79,7 @@ class AliasTable:
         return [self._alias_of(people[mention], label) for mention in mentions]
 
     def interval(self, day: date) -> str:
-        """As "J+14". The secret origin is one of the `origin_spread` days up to the first that was met."""
+        """Writes "J+14". The secret origin is one of the `origin_spread` days up to the first one met."""
         if self._origin is None:
             self._origin = day.toordinal() - int(self._hash("origin"), 16) % self._origin_spread
         return f"{_SERIES[self._series % len(_SERIES)]}{day.toordinal() - self._origin:+d}"
@@ -88,13 +88,13 @@ class AliasTable:
         return day - timedelta(days=30 + int(self._hash("shift"), 16) % 700)
 
     def way_back(self) -> dict[str, Known]:
-        """By alias name, such as PERSONNE_001."""
+        """Returns the values by alias name, such as PERSONNE_001."""
         people = {p.alias: Known("PERSON", p.written) for p in self._people.all if p.alias and p.written}
         return people | {alias: Known(*value) for alias, value in self._values.items()}
 
     def known(self, text: str | None = None) -> list[Known]:
-        """What the subject's other documents hid: all of it, or at least what `text` holds."""
-        known = self._sieve.sift(text)
+        """Returns what the subject's other documents hid: all of it, or at least what `text` holds."""
+        known = self._prefilter.candidates(text)
         if text and self._has_unwritten_names:
             words = sorted(set(re.findall(r"[^\W\d_]{3,}", Normalised(text).text)))
             names = (word for word in words if word[0].isupper())
@@ -102,7 +102,7 @@ class AliasTable:
         return known
 
     def aliases_of(self, someone: Subject) -> list[str]:
-        """The aliases that may stand for this other person. A name alone makes a possible match, no more."""
+        """Returns the aliases that may stand for this other person. A name makes only a possible match."""
         keys = [f"PATIENT_ID {_plain(someone.id)}", f"BIRTH_DATE {someone.birth_date}"]
         found = [self._aliases.get(self._hash(key)) for key in keys]
         if name := full_name(someone):
@@ -113,7 +113,11 @@ class AliasTable:
         return [alias for alias in found if alias]
 
     def forget(self, aliases: Sequence[str]) -> None:
-        """Remove the values and their hashes. The numbers are never given out again."""
+        """Removes the values and their hashes. The numbers are never given out again.
+
+        Every clearance goes too, since a hash does not say which document or person it came from.
+        """
+        self.cleared.hashes.clear()
         gone = set(aliases)
         self._people = People(person for person in self._people.all if person.alias not in gone)
         self._aliases = {key: alias for key, alias in self._aliases.items() if alias not in gone}
@@ -121,7 +125,7 @@ class AliasTable:
         self._list_known()
 
     def forget_all(self) -> int:
-        """End the whole way back, and say how many aliases had one. The subject keeps their alias."""
+        """Ends the whole mapping, and says how many aliases it held. The subject keeps their alias."""
         others = [person.alias for person in self._people.all if person.alias and not person.is_subject]
         count = len(self.way_back())
         self.forget([*others, *self._aliases.values()])
@@ -134,9 +138,9 @@ class AliasTable:
         return count
 
     def _list_known(self) -> None:
-        self._sieve = Sieve()
+        self._prefilter = Prefilter()
         for alias, known in self.way_back().items():
-            self._sieve.add(alias, known)
+            self._prefilter.add(alias, known)
         self._has_unwritten_names = any(person.written is None for person in self._people.all)
 
     def _introduce(self, subject: Subject, label: str, sex: Sex | None) -> Person:
@@ -168,7 +172,7 @@ class AliasTable:
 
     def _note(self, person: Person) -> None:
         if person.alias and person.written:
-            self._sieve.add(person.alias, Known("PERSON", person.written))
+            self._prefilter.add(person.alias, Known("PERSON", person.written))
         self._has_unwritten_names |= person.written is None
 
     def _next(self, label: str) -> str:

@@ -20,7 +20,7 @@ _LEVELS = (
 
 
 def split(text: SafeText, count_tokens: CountTokens, window: int) -> list[SafeText]:
-    """Whole sentences while they fit, and never a cut inside an alias. Joined, the chunks are the text."""
+    """Keeps sentences whole while they fit, and never cuts an alias. Joined, the chunks are the text."""
     chunks: list[list[str]] = []
     used = 0
     for piece, tokens in _pieces(text, count_tokens, window, level=0):

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from paravent.normalise import Normalised, fold
+from paravent.policies.titles import AMBIGUOUS, DOCTOR, FEMALE, LAWYER, MALE, any_title
 
 Sex = Literal["f", "m"]
 
@@ -12,8 +13,8 @@ _MALE_KIN = "fils|pere|frere|epoux|mari|compagnon|conjoint|oncle|neveu|cousin|pa
 _OWNER = r"(?:sa|son|ses|leur|le|la|ma|mon|votre|his|her) (?:(?:petite?|belle|beau|grand|demi)[- ])?"
 _BEFORE = re.compile(
     rf"(?:\b{_OWNER}(?:(?P<she>{_FEMALE_KIN})|(?P<he>{_MALE_KIN}))[ ,:(]{{1,3}})?"
-    r"(?:\b(?:(?P<madam>mme|madame|mlle|melle|mademoiselle|mrs|ms|miss)|(?P<sir>m|mr|monsieur)"
-    r"|(?P<doctor>dr|dre|docteure?|pr|professeure?|maitre))\b\.?\s{0,3})?\Z"
+    rf"(?:\b(?:(?P<madam>{any_title(FEMALE)})|(?P<sir>{any_title(MALE)})"
+    rf"|(?P<doctor>{any_title(DOCTOR | (LAWYER - AMBIGUOUS))}))\b\.?\s{{0,3}})?\Z"
 )
 _PATIENT_SEX: dict[Sex, re.Pattern[str]] = {
     "f": re.compile(r"\b(?:nee le|(?:la|votre|cette) patiente|patiente ?:|son (?:mari|epoux)\b)"),
@@ -39,12 +40,12 @@ def cues_before(text: str, start: int) -> Cues:
 
 
 def patient_sex(text: str) -> Sex | None:
-    """A guess from the top of a document, when all its hints agree. It only decides who "M. Vasseur" is."""
+    """Guesses from the top of a document, if its hints agree. It only decides who "M. Vasseur" is."""
     head = without_relatives_births(fold(Normalised(text[:2000]).text))
     found = [sex for sex, pattern in _PATIENT_SEX.items() if pattern.search(head)]
     return found[0] if len(found) == 1 else None
 
 
 def without_relatives_births(folded: str) -> str:
-    """ "Son fils Luc, né le" says nothing of the patient."""
+    """Removes "son fils Luc, né le", which says nothing of the patient."""
     return _RELATIVES_BIRTH.sub(" ", folded)

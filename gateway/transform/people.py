@@ -1,4 +1,4 @@
-"""Which mentions are one person. It compares keyed hashes only, so it also works with no way back."""
+"""Which mentions are one person. It compares keyed hashes only, so it also works with no mapping."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -19,7 +19,7 @@ class Person:
     is_subject: bool = False
     someone_else: bool = False
     alias: str | None = None
-    written: str | None = field(default=None, repr=False)  # The fullest spelling: the way back.
+    written: str | None = field(default=None, repr=False)  # The fullest spelling, for the mapping.
 
     @classmethod
     def mentioned(cls, name: Name, cues: Cues, digest: Callable[[str], str]) -> "Person":
@@ -56,7 +56,7 @@ class Person:
         self.sex = self.sex or mention.sex
 
     def take_sex_from(self, mentions: Iterable["Person"]) -> None:
-        """A title before the full name outweighs a guess: forms print "né le" for everyone."""
+        """Lets a title before the full name outweigh a guess: forms print "né le" for everyone."""
         own = (one for one in mentions if one.words == self.words and not one.someone_else)
         sexes = {one.sex for one in own if one.sex}
         if len(self.words) > 1 and len(sexes) == 1:
@@ -87,7 +87,7 @@ class People:
         return word in self._by_word
 
     def resolve_all(self, mentions: Sequence[Person]) -> list[Person]:
-        """`mentions` are in the order of the text. "Mme Roy" is not the daughter who is introduced later."""
+        """Resolves mentions given in text order: "Mme Roy" is not the daughter who is introduced later."""
         resolved: dict[int, Person] = {}
         introduced: dict[Person, int] = {}
         for place, mention in sorted(enumerate(mentions), key=lambda pair: pair[1].fullness(), reverse=True):
@@ -100,7 +100,7 @@ class People:
         return [resolved[place] for place in range(len(mentions))]
 
     def _choose(self, mention: Person, fitting: list[Person]) -> Person:
-        """When several people fit and none is the subject, the mention gets an alias of its own."""
+        """Picks who is meant. If several fit and none is the subject, the mention is a new person."""
         subject = next((person for person in fitting if person.is_subject), None)
         same_sex = [person for person in fitting if mention.sex and person.sex == mention.sex]
         same_name = [person for person in fitting if person.fullness() == mention.fullness()]

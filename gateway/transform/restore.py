@@ -6,10 +6,10 @@ from paravent.alias_format import find_aliases
 from paravent.finding import Known
 
 
-def restore(text: str, way_back: Mapping[str, Known]) -> str:
-    """One pass, so that a restored value is never read as an alias. An alias with no way back stays."""
-    labels = {name.rpartition("_")[0] for name in way_back}
-    return replace_aliases(text, labels, lambda name: way_back[name].value if name in way_back else None)
+def restore(text: str, mapping: Mapping[str, Known]) -> str:
+    """Restores in one pass, so that a value is never read as an alias. An alias with no mapping stays."""
+    labels = {name.rpartition("_")[0] for name in mapping}
+    return replace_aliases(text, labels, lambda name: mapping[name].value if name in mapping else None)
 
 
 def replace_aliases(text: str, labels: Iterable[str], replacement: Callable[[str], str | None]) -> str:

@@ -18,13 +18,13 @@ from paravent.transform.cues import cues_before, patient_sex
 
 @dataclass(frozen=True)
 class Rewritten:
-    """Not verified yet. `ends` has where each replacement ends, here and in the original."""
+    """Holds unverified text. `ends` has where each replacement ends, here and in the original."""
 
     text: str = field(repr=False)
     ends: list[tuple[int, int]]
 
     def original_offset(self, offset: int) -> int:
-        """For an offset outside the replacements."""
+        """Maps an offset that lies outside the replacements back to the original."""
         end, original_end = self.ends[bisect_right(self.ends, offset, key=lambda pair: pair[0]) - 1]
         return original_end + offset - end
 
@@ -32,7 +32,7 @@ class Rewritten:
 def rewrite(
     text: str, findings: Sequence[Finding], policy: Policy, table: AliasTable, subject: Subject | None
 ) -> Rewritten:
-    """`findings` are sorted and do not overlap."""
+    """Replaces the findings, which are sorted and do not overlap."""
     hidden = [finding for finding in findings if finding.action != "keep"]
     _refuse_blocked(hidden, policy)
     names = [f for f in hidden if f.entity == "PERSON" and f.action == "alias"]

@@ -72,7 +72,7 @@ class ValueSearch:
                 yield Residue(*match.span(), "PERSON", certain=False)
 
     def _values(self, known: Sequence[Known]) -> Iterator[Residue]:
-        """Spacing and punctuation are ignored, so 06.39.98 is found as 06 39 98."""
+        """Ignores spacing and punctuation, so 06.39.98 is found as 06 39 98."""
         by_opening: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for item in known:
             value = "".join(folded_words(item.value))
@@ -110,7 +110,7 @@ class ValueSearch:
         return self._reads_as_a_name(start, end)
 
     def _reads_as_a_name(self, start: int, end: int) -> bool:
-        """Many names are also words, so one counts only with a capital that grammar does not explain."""
+        """Asks for a capital that grammar does not explain, since many names are also words."""
         before = self._text[max(start - 3, 0) : start].rstrip(" ")
         opens_a_sentence = not before or before[-1] in ".!?:\n-*|"
         in_a_heading = self._text[max(start - 8, 0) : start].isupper() and self._text[start:end].isupper()

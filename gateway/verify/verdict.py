@@ -10,7 +10,7 @@ from paravent.spans import overlap_groups
 
 @dataclass(frozen=True, slots=True)
 class Residue:
-    """`certain` is a valid checksum or an exact known value; anything less is a doubt for a reviewer."""
+    """Marks what is left: `certain` for a valid checksum or an exact known value, else a doubt."""
 
     start: int
     end: int
@@ -38,7 +38,7 @@ class Verdict:
         return "reject" if any(residue.certain for residue in self.residues) else "review"
 
     def describe(self) -> str:
-        """ "1 FR_NIR (characters 212-233)": types and the first place of each, never a value."""
+        """Writes "1 FR_NIR (characters 212-233)": types and the first place of each, never a value."""
         counts = Counter(residue.entity for residue in self.residues)
         first = {residue.entity: residue for residue in reversed(self.residues)}
         return ", ".join(

@@ -14,7 +14,7 @@ from paravent.verify.verdict import Residue, Verdict, united
 
 
 class Verifier:
-    """It catches what has a checksum, a shape or a known value. It cannot catch an unknown bare name."""
+    """Catches what has a checksum, a shape or a known value. It cannot catch an unknown bare name."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
@@ -31,7 +31,7 @@ class Verifier:
         *,
         quasi_shapes: bool = True,
     ) -> Verdict:
-        """Without `quasi_shapes`, a quasi-identifier counts only if it is one of the known values."""
+        """Looks for residue. Without `quasi_shapes`, a quasi-identifier counts only if it is known."""
         normalised = Normalised(text)
         plain = ALIAS.sub(self._blank, normalised.text)
         folded = fold(plain)

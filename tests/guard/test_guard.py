@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 
 from paravent import BlockedError
 from paravent.errors import DetectionError, InputError, PermissionDeniedError, UnknownSubjectError
-from paravent.guard.pieces import MAX_CHARACTERS, pieces_of, readable, with_texts
+from paravent.guard.fragments import MAX_CHARACTERS, fragments_of, readable, with_texts
 from paravent.policies.schema import Recipient
 from tests.guard.records import (
     DOCTOR,
@@ -105,8 +105,8 @@ _JSON = st.recursive(
 
 @settings(max_examples=100)
 @given(_JSON)
-def test_pieces_go_back_where_they_came_from(value):
-    assert with_texts(value, [piece.text for piece in pieces_of(value)]) == value
+def test_fragments_go_back_where_they_came_from(value):
+    assert with_texts(value, [fragment.text for fragment in fragments_of(value)]) == value
 
 
 def test_what_cannot_be_read_or_is_too_much_is_refused(gateway):

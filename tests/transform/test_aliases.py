@@ -159,3 +159,22 @@ def test_restoring_gives_back_the_text(pieces):
     hidden = rewritten(sentence, table)
     assert not re.search(r"\d", ALIAS.sub("", hidden))
     assert restore(hidden, table.way_back()) == parse(sentence, HDS)[0]
+
+
+def test_a_stored_table_keeps_its_bytes():
+    stored = (
+        b'{"format": 1, "counters": {"PERSONNE": 1, "LIEU": 1}, "aliases": {"ab": "LIEU_001"}, '
+        b'"values": {"LIEU_001": ["LOCATION", "Blois"]}, "people": [{"words": {"cd": "ef"}, "compounds": [], '
+        b'"initials": [], "sex": "f", "is_subject": true, "someone_else": false, "alias": "PERSONNE_001", '
+        b'"written": "Roy"}], "origin": 738000, "series": 0}'
+    )
+    assert AliasTable(digest, stored).to_bytes() == stored
+
+
+def test_clearances_are_stored_and_go_when_the_mapping_expires():
+    table = AliasTable(digest)
+    table.cleared.add("Rose", [(0, 4)])
+    table = AliasTable(digest, table.to_bytes())
+    assert table.cleared.allow("ROSE", 0, 4, "PERSON", None)
+    table.forget_all()
+    assert table.to_bytes() == AliasTable(digest).to_bytes()

@@ -1,7 +1,16 @@
-"""Ask: search, guard the prompt, call the model, guard the answer, restore if allowed."""
+"""Asking a question about a record. The server's chat shares steps 1 to 4.
+
+1. Check that a caller who asks for real values may have them.
+2. Search: resolve the subject, pseudonymise the question, rank and audit.
+3. Open a guard for the model, with the aliases of the passages.
+4. Guard the prompt.
+5. Call the model.
+6. Guard the answer, and restore it if that was asked.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from langchain_core.documents import Document
 
@@ -9,9 +18,10 @@ from paravent.connectors.llm import ChatClient
 from paravent.errors import ConfigurationError, ParaventError, UnavailableError
 from paravent.guard.guard import Guard
 from paravent.services.ask.conversation import granted_reason, guard_passages
+from paravent.services.ask.ranking import Cohort
 from paravent.services.ask.recipients import configured_recipient
 from paravent.services.ask.renumbering import SUBJECT_ALIAS
-from paravent.services.ask.search import Cohort, search
+from paravent.services.ask.search import search
 from paravent.services.context import Context
 from paravent.subject import Subject
 
@@ -24,8 +34,6 @@ _INSTRUCTIONS = (
     "et n'invente ni nom, ni date, ni numéro. "
     "Dans une date, J+n compte les jours depuis une origine propre à chaque dossier."
 )
-_NO_LLM = "No LLM is configured, so this is not an answer: these are the best passages."
-_NOTHING = "No passage is indexed for this question, so no LLM was asked."
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Answer:
     prompt: Messages = field(default_factory=list, repr=False)  # Exactly what it received.
 
 
-def ask(
+def retrieve(
     context: Context,
     question: str,
     subject: Subject | str | None = None,
@@ -46,57 +54,52 @@ def ask(
     cohort: Cohort = None,
     reidentify: bool = False,
     reason: str | None = None,
-) -> Answer:
+) -> tuple[Guard, list[Document]]:
+    """Returns the guard that will take the best passages to the gateway's own LLM, and those passages."""
+    # 1. Check the caller, before anything is read.
+    reason = granted_reason(context, reidentify, reason)
+    # 2. Search.
+    found = search(context, question, subject, k=k, reference=reference, cohort=cohort)
+    # 3. Open a guard.
+    return guard_passages(context, configured_recipient(context), found, reason)
+
+
+def ask(context: Context, question: str, subject: Subject | str | None = None, **options: Any) -> Answer:
+    """Answers from the best passages. `options` are those of `retrieve`."""
     complete = _model(context)
-    guard, sources = retrieve(
-        context,
-        question,
-        subject,
-        k=k,
-        reference=reference,
-        cohort=cohort,
-        reidentify=reidentify,
-        reason=reason,
-    )
+    guard, sources = retrieve(context, question, subject, **options)
     if complete is None or not sources:
         return Answer(without_llm(guard, sources), sources, generated=False)
+    # 4. Guard the prompt.
     prompt = [
         {"role": "system", "content": system_prompt(guard, sources)},
         {"role": "user", "content": guard.send(question)},
     ]
-    answer = guard.receive(complete(prompt))
-    return Answer(guard.restore(answer), sources, generated=True, prompt=prompt)
-
-
-def retrieve(
-    context: Context,
-    question: str,
-    subject: Subject | str | None,
-    *,
-    k: int,
-    reference: bool,
-    cohort: Cohort,
-    reidentify: bool,
-    reason: str | None,
-) -> tuple[Guard, list[Document]]:
-    """The best passages, and the guard that will take them to the gateway's own LLM."""
-    granted_reason(context, reidentify, reason)  # Before anything is read.
-    found = search(context, question, subject, k=k, reference=reference, cohort=cohort)
-    return guard_passages(context, configured_recipient(context), found, reidentify=reidentify, reason=reason)
+    # 5. Call the model.
+    reply = complete(prompt)
+    # 6. Guard the answer, and restore it.
+    return Answer(guard.restore(guard.receive(reply)), sources, generated=True, prompt=prompt)
 
 
 def without_llm(guard: Guard, sources: Sequence[Document]) -> str:
-    """What is said when there is no model to ask, or nothing to ask it about."""
-    return f"{_NO_LLM}\n\n{guard.restore(_numbered(guard, sources))}" if sources else _NOTHING
+    """Returns what is said when there is no model to ask, or nothing to ask it about."""
+    passages = f"\n\n{guard.restore(_numbered(guard, sources))}" if sources else ""
+    return no_llm_notice(sources) + passages
+
+
+def no_llm_notice(sources: Sequence[Document]) -> str:
+    if sources:
+        return "No LLM is configured, so this is not an answer: these are the best passages."
+    return "No passage is indexed for this question, so no LLM was asked."
 
 
 def system_prompt(guard: Guard, sources: Sequence[Document]) -> str:
-    """The instructions and the guarded passages, to put before a conversation."""
+    """Returns the instructions and the guarded passages, to put before a conversation."""
     return f"{_INSTRUCTIONS}\n\nExtraits :\n\n{_numbered(guard, sources)}"
 
 
 def _numbered(guard: Guard, sources: Sequence[Document]) -> str:
-    """Guarded again: the record may have learnt a name since they were indexed. Metadata is left out."""
+    """Guards the passages again, since the record may have learnt a name. Metadata is left out."""
     texts = [
         f"Dossier {source.metadata[SUBJECT_ALIAS]}\n{source.page_content}"
         if SUBJECT_ALIAS in source.metadata

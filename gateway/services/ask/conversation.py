@@ -7,7 +7,7 @@ import base64
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,12 +31,13 @@ from paravent.subject import Subject
 
 IN_PROCESS = Recipient(perimeter="inside")
 
-_NOTE_FORMAT = "1."
+_NOTE_FORMAT = "1."  # Then, sealed and in base64, the JSON of a _Note.
+_Note = dict[str, tuple[str, str]]  # (entity, value), by alias.
 
 
 @dataclass(frozen=True, repr=False)
 class Parties:
-    """`home` is the subject's record, if there is one subject. `others` also have passages in the request."""
+    """Ties a guard to `home`, the subject's record if there is one, and to `others` that gave passages."""
 
     context: Context
     home: Record | None
@@ -75,20 +76,23 @@ class Parties:
         # Each caller gets other aliases, so that a provider cannot link what they ask.
         return self._keys.digest(purpose, json.dumps([self.context.caller.name, value]))
 
-    def seal(self, way_back: Mapping[str, Known]) -> str:
-        """A note that may sit in a checkpoint: erasing the subject makes it unreadable."""
-        content = json.dumps({name: astuple(known) for name, known in way_back.items()}).encode()
-        return _NOTE_FORMAT + base64.b64encode(self._keys.seal("conversation", content)).decode()
+    def seal(self, mapping: Mapping[str, Known]) -> str:
+        """Writes a note that may sit in a checkpoint: erasing the subject makes it unreadable."""
+        note: _Note = {name: (known.entity, known.value) for name, known in mapping.items()}
+        return (
+            _NOTE_FORMAT
+            + base64.b64encode(self._keys.seal("conversation", json.dumps(note).encode())).decode()
+        )
 
     def unseal(self, note: object) -> dict[str, Known]:
         try:
             sealed = base64.b64decode(str(note).removeprefix(_NOTE_FORMAT), validate=True)
-            content = self._keys.unseal("conversation", sealed)
+            content: _Note = json.loads(self._keys.unseal("conversation", sealed))
         except (ValueError, IntegrityError):
             raise IntegrityError(
                 "A message of this conversation was altered, or is about another subject. Start a new one."
             ) from None
-        return {name: Known(*known) for name, known in json.loads(content).items()}
+        return {name: Known(entity=entity, value=value) for name, (entity, value) in content.items()}
 
     @cached_property
     def _keys(self) -> Record:
@@ -110,23 +114,19 @@ def open_guard(
     scope = parties.scope()
     if isinstance(subject, Subject) and subject != scope.subject:
         scope = replace(scope, declared=identifiers(subject))
+        if scope.subject and not {*scope.declared} <= {*identifiers(scope.subject)}:
+            scope.table.cleared.hashes.clear()  # The reviewer did not know this identity.
     return Guard(Screen(context.models.pseudonymiser, scope), parties, recipient, reason)
 
 
 def guard_passages(
-    context: Context,
-    recipient: Recipient,
-    found: Found,
-    *,
-    reidentify: bool = False,
-    reason: str | None = None,
+    context: Context, recipient: Recipient, found: Found, reason: str | None
 ) -> tuple[Guard, list[Document]]:
-    """For a request that carries what a search found, for one subject or for a cohort."""
-    reason = granted_reason(context, reidentify, reason)
+    """Opens a guard for what a search found, for a subject or a cohort. `reason` has been granted."""
     renumbering = Renumbering(context, found)
     parties = Parties(context, found.record, renumbering.records)
     table = parties.aliases()
-    way_back: dict[str, Known] = {}
+    mapping: dict[str, Known] = {}
     declared: list[Known] = []
     names = Counter(map(_name, renumbering.records))
     for record in renumbering.records:
@@ -134,11 +134,11 @@ def guard_passages(
             table.adopt(record.subject, renumbering.own_alias(record, record.subject))
         if record.subject:
             declared += [*identifiers(record.subject), *context.scope(record).known()]
-        own = renumbering.way_back(record)
-        way_back |= own
+        own = renumbering.mapping(record)
+        mapping |= own
         parties.owners.update(dict.fromkeys(own, record))
     scope = Scope(table, found.record.subject if found.record else None, declared)
-    guard = Guard(Screen(context.models.pseudonymiser, scope), parties, recipient, reason, way_back)
+    guard = Guard(Screen(context.models.pseudonymiser, scope), parties, recipient, reason, mapping)
     return guard, renumbering.documents
 
 

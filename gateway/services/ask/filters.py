@@ -12,7 +12,7 @@ from paravent.store import Record, StoredDocument
 
 
 def equal_to(context: Context, wanted: Mapping[str, Any], record: Record | None) -> Where:
-    """A list stands for any of its values. With a `record`, a real value also finds its alias."""
+    """Builds a filter. A list stands for any of its values. With a `record`, a value finds its alias too."""
     choices = {key: value if isinstance(value, list) else [value] for key, value in as_json(wanted).items()}
     if any(isinstance(value, dict) for values in choices.values() for value in values):
         raise InputError("A filter compares with values or lists of values. For more, pass a function.")

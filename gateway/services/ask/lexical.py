@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from Stemmer import Stemmer
 
-from paravent.alias_format import ALIAS
+from paravent.alias_format import ALIAS, DEFAULT_MASK, placeholders
+from paravent.policies.titles import CIVIL
 from paravent.store import StoredDocument
 
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
@@ -25,19 +26,17 @@ _LETTERED = r" ([ATY])(?![\w'’-])"
 _WRITTEN_LETTER, _ASKED_LETTER = re.compile(_LETTERED), re.compile(_LETTERED, re.IGNORECASE)
 _LAST_WORD = re.compile(r"[^\W_]+\Z")
 _UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")  # Accents, soft hyphens and joiners.
-_EMPTY_WORDS = frozenset(
+_EMPTY_WORDS = (CIVIL - {"ms"}).union(  # "ms" is also a unit.
     _WORD.findall(
         "a au aux avec ce ces cet cette chez dans de des du elle en est et etait ete il la le les leur "
-        "lui m madame mme monsieur mr ne on ou par pas pour qu que quel quelle quelles quels qui quoi "
-        "redact sa se ses son sont sur t un une y"
+        "lui ne on ou par pas pour qu que quel quelle quelles quels qui quoi "
+        "sa se ses son sont sur t un une y"
     )
 )
 
 
 class _Terms(NamedTuple):
-    """One entry for each term of the text, in order."""
-
-    hashes: np.ndarray
+    hashes: np.ndarray  # Of each term of the text, in order.
     lengths: np.ndarray  # Of each chunk, in terms.
 
 
@@ -46,8 +45,8 @@ _TERMS: WeakKeyDictionary[StoredDocument, _Terms] = WeakKeyDictionary()
 
 
 def frequent_words(question: str, count_tokens: Callable[[list[str]], list[int]]) -> list[str]:
-    """Those that the embedder's vocabulary holds whole. One record is too small to show that "dernier" says
-    less than "MoCA": each may occur in it once."""
+    """Returns the words that the embedder's vocabulary holds whole. One record is too small to show that
+    "dernier" says less than "MoCA": each may occur in it once."""
     words = [word for word in set(_WORD.findall(question.lower())) if len(word) > 3 and word.isalpha()]
     return [word for word, tokens in zip(words, count_tokens(words), strict=True) if tokens == 1]
 
@@ -58,13 +57,14 @@ def matches(
     own: Sequence[StoredDocument],
     others: Sequence[StoredDocument],
     frequent: Collection[str] = (),
+    mask: str = DEFAULT_MASK,
 ) -> np.ndarray:
-    """From 0 to 1, for each chunk of `own` and then of `others`. `aliases` count in `own` alone, since the
+    """Scores each chunk of `own`, then of `others`, from 0 to 1. `aliases` count in `own` alone, since the
     same alias stands for something else in another record."""
-    terms = _terms_of([*own, *others])
+    stems = _Stems(mask)
+    terms = [_terms_of(document, stems) for document in (*own, *others)]
     hashes = np.concatenate([each.hashes for each in terms])
     lengths = np.concatenate([each.lengths for each in terms])
-    stems = _Stems()
     words = stems.of(question, _ASKED_LETTER)
     named = [hash(alias) for alias in aliases]
 
@@ -80,7 +80,7 @@ def matches(
 
 
 def _bm25(terms: np.ndarray, chunks: np.ndarray, lengths: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """`terms` and `chunks` give the term and the chunk of each occurrence. `worth` is by term."""
+    """Scores each chunk, given the term and the chunk of each occurrence. `worth` is by term."""
     total = len(lengths)
     pairs, counts = np.unique(terms * total + chunks, return_counts=True)
     terms, chunks = np.divmod(pairs, total)
@@ -88,37 +88,35 @@ def _bm25(terms: np.ndarray, chunks: np.ndarray, lengths: np.ndarray, worth: np.
     weights = (worth * _rarity(np.bincount(terms), total))[terms] * counts * (_K1 + 1) / (counts + damping)
     scores = np.bincount(chunks, weights, minlength=total)
     # Against the best chunk, unless that is short of one rare word: a common word alone is no full match.
-    return scores / max(scores.max(), _rarity(np.array(1), total))
+    return np.asarray(scores / max(scores.max(), _rarity(np.array(1), total)))
 
 
 def _rarity(chunks_with_term: np.ndarray, total: int) -> np.ndarray:
-    return np.log1p((total - chunks_with_term + 0.5) / (chunks_with_term + 0.5))
+    return np.asarray(np.log1p((total - chunks_with_term + 0.5) / (chunks_with_term + 0.5)))
 
 
-def _terms_of(documents: Sequence[StoredDocument]) -> list[_Terms]:
-    new = [document for document in documents if document not in _TERMS]
-    stems = _Stems()
-    for document in new:
-        chunks = [stems.of(chunk) + _aliases(chunk) for chunk in document.chunks]
+def _terms_of(document: StoredDocument, stems: "_Stems") -> _Terms:
+    if document not in _TERMS:
+        chunks = [
+            stems.of(text) + [hash(a["name"]) for a in ALIAS.finditer(text)] for text in document.chunks
+        ]
         hashes = np.fromiter(chain(*chunks), np.int64)
         _TERMS[document] = _Terms(hashes, np.fromiter(map(len, chunks), np.int64))
-    return [_TERMS[document] for document in documents]
-
-
-def _aliases(text: str) -> list[int]:
-    return [hash(alias["name"]) for alias in ALIAS.finditer(text)]
+    return _TERMS[document]
 
 
 class _Stems(dict[str, int]):
-    """For one call. The stemmer's own cache is off: it would keep an erased record's words."""
+    """Serves one call. The stemmer's own cache is off: it would keep an erased record's words."""
 
-    def __init__(self) -> None:
+    def __init__(self, mask: str) -> None:
         super().__init__(dict.fromkeys(_EMPTY_WORDS, 0))
         self._stem = Stemmer("french", maxCacheSize=0).stemWord
+        self._placeholders = placeholders(mask)
 
     def of(self, text: str, lettered: re.Pattern[str] = _WRITTEN_LETTER) -> list[int]:
         # Coarser than `Normalised` and `fold`, which keep offsets and would double the time to open a record.
-        plain = _UNSEEN.sub("", normalize("NFKD", ALIAS.sub(" ", text))).replace("œ", "oe").replace("Œ", "OE")
+        plain = normalize("NFKD", self._placeholders.sub(" ", text))
+        plain = _UNSEEN.sub("", plain).replace("œ", "oe").replace("Œ", "OE")
         terms = list(filter(None, map(self.__getitem__, _WORD.findall(plain.lower()))))
         for letter in lettered.finditer(plain):
             before = _LAST_WORD.search(plain, max(letter.start() - 40, 0), letter.start())

@@ -7,7 +7,7 @@ import numpy as np
 from paravent.anonymizer import Result, anonymize_in, passing_scope
 from paravent.errors import InputError
 from paravent.finding import SafeText
-from paravent.guard.pieces import MAX_CHARACTERS
+from paravent.guard.fragments import MAX_CHARACTERS
 from paravent.limits import require_text
 from paravent.services.ask.conversation import IN_PROCESS, open_guard
 from paravent.services.context import Context
@@ -16,7 +16,7 @@ from paravent.transform.chunks import split
 
 
 def anonymize(context: Context, text: str, subject: Subject | None = None) -> Result:
-    """No record is read: `subject` only says what else to hide."""
+    """Reads no record: `subject` only says what else to hide."""
     context.caller.require("search", subject.id if subject else None)
     result = anonymize_in(passing_scope(subject), text, context.models.pseudonymiser)
     context.log("anonymize", counts=result.report["counts"])
@@ -30,7 +30,7 @@ def check(context: Context, text: str, subject: Subject | str | None = None) -> 
 
 
 def embed(context: Context, texts: Sequence[str], subject: str | None = None) -> tuple[np.ndarray, int]:
-    """One unit vector for each pseudonymised text, and the tokens read.
+    """Returns one unit vector for each pseudonymised text, and the tokens read.
 
     A text longer than the embedder's window is not cut short: it gets the mean of its chunks.
     """

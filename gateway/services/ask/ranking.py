@@ -1,4 +1,4 @@
-"""The best passages among many subjects, by meaning alone: matching words would unseal every text."""
+"""The best passages of a record, by meaning and by words, or of a cohort, by meaning alone."""
 
 import heapq
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from langchain_core.documents import Document
 
+from paravent.alias_format import DEFAULT_MASK
 from paravent.errors import ErasedSubjectError, UnknownSubjectError
 from paravent.services.ask.lexical import matches
 from paravent.services.context import Context
@@ -16,6 +17,7 @@ from paravent.store import Record, StoredDocument
 from paravent.subject import Subject
 
 Where = Callable[[StoredDocument], bool]
+Cohort = bool | Sequence[Subject | str] | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +26,7 @@ class Query:
     words: str | None = None  # None ranks by meaning alone.
     aliases: Collection[str] = ()  # Those worth looking for in the first record.
     frequent: Collection[str] = ()  # Those of the words that count for less.
+    mask: str = DEFAULT_MASK
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,16 +43,15 @@ class Hit:
 
     @property
     def vector(self) -> np.ndarray:
-        return self.document.vectors[self.chunk]
+        return np.asarray(self.document.vectors[self.chunk])
 
     def as_document(self) -> Document:
-        # A copy, for the stored one is cached.
-        metadata = deepcopy(self.document.content["metadata"])
+        metadata = deepcopy(self.document.content["metadata"])  # The stored one is cached.
         return Document(id=self.document.id, page_content=self.text, metadata=metadata)
 
 
 def best_hits(records: Sequence[Record], query: Query, k: int, where: Where | None = None) -> list[Hit]:
-    """The records are ranked as one collection, so that their scores can be compared."""
+    """Ranks the records as one collection, so that their scores can be compared."""
     opened = [[each for each in record.documents() if where is None or where(each)] for record in records]
     places = [(record, each) for record, own in zip(records, opened, strict=True) for each in own]
     if not places:
@@ -57,7 +59,8 @@ def best_hits(records: Sequence[Record], query: Query, k: int, where: Where | No
     scores = np.concatenate([document.vectors @ query.vector for _, document in places])
     if query.words is not None:
         others = [document for _, document in places[len(opened[0]) :]]
-        scores = (scores + matches(query.words, query.aliases, opened[0], others, query.frequent)) / 2
+        by_words = matches(query.words, query.aliases, opened[0], others, query.frequent, query.mask)
+        scores = (scores + by_words) / 2
     firsts = np.cumsum([0, *(len(document.chunks) for _, document in places)])
     hits = []
     for row in np.argsort(-scores, kind="stable")[:k]:
@@ -66,13 +69,15 @@ def best_hits(records: Sequence[Record], query: Query, k: int, where: Where | No
     return hits
 
 
-Cohort = bool | Sequence[Subject | str] | None
-
-
 def cohort_hits(
     context: Context, cohort: Cohort, query: Query, k: int, where: Where | None, reference: bool
 ) -> list[Hit]:
-    members = _members(context, cohort)
+    """Ranks by meaning alone, since matching words would unseal every text."""
+    members: Iterator[Record] | None = None  # Every subject.
+    if isinstance(cohort, Iterable):
+        members = (context.record(subject, "cohort") for subject in cohort)
+    elif context.caller.subjects is not None:
+        members = _enrolled(context, context.caller.subjects)
     if where is None:
         tags = None if members is None else sorted({record.tag for record in members})
         hits = _scanned(context, tags, query, k)
@@ -83,13 +88,6 @@ def cohort_hits(
     return _best(hits, k)
 
 
-def _members(context: Context, cohort: Cohort) -> Iterator[Record] | None:
-    """None for every subject."""
-    if isinstance(cohort, Iterable):
-        return (context.record(subject, "cohort") for subject in cohort)
-    return None if context.caller.subjects is None else _enrolled(context, context.caller.subjects)
-
-
 def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
     for subject_id in subject_ids:
         with suppress(UnknownSubjectError, ErasedSubjectError):
@@ -97,23 +95,23 @@ def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
 
 
 def _scanned(context: Context, tags: Sequence[str] | None, query: Query, k: int) -> list[Hit]:
-    """Text is unsealed for the winners alone. If one has gone since the scan, the scan is run again."""
+    """Unseals the text of the winners alone. If one has gone since the scan, it scans again."""
     while True:
-        matches = context.store.scan.best(query.vector, k, tags)
-        records = {each.tag: each for each in context.store.records_tagged([match.tag for match in matches])}
-        rows = {match.row_id: records.get(match.tag) for match in matches}
+        best = context.store.scan.best(query.vector, k, tags)
+        records = {each.tag: each for each in context.store.records_tagged([match.tag for match in best])}
+        rows = {match.row_id: records.get(match.tag) for match in best}
         with suppress(UnknownSubjectError):
             documents = {
                 row: found for row, owner in rows.items() if owner and (found := owner.version_in(row))
             }
             if len(documents) == len(rows):
-                return [Hit(records[m.tag], documents[m.row_id], m.chunk, m.score) for m in matches]
-        for match in matches:
-            context.store.cache.drop(match.tag)
+                return [Hit(records[m.tag], documents[m.row_id], m.chunk, m.score) for m in best]
+        for match in best:
+            context.store.drop_cached(match.tag)
 
 
 def _filtered(records: Iterable[Record], query: Query, k: int, where: Where) -> list[Hit]:
-    """A filter reads metadata, which is sealed with the text: each record is opened whole, in turn."""
+    """Opens each record whole, in turn, since the metadata that a filter reads is sealed with the text."""
     hits: list[Hit] = []
     seen = set()
     for record in records:

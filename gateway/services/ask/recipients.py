@@ -37,7 +37,7 @@ _RUN_IN_PROCESS = frozenset(
 
 
 def configured_recipient(context: Context) -> Recipient:
-    """That of the gateway's own LLM."""
+    """Returns the recipient that the gateway's own LLM is."""
     if context.llm is not None:
         return model_recipient(context.policy, context.llm)
     url = context.settings.llm_url
@@ -45,7 +45,7 @@ def configured_recipient(context: Context) -> Recipient:
 
 
 def model_recipient(policy: Policy, model: Any, name: str | None = None) -> Recipient:
-    """For a LangChain model. `name` is one of the policy's recipients, for a model that shows no address."""
+    """Places a LangChain model. `name` is one of the policy's recipients, for a model with no address."""
     models = list(_leaves(model))
     if name is None:
         recipients = [recipient for each in models for recipient in _recipients(policy, each)]

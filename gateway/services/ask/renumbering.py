@@ -1,6 +1,6 @@
 """Passages of several records side by side, where no two records share an alias."""
 
-from collections.abc import Sequence
+import re
 from typing import Any
 
 from langchain_core.documents import Document
@@ -24,7 +24,7 @@ def as_documents(context: Context, found: Found) -> list[Document]:
 
 
 class Renumbering:
-    """The subject of the question keeps their aliases. Those of any other record get a number keyed under
+    """Leaves the subject of the question their aliases. Those of any other record get a number keyed under
     that record, so that they also stay apart, and the same, from one search to the next."""
 
     def __init__(self, context: Context, found: Found) -> None:
@@ -33,21 +33,18 @@ class Renumbering:
         self._names: dict[Record, dict[str, str]] = {}
         self._taken: set[str] = set()
         self._labels = {rule.label for rule in context.policy.entities.values()}
+        self._id_alias = f"{context.policy.entities['PATIENT_ID'].label}_000"  # A record counts from 1.
         self.documents = [self._document(hit) for hit in found.hits]
+        self.records = list(self._names)  # Those whose aliases were renumbered.
 
-    @property
-    def records(self) -> Sequence[Record]:
-        """Those whose aliases were renumbered."""
-        return list(self._names)
-
-    def way_back(self, record: Record) -> dict[str, Known]:
+    def mapping(self, record: Record) -> dict[str, Known]:
         values = self._context.way_back(record)
         if record.subject and self._context.policy.reversible:
-            values[self._id_alias()] = Known("PATIENT_ID", record.subject.id)
+            values[self._id_alias] = Known("PATIENT_ID", record.subject.id)
         return {new: values[old] for old, new in self._names[record].items() if old in values}
 
     def own_alias(self, record: Record, subject: Subject) -> str:
-        table, label = self._context.aliases(record, record.aliases()), self._label("PERSON")
+        table, label = self._context.scope(record).table, self._context.policy.entities["PERSON"].label
         [alias] = table.aliases_for_people([(full_name(subject), Cues())], label, subject, None)
         return self._renamed(record, alias)
 
@@ -59,7 +56,7 @@ class Renumbering:
         document.page_content = self._renumbered(record, document.page_content)
         document.metadata = self._renumbered(record, document.metadata)
         if record.subject:
-            document.metadata[SUBJECT_ALIAS] = f"[{self._renamed(record, self._id_alias())}]"
+            document.metadata[SUBJECT_ALIAS] = f"[{self._renamed(record, self._id_alias)}]"
         return document
 
     def _renumbered(self, record: Record, value: Any) -> Any:
@@ -70,7 +67,7 @@ class Renumbering:
         if not isinstance(value, str):
             return value
 
-        def renumber(alias: Any) -> str:
+        def renumber(alias: re.Match[str]) -> str:
             if alias["label"] not in self._labels:
                 return alias[0]
             return f"[{self._renamed(record, alias['name'])}{alias['interval'] or ''}]"
@@ -83,9 +80,3 @@ class Renumbering:
             names[alias] = keyed_alias(record.digest, alias.rpartition("_")[0], alias, self._taken)
             self._taken.add(names[alias])
         return names[alias]
-
-    def _id_alias(self) -> str:
-        return f"{self._label('PATIENT_ID')}_000"  # A record counts from 1, so this one is free.
-
-    def _label(self, entity: str) -> str:
-        return self._context.policy.entities[entity].label

@@ -1,4 +1,4 @@
-"""Search: resolve the subject, guard the question, rank, audit."""
+"""Search, and the routing of a question to the subject that it names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,14 +18,17 @@ from paravent.pseudonymiser import Scope
 from paravent.services.ask.lexical import frequent_words
 from paravent.services.ask.ranking import Cohort, Hit, Query, Where, best_hits, cohort_hits
 from paravent.services.context import Context
+from paravent.spans import Cover
 from paravent.store import Record
 from paravent.subject import Subject
 from paravent.transform.cues import Cues, cues_before
 
+_MOST_DETECTIONS = 4  # To route a question. Namesakes share their spans, so a few are enough.
+
 
 @dataclass(frozen=True, repr=False)
 class Found:
-    """`record` is None for a cohort. The hits' aliases are each those of their own record."""
+    """Holds the hits, each with the aliases of its own record. `record` is None for a cohort."""
 
     question: SafeText
     scope: Scope
@@ -44,8 +47,15 @@ def search(
     cohort: Cohort = None,
     where: Where | None = None,
 ) -> Found:
-    _check_request(context, question, subject, k, cohort)
+    """Resolves the subject, pseudonymises the question, ranks the passages, and audits what was read."""
     is_cohort = cohort is not None and cohort is not False
+    _check_request(context, question, k)
+    if is_cohort:
+        context.caller.require("cohort")
+        if subject is not None or isinstance(cohort, str):
+            raise InputError(
+                "A cohort is all subjects or a list of them. Give a cohort or a subject, not both."
+            )
     record = None if is_cohort else _subject_record(context, question, subject, reference)
     scope = context.scope(record) if record else passing_scope()
     guarded = context.models.pseudonymiser.pseudonymise(question, scope, has_aliases=True)
@@ -56,7 +66,9 @@ def search(
             hits = cohort_hits(context, cohort, Query(vector), k, where, reference)
         else:
             frequent = frequent_words(guarded, context.models.embedder.count_tokens)
-            query = Query(vector, guarded, _telling_aliases(context, guarded, scope), frequent)
+            query = Query(
+                vector, guarded, _telling_aliases(context, guarded, scope), frequent, context.policy.mask
+            )
             also = [context.store.reference()] if reference and record.subject else []
             hits = best_hits([record, *also], query, k, where)
     finally:
@@ -72,19 +84,13 @@ def search(
     return Found(guarded, scope, record, hits, vector)
 
 
-def _check_request(context: Context, question: str, subject: object, k: int, cohort: Cohort) -> None:
+def _check_request(context: Context, question: str, k: int) -> None:
     context.caller.require("search")
     require_text(question, MAX_QUESTION_CHARACTERS, "question")
     if not question.strip():
         raise InputError("The question is empty.")
     if not isinstance(k, int) or not 1 <= k <= MAX_PASSAGES:
         raise InputError(f"k must be a whole number from 1 to {MAX_PASSAGES}.")
-    if cohort is not None and cohort is not False:
-        context.caller.require("cohort")
-        if subject is not None or isinstance(cohort, str):
-            raise InputError(
-                "A cohort is all subjects or a list of them. Give a cohort or a subject, not both."
-            )
 
 
 def _subject_record(
@@ -103,7 +109,7 @@ def _subject_record(
 
 
 def _telling_aliases(context: Context, question: str, scope: Scope) -> set[str]:
-    """The subject's own name and numbers say whose record to search, not what to look for in it."""
+    """Leaves out the subject's own name and numbers, which say whose record to search, not what for."""
     entities = context.policy.entities
     own_labels = {entities[entity].label for entity in ("BIRTH_DATE", "PATIENT_ID", "FR_NIR")}
     aliases = {alias["name"] for alias in ALIAS.finditer(question) if alias["label"] not in own_labels}
@@ -113,11 +119,8 @@ def _telling_aliases(context: Context, question: str, scope: Scope) -> set[str]:
     return aliases
 
 
-_READINGS = 4  # Each costs one detection. Namesakes share their spans, so a few are enough.
-
-
 def route(context: Context, question: str) -> Record:
-    """It never guesses: an answer from the wrong patient's record is worse than none."""
+    """Finds the subject, and never guesses: an answer from the wrong patient's record is worse than none."""
     candidates = {
         record.subject: record
         for record in context.store.records_named(folded_words(question))
@@ -147,21 +150,21 @@ def route(context: Context, question: str) -> Record:
 
 
 def _mentions(context: Context, question: str, subjects: Sequence[Subject]) -> tuple[list[Name], list[date]]:
-    """The detector decides what is a name, so "intervention de Hartmann" leads to no Mme Hartmann."""
+    """Lets the detector decide what is a name, so "intervention de Hartmann" leads to no Mme Hartmann."""
     asked = Name.parse(question)
 
     def words_in_common(subject: Subject) -> int:
         return len({*asked.respelt_as(subject).words} & {*Name.parse(full_name(subject)).words})
 
     spans, births = set(), []
-    for subject in sorted(subjects, key=words_in_common, reverse=True)[:_READINGS]:
+    for subject in sorted(subjects, key=words_in_common, reverse=True)[:_MOST_DETECTIONS]:
         for finding in context.models.pseudonymiser.detector.find(question, subject):
             written = question[finding.start : finding.end]
             if finding.entity == "PERSON" and not cues_before(question, finding.start).is_doctor:
                 spans.add((finding.start, finding.end))
             elif finding.entity == "BIRTH_DATE" and (day := parse_date(written)):
                 births.append(day)
-    longest = [a for a in spans if not any(a != b and b[0] <= a[0] and a[1] <= b[1] for b in spans)]
+    longest = [span for span in spans if not any(Cover([other]).holds(*span) for other in spans - {span})]
     return [Name.parse(question[start:end]) for start, end in longest], births
 
 

@@ -117,3 +117,8 @@ def test_any_question_gives_each_chunk_a_match_from_zero_to_one(question, docume
     found = lexical.matches(f"{question} toux", [], [document("d", *chunks) for chunks in documents], [])
     assert len(found) == sum(map(len, documents))
     assert np.all((found >= 0) & (found <= 1))
+
+
+def test_the_policys_mask_is_no_word_to_match():
+    chunks = document("d", "Vue par [MASQUE].", "Port du masque.")
+    assert list(lexical.matches("masque", [], [chunks], [], mask="[MASQUE]") > 0) == [False, True]

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
 from paravent.errors import BlockedError, InputError
 from paravent.limits import MAX_NESTING
 from paravent.normalise import folded_words
+
+Value = TypeVar("Value")  # A text, or any nesting of JSON.
 
 MAX_CHARACTERS = 1_000_000
 
@@ -25,15 +27,14 @@ _SCHEMA_WORD = re.compile(
 
 
 @dataclass(frozen=True)
-class Piece:
+class Fragment:
     text: str = field(repr=False)
-    role: Literal["text", "key", "field", "schema", "title"] = (
-        "text"  # A field is the value right after its key.
-    )
+    # A field is the value right after its key.
+    role: Literal["text", "key", "field", "schema", "title"] = "text"
 
     @property
     def is_code(self) -> bool:
-        """A programmer's name for something, such as get_weather, and no prose."""
+        """Says whether it is a programmer's name for something, such as get_weather."""
         if self.role == "title":
             return True
         return (
@@ -41,28 +42,30 @@ class Piece:
         )
 
 
-class Page:
-    """The pieces as one text. A key stands before its value as on a form: "nom : Rose" is a name."""
+class Layout:
+    """Lays fragments out as one text. A key stands before its value as on a form: "nom : Rose" is a name."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.pieces = pieces
+    def __init__(self, fragments: Sequence[Fragment]) -> None:
+        self.fragments = fragments
         self.spans: list[tuple[int, int]] = []
         parts: list[str] = []
         length = 0
-        for piece in pieces:
-            gap = "" if not parts else " : " if piece.role == "field" else "\n\n"
-            parts += gap, piece.text.replace("_", " ") if _has_words(piece) else piece.text
-            self.spans.append((length + len(gap), length + len(gap) + len(piece.text)))
+        for fragment in fragments:
+            gap = "" if not parts else " : " if fragment.role == "field" else "\n\n"
+            parts += gap, fragment.text.replace("_", " ") if _has_words(fragment) else fragment.text
+            self.spans.append((length + len(gap), length + len(gap) + len(fragment.text)))
             length = self.spans[-1][1]
         self.written = "".join(parts)
         self.text = readable(self.written)
 
-    def rewritten(self, texts: Sequence[str]) -> "Page":
-        return Page([replace(piece, text=text) for piece, text in zip(self.pieces, texts, strict=True)])
+    def rewritten(self, texts: Sequence[str]) -> "Layout":
+        return Layout(
+            [replace(fragment, text=text) for fragment, text in zip(self.fragments, texts, strict=True)]
+        )
 
 
 def readable(text: str) -> str:
-    """Of the same length, with escapes undone: in "\\nVasseur" the n would hide the name."""
+    """Undoes escapes and keeps the length: in "\\nVasseur" the n would hide the name."""
     return _ESCAPE.sub(_undone, text)
 
 
@@ -74,35 +77,35 @@ def _undone(escape: re.Match[str]) -> str:
     return {"n": "\n", "r": " ", "t": " "}.get(code, code).rjust(length)
 
 
-def pieces_of(value: Any, *, schema: bool = False) -> list[Piece]:
-    pieces: list[Piece] = []
+def fragments_of(value: Any, *, schema: bool = False) -> list[Fragment]:
+    fragments: list[Fragment] = []
     size = 0
 
-    def collect(piece: Piece) -> str:
+    def collect(fragment: Fragment) -> str:
         nonlocal size
-        size += len(piece.text) + 2
+        size += len(fragment.text) + 2
         if size > MAX_CHARACTERS:
             raise InputError(f"The text to guard is over {MAX_CHARACTERS:,} characters. Send less at a time.")
-        pieces.append(piece)
-        return piece.text
+        fragments.append(fragment)
+        return fragment.text
 
     map_texts(value, collect, schema=schema)
-    return pieces
+    return fragments
 
 
-def with_texts(value: Any, texts: Sequence[str], *, schema: bool = False) -> Any:
-    """`value` with its pieces replaced, in the order of `pieces_of`."""
+def with_texts(value: Value, texts: Sequence[str], *, schema: bool = False) -> Value:
+    """Returns `value` with its fragments replaced, in the order of `fragments_of`."""
     remaining: Iterator[str] = iter(texts)
-    return map_texts(value, lambda _: next(remaining), schema=schema)
+    return cast(Value, map_texts(value, lambda _: next(remaining), schema=schema))
 
 
-def map_texts(value: Any, change: Callable[[Piece], str], *, schema: bool = False) -> Any:
-    """Through keys, values, long numbers, and strings that are themselves JSON."""
+def map_texts(value: Any, change: Callable[[Fragment], str], *, schema: bool = False) -> Any:
+    """Changes keys, values, long numbers, and strings that are themselves JSON."""
 
     def text(written: str, role: Any) -> str:
         if not written or (schema and _SCHEMA_WORD.fullmatch(written)):
             return written
-        return change(Piece(written, "schema" if schema and role != "title" else role))
+        return change(Fragment(written, "schema" if schema and role != "title" else role))
 
     def walk(item: Any, role: str, depth: int, owner: str = "") -> Any:
         if depth > MAX_NESTING:
@@ -144,8 +147,8 @@ def _repeats(title: Any, name: str) -> bool:
     return bool(is_code) and folded_words(title) == folded_words(name)
 
 
-def _has_words(piece: Piece) -> bool:
-    return piece.is_code and not re.search(r"_\d{3}", piece.text)  # personne_001 is an alias.
+def _has_words(fragment: Fragment) -> bool:
+    return fragment.is_code and not re.search(r"_\d{3}", fragment.text)  # personne_001 is an alias.
 
 
 def _embedded_json(text: str) -> Any:

@@ -5,11 +5,11 @@ import pytest
 from paravent import Policy
 from paravent.anonymizer import passing_scope
 from paravent.finding import Known
-from paravent.guard.pieces import Page, Piece
+from paravent.guard.fragments import Fragment, Layout
 from paravent.guard.screen import Screen
 from paravent.pseudonymiser import Pseudonymiser
 from paravent.transform.cues import Cues
-from paravent.transform.sieve import Sieve
+from paravent.transform.prefilter import Prefilter
 
 KNOWN = [
     Known("PERSON", "Maëlle Le Guillou"),
@@ -45,36 +45,36 @@ SLIPS = [
 
 
 @pytest.fixture(scope="module")
-def sieve():
-    sieve = Sieve()
+def prefilter():
+    prefilter = Prefilter()
     others = [Known("OTHER_ID", f"ZK{number:07}") for number in range(500)]
     for alias, known in enumerate([*KNOWN, *others]):
-        sieve.add(str(alias), known)
-    return sieve
+        prefilter.add(str(alias), known)
+    return prefilter
 
 
-def test_only_what_may_be_in_the_text_is_looked_for(sieve):
-    found = sieve.sift("Rappeler Mme Guillou, dossier zk 0001234 ou ZK0000499.")
+def test_only_what_may_be_in_the_text_is_looked_for(prefilter):
+    found = prefilter.candidates("Rappeler Mme Guillou, dossier zk 0001234 ou ZK0000499.")
     assert KNOWN[0] in found and Known("OTHER_ID", "ZK0000499") in found
     assert KNOWN[3] not in found and len(found) < 6
-    assert len(sieve.sift(None)) == 508
+    assert len(prefilter.candidates(None)) == 508
 
 
-def test_sifting_changes_nothing_that_the_detector_or_the_verifier_finds(sieve):
+def test_prefiltering_changes_nothing_that_the_detector_or_the_verifier_finds(prefilter):
     pseudonymiser, chance, found = Pseudonymiser(Policy.load("hds")), random.Random(0), 0
     for _ in range(120):
         written = chance.choice([known.value for known in KNOWN] + OTHER_SPELLINGS)
         for slip in chance.sample(SLIPS, chance.randrange(3)):
             written = slip(written)
         text = f"Noté pour {written}, à revoir."
-        sifted, whole = (
+        filtered, whole = (
             (
                 pseudonymiser.detector.find(text, None, known),
                 pseudonymiser.verifier.inspect(text, None, known),
             )
-            for known in (sieve.sift(text), KNOWN)
+            for known in (prefilter.candidates(text), KNOWN)
         )
-        assert sifted == whole, text
+        assert filtered == whole, text
         found += any(finding.source == "identity" for finding in whole[0])
     assert found > 60
 
@@ -86,4 +86,4 @@ def test_the_guard_finds_a_known_name_after_a_backslash_however_many_values_are_
     for number in range(others):
         scope.table.alias_for("OTHER_ID", "ID", f"ZK{number:07}")
     screen = Screen(Pseudonymiser(Policy.load("hds")), scope)
-    assert screen.read(Page([Piece(r"Voir C:\scans\tavernier.pdf")])).residues
+    assert screen.read(Layout([Fragment(r"Voir C:\scans\tavernier.pdf")])).residues

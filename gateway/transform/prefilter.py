@@ -13,12 +13,12 @@ _MARKUP = re.compile(r"</?[a-z][^<>]{0,300}>|\\[nrt]")
 _ANY_DAY = re.compile(f"(?=({WRITTEN_DAY}))")  # Overlapping, so that none hides another.
 _AS_OCR_MAY_READ = str.maketrans("oilsb", "01158")
 _OPENING = 6
-# With fewer values than this, or more text for each, sifting costs more than it saves.
+# With fewer values than this, or more text for each, prefiltering costs more than it saves.
 _FEW_VALUES, _CHARACTERS_A_VALUE = 80, 30
 
 
-class Sieve:
-    """It lets through more than is there, and must never stop what the detector or verifier would find."""
+class Prefilter:
+    """Lets through more than is there, and must never stop what the detector or verifier would find."""
 
     def __init__(self) -> None:
         self._known: dict[str, Known] = {}
@@ -27,14 +27,14 @@ class Sieve:
         self._by_opening: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
 
     def add(self, alias: str, known: Known) -> None:
-        """A year or an age would match any text, and is left out."""
+        """Adds a value, unless it is a year or an age, which would match any text."""
         if self._known.get(alias) == known or known.entity == "AGE":
             return
         if not known.entity.endswith("DATE") or parse_date(known.value):
             self._known[alias], self._unread[alias] = known, None
             self._ranks.setdefault(alias, len(self._ranks))
 
-    def sift(self, text: str | None) -> list[Known]:
+    def candidates(self, text: str | None) -> list[Known]:
         if text is None or len(self._known) < _FEW_VALUES + len(text) / _CHARACTERS_A_VALUE:
             return list(self._known.values())
         while self._unread:
@@ -56,7 +56,7 @@ class Sieve:
 
 
 def _clues(known: Known) -> list[str]:
-    """A value may be in a text that has one of these."""
+    """Returns the strings of which a text must have one to hold this value."""
     parts = _parts(fold(Normalised(known.value).text))
     if known.entity == "PERSON":
         return ["".join(parts), *(part for part in parts if len(part) > 1)]
