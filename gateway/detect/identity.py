@@ -40,8 +40,8 @@ def known_spans(
         values["".join(parts_of(subject.id))] = "PATIENT_ID"
     # A value outranks a name, in case the id is made of the name.
     return [
-        *(Span(*extent, "PERSON", 0.99, SOURCE) for extent in extents),
-        *value_spans(values, page, tokens),
+        *(Span(*extent, "PERSON", 0.99, SOURCE, "known_name") for extent in extents),
+        *(span._replace(rule="known_value") for span in value_spans(values, page, tokens)),
     ]
 
 

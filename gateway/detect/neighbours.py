@@ -37,26 +37,32 @@ _LONGEST_LIST = 8
 def neighbours(spans: Sequence[Span], page: Page) -> Iterator[Span]:
     yield from (_whole_trait(span, page) for span in spans if span.entity in ("PROFESSION", "DESCRIPTION"))
     for end, entity in {(span.end, span.entity) for span in spans}:
-        if entity == "PERSON":
-            yield from (Span(*extent, "PERSON", GUESSED, "rules") for extent in _listed_names(page, end))
-        if entity in ("ADDRESS", "LOCATION", "HOSPITAL"):
-            code = _POSTCODE.match(page.cased, end)
-            if code and not has_unit(page, code.end()):
-                yield Span(*code.span(1), "POSTCODE", GUESSED, "rules")
-        if entity == "LOCATION" and (department := _DEPARTMENT.match(page.folded, end)):
-            yield Span(*department.span(1), "POSTCODE", GUESSED, "rules")
-        # After a name, what could pass for a series of readings is a phone.
-        if entity in _CALLED and (phone := _PHONE.match(page.folded, end)):
-            yield Span(*phone.span(1), "PHONE", GUESSED, "rules")
-        if entity == "ADDRESS":
-            if door := _DOOR.match(page.folded, end):
-                yield Span(*door.span(1), "ADDRESS", GUESSED, "rules")
-            elif (gap := _TO_TOWN.match(page.cased, end)) and (extent := town(page, gap.end(), gap.end())):
-                yield Span(*extent, "LOCATION", GUESSED, "rules")
-        if entity in ("PERSON", "DATE", "BIRTH_DATE") and (number := _RECORD_NUMBER.match(page.folded, end)):
-            yield from (
-                [] if has_unit(page, number.end()) else [Span(*number.span(1), "OTHER_ID", GUESSED, "rules")]
-            )
+        for rule, found, extent in _after(page, end, entity):
+            yield Span(*extent, found, GUESSED, "rules", rule)
+
+
+def _after(page: Page, end: int, entity: str) -> Iterator[tuple[str, str, Extent]]:
+    """Yields the rule's name, the type and the place of each identifier that follows one of `entity`."""
+    if entity == "PERSON":
+        yield from (("next_person_in_list", "PERSON", extent) for extent in _listed_names(page, end))
+    if entity in ("ADDRESS", "LOCATION", "HOSPITAL"):
+        code = _POSTCODE.match(page.cased, end)
+        if code and not has_unit(page, code.end()):
+            yield "postcode_after_place", "POSTCODE", code.span(1)
+    if entity == "LOCATION" and (department := _DEPARTMENT.match(page.folded, end)):
+        yield "department_after_town", "POSTCODE", department.span(1)
+    # After a name, what could pass for a series of readings is a phone.
+    if entity in _CALLED and (phone := _PHONE.match(page.folded, end)):
+        yield "phone_after_name", "PHONE", phone.span(1)
+    if entity == "ADDRESS":
+        if door := _DOOR.match(page.folded, end):
+            yield "door_after_address", "ADDRESS", door.span(1)
+        elif (gap := _TO_TOWN.match(page.cased, end)) and (extent := town(page, gap.end(), gap.end())):
+            yield "town_after_address", "LOCATION", extent
+    if entity in ("PERSON", "DATE", "BIRTH_DATE"):
+        number = _RECORD_NUMBER.match(page.folded, end)
+        if number and not has_unit(page, number.end()):
+            yield "number_in_next_cell", "OTHER_ID", number.span(1)
 
 
 def _whole_trait(span: Span, page: Page) -> Span:

@@ -8,8 +8,9 @@ from typing import Literal
 
 from paravent.detect.page import Page
 from paravent.detect.pieces import AT_NUMBER
+from paravent.spans import Range
 
-Extent = tuple[int, int]
+Extent = Range
 Reader = Callable[[Page, int, int], Extent | None]
 
 # A label or a checksum, then a shape that says enough by itself, then a mere likeness.

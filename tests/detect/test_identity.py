@@ -61,3 +61,8 @@ def test_findings_say_that_the_identity_gave_them():
     subject = Subject(id="a1", family_name="Vasseur", birth_date=date(1951, 4, 2))
     findings = detector().find("Mme Vasseur, 02/04/1951, Dr Lam", subject)
     assert [finding.source for finding in findings] == ["identity", "identity", "rules"]
+
+
+def test_a_finding_says_whether_it_is_a_known_name_or_a_known_value(patient):
+    findings = detector().find(f"Voir {patient.family_name.lower()}, sujet {patient.id}.", patient)
+    assert [finding.rule for finding in findings] == ["known_name", "known_value"]
