@@ -19,7 +19,7 @@ from benchmarks.usual_stack import UsualStack
 from paravent import Caller, Gateway, Subject
 from paravent.evidence.evaluation_rates import rate, written
 from paravent.services.ask.search import search
-from paravent.store.document import StoredDocument
+from paravent.store import StoredDocument
 
 TOP = 4
 

@@ -42,7 +42,7 @@ def one_session(data: Path, text: str) -> dict[str, float]:
     context = open_context(Settings(data=data))
     with closing(context.store) as store:
         measured["Opening the store"] = time.process_time() - start
-        store.keystore.parts.index.count(["none"])
+        store.probe_index()
         measured["Opening it and loading the index, at its first use"] = time.process_time() - start
 
         start = time.process_time()

@@ -23,7 +23,7 @@ from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes
 from benchmarks.usual_stack import UsualStack
 from paravent import Anonymizer, Gateway, Subject
 from paravent.services.ask.conversation import IN_PROCESS, open_guard
-from paravent.services.ingest.pipeline import ingest
+from paravent.services.ingest.pipeline import ingest_documents
 
 PARTS = ("ingest", "detection", "search", "length", "help")
 Batch = tuple[Subject, Sequence[str]]
@@ -133,7 +133,7 @@ class Benchmark:
                     gateway.ingest([Document(text)], subject)
 
             def uncached(number: int) -> None:
-                store.cache.clear()
+                store.drop_cached()
                 gateway.search(questions[number % len(questions)], subject.id)
 
             sides = {
@@ -181,7 +181,7 @@ class Benchmark:
         for documents in (100, 1000):
             forget_peak()
             notes = (Document(f"Note {number} : apyrétique.") for number in range(documents))
-            sum(1 for _ in ingest(self.gateway._context, notes, [Subject(next(self.ids))]))
+            sum(1 for _ in ingest_documents(self.gateway._context, notes, [Subject(next(self.ids))]))
             peaks.append(megabytes())
         print(
             f"\nPeak memory, ingesting 100 then 1,000 short documents: {peaks[0]:,.0f} and {peaks[1]:,.0f} MB"

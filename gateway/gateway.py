@@ -14,13 +14,15 @@ from paravent.policies.schema import Policy
 from paravent.services.ask.ask import Answer, ask
 from paravent.services.ask.passing_text import check
 from paravent.services.ask.renumbering import as_documents
-from paravent.services.ask.search import Cohort, search
+from paravent.services.ask.search import search
+from paravent.services.ask.ranking import Cohort
 from paravent.services.context import Context, open_context
-from paravent.services.erase.erase import erase, erase_document, readmit
+from paravent.services.erase.erase import erase_subject, erase_document, readmit
 from paravent.services.erase.export import export
 from paravent.services.ingest.outcome import IngestReport
-from paravent.services.ingest.pipeline import ingest
-from paravent.services.reidentify import reidentify
+from paravent.services.ingest.pipeline import ingest_documents
+from paravent.services.ingest.stale import StaleParts
+from paravent.services.reidentify import reidentify_text
 from paravent.services.review import Review
 from paravent.settings import Settings
 from paravent.subject import Subject, as_subject
@@ -29,7 +31,7 @@ SubjectOrId = Subject | str
 
 
 class Gateway:
-    """Thread-safe. Several processes may open the same store."""
+    """Opens a store for every use case. It is thread-safe, and several processes may open the same store."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -45,8 +47,10 @@ class Gateway:
         caller: Caller | None = None,
         create: bool = True,
     ) -> Self:
-        """`llm` is the address of an OpenAI-compatible endpoint, or a LangChain chat model.
-        Whatever is left out comes from the PARAVENT_* variables or paravent.toml."""
+        """Opens a store. Whatever is left out comes from the PARAVENT_* variables or paravent.toml.
+
+        `llm` is the address of an OpenAI-compatible endpoint, or a LangChain chat model.
+        """
         is_address = isinstance(llm, str)
         settings = Settings.load(
             data=data, embedder=embedder and str(embedder), llm_url=llm if is_address else None
@@ -54,7 +58,7 @@ class Gateway:
         return cls(open_context(settings, policy, caller, None if is_address else llm, create=create))
 
     def close(self) -> None:
-        self._context.store.close()
+        self._context.close()
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +67,7 @@ class Gateway:
         self.close()
 
     def as_caller(self, caller: Caller) -> Self:
-        """The same store, with another caller's permissions and name."""
+        """Returns the same store, with another caller's permissions and name."""
         return type(self)(replace(self._context, caller=caller))
 
     def ingest(
@@ -73,13 +77,20 @@ class Gateway:
         *,
         reference: bool = False,
     ) -> IngestReport:
-        """A document replaces the one with the same id or, failing an id, the same "source" metadata.
-        With several subjects it is stored once for each. `reference` is for documents about nobody."""
+        """Pseudonymises, verifies and indexes documents, or holds them for review.
+
+        A document replaces the one with the same id or, failing an id, the same "source" metadata.
+        With several subjects it is stored once for each. `reference` is for documents about nobody.
+        """
         if isinstance(documents, Document | str):
             raise InputError("ingest takes a list of LangChain Documents.")
         given = [subject] if isinstance(subject, SubjectOrId) else subject or []
         subjects = [as_subject(each) for each in given]
-        return IngestReport(list(ingest(self._context, documents, subjects, reference=reference)))
+        stale = StaleParts()
+        outcomes = list(
+            ingest_documents(self._context, documents, subjects, reference=reference, stale=stale)
+        )
+        return IngestReport(outcomes, stale.removed, stale.under_legal_hold)
 
     def search(
         self,
@@ -90,7 +101,7 @@ class Gateway:
         reference: bool = False,
         cohort: Cohort = None,
     ) -> list[Document]:
-        """Pseudonymised passages, best first. Without `subject`, the question must name one."""
+        """Finds pseudonymised passages, best first. Without `subject`, the question must name one."""
         found = search(self._context, question, subject, k=k, reference=reference, cohort=cohort)
         return as_documents(self._context, found)
 
@@ -105,7 +116,7 @@ class Gateway:
         reidentify: bool = False,
         reason: str | None = None,
     ) -> Answer:
-        """With no LLM, the answer is the best passages. `reidentify` needs its permission and a reason."""
+        """Answers from the record; with no LLM, by its best passages. `reidentify` needs a reason."""
         return ask(
             self._context,
             question,
@@ -122,35 +133,42 @@ class Gateway:
         check(self._context, text, subject)
 
     def reidentify(self, text: str, subject: SubjectOrId, reason: str) -> str:
-        """The text with the subject's aliases restored. It needs the "reidentify" permission."""
-        return reidentify(self._context, text, subject, reason)
+        """Restores the subject's aliases in a text. It needs the "reidentify" permission."""
+        return reidentify_text(self._context, text, subject, reason)
 
     def export(self, subject: SubjectOrId, reason: str) -> dict[str, Any]:
-        """All that is held on the subject (art. 15), in clear. It needs the "reidentify" permission."""
+        """Returns all that is held on the subject (art. 15), in clear. It needs "reidentify"."""
         return export(self._context, subject, reason)
 
     def erase(
         self, subject: SubjectOrId, reason: str, *, document: str | None = None, mentions: bool = False
     ) -> Receipt:
-        """The subject, or one `document` of theirs by id or source. `mentions` also removes the way back
-        to this person from other subjects' records."""
+        """Erases the subject, or one `document` of theirs by id or source.
+
+        `mentions` also removes the mapping to this person from other subjects' records.
+        """
         if document is not None and mentions:
             raise InputError(
                 "Mentions are erased with a whole subject, not with one document. Give one of the two."
             )
         if document is not None:
             return erase_document(self._context, subject, document, reason)
-        return erase(self._context, subject, reason, mentions=mentions)
+        return erase_subject(self._context, subject, reason, mentions=mentions)
 
     def readmit(self, subject: SubjectOrId, reason: str) -> None:
-        """Let an erased subject be ingested again. Nothing that was erased comes back."""
+        """Lets an erased subject be ingested again. Nothing that was erased comes back."""
         readmit(self._context, subject, reason)
 
     @property
     def public_key(self) -> str:
-        """PEM. It verifies this store's receipts."""
-        return self._context.store.public_key
+        """Gives the key, in PEM, that verifies this store's receipts."""
+        return self._context.public_key
 
     @property
     def review(self) -> Review:
         return Review(self._context)
+
+
+def context_of(gateway: Gateway) -> Context:
+    """Gives Paravent's other doors what the use cases take. It is not part of the public interface."""
+    return gateway._context

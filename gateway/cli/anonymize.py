@@ -26,7 +26,7 @@ from paravent.errors import BlockedError, InputError
 if TYPE_CHECKING:
     from paravent.connectors.sources.listing import Entry
     from paravent.connectors.sources.loader import SourceLoader
-    from paravent.services.files.copies import FileAnonymizer
+    from paravent.services import FileAnonymizer
 
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="Files or folders, or - for standard input.")
@@ -54,7 +54,7 @@ def anonymize(
     """Pseudonymise files and print their text. Nothing is stored, so the aliases have no way back."""
     from paravent.connectors.sources.batch import require_named_columns
     from paravent.policies.schema import Policy
-    from paravent.services.files.copies import FileAnonymizer
+    from paravent.services import FileAnonymizer
     from paravent.settings import Settings
 
     if out and as_json:

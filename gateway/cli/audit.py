@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, print_json
-from paravent.cli.operating import open_context, read_receipt
+from paravent.cli.common import Data, Json, open_context, print_json
+from paravent.cli.operating import read_receipt
 
 app = typer.Typer(help="Check the audit log.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -26,7 +26,7 @@ def verify(
 ) -> None:
     """Check the chain and its signatures, and print a checkpoint to keep elsewhere."""
     from paravent.audit.log import Checkpoint
-    from paravent.services.admin.maintenance import verify_audit
+    from paravent.services import verify_audit
 
     heads = [Checkpoint(*_checkpoint(written)) for written in checkpoint or ()]
     receipts = [read_receipt(path) for path in receipt or ()]

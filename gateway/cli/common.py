@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from paravent.gateway import Gateway
+    from paravent.services import Context
 
 BLOCKED = 3
 
@@ -52,11 +53,23 @@ def progress() -> Iterator["Progress"]:
         yield bars
 
 
+@contextmanager
+def open_context(
+    data: Path | None, policy: str | None, *permissions: str, create: bool = False
+) -> Iterator["Context"]:
+    from paravent.gateway import context_of
+
+    with open_gateway(data, policy, *permissions, create=create) as gateway:
+        yield context_of(gateway)
+
+
 def open_gateway(
     data: Path | None, policy: str | None, *extra_permissions: str, create: bool = False
 ) -> "Gateway":
-    """Whoever runs the command can read the master key, so a flag that needs a permission grants it.
-    The audit log records their user name."""
+    """Opens the store under the user's name, which the audit log records.
+
+    Whoever runs the command can read the master key, so a flag that needs a permission grants it.
+    """
     from paravent.caller import DEFAULT_PERMISSIONS, Caller, system_caller
     from paravent.gateway import Gateway
 

@@ -9,7 +9,7 @@ from paravent.cli.common import Data, Json, PolicyName, print_json
 
 def doctor(data: Data = None, policy: PolicyName = None, as_json: Json = False) -> None:
     """Check the policy, the store and where its parts lie. Warnings alone end with status 0."""
-    from paravent.services.admin.doctor import examine
+    from paravent.services import examine
     from paravent.settings import Settings
 
     checks = examine(Settings.load(data=data, policy=policy))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, print_json, say
-from paravent.cli.operating import open_context, read_small, signing_store
+from paravent.cli.common import Data, Json, PolicyName, open_context, print_json, say
+from paravent.cli.operating import read_small, signing_store
 
 app = typer.Typer(help="Write the DPO's signed audit file, or verify one.", rich_markup_mode=None)
 
@@ -29,7 +29,7 @@ def dossier(
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
-    from paravent.services.risk.dossier import write_dossier
+    from paravent.services import write_dossier
 
     if context.invoked_subcommand is not None:  # The flags may come before the subcommand too.
         context.default_map = {context.invoked_subcommand: {"data": data, "as_json": as_json}}
@@ -60,8 +60,8 @@ def verify(
     if public_key:
         signed = verify_dossier(path, read_small(public_key))
     else:
-        with signing_store(data) as store:
-            signed = verify_dossier(path, store.public_key)
+        with signing_store(data) as context:
+            signed = verify_dossier(path, context.public_key)
     if as_json:
         print_json({"valid": True, "date": signed["date"], "signing_key": signed["signing_key"]})
     else:

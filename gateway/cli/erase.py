@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, SubjectId, print_json, printable, say
+from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_context, print_json, printable, say
 from paravent.cli.operating import (
     OneSubject,
     Reason,
     ReceiptFolder,
     counted,
-    open_context,
     prepare,
     save_receipt,
 )
 
 if TYPE_CHECKING:
-    from paravent.services.erase.erase import Plan
+    from paravent.services import Plan
 
 
 def erase(
@@ -45,19 +44,18 @@ def erase(
         raise typer.BadParameter("give --subject, or --reference with --document.")
     if mentions and document is not None:
         raise typer.BadParameter("--mentions goes with a whole subject, not with --document.")
-    from paravent.services.erase import erase as documents
-    from paravent.services.erase import erase as subjects
+    from paravent import services
 
     with open_context(data, policy) as context:
         if dry_run and document is not None:
-            return _show(documents.plan_document_erasure(context, subject, document), as_json)
+            return _show(services.plan_document_erasure(context, subject, document), as_json)
         if dry_run:
-            return _show(subjects.plan_erasure(context, subject or "", mentions=mentions), as_json)
+            return _show(services.plan_erasure(context, subject or "", mentions=mentions), as_json)
         prepare(out)
         if document is not None:
-            receipt = documents.erase_document(context, subject, document, reason)
+            receipt = services.erase_document(context, subject, document, reason)
         else:
-            receipt = subjects.erase(context, subject or "", reason, mentions=mentions)
+            receipt = services.erase_subject(context, subject or "", reason, mentions=mentions)
     say(f"Erased at {receipt.erased_at}. Destroyed: {counted(receipt.destroyed)}.")
     if receipt.mentions.get("records"):
         say(f"Possible mentions elsewhere: {counted(receipt.mentions)}.")
@@ -70,10 +68,10 @@ def erase(
 
 def readmit(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
     """Let an erased subject be ingested again."""
-    from paravent.services.erase import erase as subjects
+    from paravent import services
 
     with open_context(data, policy) as context:
-        subjects.readmit(context, subject, reason)
+        services.readmit(context, subject, reason)
     say("Readmitted, with an empty record.")
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, printable, say
-from paravent.cli.operating import OneSubject, Reason, open_context
+from paravent.cli.common import Data, Json, PolicyName, open_context, printable, say
+from paravent.cli.operating import OneSubject, Reason
 
 
 def export(
@@ -19,11 +19,11 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write all that is held on a subject (art. 15), in clear, as JSON. It is audited."""
+    from paravent import services
     from paravent.connectors.disk import replacing
-    from paravent.services.erase import export as access
 
     with open_context(data, policy, "reidentify") as context:
-        text = json.dumps(access.export(context, subject, reason), ensure_ascii=False, indent=2)
+        text = json.dumps(services.export(context, subject, reason), ensure_ascii=False, indent=2)
     if out is None:
         typer.echo(printable(text))
     else:
@@ -40,7 +40,7 @@ def reidentify(
     policy: PolicyName = None,
 ) -> None:
     """Put one subject's values back in place of their aliases. It is audited."""
-    from paravent.services import reidentify as way_back
+    from paravent.services import reidentify_text
 
     with open_context(data, policy, "reidentify") as context:
-        typer.echo(printable(way_back.reidentify(context, text, subject, reason)))
+        typer.echo(printable(reidentify_text(context, text, subject, reason)))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, SubjectId, print_json, printable, say
-from paravent.cli.operating import OneSubject, Reason, open_context
+from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_context, print_json, printable, say
+from paravent.cli.operating import OneSubject, Reason
 
 app = typer.Typer(
     help="Place, list or release the legal holds that forbid erasure.",
@@ -18,7 +18,7 @@ app = typer.Typer(
 @app.command()
 def place(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
     """Forbid the erasure and the expiry of a subject, and print the hold's id."""
-    from paravent.services.erase.retention import place_legal_hold
+    from paravent.services import place_legal_hold
 
     with open_context(data, policy) as context:
         hold = place_legal_hold(context, subject, reason)
@@ -29,7 +29,7 @@ def place(subject: OneSubject, reason: Reason, data: Data = None, policy: Policy
 @app.command("list")
 def list_holds(subject: SubjectId = None, data: Data = None, as_json: Json = False) -> None:
     """List the legal holds in force, on one subject or on all."""
-    from paravent.services.erase.retention import legal_holds
+    from paravent.services import legal_holds
 
     with open_context(data, None) as context:
         holds = sorted(legal_holds(context, subject), key=lambda pair: pair[1].time)
@@ -53,7 +53,7 @@ def release(
     policy: PolicyName = None,
 ) -> None:
     """Lift one legal hold."""
-    from paravent.services.erase.retention import release_legal_hold
+    from paravent.services import release_legal_hold
 
     with open_context(data, policy) as context:
         left = release_legal_hold(context, subject, reason, hold_id)

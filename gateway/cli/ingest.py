@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paravent.cli.common import BLOCKED, Data, Json, PolicyName, open_gateway, print_json, progress, say
+from paravent.cli.common import BLOCKED, Data, Json, PolicyName, open_context, print_json, progress, say
 from paravent.cli.files import (
     BirthDate,
     ColumnRules,
@@ -24,10 +24,10 @@ from paravent.cli.files import (
 from paravent.errors import InputError
 
 if TYPE_CHECKING:
-    from paravent.services.files.result import FileResult
+    from paravent.services import FileResult
 
 _SOURCE_URL = "PARAVENT_SOURCE_URL"
-_SHOWN = ("name", "status", "reason", "subjects", "parts", "notes")
+_SHOWN = ("name", "status", "reason", "code", "subjects", "parts", "notes")
 
 Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders.")]
 Subjects = Annotated[
@@ -78,8 +78,7 @@ def ingest(
     from paravent.connectors.sources.batch import gather, require_named_columns
     from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
     from paravent.connectors.sources.tables.sql import SqlLoader
-    from paravent.services.files.cluster import backfill
-    from paravent.services.files.ingest import ingest_files, ingest_query
+    from paravent.services import backfill, ingest_files, ingest_query
 
     if not (paths or manifest or sql):
         raise typer.BadParameter("give files, folders, --manifest or --sql.")
@@ -102,8 +101,7 @@ def ingest(
     ]
 
     results = []
-    with open_gateway(data, policy, create=True) as gateway, progress() as bars:
-        context = gateway._context
+    with open_context(data, policy, create=True) as context, progress() as bars:
         columns = flagged_columns(column, context.policy.entities)
         query = SqlLoader(os.environ[_SOURCE_URL], sql, columns) if sql else None
         require_named_columns(columns, entries, query)
@@ -140,19 +138,15 @@ def _said(result: "FileResult") -> "FileResult":
     return result
 
 
-def _hints(results: Sequence["FileResult"]) -> list[str]:
-    """The flags that the causes call for, once for the whole run."""
-    from paravent.services.files.owner import NO_SUBJECT
-    from paravent.services.files.result import EARLIER_ROWS_KEPT
-
-    hints = {
-        NO_SUBJECT: "To say whose a file is, give --subject, --manifest, --by-folder, --column NAME=subject "
-        "or --reference.",
-        EARLIER_ROWS_KEPT: "If an export corrects the earlier one, run again with --replace to remove the "
-        "rows that were kept.",
-    }
-    told = " ".join(text for result in results for text in (result.reason or "", *result.notes))
-    return [hint for cause, hint in hints.items() if cause in told]
+def _hints(results: Sequence["FileResult"]) -> Iterator[str]:
+    """Names the flags that the causes call for, once for the whole run."""
+    if any(result.code == "no_subject" for result in results):
+        yield (
+            "To say whose a file is, give --subject, --manifest, --by-folder, --column NAME=subject "
+            "or --reference."
+        )
+    if any(result.earlier_rows_kept for result in results):
+        yield "If an export corrects the earlier one, run again with --replace to remove the rows kept."
 
 
 def _counts(results: Iterable["FileResult"]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, open_gateway, print_json, say
+from paravent.cli.common import Data, Json, open_context, print_json, say
 
 app = typer.Typer(help="Create, list and revoke the server's API keys.", no_args_is_help=True)
 
@@ -33,11 +33,11 @@ def create(
     data: Data = None,
 ) -> None:
     """Print a new key, this once."""
-    from paravent.services.admin.api_keys import create_key
+    from paravent.services import create_key
 
     permissions = [each for given in permission or () for each in given.replace(",", " ").lower().split()]
-    with open_gateway(data, None, create=True) as gateway:
-        typer.echo(create_key(gateway._context, name, permissions, subject or None, days))
+    with open_context(data, None, create=True) as context:
+        typer.echo(create_key(context, name, permissions, subject or None, days))
     if not permissions:
         say("With no --permission, this key reads /metrics and little else.")
 
@@ -45,10 +45,10 @@ def create(
 @app.command("list")
 def list_(data: Data = None, as_json: Json = False) -> None:
     """List the keys that are not revoked."""
-    from paravent.services.admin.api_keys import list_keys
+    from paravent.services import list_keys
 
-    with open_gateway(data, None) as gateway:
-        keys = list_keys(gateway._context)
+    with open_context(data, None) as context:
+        keys = list_keys(context)
     if as_json:
         return print_json([asdict(key) for key in keys])
     for key in keys:
@@ -63,8 +63,8 @@ def revoke(
     data: Data = None,
 ) -> None:
     """Refuse a key from the next request on, for good."""
-    from paravent.services.admin.api_keys import revoke_key
+    from paravent.services import revoke_key
 
-    with open_gateway(data, None) as gateway:
-        revoke_key(gateway._context, key_id)
+    with open_context(data, None) as context:
+        revoke_key(context, key_id)
     say("Revoked.")

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paravent.cli.common import open_gateway, print_json, say
-from paravent.errors import InputError
+from paravent.cli.common import open_context, print_json, say
+from paravent.errors import ConfigurationError, InputError
 
 if TYPE_CHECKING:
     from paravent.audit.receipt import Receipt
-    from paravent.services.context import Context
-    from paravent.store import Store
+    from paravent.services import Context
 
 OneSubject = Annotated[str, typer.Option("--subject", metavar="ID", help="The subject's id.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. The audit log records it.")]
@@ -24,27 +23,21 @@ _MAX_FILE_BYTES = 2**20
 
 
 @contextmanager
-def open_context(data: Path | None, policy: str | None, *permissions: str) -> Iterator["Context"]:
-    with open_gateway(data, policy, *permissions) as gateway:
-        yield gateway._context
-
-
-@contextmanager
-def signing_store(data: Path | None) -> Iterator["Store"]:
-    """For checking a signature when no public key was given."""
-    from paravent.store import NoStoreError
-
+def signing_store(data: Path | None) -> Iterator["Context"]:
+    """Opens the store to check a signature, when no public key was given."""
     try:
         with open_context(data, None) as context:
-            yield context.store
-    except NoStoreError:
+            yield context
+    except ConfigurationError as error:
+        if error.code != "no_store":
+            raise
         raise InputError(
             "There is no store here to take the key from. Pass the operator's with --public-key."
         ) from None
 
 
 def prepare(folder: Path) -> None:
-    """Before anything is erased, so that its receipt has somewhere to go."""
+    """Makes sure, before anything is erased, that its receipt has somewhere to go."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -54,7 +47,7 @@ def prepare(folder: Path) -> None:
 
 
 def write_receipt(receipt: "Receipt", folder: Path) -> Path:
-    """A receipt issued again gets a name of its own: the first may have been handed over with its salt."""
+    """Writes a receipt under a new name: an earlier copy may have been handed over with its salt."""
     from paravent.connectors.disk import replacing
 
     path, copies = folder / f"receipt-{receipt.id}.json", 1

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, SubjectId, print_json, printable, say
+from paravent.cli.common import Data, Json, SubjectId, open_context, print_json, printable, say
 from paravent.cli.operating import (
     ReceiptFolder,
     counted,
-    open_context,
     prepare,
     read_receipt,
     read_small,
@@ -33,14 +32,15 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a receipt's signature and, with --subject and the .salt file beside it, whom it is about."""
+    from paravent.services import verify_receipt
+
     receipt = read_receipt(file)
     salt = read_small(file.with_suffix(".salt")).decode(errors="replace") if subject is not None else None
     if public_key:
         receipt.verify(read_small(public_key), subject, salt)
     else:
-        with signing_store(data) as store:
-            receipt.verify(store.public_key, subject, salt)
-            store.receipts.require_standing(receipt.id)
+        with signing_store(data) as context:
+            verify_receipt(context, receipt, subject, salt)
     if as_json:
         print_json({"valid": True, "subject_checked": subject is not None, "receipt": receipt.to_dict()})
         return
@@ -57,13 +57,13 @@ def verify(
 def key(data: Data = None) -> None:
     """Print the public key that verifies this store's receipts. It never changes."""
     with open_context(data, None) as context:
-        typer.echo(context.store.public_key, nl=False)
+        typer.echo(context.public_key, nl=False)
 
 
 @app.command("list")
 def list_receipts(data: Data = None, as_json: Json = False) -> None:
     """List every receipt, and whether the erasure has reached the backups."""
-    from paravent.services.admin.maintenance import receipts
+    from paravent.services import receipts
 
     with open_context(data, None) as context:
         issued = list(receipts(context))
@@ -86,7 +86,7 @@ def issue(
     as_json: Json = False,
 ) -> None:
     """Write a receipt again, as things stand: after a rotation it also covers the backups."""
-    from paravent.services.admin.maintenance import receipt
+    from paravent.services import receipt
 
     with open_context(data, None) as context:
         issued = receipt(context, receipt_id)

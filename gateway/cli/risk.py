@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paravent.cli.common import BLOCKED, Data, Json, PolicyName, print_json, printable, say
-from paravent.cli.operating import open_context
+from paravent.cli.common import BLOCKED, Data, Json, PolicyName, open_context, print_json, printable, say
 
 app = typer.Typer(
     help="Assess the risk left in the index, sign it off, and export through the release gate.",
@@ -52,10 +51,10 @@ def assess(
     as_json: Json = False,
 ) -> None:
     """Test isolation, linkage, inference and the vectors. Exits with 3 unless it passes."""
-    from paravent.services.risk import assess as risk
+    from paravent import services
 
     with open_context(data, policy, "cohort", "reidentify") as context:
-        result = risk.assess(
+        result = services.assess(
             context,
             recipient,
             outside=outside,
@@ -83,10 +82,10 @@ def sign_off(
     policy: PolicyName = None,
 ) -> None:
     """Approve a recipient's last assessment, which must pass and still hold."""
-    from paravent.services.risk import assess as risk
+    from paravent import services
 
     with open_context(data, policy, "cohort") as context:
-        say(f"Assessment {risk.sign_off(context, recipient, by)} is signed off.")
+        say(f"Assessment {services.sign_off(context, recipient, by)} is signed off.")
 
 
 @app.command()
@@ -98,7 +97,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write every pseudonymised record for a recipient. Outside the perimeter, the gate must be open."""
-    from paravent.services.risk.release import export_records
+    from paravent.services import export_records
 
     with open_context(data, policy, "cohort") as context:
         result = export_records(context, recipient, out)

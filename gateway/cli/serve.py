@@ -34,8 +34,7 @@ def serve(
     from paravent.hosts import is_this_machine
     from paravent.server.app import create_app
     from paravent.server.listening import listen, log_as_json, tls_context, uvicorn_server
-    from paravent.services.admin.api_keys import create_first_key
-    from paravent.services.context import open_context
+    from paravent.services import create_first_key, open_context
     from paravent.settings import Settings
 
     tls = tls_context(tls_cert, tls_key) if tls_cert or tls_key else None
@@ -46,10 +45,10 @@ def serve(
         )
     with listen(host, port) as listener:
         context = open_context(Settings.load(data=data), policy)
-        with closing(context.store):
+        with closing(context):
             app = create_app(context)
             say("Loading the models...")
-            context.models.warm_up()
+            context.warm_up()
             place = f"[{host}]" if ":" in host else host
             address = f"{'https' if tls else 'http'}://{place}:{listener.getsockname()[1]}"
             _announce(address, create_first_key(context), has_llm=app.state.llm is not None)

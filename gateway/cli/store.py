@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, print_json, printable, progress, say
-from paravent.cli.operating import ReceiptFolder, counted, open_context, prepare, save_receipt, write_receipt
+from paravent.cli.common import Data, Json, PolicyName, open_context, print_json, printable, progress, say
+from paravent.cli.operating import ReceiptFolder, counted, prepare, save_receipt, write_receipt
 from paravent.errors import IntegrityError
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write the whole store, sealed, to one file. The master key is not in it."""
-    from paravent.services.admin.maintenance import back_up
+    from paravent.services import back_up
 
     with open_context(data, None) as context:
         contents = back_up(context, file)
@@ -46,11 +46,11 @@ def restore(
     data: Data = None,
 ) -> None:
     """Replace the store with a backup, then repeat every later erasure. Later documents are dropped."""
+    from paravent import services
     from paravent.caller import system_caller
-    from paravent.services.admin import maintenance
     from paravent.settings import Settings
 
-    undone = maintenance.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
+    undone = services.restore(Settings.load(data=data), system_caller(), file, ledger_lost=ledger_lost)
     if not ledger_lost:
         say("Restored, and later erasures replayed.")
         return
@@ -71,12 +71,12 @@ def rotate(
     as_json: Json = False,
 ) -> None:
     """Replace the master key, write a fresh backup, then destroy the old key. Older backups die with it."""
-    from paravent.services.admin import maintenance
+    from paravent import services
 
     backup = backup or out / f"paravent-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.backup"
     with open_context(data, None) as context:
         prepare(out)
-        receipt = maintenance.rotate(context, backup)
+        receipt = services.rotate(context, backup)
     say(f"Rotated. {backup} is now the only backup that opens.")
     say("Save the new master key apart from it, and destroy every copy of the old one.")
     save_receipt(receipt, out, as_json)
@@ -91,14 +91,14 @@ def expire(
     as_json: Json = False,
 ) -> None:
     """Erase the ways back and the records that the policy's retention has run out on."""
-    from paravent.services.erase import retention
+    from paravent import services
 
     with open_context(data, policy) as context:
         if not (context.policy.retention.way_back_days or context.policy.retention.records_days):
             say(f'The policy "{context.policy.name}" sets no retention, so nothing expires.')
         if not dry_run:
             prepare(out)
-        result = retention.expire(context, dry_run=dry_run)
+        result = services.expire(context, dry_run=dry_run)
     paths = [write_receipt(receipt, out) for receipt in result.receipts]
     if as_json:
         print_json(vars(result) | {"receipts": paths})
@@ -125,7 +125,7 @@ def reindex(
     as_json: Json = False,
 ) -> None:
     """Embed the stored text again with another embedder. Searches are refused until it ends. It resumes."""
-    from paravent.services.admin.maintenance import reindex as reindexed
+    from paravent.services import reindex as reindexed
 
     documents = 0
     with open_context(data, None) as context, progress() as bars:

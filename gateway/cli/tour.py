@@ -12,9 +12,7 @@ from paravent.alias_format import ALIAS
 from paravent.cli.common import progress
 from paravent.errors import BlockedError, ParaventError, SubjectError
 from paravent.gateway import Gateway
-from paravent.services.context import open_context
-from paravent.services.files.ingest import ingest_manifest
-from paravent.services.ingest.admission import source_hash
+from paravent.services import ingest_manifest, open_context, source_documents
 from paravent.settings import Settings
 
 _RECORDS = Path(next(iter(demo_records.__path__)))
@@ -70,17 +68,15 @@ class Tour:
         )
 
     def _before_and_after(self) -> None:
-        record = self._context.store.record(_PATIENT)
-        source = source_hash(record, str(_LETTER.resolve()))
-        [letter] = [document for document in record.documents() if document.content["source"] == source]
+        [letter] = source_documents(self._context, _PATIENT, str(_LETTER.resolve()))
         self._panel(_LETTER.read_text(encoding="utf-8"), "Before")
-        self._panel("".join(letter.chunks), "After: what the embedder and an LLM see")
+        self._panel(letter.page_content, "After: what the embedder and an LLM see")
         self._console.print(
             "The medicine stays, and dates keep their intervals: J+n counts days from a secret origin."
         )
 
     def _index(self) -> None:
-        record = self._context.store.record(_PATIENT)
+        record = self._context.record(_PATIENT, "search")
         self._console.print(f"Her vectors in Qdrant, under the random tag {record.tag}:")
         for sealed in record.sealed_vectors():
             self._console.print(f"  {sealed[:24].hex()}...  {len(sealed):,} bytes", style="dim")

@@ -14,12 +14,12 @@ from langchain_core.runnables.config import run_in_executor
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from paravent.errors import ConfigurationError
-from paravent.gateway import Gateway
+from paravent.gateway import Gateway, context_of
 from paravent.langchain.checked import unwrapped
-from paravent.langchain.exchange import Exchange
+from paravent.langchain.exchange import ModelCall
 from paravent.langchain.structured import StructuredOutput
 from paravent.langchain.terms import Terms
-from paravent.services.ask.recipients import model_recipient
+from paravent.services import model_recipient
 from paravent.subject import Subject
 
 _CHARACTERS_PER_TOKEN = 3
@@ -57,8 +57,10 @@ class GuardedChatModel(BaseChatModel):
         if unknown := sorted(fields.keys() - type(self).model_fields.keys()):
             raise ConfigurationError(f"GuardedChatModel has no argument {unknown[0]}. See docs/langchain.md.")
         self._wrap(model.bind(**options) if options else model, fields)
-        model_recipient(gateway._context.policy, model, recipient)  # A wrong name fails now, not at a call.
-        self._terms = Terms(gateway._context, subject, recipient, reidentify, reason)
+        model_recipient(
+            context_of(gateway).policy, model, recipient
+        )  # A wrong name fails now, not at a call.
+        self._terms = Terms(context_of(gateway), subject, recipient, reidentify, reason)
 
     def generate(
         self,
@@ -175,9 +177,9 @@ class GuardedChatModel(BaseChatModel):
         super().__init__(**fields)
         self._model = model
 
-    def _exchange(self, input: LanguageModelInput, kwargs: dict[str, Any]) -> Exchange:
+    def _exchange(self, input: LanguageModelInput, kwargs: dict[str, Any]) -> ModelCall:
         messages = self._convert_input(input).to_messages()
-        return Exchange(self._terms.guard(self._model), self, self._model, messages, kwargs)
+        return ModelCall(self._terms.guard(self._model), self, self._model, messages, kwargs)
 
 
 def _run_settings(kwargs: dict[str, Any]) -> dict[str, Any]:

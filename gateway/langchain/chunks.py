@@ -15,7 +15,7 @@ _PROSE_BLOCKS = ("text", "reasoning", "thinking")  # Each has its text under a k
 _PROSE_KWARGS = ("reasoning_content", "reasoning")
 
 
-class _Place(NamedTuple):
+class _Slot(NamedTuple):
     """Where a piece of prose came: the content itself, a block of it, or additional_kwargs."""
 
     part: str
@@ -29,7 +29,7 @@ class ChunkFilter:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
         self._filters: dict[str, StreamFilter] = {}
-        self._places: dict[str, _Place] = {}
+        self._places: dict[str, _Slot] = {}
         self._waiting: list[AIMessageChunk] = []
         self._id: str | None = None
 
@@ -62,7 +62,7 @@ class ChunkFilter:
             last.model_copy(update={"content": content, "id": self._id, "chunk_position": "last"}),
         ]
 
-    def _chunk(self, place: _Place, text: str) -> AIMessageChunk:
+    def _chunk(self, place: _Slot, text: str) -> AIMessageChunk:
         if place.part == "kwargs":
             return AIMessageChunk(content="", id=self._id, additional_kwargs={place.key: text})
         if place.part == "content":
@@ -85,16 +85,16 @@ def _as_chunk(message: AIMessage) -> AIMessageChunk:
     )
 
 
-def _split(chunk: AIMessageChunk) -> tuple[list[tuple[_Place, str]], AIMessageChunk]:
+def _split(chunk: AIMessageChunk) -> tuple[list[tuple[_Slot, str]], AIMessageChunk]:
     additional = dict(chunk.additional_kwargs)
     keys = [key for key in _PROSE_KWARGS if isinstance(additional.get(key), str)]
-    prose = [(_Place("kwargs", key), additional.pop(key)) for key in keys]
+    prose = [(_Slot("kwargs", key), additional.pop(key)) for key in keys]
     blocks: list[Any] = []
     for part in _parts(chunk.content):
         if isinstance(part, str):
-            prose.append((_Place("content", "text"), part))
+            prose.append((_Slot("content", "text"), part))
         elif (kind := part.get("type")) in _PROSE_BLOCKS and isinstance(part.get(kind), str):
-            prose.append((_Place("block", kind, part.get("index")), part[kind]))
+            prose.append((_Slot("block", kind, part.get("index")), part[kind]))
             if part.keys() - {"type", "index", kind}:
                 blocks.append(part | {kind: ""})
         else:

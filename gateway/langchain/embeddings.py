@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables.config import run_in_executor
 
-from paravent.gateway import Gateway
+from paravent.gateway import Gateway, context_of
 from paravent.langchain.terms import Terms
-from paravent.services.ask.recipients import model_recipient
+from paravent.services import model_recipient
 from paravent.subject import Subject
 
 _BATCH_CHARACTERS = 50_000
@@ -24,9 +24,9 @@ class GuardedEmbeddings(Embeddings):
         *,
         recipient: str | None = None,
     ) -> None:
-        model_recipient(gateway._context.policy, embeddings, recipient)  # A wrong name fails now.
+        model_recipient(context_of(gateway).policy, embeddings, recipient)  # A wrong name fails now.
         self._embeddings = embeddings
-        self._terms = Terms(gateway._context, subject, recipient)
+        self._terms = Terms(context_of(gateway), subject, recipient)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return self._embeddings.embed_documents(self._guarded(texts))

@@ -24,7 +24,7 @@ _RUN_FIELDS = (
 )
 
 
-class Exchange:
+class ModelCall:
     def __init__(
         self,
         guard: Guard,

@@ -10,13 +10,13 @@ from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage, conve
 from langchain_core.runnables.config import run_in_executor
 from langgraph.types import Command
 
-from paravent.gateway import Gateway
+from paravent.gateway import Gateway, context_of
 from paravent.guard.guard import Guard
 from paravent.langchain.chat import GuardedChatModel
-from paravent.langchain.exchange import Exchange
+from paravent.langchain.exchange import ModelCall
 from paravent.langchain.messages import NOTE, protected
 from paravent.langchain.terms import Terms
-from paravent.services.ask.conversation import IN_PROCESS, open_guard
+from paravent.services import IN_PROCESS, open_guard
 from paravent.subject import Subject
 
 
@@ -38,7 +38,7 @@ class ParaventMiddleware(AgentMiddleware):
         reidentify: bool = False,
         reason: str | None = None,
     ) -> None:
-        self._terms = Terms(gateway._context, subject, recipient, reidentify, reason)
+        self._terms = Terms(context_of(gateway), subject, recipient, reidentify, reason)
 
     def protect(self, messages: Any) -> list[BaseMessage]:
         """An agent's input, pseudonymised. LangGraph saves and traces it before any middleware runs."""
@@ -104,7 +104,7 @@ class _AgentModel(GuardedChatModel):
         self._wrap(model, {})
         self._terms = terms
 
-    def _exchange(self, input: Any, kwargs: dict[str, Any]) -> Exchange:
+    def _exchange(self, input: Any, kwargs: dict[str, Any]) -> ModelCall:
         exchange = super()._exchange(input, kwargs)
         exchange.defers_tools = True
         return exchange

@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from paravent.guard.guard import Guard
-from paravent.services.ask.conversation import granted_reason, open_guard
-from paravent.services.ask.recipients import model_recipient
-from paravent.services.context import Context
-from paravent.services.documents import enrol
+from paravent.services import Context, PinnedSubject, granted_reason, model_recipient, open_guard
 from paravent.subject import Subject
 
 
@@ -24,10 +21,10 @@ class Terms:
     def __post_init__(self) -> None:
         granted_reason(self.context, self.reidentify, self.reason)
         if isinstance(self.subject, Subject):
-            enrol(self.context, self.subject)
+            PinnedSubject.of(self.context, self.subject)
 
     def guard(self, model: Any) -> Guard:
-        """For one request. The model's address is read each time, since it can be changed."""
+        """Opens the guard of one request. The model's address is read each time, since it can be changed."""
         recipient = model_recipient(self.context.policy, model, self.recipient)
         return open_guard(
             self.context, recipient, self.subject, reidentify=self.reidentify, reason=self.reason

@@ -1,7 +1,6 @@
 """The sealed index as a LangChain vector store."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -11,34 +10,41 @@ from langchain_core.vectorstores import VectorStore
 from langchain_core.vectorstores.utils import maximal_marginal_relevance
 
 from paravent.connectors.document import SourceDocument
-from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, UnknownSubjectError
-from paravent.gateway import Gateway
+from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, SubjectError
+from paravent.gateway import Gateway, context_of
 from paravent.langchain.retriever import ParaventRetriever
 from paravent.langchain.subjects import SUBJECT_ID, split_subject, subject_id
-from paravent.services import documents as by_id
-from paravent.services.ask.filters import equal_to
-from paravent.services.ask.ranking import Where
-from paravent.services.ask.renumbering import as_documents
-from paravent.services.ask.search import Cohort, Found, route, search
-from paravent.services.ingest.metadata import as_json
-from paravent.services.ingest.outcome import Outcome
-from paravent.services.ingest.pipeline import ingest
-from paravent.store import Record, StoredDocument
+from paravent.services import (
+    Cohort,
+    Found,
+    Outcome,
+    PinnedSubject,
+    Where,
+    as_documents,
+    as_json,
+    as_whole_document,
+    delete_documents,
+    equal_to,
+    fetch_documents,
+    ingest_documents,
+    route,
+    search,
+)
 from paravent.subject import Subject, as_subject
 
 Filter = Mapping[str, Any] | Callable[[Document], bool] | None
 
 
 class ParaventVectorStore(VectorStore):
-    """Bound to a `subject`, it enrols them and holds their documents alone.
+    """Stores documents in a gateway. Bound to a `subject`, it enrols them and holds theirs alone.
 
     Unbound, it takes each document's subject from the "subject_id" metadata, and a question must name one.
     The async forms are LangChain's own, which run these in a thread.
     """
 
     def __init__(self, gateway: Gateway, subject: Subject | str | None = None) -> None:
-        self._context = gateway._context
-        self._record = None if subject is None else by_id.enrol(self._context, as_subject(subject))
+        self._context = context_of(gateway)
+        self._bound = None if subject is None else PinnedSubject.of(self._context, subject)
 
     @classmethod
     def from_texts(  # type: ignore[override]
@@ -71,41 +77,43 @@ class ParaventVectorStore(VectorStore):
         for place, document in enumerate(documents):
             try:
                 admitted[place] = self._admit(document, ids[place] if ids else None)
-            except (InputError, UnknownSubjectError) as error:
+            except (InputError, SubjectError) as error:
                 failures[place] = error
         places = list(admitted)
-        for outcome in ingest(self._context, admitted.values()):
+        for outcome in ingest_documents(self._context, admitted.values()):
             if outcome.status in ("quarantined", "rejected"):
                 failures[places[outcome.position]] = _failure(outcome)
         if failures:
             first = min(failures, key=lambda place: (not isinstance(failures[place], BlockedError), place))
             count = f"{len(failures)} of {len(documents)} documents not indexed"
-            raise type(failures[first])(f"{count}; at index {first}: {failures[first]}")
+            raise type(failures[first])(
+                f"{count}; at index {first}: {failures[first]}", code=failures[first].code
+            )
         return [str(document.id) for document in admitted.values()]
 
     def get_by_ids(self, ids: Sequence[str], /) -> list[Document]:
-        return [_whole(document) for document in by_id.fetch(self._context, ids, self._subject(None))]
+        return fetch_documents(self._context, ids, self._subject(None))
 
     def delete(self, ids: list[str] | None = None, subject: Subject | str | None = None) -> bool:  # type: ignore[override]
         if ids is None:
             raise InputError("delete takes the ids of documents. To remove a subject, use Gateway.erase.")
-        by_id.delete(self._context, ids, self._subject(subject))
+        delete_documents(self._context, ids, self._subject(subject))
         return True
 
     def key_encoder(self, document: Document) -> str:
-        """For `index()`, whose own hash lets anyone who reads the record manager confirm a document."""
-        record, metadata = self._owner(document)
-        return by_id.keyed_id(record, "document", [document.page_content, as_json(metadata)])
+        """Makes a keyed id for `index()`, whose own hash lets a reader of its records confirm a document."""
+        owner, metadata = self._owner(document)
+        return owner.keyed_id("document", [document.page_content, as_json(metadata)])
 
     def source_id_key(self, document: Document) -> str:
-        """For `index()`, which would otherwise write file names in the record manager."""
-        record, metadata = self._owner(document)
+        """Makes a keyed source id for `index()`, which would otherwise write file names in its records."""
+        owner, metadata = self._owner(document)
         if not metadata.get("source"):
             raise InputError('A document has no "source" metadata, which this cleanup mode needs. Add it.')
-        return by_id.keyed_id(record, "source", str(metadata["source"]))
+        return owner.keyed_id("source", str(metadata["source"]))
 
     def without_erased(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """For a source that still lists an erased subject, whose documents would stop `index()`."""
+        """Leaves out the documents of erased subjects, which would stop `index()`."""
         for document in documents:
             try:
                 self._owner(document)
@@ -114,7 +122,7 @@ class ParaventVectorStore(VectorStore):
             yield document
 
     def similarity_search(self, query: str, k: int = 4, **kwargs: Any) -> list[Document]:
-        """It also takes `filter`, `subject`, `reference` and `cohort`."""
+        """Finds the best passages. It also takes `filter`, `subject`, `reference` and `cohort`."""
         return as_documents(self._context, self._search(query, k, **kwargs))
 
     def similarity_search_with_score(
@@ -151,7 +159,7 @@ class ParaventVectorStore(VectorStore):
         reference: bool = False,
         cohort: Cohort = None,
     ) -> Found:
-        if isinstance(filter, Mapping) and SUBJECT_ID in filter and self._record is None:
+        if isinstance(filter, Mapping) and SUBJECT_ID in filter and self._bound is None:
             filter = dict(filter)
             if subject is not None:
                 raise InputError('Pass subject= or a filter on "subject_id", not both.')
@@ -164,7 +172,7 @@ class ParaventVectorStore(VectorStore):
 
     def _where(self, filter: Filter, query: str, subject: Subject | str | None, may_route: bool) -> Where:
         if callable(filter):
-            return lambda document: filter(_whole(document))
+            return lambda document: filter(as_whole_document(document))
         if not isinstance(filter, Mapping):
             raise InputError("A filter is a dict of metadata values, or a function of a Document.")
         self._context.caller.require("search")
@@ -173,29 +181,24 @@ class ParaventVectorStore(VectorStore):
         return equal_to(self._context, filter, route(self._context, query) if may_route else None)
 
     def _subject(self, asked: Subject | str | None) -> Subject | str | None:
-        if self._record is None or self._record.subject is None:
+        if self._bound is None:
             return asked
-        if asked is not None and as_subject(asked).id != self._record.subject.id:
-            raise InputError("This vector store is bound to another subject. Use an unbound one.")
-        # The record is pinned, so that an erased subject is never enrolled again from here.
-        self._context.store.record(self._record.subject.id)
-        self._record.ensure_live()
-        return self._record.subject.id
+        self._bound.require(asked)
+        return self._bound.id
 
-    def _owner(self, document: Document) -> tuple[Record, dict[str, Any]]:
+    def _owner(self, document: Document) -> tuple[PinnedSubject, dict[str, Any]]:
         subject, metadata = split_subject(document)
-        if self._record is not None:
+        if self._bound is not None:
             self._subject(subject)
-            return self._record, {k: v for k, v in document.metadata.items() if not isinstance(v, Subject)}
+            return self._bound, {k: v for k, v in document.metadata.items() if not isinstance(v, Subject)}
         if subject is None:
             raise InputError('It has no "subject_id" metadata. Add it, or bind the store with subject=.')
         self._context.caller.require("ingest", subject.id)
-        return by_id.enrol(self._context, subject), metadata
+        return PinnedSubject.of(self._context, subject), metadata
 
     def _admit(self, document: Document, given_id: str | None) -> SourceDocument:
-        record, metadata = self._owner(document)
-        assert record.subject is not None
-        if isinstance(document, SourceDocument) and {s.id for s in document.subjects} - {record.subject.id}:
+        owner, metadata = self._owner(document)
+        if isinstance(document, SourceDocument) and {s.id for s in document.subjects} - {owner.id}:
             raise InputError("It names another subject. Ingest it with Gateway.ingest.")
         source = (
             document
@@ -204,15 +207,10 @@ class ParaventVectorStore(VectorStore):
         )
         # Always with an id: without one, a source's chunks would replace those of an earlier call.
         own_id = given_id or document.id or self.key_encoder(document)
-        subjects = (Subject(record.subject.id),)
+        subjects = (Subject(owner.id),)
         return source.model_copy(update={"id": str(own_id), "metadata": metadata, "subjects": subjects})
-
-
-def _whole(document: StoredDocument) -> Document:
-    metadata = deepcopy(document.content["metadata"])
-    return Document(id=document.id, page_content="".join(document.chunks), metadata=metadata)
 
 
 def _failure(outcome: Outcome) -> ParaventError:
     is_stopped = outcome.blocked or outcome.status == "quarantined"
-    return (BlockedError if is_stopped else InputError)(outcome.reason)
+    return (BlockedError if is_stopped else InputError)(outcome.reason, code=outcome.code)

@@ -19,7 +19,7 @@ from paravent.server.jobs import Jobs
 from paravent.server.limits import FAILURES_PER_MINUTE, WORKER_THREADS, FailureLimit, RateLimit
 from paravent.server.observation import Metrics, Observer, reported
 from paravent.server.routes import audit, ingest, openai, operations, pages, review, rights, search
-from paravent.services.context import Context
+from paravent.services import Context
 
 _GROUPS = (openai, search, ingest, review, rights, audit, operations, pages)
 _DESCRIPTION = (

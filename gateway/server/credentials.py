@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from paravent import services
 from paravent.caller import PERMISSIONS, Caller
 from paravent.connectors.oidc import Issuer
 from paravent.server.errors import Unauthenticated
-from paravent.services.admin import api_keys
-from paravent.services.context import Context
+from paravent.services import Context
 
 _PERMISSION_PREFIX = "paravent:"
 _SUBJECTS_CLAIM = "paravent_subjects"
@@ -28,18 +28,18 @@ class Authenticator:
 
     def credential(self, token: str) -> Credential:
         """It blocks, on the key store or on the issuer."""
-        found = self._of_key(token) if token.startswith(api_keys.PREFIX) else self._of_token(token)
+        found = self._of_key(token) if token.startswith(services.PREFIX) else self._of_token(token)
         if found is None:
             raise Unauthenticated("This credential is unknown, revoked or expired. Use another.")
         return found
 
     def require_in_force(self, credential: Credential) -> None:
         """For work that outlasts its request. A token cannot be revoked, and may expire within minutes."""
-        if credential.key_id and not api_keys.is_in_force(self._context, credential.key_id):
+        if credential.key_id and not services.is_in_force(self._context, credential.key_id):
             raise Unauthenticated("The key was revoked or has expired. Send the batch again with another.")
 
     def _of_key(self, token: str) -> Credential | None:
-        if (key := api_keys.recognise(self._context, token)) is None:
+        if (key := services.recognise(self._context, token)) is None:
             return None
         # With its id, since two keys may bear one name.
         caller = Caller(f"{key.name} (key {key.id})", key.permissions, key.subjects)

@@ -7,25 +7,25 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from paravent import errors
 
 # The first that fits.
-_STATUSES: list[tuple[type[errors.ParaventError], int, str]] = [
-    (errors.PermissionDeniedError, 403, "permission_denied"),
-    (errors.ErasedSubjectError, 410, "subject_erased"),
-    (errors.UnknownSubjectError, 404, "subject_not_found"),
-    (errors.SubjectError, 400, "subject_unclear"),
-    (errors.LegalHoldError, 409, "legal_hold"),
-    (errors.BlockedError, 422, "blocked"),
-    (errors.NotFoundError, 404, "not_found"),
-    (errors.InputError, 400, "invalid_request"),
-    (errors.UnavailableError, 503, "unavailable"),
-    (errors.ConfigurationError, 503, "misconfigured"),
-    (errors.IntegrityError, 500, "integrity"),
+_STATUSES: list[tuple[type[errors.ParaventError], int]] = [
+    (errors.PermissionDeniedError, 403),
+    (errors.ErasedSubjectError, 410),
+    (errors.UnknownSubjectError, 404),
+    (errors.SubjectError, 400),
+    (errors.LegalHoldError, 409),
+    (errors.BlockedError, 422),
+    (errors.NotFoundError, 404),
+    (errors.InputError, 400),
+    (errors.UnavailableError, 503),
+    (errors.ConfigurationError, 503),
+    (errors.IntegrityError, 500),
 ]
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _FIELD_NAME = re.compile(r"[a-z][a-z_]{0,39}")
@@ -46,6 +46,7 @@ class Problem(BaseModel):
     type: str
     param: str | None
     code: str
+    cause: str = Field(description="As stable as `code`, and finer where that helps.")
 
 
 class Failure(BaseModel):
@@ -62,13 +63,16 @@ class Refusal(errors.ParaventError):
         message: str,
         headers: Mapping[str, str] | None = None,
         param: str | None = None,
+        cause: str | None = None,
     ) -> None:
         super().__init__(message)
         self.status, self.code, self.headers, self.param = status, code, headers, param
+        self.cause = cause or code
 
     def body(self) -> dict[str, Any]:
         kind = "server_error" if self.status >= 500 else _TYPES.get(self.status, "invalid_request_error")
-        return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
+        problem = Problem(message=str(self), type=kind, param=self.param, code=self.code, cause=self.cause)
+        return {"error": problem.model_dump()}
 
     def response(self) -> JsonReply:
         return JsonReply(self.body(), self.status, self.headers)
@@ -89,9 +93,9 @@ def as_refusal(error: BaseException) -> Refusal:
         return Refusal(
             status, status.name.lower(), f"{status.phrase}. /docs lists the routes.", error.headers
         )
-    for kind, code, name in _STATUSES:
+    for kind, number in _STATUSES:
         if isinstance(error, kind):
-            return Refusal(code, name, str(error))
+            return Refusal(number, kind.code, str(error), cause=error.code)
     # Another library's message may quote the text.
     return Refusal(500, "internal", f"Unexpected {type(error).__name__}. The server's log says where.")
 

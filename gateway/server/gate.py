@@ -1,5 +1,6 @@
 """What stands before every route: credential, rate, permission, and only then the body."""
 
+from paravent.server.credentials import Authenticator
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 from paravent.server.bodies import FORM, JSON, read_body, require_plain_json
 from paravent.server.credentials import Credential, bearer_token
 from paravent.server.errors import Failure, JsonReply
-from paravent.services.context import Context
+from paravent.services import Context
 
 PUBLIC, ANY_CREDENTIAL = "public", "any"
 
@@ -85,11 +86,13 @@ async def _authenticate(request: Request) -> Credential:
     with server.failure_limit.attempt(request.client.host if request.client else "", header):
         token = bearer_token(header)
         # Threads of its own, so that a refusal never waits behind model work.
-        return await anyio.to_thread.run_sync(server.authenticator.credential, token, limiter=server.door)
+        authenticator: Authenticator = server.authenticator
+        return await anyio.to_thread.run_sync(authenticator.credential, token, limiter=server.door)
 
 
 async def _context(request: Request) -> Context:
-    return replace(request.app.state.context, caller=request.state.credential.caller)
+    context: Context = request.app.state.context
+    return replace(context, caller=request.state.credential.caller)
 
 
 AsCaller = Annotated[Context, Depends(_context)]

@@ -12,28 +12,38 @@ from pydantic import BaseModel, Field
 from paravent.server.errors import Refusal
 from paravent.server.limits import MAX_FINISHED_JOBS, MAX_OPEN_JOBS, too_many
 from paravent.server.observation import reported
+from paravent.services import StaleParts
 
 
-class Result(BaseModel):
+class JobResult(BaseModel):
     position: int = Field(description="Among the documents or files sent, from 0.")
     status: Literal["indexed", "unchanged", "quarantined", "rejected"]
     reason: str | None
+    code: str | None = Field(description="The stable code of the reason.")
     notes: list[str] = Field(default=[], description="For a file: what was not read, removed or kept.")
 
 
-Work = Generator[Result, None, None]
+Work = Generator[JobResult | StaleParts, None, None]
 
 
-class Job(BaseModel):
+class JobStatus(BaseModel):
     id: str = Field(default_factory=lambda: secrets.token_hex(16))
     state: Literal["queued", "running", "done", "failed"] = "queued"
     total: int
     done: int = 0
     counts: dict[str, int] = {"indexed": 0, "unchanged": 0, "quarantined": 0, "rejected": 0}
-    results: list[Result] = Field(default=[], description="One for each document and each of its subjects.")
+    results: list[JobResult] = Field(
+        default=[], description="One for each document and each of its subjects."
+    )
+    removed: int = Field(
+        default=0, description="Parts that a source's earlier version had, and this has not."
+    )
     error: str | None = None
 
-    def add(self, result: Result) -> None:
+    def add(self, result: JobResult | StaleParts) -> None:
+        if isinstance(result, StaleParts):
+            self.removed = result.removed
+            return
         self.results.append(result)
         self.counts[result.status] += 1
         self.done = result.position + 1
@@ -41,18 +51,18 @@ class Job(BaseModel):
 
 class Jobs:
     def __init__(self) -> None:
-        self._jobs: dict[str, tuple[str, Job]] = {}
+        self._jobs: dict[str, tuple[str, JobStatus]] = {}
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._worker = ThreadPoolExecutor(1, "job")
 
-    def run_now(self, total: int, work: Work) -> Job:
-        job = Job(total=total)
+    def run_now(self, total: int, work: Work) -> JobStatus:
+        job = JobStatus(total=total)
         self._advance(job, work)
         return job
 
-    def submit(self, owner: str, total: int, work: Work) -> Job:
-        job = Job(total=total)
+    def submit(self, owner: str, total: int, work: Work) -> JobStatus:
+        job = JobStatus(total=total)
         with self._lock:
             if self._count_open() >= MAX_OPEN_JOBS:
                 raise too_many(f"{MAX_OPEN_JOBS} jobs are waiting already", 10)
@@ -63,7 +73,7 @@ class Jobs:
         self._worker.submit(self._run, job, work)
         return self.get(owner, job.id)
 
-    def get(self, owner: str, job_id: str) -> Job:
+    def get(self, owner: str, job_id: str) -> JobStatus:
         with self._lock:
             creator, job = self._jobs.get(job_id, (None, None))
             if job is None or creator != owner:
@@ -82,13 +92,13 @@ class Jobs:
     def _count_open(self) -> int:
         return sum(_is_open(job) for _, job in self._jobs.values())
 
-    def _run(self, job: Job, work: Work) -> None:
+    def _run(self, job: JobStatus, work: Work) -> None:
         try:
             self._advance(job, work)
         except Exception as error:  # noqa: BLE001 - the job must not stay "running"
             job.error, job.state = str(reported(error)), "failed"
 
-    def _advance(self, job: Job, work: Work) -> None:
+    def _advance(self, job: JobStatus, work: Work) -> None:
         job.state = "running"
         with closing(work):
             for result in work:
@@ -99,5 +109,5 @@ class Jobs:
         job.state = "done"
 
 
-def _is_open(job: Job) -> bool:
+def _is_open(job: JobStatus) -> bool:
     return job.state in ("queued", "running")

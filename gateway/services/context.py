@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Models:
-    """Loaded on first use: erasing or auditing must work on a machine that has none."""
+    """Loads each model on first use: erasing or auditing must work on a machine that has none."""
 
     def __init__(self, policy: Policy, settings: Settings, store: Store) -> None:
         self._policy, self._settings, self._store = policy, settings, store
@@ -41,11 +41,6 @@ class Models:
         self._store.require_embedder(embedder.name)
         return embedder
 
-    def warm_up(self) -> None:
-        """Loads them now, so that a missing one shows at once and no request waits for it."""
-        self.pseudonymiser.detector.find("Vue par le Dr Roy.")
-        _ = self.embedder
-
 
 @dataclass(frozen=True)
 class Context:
@@ -56,13 +51,31 @@ class Context:
     models: Models
     llm: Any = None  # A LangChain chat model, when one was given in place of an address.
 
+    def close(self) -> None:
+        self.store.close()
+
+    def warm_up(self) -> None:
+        """Loads the models now, so that a missing one shows at once and no request waits for it."""
+        self.models.pseudonymiser.detector.find("Vue par le Dr Roy.")
+        _ = self.models.embedder
+
+    def probe(self) -> None:
+        """Raises unless the key store, the audit log and the index answer."""
+        self.store.receipts.count_pending()
+        self.store.audit.head()
+        self.store.probe_index()
+
+    @property
+    def public_key(self) -> str:
+        return self.store.public_key
+
     def record(self, subject: Subject | str, permission: str) -> Record:
         subject_id = as_subject(subject).id
         self.caller.require(permission, subject_id)
         return self.store.record(subject_id)
 
     def reaches(self, record: Record) -> bool:
-        """A record about nobody is beyond a caller who is limited to some subjects."""
+        """Tells whether the caller may touch a record. One about nobody is beyond a limited caller."""
         return self.caller.reaches(record.subject.id) if record.subject else self.caller.subjects is None
 
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
@@ -72,7 +85,7 @@ class Context:
         return self.aliases(record, record.aliases()).way_back()
 
     def scope(self, record: Record) -> "Scope":
-        """With a copy of the record's aliases: those that a question adds are not kept."""
+        """Makes a scope with a copy of the record's aliases: those that a question adds are not kept."""
         from paravent.pseudonymiser import Scope
 
         return Scope(self.aliases(record, record.aliases()), record.subject)
@@ -104,7 +117,7 @@ def open_context(
 
 
 def forget(stored: bytes, aliases: Sequence[str] | None) -> bytes:
-    """The alias table without these aliases or, given None, without any way back."""
+    """Removes these aliases from a stored table or, given None, its whole mapping."""
     table = AliasTable(_no_digest, stored)
     if aliases is None:
         table.forget_all()

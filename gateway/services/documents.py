@@ -1,44 +1,47 @@
-"""Documents by id: keys that tell nothing, fetching and deleting."""
+"""Fetching and deleting documents by id."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from copy import deepcopy
+
+from langchain_core.documents import Document
 
 from paravent.errors import InputError, SubjectError
 from paravent.services.context import Context
+from paravent.services.ingest.admission import source_hash
 from paravent.store import Record, StoredDocument
 from paravent.subject import Subject
 
 _KEY = re.compile(r"pv1:(?P<tag>[\w-]{1,64}):[0-9a-f]{32}")
 
 
-def enrol(context: Context, subject: Subject) -> Record:
-    """A caller who may not ingest can only reach a subject who is there."""
-    if "ingest" not in context.caller.permissions:
-        return context.record(subject, "search")
-    context.caller.require("ingest", subject.id)
-    return context.store.enrol(subject)
+def as_whole_document(stored: StoredDocument) -> Document:
+    # A copy, for the stored one is cached.
+    metadata = deepcopy(stored.content["metadata"])
+    return Document(id=stored.id, page_content="".join(stored.chunks), metadata=metadata)
 
 
-def keyed_id(record: Record, purpose: str, content: Any) -> str:
-    """Only the subject's key confirms a guess. The tag, which Qdrant sees too, leads back to the record."""
-    digest = record.digest(f"key/{purpose}", json.dumps(content, sort_keys=True))
-    return f"pv1:{record.tag}:{digest[:32]}"
-
-
-def fetch(context: Context, ids: Sequence[str], subject: Subject | str | None) -> list[StoredDocument]:
+def fetch_documents(context: Context, ids: Sequence[str], subject: Subject | str | None) -> list[Document]:
     documents = []
     for record, own in _locate(context, ids, subject, "search").items():
         found = [document for document in map(record.get, own) if document]
         context.log("fetch", record, documents=len(found))
-        documents += found
+        documents += map(as_whole_document, found)
     return documents
 
 
-def delete(context: Context, ids: Sequence[str], subject: Subject | str | None) -> None:
-    """Each document's key is destroyed. There is no receipt: `erase` gives one."""
+def source_documents(context: Context, subject: Subject | str, origin: str) -> list[Document]:
+    """Fetches the parts that came from one file or source."""
+    record = context.record(subject, "search")
+    source = source_hash(record, origin)
+    found = [document for document in record.documents() if document.content["source"] == source]
+    context.log("fetch", record, documents=len(found))
+    return [as_whole_document(document) for document in found]
+
+
+def delete_documents(context: Context, ids: Sequence[str], subject: Subject | str | None) -> None:
+    """Destroys each document's key. There is no receipt: `erase` gives one."""
     for record, own in _locate(context, ids, subject, "erase").items():
         context.log("delete", record, documents=sum(map(record.delete, own)))
 

@@ -1,4 +1,4 @@
-"""The way back from aliases: using it, and removing it."""
+"""Restoring real values in a text."""
 
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
 from paravent.services.context import Context
@@ -7,8 +7,8 @@ from paravent.subject import Subject
 from paravent.transform.restore import restore
 
 
-def reidentify(context: Context, text: str, subject: Subject | str, reason: str) -> str:
-    """The text with this subject's aliases replaced by their values. Those with no way back stay."""
+def reidentify_text(context: Context, text: str, subject: Subject | str, reason: str) -> str:
+    """Puts this subject's values in place of their aliases. Those that have no mapping stay."""
     record = context.record(subject, "reidentify")
     reason = require_reason(reason)
     require_text(text, MAX_DOCUMENT_CHARACTERS, "text")

@@ -6,27 +6,36 @@ from typing import Any
 
 from paravent.errors import BlockedError, InputError, NotFoundError, UnknownSubjectError
 from paravent.finding import Finding
-from paravent.pseudonymiser import Range, Scope, without
+from paravent.pseudonymiser import Scope
 from paravent.services.context import Context
-from paravent.services.ingest.admission import Job
+from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.metadata import MetadataCleaner
-from paravent.services.ingest.pipeline import Prepared, index, prepare
+from paravent.services.ingest.pipeline import index, prepare
 from paravent.services.ingest.quarantine import held_job
 from paravent.services.risk.rare_cases import amend, is_rare_case
-from paravent.store import Record, require_no_hold
+from paravent.services.subjects.enrolment import enrol
+from paravent.spans import Range, without
+from paravent.store import (
+    HeldContent,
+    Record,
+    require_no_hold,
+    unpack_finding,
+    unpack_residue,
+)
 from paravent.subject import Subject, as_subject
 from paravent.verify.verdict import Residue
 
 
 @dataclass(frozen=True)
 class Held:
-    """It holds no text. `subject` is None for a document that belongs to no one, or not yet."""
+    """Describes a held document, without its text. `subject` is None if it is nobody's, or not yet."""
 
     id: str
     subject: str | None = field(repr=False)
     since: str
     verdict: str
     reason: str
+    code: str  # Of the reason.
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class HeldDocument(Held):
 
 
 class Review:
-    """The queue of held documents. Every call needs the "review" permission."""
+    """Gives access to the queue of held documents. Every call needs the "review" permission."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -54,8 +63,8 @@ class Review:
             **_summary(record, held_id, content),
             text=content["text"],
             metadata=content["metadata"],
-            findings=[Finding(*finding) for finding in content["findings"]],
-            residues=[Residue(*residue) for residue in content["residues"]],
+            findings=[unpack_finding(finding) for finding in content["findings"]],
+            residues=[Residue(*unpack_residue(residue)) for residue in content["residues"]],
         )
 
     def release(
@@ -66,8 +75,11 @@ class Review:
         clear: Sequence[Range] = (),
         subject: Subject | str | None = None,
     ) -> None:
-        """`hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
-        `subject` says whose document it is. It is verified again, and stays held if anything is left."""
+        """Verifies the document again and indexes it. It stays held if anything is left.
+
+        `hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
+        `subject` says whose document it is.
+        """
         context = self._context
         holder, content = self._find(held_id)
         if is_rare_case(content) and subject is not None:
@@ -98,30 +110,28 @@ class Review:
         self._context.log("review.drop", record, held=held_id)
 
     def _read_again(
-        self, job: Job, content: dict[str, Any], hide: Sequence[tuple[int, int, str]], clear: Sequence[Range]
+        self, job: Job, content: HeldContent, hide: Sequence[tuple[int, int, str]], clear: Sequence[Range]
     ) -> Prepared:
         context, pseudonymiser = self._context, self._context.models.pseudonymiser
         scope = Scope(context.aliases(job.record, job.record.aliases()), job.record.subject, job.known)
         # Found again, for the policy or the subject may have changed; what was found then still counts.
         findings = pseudonymiser.find(job.text, scope)
-        earlier = [Finding(*finding) for finding in content["findings"]]
+        earlier = [unpack_finding(finding) for finding in content["findings"]]
         missed = without(earlier, [(f.start, f.end) for f in findings if f.action != "keep"], job.text)
         missed = [f for f in missed if f.action != "keep" and f.entity in context.policy.entities]
         findings = pseudonymiser.also_hiding(
             findings, [(f.start, f.end, f.entity) for f in missed], job.text, "held"
         )
-        findings = pseudonymiser.also_hiding(
-            without(findings, sorted(clear), job.text), hide, job.text, "reviewer"
-        )
+        findings = pseudonymiser.also_hiding(without(findings, clear, job.text), hide, job.text, "reviewer")
         return prepare(context, job, findings, MetadataCleaner(pseudonymiser), clear)
 
-    def _entries(self, only: str | None = None) -> Iterator[tuple[Record, str, dict[str, Any]]]:
+    def _entries(self, only: str | None = None) -> Iterator[tuple[Record, str, HeldContent]]:
         self._context.caller.require("review")
         for record in filter(self._context.reaches, self._context.store.records_holding(only)):
             for held_id, content in record.held().items():
                 yield record, held_id, content
 
-    def _find(self, held_id: str) -> tuple[Record, dict[str, Any]]:
+    def _find(self, held_id: str) -> tuple[Record, HeldContent]:
         for record, candidate, content in self._entries(held_id):
             if candidate == held_id:
                 return record, content
@@ -130,7 +140,7 @@ class Review:
     def _destination(self, holder: Record, subject: Subject | str | None) -> Record:
         if subject is not None:
             self._context.caller.require("review", as_subject(subject).id)
-            return self._context.store.enrol(as_subject(subject))
+            return enrol(self._context, as_subject(subject))
         if holder.is_unassigned:
             raise InputError("This document has no subject yet. Give one when you release it.")
         return holder
@@ -149,6 +159,14 @@ class Review:
             reached = end
 
 
-def _summary(record: Record, held_id: str, content: dict[str, Any]) -> dict[str, Any]:
+def _summary(record: Record, held_id: str, content: HeldContent) -> dict[str, Any]:
     subject = record.subject.id if record.subject else None
-    return {"id": held_id, "subject": subject} | {key: content[key] for key in ("since", "verdict", "reason")}
+    # The first release stored no code.
+    code = content.get("code") or (
+        "rare_case" if is_rare_case(content) else "residue" if content["residues"] else "needs_review"
+    )
+    return {"id": held_id, "subject": subject, "code": code} | {
+        "since": content["since"],
+        "verdict": content["verdict"],
+        "reason": content["reason"],
+    }

@@ -12,7 +12,7 @@ from paravent.services.admin import api_keys, maintenance
 from paravent.services.context import open_context
 from paravent.services.erase.erase import readmit
 from paravent.settings import Settings
-from paravent.store.credentials import Credentials
+from paravent.store import Credentials
 from tests.server.issuer import new_key
 from tests.server.serving import KARIM, ODILE, bearer, new_subject
 

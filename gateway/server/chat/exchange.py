@@ -16,10 +16,7 @@ from paravent.server.chat.reply import StreamedChoice, Upstream, whole_choices
 from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import Refusal
 from paravent.server.shapes import Restoring, Retrieval
-from paravent.services.ask.ask import retrieve, system_prompt, without_llm
-from paravent.services.ask.conversation import open_guard
-from paravent.services.ask.recipients import configured_recipient
-from paravent.services.context import Context
+from paravent.services import Context, configured_recipient, open_guard, retrieve, system_prompt, without_llm
 
 
 @dataclass(frozen=True, repr=False)

@@ -44,8 +44,8 @@ function turn(asked, answer, inspect) {
   const sources = answer.sources.map(({ text, metadata }) =>
     el("li", {}, metadata.source && el("b", {}, String(metadata.source)), el("div.text", {}, withAliases(text))),
   );
-  // Without a model, the first paragraph only says so, in English.
-  const text = answer.generated ? answer.text : answer.text.split("\n\n").slice(1).join("\n\n");
+  // Without a model, the text opens with a notice in English, which the console says in its own words.
+  const text = answer.text.slice(answer.notice.length).trimStart();
   return el(
     "article",
     {},

@@ -87,7 +87,7 @@ function heldDocument(held, session, settled) {
 
   return card(
     "review.document",
-    held.reason.startsWith("The verifier finds")
+    held.code === "residue"
       ? word("review.residues", "p.notice")
       : el("p.notice", { lang: "en" }, held.reason),
     text,

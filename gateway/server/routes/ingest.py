@@ -17,15 +17,17 @@ from paravent.errors import InputError
 from paravent.server.bodies import FORM, read_form
 from paravent.server.credentials import Authenticator, Credential
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.jobs import Job, Result, Work
+from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
 from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, one_or_list
-from paravent.services.ingest.batches import Batch
+from paravent.services import Batch
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Ingest")
 
-_ACCEPTED: dict[int | str, Any] = {202: {"model": Job, "description": "With wait=false: the job, queued."}}
+_ACCEPTED: dict[int | str, Any] = {
+    202: {"model": JobStatus, "description": "With wait=false: the job, queued."}
+}
 
 
 class NewDocument(Closed):
@@ -61,19 +63,20 @@ def _form_body() -> dict[str, Any]:
 
 
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
-def ingest_documents(body: NewDocuments, context: AsCaller, request: Request, response: Response) -> Job:
+def ingest_documents(
+    body: NewDocuments, context: AsCaller, request: Request, response: Response
+) -> JobStatus:
     """A bad document is rejected, and the rest go on."""
     subjects = [each.subject() for each in body.subject or ()]
     if not subjects and not body.reference:
         raise InputError("Say whose documents these are with subject, or set reference if they are nobody's.")
     batch = Batch(context, subjects, reference=body.reference)
     documents = [Document(each.text, id=each.id, metadata=each.metadata) for each in body.documents]
-    work = (Result(position=o.position, status=o.status, reason=o.reason) for o in batch.documents(documents))
-    return _start(request, response, body, len(documents), work)
+    return _start(request, response, body, len(documents), _document_results(batch, documents))
 
 
 @router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_form_body()))
-async def ingest_files(context: AsCaller, request: Request, response: Response) -> Job:
+async def ingest_files(context: AsCaller, request: Request, response: Response) -> JobStatus:
     """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name, but a
     table or a batch that names its own subjects is added to it."""
     form = await read_form(request)
@@ -84,17 +87,19 @@ async def ingest_files(context: AsCaller, request: Request, response: Response) 
 
 
 @router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
-async def job(job_id: str, request: Request) -> Job:
+async def job(job_id: str, request: Request) -> JobStatus:
     """The progress of a job that this credential started."""
-    return request.app.state.jobs.get(request.state.credential.id, job_id)
+    jobs: Jobs = request.app.state.jobs
+    return jobs.get(request.state.credential.id, job_id)
 
 
-def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> Job:
+def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> JobStatus:
     work = _while_allowed(request.app.state.authenticator, request.state.credential, work)
+    jobs: Jobs = request.app.state.jobs
     if options.wait:
-        return request.app.state.jobs.run_now(total, work)
+        return jobs.run_now(total, work)
     response.status_code = 202
-    return request.app.state.jobs.submit(request.state.credential.id, total, work)
+    return jobs.submit(request.state.credential.id, total, work)
 
 
 def _while_allowed(authenticator: Authenticator, credential: Credential, work: Work) -> Work:
@@ -106,9 +111,24 @@ def _while_allowed(authenticator: Authenticator, credential: Credential, work: W
             authenticator.require_in_force(credential)
 
 
+def _document_results(batch: Batch, documents: Sequence[Document]) -> Work:
+    for outcome in batch.documents(documents):
+        yield JobResult(
+            position=outcome.position, status=outcome.status, reason=outcome.reason, code=outcome.code
+        )
+    yield batch.stale
+
+
 def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:
     for position, result in enumerate(batch.files(entries)):
-        yield Result(position=position, status=result.status, reason=result.reason, notes=result.notes)
+        yield JobResult(
+            position=position,
+            status=result.status,
+            reason=result.reason,
+            code=result.code,
+            notes=result.notes,
+        )
+    yield batch.stale
 
 
 def _options(form: FormData) -> Upload:

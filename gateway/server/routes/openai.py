@@ -16,7 +16,7 @@ from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import JsonReply
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, SubjectId, one_or_list, passages
-from paravent.services.ask.passing_text import embed
+from paravent.services import embed
 
 CHAT_MODEL, EMBEDDING_MODEL = "paravent", "paravent-embedding"
 

@@ -10,14 +10,11 @@ from paravent.errors import ParaventError
 from paravent.server.errors import Refusal
 from paravent.server.gate import ANY_CREDENTIAL, PUBLIC, AsCaller, gated_router, needs
 from paravent.server.observation import reported
-from paravent.store import Store
 
 router = gated_router("", "Operations")
 
-_NO_TAG = "0" * 32
 
-
-class Session(BaseModel):
+class SessionReply(BaseModel):
     name: str
     permissions: list[str]
     limited: bool = Field(description="Whether the credential reaches only some subjects.")
@@ -28,10 +25,10 @@ class Session(BaseModel):
 
 
 @router.get("/api/v1/session", openapi_extra=needs(ANY_CREDENTIAL))
-async def session(context: AsCaller, request: Request) -> Session:
+async def session(context: AsCaller, request: Request) -> SessionReply:
     """Who this credential is, and under which policy."""
     caller, policy = context.caller, context.policy
-    return Session(
+    return SessionReply(
         name=caller.name,
         permissions=sorted(caller.permissions),
         limited=caller.subjects is not None,
@@ -53,7 +50,7 @@ async def ready(request: Request) -> dict[str, str]:
     """The models are loaded, and the key store, the audit log and the index answer."""
     server = request.app.state
     try:
-        await run_sync(_probe, server.context.store, limiter=server.probes)
+        await run_sync(server.context.probe, limiter=server.probes)
     except ParaventError as error:
         reported(error, request.scope)  # The cause may name a host or a path, and anyone may ask here.
         raise Refusal(503, "unavailable", "The store does not answer. The server's log says why.") from None
@@ -64,9 +61,3 @@ async def ready(request: Request) -> dict[str, str]:
 async def metrics(request: Request) -> Response:
     """For Prometheus."""
     return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-
-def _probe(store: Store) -> None:
-    store.receipts.count_pending()
-    store.audit.head()
-    store.keystore.parts.index.count([_NO_TAG])

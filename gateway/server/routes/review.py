@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId
-from paravent.services.review import Held, HeldDocument, Review
+from paravent.services import Held, HeldDocument, Review
 
 router = gated_router("/api/v1", "Review")
 
@@ -18,18 +18,20 @@ class Queue(BaseModel):
     held: list[Held]
 
 
-class Span(Closed):
+class ReviewedSpan(Closed):
     start: int
     end: int
 
 
-class Hidden(Span):
+class Hidden(ReviewedSpan):
     entity: str
 
 
 class Decision(Closed):
     hide: list[Hidden] = Field([], max_length=10_000, description="More spans to hide.")
-    clear: list[Span] = Field([], max_length=10_000, description="Doubts or findings to leave in clear.")
+    clear: list[ReviewedSpan] = Field(
+        [], max_length=10_000, description="Doubts or findings to leave in clear."
+    )
     subject: IdentityOrId | None = Field(None, description="Whose document it is.")
 
 

@@ -4,18 +4,17 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from paravent import services
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Reason, SubjectId
-from paravent.services.erase import erase as erasure
-from paravent.services.erase.erase import erase_document, plan_document_erasure
-from paravent.services.erase.export import export as export_record
-from paravent.services.subjects.find import find_subjects
+from paravent.services import erase_document, find_subjects, plan_document_erasure
+from paravent.services import export as export_record
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Access and erasure")
 
 
-class Query(Closed):
+class SubjectQuery(Closed):
     query: str = Field(description="An id, or a name as it is spelt or sounds.")
 
 
@@ -28,7 +27,7 @@ class Access(Closed):
     reason: Reason
 
 
-class Target(Closed):
+class ErasureTarget(Closed):
     subject: SubjectId | None = None
     reference: bool = Field(False, description="In place of `subject`, for a reference document.")
     document: str | None = Field(None, max_length=1000, description="Only this one, by its id or source.")
@@ -43,7 +42,7 @@ class Target(Closed):
         return self
 
 
-class Erasure(Target):
+class Erasure(ErasureTarget):
     reason: Reason
 
 
@@ -54,7 +53,7 @@ class Erased(BaseModel):
 
 
 @router.post("/subjects/find", openapi_extra=needs("erase"))
-def find_subject(body: Query, context: AsCaller) -> Subjects:
+def find_subject(body: SubjectQuery, context: AsCaller) -> Subjects:
     """The 20 closest subjects, with their identity. Each one shown is audited."""
     return Subjects(subjects=find_subjects(context, body.query))
 
@@ -66,11 +65,11 @@ def export(body: Access, context: AsCaller) -> dict[str, Any]:
 
 
 @router.post("/erasures/preview", openapi_extra=needs("erase"))
-def preview_erasure(body: Target, context: AsCaller) -> erasure.Plan:
+def preview_erasure(body: ErasureTarget, context: AsCaller) -> services.Plan:
     """What an erasure would destroy."""
     if body.document is not None:
         return plan_document_erasure(context, body.subject, body.document)
-    return erasure.plan_erasure(context, body.subject or "", mentions=body.mentions)
+    return services.plan_erasure(context, body.subject or "", mentions=body.mentions)
 
 
 @router.post("/erasures", openapi_extra=needs("erase"))
@@ -79,5 +78,5 @@ def erase(body: Erasure, context: AsCaller) -> Erased:
     if body.document is not None:
         receipt = erase_document(context, body.subject, body.document, body.reason)
     else:
-        receipt = erasure.erase(context, body.subject or "", body.reason, mentions=body.mentions)
+        receipt = services.erase_subject(context, body.subject or "", body.reason, mentions=body.mentions)
     return Erased(receipt=receipt.to_dict(), salt=receipt.salt, page=receipt.to_html())

@@ -11,6 +11,7 @@ from paravent.dates import parse_date
 from paravent.detect.vocabulary import is_common
 from paravent.errors import InputError
 from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.titles import CIVIL, any_title
 from paravent.policies.words import word_list
 from paravent.subject import Subject
 from paravent.transform.cues import without_relatives_births
@@ -33,8 +34,11 @@ _PATIENT_NUMBER = re.compile(r"\b(?:ipp|nip)\b[^\w\n]{0,4}(?:n ?° ?:? ?)?([a-z]
 
 
 def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | None:
-    """`folders` starts with the one that was given. A wrong guess would merge many patients' files, so unless
-    `always`, a folder counts only if it is named like a patient number or a person."""
+    """Picks the folder that stands for a subject. `folders` starts with the one that was given.
+
+    A wrong guess would merge many patients' files, so unless `always`, a folder counts only if it is named
+    like a patient number or a person.
+    """
     if not folders:
         return None
     given, below = folders[0], folders[1:]
@@ -50,7 +54,7 @@ def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | Non
 
 
 def folder_identity(folder: str, always: bool) -> Subject:
-    """ "7730512648_VASSEUR_Odile" is subject 7730512648, whom an erasure will ask for by that number."""
+    """Reads "7730512648_VASSEUR_Odile" as subject 7730512648, whom an erasure will ask for by that number."""
     pieces = re.findall(r"\d+|[^\W\d_]+(?:['’-][^\W\d_]+)*", Normalised(folder).text)
     words = [piece for piece in pieces if not piece.isdigit()]
     numbers = [piece for piece in pieces if piece.isdigit() and len(piece) >= _LONG_NUMBER]
@@ -83,12 +87,12 @@ def _is_name(folder: str, text: str) -> bool:
     is_a_heading = any(len(word) > 3 and is_common(word) for word in words)
     if len(words) > 1 and not is_a_heading and not word_list("given").isdisjoint(words):
         return True
-    titled = rf"\b(?:m|mr|mme|mlle|monsieur|madame|enfant|nom) (?:\w+ )?{re.escape(words[0])}\b"
+    titled = rf"\b(?:{any_title(CIVIL - {'ms'})}|enfant|nom) (?:\w+ )?{re.escape(words[0])}\b"
     return len(words[0]) > 2 and bool(re.search(titled, " ".join(folded_words(text))))
 
 
 class Heading:
-    """The patient numbers and birth dates that a text gives with their label."""
+    """Finds the patient numbers and birth dates that a text gives with their label."""
 
     def __init__(self, text: str) -> None:
         self._folded = fold(Normalised(text).text)

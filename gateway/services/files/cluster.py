@@ -47,12 +47,12 @@ def backfill(
     by_folder: bool = False,
     columns: Columns | None = None,
 ) -> Iterator[FileResult]:
-    """As `ingest_files`, in any order. Files that a killed worker had finished come back as unchanged."""
+    """Does as `ingest_files`, in any order. Files that a killed worker had finished come back unchanged."""
     context.caller.require("ingest")
-    settings, key, columns = context.settings, context.store.keystore.keys.key, columns or Columns()
+    settings, store, columns = context.settings, context.store, columns or Columns()
     common = _Task([], context.policy, context.caller, settings.embedder, reference, by_folder, columns)
     # Unpickled only after the seal has shown that it comes from a holder of this store's key.
-    tasks = (key.seal(_TASK, pickle.dumps(replace(common, entries=own))) for own in by_subject(entries))
+    tasks = (store.seal(_TASK, pickle.dumps(replace(common, entries=own))) for own in by_subject(entries))
     is_shared = bool(settings.qdrant_url and settings.database_url)
     with connected(address) as cluster:
         if cluster.machines > 1 and not is_shared:
@@ -63,13 +63,13 @@ def backfill(
         for answer in cluster.run(partial(_work, data_folder(settings)), tasks, here=not is_shared):
             if not answer.startswith(_SEALED):
                 raise UnavailableError(f"A Ray worker stopped: {answer.decode()}")
-            results, used = pickle.loads(key.open(_RESULT, answer.removeprefix(_SEALED)))
+            results, used = pickle.loads(store.unseal(_RESULT, answer.removeprefix(_SEALED)))
             columns.used.update(used)
             yield from results
 
 
 def by_subject(entries: Iterable[Entry]) -> list[list[Entry]]:
-    """By the subjects given, or else by subfolder. A file with neither says whose it is only once read."""
+    """Groups files by the subjects given, or else by subfolder. One with neither is a group of its own."""
     groups = defaultdict(list)
     for place, entry in enumerate(entries):
         owner = tuple(subject.id for subject in entry.subjects[:1]) or entry.folders[1:2] or place
@@ -81,11 +81,11 @@ def by_subject(entries: Iterable[Entry]) -> list[list[Entry]]:
 
 
 def _work(data: Path, sealed: bytes) -> bytes:
-    """No error leaves it: Ray would keep the traceback, in its store and in its logs."""
+    """Runs one task, and lets no error out: Ray would keep the traceback in its store and its logs."""
     try:
         settings = Settings.load(data=data)
         with closing(Store.open(settings, create=False, forget=forget)) as store:
-            return _SEALED + store.keystore.keys.key.seal(_RESULT, _ingest(store, settings, sealed))
+            return _SEALED + store.seal(_RESULT, _ingest(store, settings, sealed))
     except ParaventError as error:
         return str(error).encode(errors="replace")
     except Exception as error:  # noqa: BLE001
@@ -94,7 +94,7 @@ def _work(data: Path, sealed: bytes) -> bytes:
 
 def _ingest(store: Store, settings: Settings, sealed: bytes) -> bytes:
     try:
-        task: _Task = pickle.loads(store.keystore.keys.key.open(_TASK, sealed))
+        task: _Task = pickle.loads(store.unseal(_TASK, sealed))
     except IntegrityError:
         raise ConfigurationError("Its settings lead to another store. Give it the same as here.") from None
     settings = settings.model_copy(update={"embedder": task.embedder})

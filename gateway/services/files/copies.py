@@ -44,12 +44,12 @@ class FileAnonymizer:
         return loader_for(source, self._columns)
 
     def result(self, loader: SourceLoader) -> Result:
-        """The whole file as one text. Findings' offsets are in the text as it was read."""
+        """Pseudonymises the whole file as one text. Findings' offsets are in the text as it was read."""
         draft = self._settle(joined(_readable(loader)), isinstance(loader, RowLoader))
         return Result(draft.text, list(draft.findings), document_report(draft, self._pseudonymiser))
 
     def text(self, loader: SourceLoader) -> Iterator[str]:
-        """A table comes in pieces, so that its length does not matter."""
+        """Yields the text, a table's in pieces, so that its length does not matter."""
         if not isinstance(loader, RowLoader):
             yield self.result(loader).text
             return
@@ -59,7 +59,7 @@ class FileAnonymizer:
             yield ("\n" if rank else "") + self._settle(joined(rows), rows=True).text
 
     def suffix(self, loader: SourceLoader) -> str:
-        """Of the copy that keeps most of this file's form."""
+        """Gives the suffix of the copy that keeps most of this file's form."""
         if isinstance(loader, TableLoader):
             return loader.source.suffix.replace(".xlsm", ".xlsx")
         return ".docx" if isinstance(loader, DocxLoader) else ".txt"
@@ -96,12 +96,12 @@ class FileAnonymizer:
 
 
 def _readable(loader: SourceLoader) -> Iterator[SourceDocument]:
-    """Whose a text is does not matter here. Whether it was read properly does."""
+    """Yields the parts that were read properly. Whose they are does not matter here."""
     is_empty = True
     for part in loader.lazy_load():
         if (
             not part.needs_review
-            or part.needs_review.endswith(SEVERAL_PATIENTS)
+            or part.needs_review.code == SEVERAL_PATIENTS.code
             or isinstance(loader, RowLoader)
         ):
             is_empty = False
@@ -109,7 +109,7 @@ def _readable(loader: SourceLoader) -> Iterator[SourceDocument]:
         elif isinstance(loader, MailboxLoader):
             loader.notes.append(f"{part.needs_review} It is left out.")
         else:
-            raise BlockedError(f"Blocked: {part.needs_review}")
+            raise BlockedError(f"Blocked: {part.needs_review}", code=part.needs_review.code)
     if is_empty:
         raise BlockedError(f"Blocked: no message could be read. {loader.notes[0]}")
 

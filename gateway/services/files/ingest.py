@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 
+from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.listing import Entry
@@ -16,16 +17,17 @@ from paravent.connectors.sources.manifest import read_manifest
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.connectors.sources.tables.sql import SqlLoader
-from paravent.errors import BlockedError, ErasedSubjectError, InputError, PermissionDeniedError
+from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, PermissionDeniedError
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
 from paravent.names import identifiers
 from paravent.services.context import Context
 from paravent.services.files.owner import NO_SUBJECT, Attributed, FileOwner
 from paravent.services.files.result import FileResult
-from paravent.services.files.versions import FileMarks, national_marks, remove_stale_parts
+from paravent.services.files.versions import FileMarks, earlier_parts, national_marks
 from paravent.services.ingest.admission import Filed
 from paravent.services.ingest.outcome import Outcome
-from paravent.services.ingest.pipeline import ingest
+from paravent.services.ingest.pipeline import ingest_documents
+from paravent.services.ingest.stale import StaleParts
 from paravent.subject import Subject
 
 _ROWS_AT_ONCE = 256
@@ -46,7 +48,7 @@ def ingest_files(
     columns: Columns | None = None,
     on_part: Callable[[], object] = lambda: None,
 ) -> Iterator[FileResult]:
-    """One result for each file, once it is on disk. A bad file is rejected and the rest go on."""
+    """Yields one result for each file, once it is on disk. A bad file is rejected and the rest go on."""
     context.caller.require("ingest")
     for entry in entries:
         intake = _Intake(context, entry, reference, by_folder, on_part)
@@ -85,8 +87,8 @@ def ingest_query(
 
 
 class ExportKeys:
-    """An export gives a subject for each row or message, and tomorrow's often has the same name. Its parts
-    are known by their content, so that a new one never takes the place of an old one."""
+    """Identifies an export's rows or messages by their content, so that a new one never takes the place of
+    an old one: tomorrow's export often has the same name."""
 
     def __init__(self) -> None:
         self._seen: Counter[bytes] = Counter()
@@ -100,7 +102,7 @@ class ExportKeys:
 
 
 class _Intake:
-    """One file on its way in."""
+    """Takes one file in."""
 
     def __init__(
         self, context: Context, entry: Entry, reference: bool, by_folder: bool, on_part: Callable[[], object]
@@ -109,13 +111,14 @@ class _Intake:
         self._on_part = on_part
         self._owner = FileOwner(context, entry, reference, by_folder)
         self._current: set[str] = set()
+        self._stale = StaleParts()
         self.result = FileResult(entry.source.name)
 
-    def refuse(self, error: Exception) -> None:
-        self.result.count(Outcome(0, "rejected", reason=str(error), blocked=isinstance(error, BlockedError)))
+    def refuse(self, error: ParaventError) -> None:
+        self.result.count(Outcome.rejection(0, error))
 
     def file(self, loader: SourceLoader) -> None:
-        """Read to its end before any of it is stored."""
+        """Reads a file to its end, and only then stores it."""
         marks = FileMarks(self._context, self._entry, [self._reference, self._by_folder])
         if finished := marks.finished():
             for record, part in finished:
@@ -149,7 +152,7 @@ class _Intake:
         self._remove_stale(self._entry.source.origin)
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
-        """Read twice and never held in memory: first to find any fault, then to store."""
+        """Reads a table twice, without holding it in memory: first to find any fault, then to store."""
         has_subjects, births = False, set[str]()
         for row in loader.lazy_load():
             has_subjects = has_subjects or bool(row.subjects or row.needs_review)
@@ -162,7 +165,16 @@ class _Intake:
             table = joined(loader.lazy_load())
             table.origin, table.metadata = origin, {"source": self._entry.source.name}
             remedy = " For a table, say which column holds the subject's id."
-            self._store([_filed(table, replace(whose, needs_review=whose.needs_review + remedy))])
+            self._store(
+                [
+                    _filed(
+                        table,
+                        replace(
+                            whose, needs_review=Cause(whose.needs_review.code, whose.needs_review + remedy)
+                        ),
+                    )
+                ]
+            )
         else:
             rows, keys = loader.lazy_load(), ExportKeys() if has_subjects else None
             while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
@@ -184,31 +196,34 @@ class _Intake:
     def _settled(
         self, units: Iterable[list[SourceDocument]], marks: FileMarks | None
     ) -> Iterator[tuple[list[SourceDocument], Attributed]]:
-        """An erased subject's rows are refused, and the others go on."""
+        """Says whose each unit is. An erased subject's rows are refused, and the others go on."""
         for unit in units:
             try:
                 whose = self._owner.of(unit)
             except (ErasedSubjectError, PermissionDeniedError) as error:
-                self.result.count(Outcome(0, "rejected", reason=str(error)), _place(unit[0]))
+                self.result.count(Outcome.rejection(0, error), _place(unit[0]))
                 continue
             if marks and whose.subjects and not whose.needs_review:
                 whose = self._owner.unless_held_elsewhere(unit, whose, marks)
             yield unit, whose
 
     def _store(self, parts: Sequence[Filed]) -> None:
-        for outcome in ingest(self._context, parts, reference=self._reference):
+        for outcome in ingest_documents(self._context, parts, reference=self._reference, stale=self._stale):
             part = parts[outcome.position]
             self._count(outcome, () if part.is_unassigned else part.subjects, _place(part))
 
     def _count(self, outcome: Outcome, subjects: Sequence[Subject], place: str = "") -> None:
-        self.result.count(outcome, "" if (outcome.reason or "").startswith(place[:4]) else place)
+        self.result.count(outcome, place)
         self._current.add(outcome.id or "")
         self._on_part()
         for subject in subjects:
             self.result.belongs_to(subject.id)
 
     def _remove_stale(self, origin: str) -> None:
-        remove_stale_parts(self._context, self._entry, origin, self._current, self.result, self._reference)
+        context, subjects = self._context, self.result.subjects
+        parts, kept = earlier_parts(context, self._entry, origin, self._current, subjects, self._reference)
+        self._stale.remove(context, parts)
+        self.result.replaced(self._stale, kept)
 
 
 def _filed(
@@ -216,11 +231,9 @@ def _filed(
 ) -> Filed:
     fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "fields")}
     known = (*part.known, *(item for subject in part.subjects for item in identifiers(subject)))
-    needs_review = (
-        part.needs_review
-        if part.needs_review and whose.needs_review in (None, NO_SUBJECT)
-        else whose.needs_review
-    )
+    causes = (whose.needs_review, part.needs_review)
+    # That the part cannot be read explains why it names no subject.
+    needs_review = max(filter(None, causes), key=lambda cause: cause.code != NO_SUBJECT.code, default=None)
     return Filed(
         **fields,
         known=known,
@@ -229,11 +242,11 @@ def _filed(
         marks=marks,
         export_key=keys.of(part, whose) if keys else None,
         is_unassigned=bool(whose.needs_review)
-        or bool(needs_review and needs_review.endswith(SEVERAL_PATIENTS)),
+        or bool(needs_review and needs_review.code == SEVERAL_PATIENTS.code),
     )
 
 
 def _place(part: SourceDocument) -> str:
     return next(
-        (f"{key.title()} {part.metadata[key]}: " for key in ("row", "page") if key in part.metadata), ""
+        (f"{key.title()} {part.metadata[key]}" for key in ("row", "page") if key in part.metadata), ""
     )

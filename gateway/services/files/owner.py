@@ -8,13 +8,14 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import is_nir
 from paravent.connectors.sources.listing import Entry
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS
-from paravent.errors import ErasedSubjectError, InputError, UnknownSubjectError
+from paravent.errors import InputError
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.services.context import Context
 from paravent.services.files.clues import Heading, folder_identity, folder_subject, is_named_in
 from paravent.services.files.versions import FileMarks, has_a_namesake
 from paravent.services.ingest.admission import source_mark
+from paravent.services.subjects.enrolment import enrolled_identity
 from paravent.services.subjects.matching import (
     are_alike,
     completed,
@@ -27,13 +28,16 @@ from paravent.services.subjects.matching import (
 from paravent.store import updated
 from paravent.subject import Subject
 
-NO_SUBJECT = "It has no subject. Say whose it is, or ingest it as a reference document if it is about nobody."
+NO_SUBJECT = Cause(
+    "no_subject",
+    "It has no subject. Say whose it is, or ingest it as a reference document if it is about nobody.",
+)
 _SAY_WHOSE = "Correct it and ingest again, or say whose it is with `paravent review`."
 
 
 @dataclass(frozen=True, repr=False)
 class Attributed:
-    subjects: tuple[Subject, ...]  # With a doubt, whose it might be.
+    subjects: tuple[Subject, ...]  # If it needs review, whose it might be.
     needs_review: Cause | None = None
 
 
@@ -44,16 +48,22 @@ class Attribution:
     def settle(
         self, claimed: Sequence[Subject], folder: Subject | None, declared: Sequence[Subject], text: str
     ) -> Attributed:
-        """`claimed` comes from a flag or a manifest, `declared` from the file's header or subject column."""
+        """Weighs what a flag or a manifest `claimed`, the folder, and what the file itself `declared`."""
         if folder and claimed and self._is_someone_else(folder.id, claimed):
-            return _held([*claimed, folder], "Its folder is named for another subject than the one given.")
+            return _held(
+                [*claimed, folder],
+                "subject_disputed",
+                "Its folder is named for another subject than the one given.",
+            )
         by_folder = [folder] if folder and not claimed and not is_nir(folder.id) else []
         for subject in (*claimed, *by_folder):
             self._context.caller.require("ingest", subject.id)
             stored = self._stored(subject.id)
             if stored and is_another_person(stored, subject):
                 return _held(
-                    [stored, subject], "The subject's id is enrolled under another name or birth date."
+                    [stored, subject],
+                    "identity_differs",
+                    "The subject's id is enrolled under another name or birth date.",
                 )
         filed = [updated(self._stored(subject.id) or subject, subject) for subject in claimed]
         filed += (completed(self._stored(subject.id) or subject, subject) for subject in by_folder)
@@ -68,10 +78,16 @@ class Attribution:
         enrolled = self._enrolled_as(patient)
         candidates = [*filed, *enrolled, patient]
         if any(one.id == patient.id and not is_compatible(one, patient) for one in enrolled):
-            return _held(candidates, "Its patient's id is enrolled under another name or birth date.")
+            return _held(
+                candidates,
+                "identity_differs",
+                "Its patient's id is enrolled under another name or birth date.",
+            )
         if not filed:
             if len(enrolled) > 1:
-                return _held(candidates, "Several subjects have its patient's name and birth date.")
+                return _held(
+                    candidates, "namesakes", "Several subjects have its patient's name and birth date."
+                )
             return Attributed((completed(enrolled[0], patient) if enrolled else patient,))
         for place, subject in enumerate(filed):
             is_unopposed = has_no_number(patient) and not enrolled and is_compatible(subject, patient)
@@ -80,10 +96,13 @@ class Attribution:
         if any(not full_name(subject) and not are_alike(subject.id, patient.id) for subject in filed):
             return _held(
                 candidates,
+                "other_patient",
                 "It gives its patient another id than the subject's, who has no name to compare: "
                 "give the name and birth date too, or no subject.",
             )
-        return _held(candidates, "It names another patient than the subject that it is filed under.")
+        return _held(
+            candidates, "other_patient", "It names another patient than the subject that it is filed under."
+        )
 
     def _with_text(self, filed: list[Subject], heading: Heading) -> Attributed:
         if len(heading.numbers) > len(filed):
@@ -94,11 +113,13 @@ class Attribution:
         for day, words in heading.births.items():
             others += (one for one in self._named(words) if one.birth_date == day and is_named_in(one, words))
         if others or (heading.births and all(one.birth_date and one.family_name for one in filed)):
-            return _held([*filed, *others], "Its text names another patient, and not its subject.")
+            return _held(
+                [*filed, *others], "other_patient", "Its text names another patient, and not its subject."
+            )
         return Attributed(tuple(filed))
 
     def _several(self, patients: Sequence[Subject]) -> Attributed:
-        """Under the ids that they are enrolled with too, so that erasing any of them reaches it."""
+        """Holds it under the ids that they are enrolled with too, so that erasing any of them reaches it."""
         enrolled = [subject for patient in patients for subject in self._enrolled_as(patient)]
         return Attributed(tuple(dict.fromkeys([*patients, *enrolled])), SEVERAL_PATIENTS)
 
@@ -120,19 +141,12 @@ class Attribution:
         return [subject for subject in subjects if subject and self._context.caller.reaches(subject.id)]
 
     def _stored(self, subject_id: str) -> Subject | None:
-        """An erased subject raises: not even a held copy of their file may come back."""
-        if not self._context.caller.reaches(subject_id):
-            return None
-        try:
-            return self._context.store.record(subject_id).subject
-        except ErasedSubjectError:
-            raise
-        except UnknownSubjectError:
-            return None
+        in_reach = self._context.caller.reaches(subject_id)
+        return enrolled_identity(self._context, subject_id) if in_reach else None
 
 
-def _held(candidates: Sequence[Subject], cause: str) -> Attributed:
-    return Attributed(tuple(dict.fromkeys(candidates)), f"{cause} {_SAY_WHOSE}")
+def _held(candidates: Sequence[Subject], code: str, why: str) -> Attributed:
+    return Attributed(tuple(dict.fromkeys(candidates)), Cause(code, f"{why} {_SAY_WHOSE}"))
 
 
 def _distinct(declared: Sequence[Subject]) -> list[Subject]:
@@ -143,15 +157,18 @@ def _distinct(declared: Sequence[Subject]) -> list[Subject]:
     return people
 
 
-_NAMESAKE = "A subject has its patient's name and birth date, but another NIR. Give its subject's id."
-_HELD_ELSEWHERE = (
+_NAMESAKE = Cause(
+    "namesakes", "A subject has its patient's name and birth date, but another NIR. Give its subject's id."
+)
+_HELD_ELSEWHERE = Cause(
+    "in_another_record",
     "The same file is in another subject's record. If it is misfiled, erase it there; "
-    "if it is shared, give both subjects."
+    "if it is shared, give both subjects.",
 )
 
 
 class FileOwner:
-    """A unit is what cannot be split: a whole file, a row, or a message with its attachments."""
+    """Says whose each unit is. A unit cannot be split: a whole file, a row, or a message with its attachments."""
 
     def __init__(self, context: Context, entry: Entry, reference: bool, by_folder: bool) -> None:
         self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
@@ -176,7 +193,7 @@ class FileOwner:
     def unless_held_elsewhere(
         self, unit: Sequence[SourceDocument], whose: Attributed, marks: FileMarks
     ) -> Attributed:
-        """One leaflet may well be copied to every patient's folder. One letter is not."""
+        """Holds a letter that another subject has too. A leaflet may well be in every patient's folder."""
         holders = marks.other_holders(whose.subjects)
         if not holders:
             return whose

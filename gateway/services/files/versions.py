@@ -8,17 +8,15 @@ from importlib.metadata import version
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import TRAITS_PREFIX
 from paravent.connectors.sources.listing import Entry
-from paravent.errors import LegalHoldError, UnknownSubjectError
 from paravent.names import identifiers
 from paravent.services.context import Context
-from paravent.services.files.result import FileResult
 from paravent.services.ingest.admission import source_mark
 from paravent.store import Record
 from paravent.subject import Subject
 
 
 class FileMarks:
-    """Every part bears its file's version and its number of parts, so a finished file need not be read."""
+    """Marks every part with its file's version and its number of parts, so a finished file is skipped."""
 
     def __init__(self, context: Context, entry: Entry, options: object) -> None:
         self._store = context.store
@@ -35,7 +33,7 @@ class FileMarks:
         return self._content, self._version, *whole
 
     def finished(self) -> list[tuple[Record, str]]:
-        """Its parts, if all are indexed under the identities that their subjects have now."""
+        """Returns its parts, if all are indexed under the identities that their subjects have now."""
         parts = list(self._store.marked(self._version))
         for record in {record for record, _ in parts}:
             # Without an identity, it was released from review or is about nobody.
@@ -45,7 +43,7 @@ class FileMarks:
         return [] if any(record.is_held(part) for record, part in parts) else parts
 
     def other_holders(self, subjects: Sequence[Subject]) -> list[Record]:
-        """Those who have the very same bytes."""
+        """Finds those who have the very same bytes."""
         holders = {record for record, _ in self._store.marked(self._content)}
         ids = {subject.id for subject in subjects}
         return [record for record in holders if record.subject and record.subject.id not in ids]
@@ -55,49 +53,42 @@ def _identity(subject: Subject | None) -> str:
     return json.dumps(subject and [item.value for item in identifiers(subject)])
 
 
-def remove_stale_parts(
-    context: Context, entry: Entry, origin: str, current: Collection[str], result: FileResult, reference: bool
-) -> None:
-    """What earlier files of this path left, and this one no longer has. One path is often used again for
-    another patient's file or for the next export, so only a file's own earlier version goes unasked."""
+def earlier_parts(
+    context: Context,
+    entry: Entry,
+    origin: str,
+    current: Collection[str],
+    subjects: Collection[str],
+    reference: bool,
+) -> tuple[list[tuple[Record, str]], int]:
+    """Finds what earlier files of this path left and this one has not: those to remove, and how many stay.
+
+    One path is often used again for another patient's file or for the next export, so only a file's own
+    earlier version goes unasked.
+    """
     exported = list(context.store.marked(source_mark(origin, of_export=True)))
     is_export = any(part in current for _, part in exported)
-    superseded, doubtful = [], exported
+    superseded, uncertain = [], exported
     for record, part in context.store.marked(source_mark(origin)):
         if record.is_unassigned:
             is_own = not isinstance(entry.source.content, bytes)  # Two people's uploads may have one name.
         else:
-            is_own = not is_export and record.subject.id in result.subjects if record.subject else reference
+            is_own = not is_export and record.subject.id in subjects if record.subject else reference
         if is_own:
             superseded.append((record, part))
         elif is_export and record.subject:
-            doubtful.append((record, part))
+            uncertain.append((record, part))
 
     def stale(parts: Sequence[tuple[Record, str]]) -> list[tuple[Record, str]]:
         return [(record, part) for record, part in parts if part not in current and context.reaches(record)]
 
     if entry.replaces:
-        superseded, doubtful = superseded + doubtful, []
-    result.replaced(*_remove(context, stale(superseded)), kept=len(stale(doubtful)))
-
-
-def _remove(context: Context, parts: Sequence[tuple[Record, str]]) -> tuple[int, int]:
-    """Counts those removed, and those that a legal hold keeps."""
-    removed = on_hold = 0
-    for record, part in parts:
-        try:
-            if record.delete(part):
-                context.log("ingest.replaced", record)
-                removed += not record.is_unassigned
-        except LegalHoldError:
-            on_hold += 1
-        except UnknownSubjectError:
-            pass  # Erased meanwhile.
-    return removed, on_hold
+        superseded, uncertain = superseded + uncertain, []
+    return stale(superseded), len(stale(uncertain))
 
 
 def national_marks(unit: Sequence[SourceDocument], subjects: Sequence[Subject]) -> tuple[str, ...]:
-    """Two people may share a name and a birth date. A header's NIR, though never an id, tells them apart."""
+    """Marks a header's NIR, which is never an id but tells apart namesakes born on one day."""
     patient, known = next(iter(unit[0].subjects), None), unit[0].known
     nir = next((item.value for item in known if item.entity == "FR_NIR"), None)
     if not (nir and patient and patient.id.startswith(TRAITS_PREFIX) and len(subjects) == 1):

@@ -1,4 +1,4 @@
-"""Letting documents in: whose they are, which document each is, and whether it has changed."""
+"""Admission says of documents whose they are, which document each is, and whether it has changed."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from typing import Any
 
 from langchain_core.documents import Document
@@ -14,10 +15,9 @@ from pydantic import Field
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.errors import (
-    ErasedSubjectError,
     InputError,
-    LegalHoldError,
     PermissionDeniedError,
+    SubjectError,
     UnknownSubjectError,
 )
 from paravent.finding import Known
@@ -27,6 +27,7 @@ from paravent.pseudonymiser import Draft
 from paravent.services.context import Context
 from paravent.services.ingest.metadata import as_json
 from paravent.services.ingest.outcome import Outcome
+from paravent.services.subjects.enrolment import enrol
 from paravent.store import Record
 from paravent.subject import Subject
 
@@ -34,16 +35,16 @@ _PART_KEYS = ("sheet", "page", "row", "start_index", "attachment")
 
 
 class Filed(SourceDocument):
-    """Part of a file whose subject has been looked into."""
+    """This is a part of a file whose subject has been looked into."""
 
     marks: tuple[str, ...] = Field(default=(), repr=False)
-    is_unassigned: bool = False  # Its doubt is about whose it is, so its `subjects` are only candidates.
+    is_unassigned: bool = False  # It is not known whose it is, so its `subjects` are only candidates.
     export_key: str | None = Field(default=None, repr=False)  # Identifies it in an export, whatever its row.
 
 
 @dataclass(repr=False, eq=False)
 class Job:
-    """One document on its way into one record."""
+    """Carries one document on its way into one record."""
 
     position: int
     record: Record
@@ -72,14 +73,14 @@ class Prepared:
 
 
 def mentions(document: Prepared) -> list[str]:
-    """The names in it, so that erasing one of those people can find this record."""
+    """Lists the names in it, so that erasing one of those people can find this record."""
     job = document.job
     found = (job.text[f.start : f.end] for f in document.draft.findings if f.entity == "PERSON")
     return list(dict.fromkeys([*found, *(item.value for item in job.known if item.entity == "PERSON")]))
 
 
 def derived_id(record: Record, origin: str, part: str = "", rank: int = 0) -> str:
-    """For a document with no id of its own. File names often carry a name, so they are hashed."""
+    """Makes an id for a document that has none. File names often carry a name, so they are hashed."""
     return record.digest("document", json.dumps([origin, part, rank]))[:32]
 
 
@@ -109,20 +110,17 @@ class Admission:
     def admit(self, position: int, document: Document) -> Iterator[Job | Outcome]:
         try:
             jobs = self._jobs(position, document)
-        except (InputError, ErasedSubjectError, PermissionDeniedError) as error:
-            yield Outcome(position, "rejected", reason=str(error))
+        except (InputError, SubjectError, PermissionDeniedError) as error:
+            yield Outcome.rejection(position, error)
         else:
             yield from map(self._unless_released, jobs)
 
-    def drop_surplus(self) -> None:
-        """A source that now comes in fewer unnumbered parts than before leaves no old one behind."""
-        for (record, origin, part), rank in self._seen.items():
-            # A legal hold keeps the old parts, and an erasure has left none. Neither stops the batch.
-            with suppress(LegalHoldError, UnknownSubjectError):
-                while record.fingerprint(old := derived_id(record, origin, part, rank)) and record.delete(
-                    old
-                ):
-                    rank += 1
+    def surplus(self) -> Iterator[tuple[Record, str]]:
+        """Yields the old parts of each source that now came in fewer unnumbered parts than before."""
+        for (record, origin, part), first in self._seen.items():
+            with suppress(UnknownSubjectError):  # An erasure has left none.
+                ids = (derived_id(record, origin, part, rank) for rank in count(first))
+                yield from ((record, old) for old in takewhile(record.fingerprint, ids))
 
     def _jobs(self, position: int, document: Document) -> list[Job]:
         if not isinstance(document, Document):
@@ -136,7 +134,7 @@ class Admission:
         subjects = self._subjects or source.subjects
         needs_review = source.needs_review or self._disagreement(source)
         if not document.page_content.strip() and not needs_review:
-            raise InputError("The document is empty. Check how it was read, or leave it out.")
+            raise InputError("The document is empty. Check how it was read, or leave it out.", code="empty")
 
         is_unassigned = isinstance(source, Filed) and source.is_unassigned
         jobs = []
@@ -157,16 +155,18 @@ class Admission:
         return jobs
 
     def _unless_released(self, job: Job) -> Job | Outcome:
-        """A reviewer who has said whose it is need not say so again."""
+        """Skips a document whose subject a reviewer has already given."""
         if job.record.is_unassigned and job.marks:
             job.marks = [*job.marks, f"unassigned {job.id}"]
             if any(not record.is_unassigned for record, _ in self._context.store.marked(job.marks[-1])):
                 return Outcome(job.position, "unchanged", job.id)
         return job
 
-    def _disagreement(self, source: SourceDocument) -> str | None:
+    def _disagreement(self, source: SourceDocument) -> Cause | None:
         if self._subjects and {s.id for s in source.subjects} - {s.id for s in self._subjects}:
-            return "The document names another subject than the one given. Say whose it is."
+            return Cause(
+                "other_patient", "The document names another subject than the one given. Say whose it is."
+            )
         return None
 
     def _destinations(self, subjects: Sequence[Subject], needs_review: Cause | None) -> list[Record]:
@@ -176,7 +176,8 @@ class Admission:
             return [self._context.store.unassigned()]
         if not subjects:
             raise InputError(
-                "The document has no subject. Pass subject=, or reference=True if it is about nobody."
+                "The document has no subject. Pass subject=, or reference=True if it is about nobody.",
+                code="no_subject",
             )
         return [self._enrol(subject) for subject in subjects]
 
@@ -184,7 +185,7 @@ class Admission:
         # Once for the whole run: enrolling again later could revive a subject who was erased meanwhile.
         if subject not in self._records:
             self._context.caller.require("ingest", subject.id)
-            self._records[subject] = self._context.store.enrol(subject)
+            self._records[subject] = enrol(self._context, subject)
         return self._records[subject]
 
     def _id(self, job: Job, origin: str | None, part: str) -> str:
@@ -197,7 +198,7 @@ class Admission:
 
 
 def fingerprint(context: Context, job: Job) -> str:
-    """Of all that decides the result, so that a new policy, model or identity has the document read again."""
+    """Hashes all that decides the result, so that a new policy, model or identity has it read again."""
     identity = identifiers(job.record.subject) if job.record.subject else []
     known = [[item.entity, item.value] for item in (*identity, *job.known)]
     method = [context.policy.hash, context.models.pseudonymiser.detector.method]

@@ -10,12 +10,14 @@ from paravent.services.context import Context, require_whole_store
 from paravent.services.files.ingest import ingest_files
 from paravent.services.files.result import FileResult
 from paravent.services.ingest.outcome import Outcome
-from paravent.services.ingest.pipeline import ingest
+from paravent.services.ingest.pipeline import ingest_documents
+from paravent.services.ingest.stale import StaleParts
+from paravent.services.subjects.enrolment import enrol
 from paravent.subject import Subject
 
 
 class Batch:
-    """The subjects' records are pinned on admission, so a batch that waited revives nobody erased since."""
+    """Pins the subjects' records on admission, so a batch that waited revives nobody erased since."""
 
     def __init__(self, context: Context, subjects: Sequence[Subject], *, reference: bool) -> None:
         if not subjects:
@@ -25,16 +27,21 @@ class Batch:
         if reference and subjects:
             raise InputError("The reference collection is about nobody. Give no subject.")
         self._context, self._subjects, self._reference = context, subjects, reference
-        self._records = [context.store.enrol(subject) for subject in subjects]
+        self._records = [enrol(context, subject) for subject in subjects]
+        self.stale = StaleParts()
 
     def documents(self, documents: Iterable[Document]) -> Iterator[Outcome]:
         self._ensure_live()
-        yield from ingest(self._context, documents, self._subjects, reference=self._reference)
+        yield from ingest_documents(
+            self._context, documents, self._subjects, reference=self._reference, stale=self.stale
+        )
 
     def files(self, entries: Iterable[Entry]) -> Iterator[FileResult]:
         for entry in entries:
             self._ensure_live()
-            yield from ingest_files(self._context, [entry], reference=self._reference)
+            for result in ingest_files(self._context, [entry], reference=self._reference):
+                self.stale.removed += result.removed
+                yield result
 
     def _ensure_live(self) -> None:
         for record in self._records:

@@ -12,13 +12,16 @@ from paravent.services.ask.conversation import Parties
 from paravent.services.context import Context
 from paravent.services.ingest.metadata import MetadataCleaner, as_json
 from paravent.services.ingest.pipeline import with_aliases
-from paravent.store import Record
+from paravent.services.subjects.enrolment import PinnedSubject
 from paravent.transform.aliases import AliasTable
 
 
-def pseudonymise_source(context: Context, parts: Sequence[Document], record: Record | None) -> list[Document]:
-    """The parts of one source, read together. A doubt is hidden, and a certain residue raises."""
+def pseudonymise_source(
+    context: Context, parts: Sequence[Document], owner: PinnedSubject | None
+) -> list[Document]:
+    """Pseudonymises the parts of one source together. A doubt is hidden, and a certain residue raises."""
     context.caller.require("ingest")
+    record = owner.record if owner else None
     for part in parts:
         require_text(part.page_content, MAX_DOCUMENT_CHARACTERS, "document")
     pseudonymiser, passing = context.models.pseudonymiser, Parties(context, record).scope()

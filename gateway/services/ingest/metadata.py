@@ -1,4 +1,4 @@
-"""Metadata is text too."""
+"""Hiding identifiers in metadata, and in the fields that a source's structure marks."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -13,7 +13,8 @@ from paravent.connectors.sources.columns import column_entity, is_placeholder
 from paravent.errors import InputError
 from paravent.finding import Finding
 from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING
-from paravent.pseudonymiser import Pseudonymiser, Scope, within
+from paravent.pseudonymiser import Pseudonymiser, Scope
+from paravent.spans import within
 
 Field = tuple[int, int, str]
 
@@ -30,7 +31,7 @@ _SHORTEST_NUMBER = 5  # Shorter ones are pages, ranks and years.
 
 
 def as_json(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    plain = _plain(metadata, depth=0)
+    plain: dict[str, Any] = _plain(metadata, depth=0)
     if len(str(plain)) > MAX_METADATA_CHARACTERS:
         raise InputError(f"The metadata is longer than {MAX_METADATA_CHARACTERS:,} characters. Shorten it.")
     return plain
@@ -53,7 +54,7 @@ def _plain(value: Any, depth: int) -> Any:
 
 
 class MetadataCleaner:
-    """Pages and chunks repeat their metadata, so each distinct value is read once."""
+    """Pseudonymises metadata. Pages and chunks repeat theirs, so each distinct value is read once."""
 
     def __init__(self, pseudonymiser: Pseudonymiser) -> None:
         self._pseudonymiser = pseudonymiser

@@ -1,142 +1,155 @@
-"""The steps that ingest and review share: giving out aliases, then chunking, embedding and sealing."""
+"""Ingest takes documents from clear text to sealed points, in seven steps.
+
+1. Admit each document: say whose it is and which it is (admission.py).
+2. Skip it if nothing that decides its result has changed.
+3. Detect, over all the parts of its source together.
+4. Rewrite and verify it, and save the aliases that this gave out.
+5. Hold it for a reviewer if anything is left, or if its source asked for one (quarantine.py).
+6. Otherwise cut, embed, seal and audit it.
+7. Remove what an earlier version of its source had, and this one has not (stale.py).
+
+Review enters at step 4, through `prepare` and `index`.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import TypeVar
 
 from langchain_core.documents import Document
 
+from paravent.cause import Cause
 from paravent.errors import BlockedError, InputError, ParaventError, UnknownSubjectError
 from paravent.finding import Finding
-from paravent.pseudonymiser import Range, Scope
+from paravent.pseudonymiser import Scope
 from paravent.report import document_report
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Admission, Job, Prepared, mentions
 from paravent.services.ingest.metadata import MetadataCleaner, with_fields
 from paravent.services.ingest.outcome import Outcome
 from paravent.services.ingest.quarantine import hold
-from paravent.store import Record, StaleAliasesError, StoredDocument
+from paravent.services.ingest.stale import StaleParts
+from paravent.spans import Range
+from paravent.store import IndexedContent, Record, StaleAliasesError, StoredDocument
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
 from paravent.transform.chunks import split
 
 _BATCH_CHARACTERS = 200_000
 _BATCH_DOCUMENTS = 256
+_STILL_HELD = Cause("still_held", "Still held. Settle it with `paravent review`.")
+
+Result = TypeVar("Result")
 
 
-def ingest(
+def ingest_documents(
     context: Context,
     documents: Iterable[Document],
     subjects: Sequence[Subject] = (),
     *,
     reference: bool = False,
+    stale: StaleParts | None = None,
 ) -> Iterator[Outcome]:
-    """Lazy, in bounded memory. An outcome is yielded once it is on disk, in the order of the documents.
+    """Yields each document's outcome once it is on disk, in order and in bounded memory.
 
     With no `subjects`, each SourceDocument brings its own. A bad document is rejected and the rest go on.
+    `stale` counts what step 7 removes.
     """
     admission = Admission(context, subjects, reference)
-    for batch in _batches(admission, documents):
-        yield from sorted(_run(context, batch), key=lambda outcome: outcome.position)
-    admission.drop_surplus()
-
-
-def _batches(admission: Admission, documents: Iterable[Document]) -> Iterator[list[Job | Outcome]]:
     batch: list[Job | Outcome] = []
     characters = 0
     for position, document in enumerate(documents):
+        # 1. Admit.
         for item in admission.admit(position, document):
             batch.append(item)
             characters += len(item.text) if isinstance(item, Job) else 0
         if characters >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
-            yield batch
+            yield from sorted(_run(context, batch), key=attrgetter("position"))
             batch, characters = [], 0
-    yield batch
+    yield from sorted(_run(context, batch), key=attrgetter("position"))
+    # 7. Remove stale parts.
+    (stale or StaleParts()).remove(context, admission.surplus())
 
 
 def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
-    # 1. Group by record, whose aliases are read and saved once. Unassigned sources have nothing in common.
+    # A record's aliases are read and saved once for all its documents. Unassigned sources share nothing.
     records: defaultdict[object, list[Job]] = defaultdict(list)
     for item in batch:
         if isinstance(item, Job):
-            records[item.record, item.record.is_unassigned and source_of(item)].append(item)
+            records[item.record, item.record.is_unassigned and _source_of(item)].append(item)
         else:
             yield item
-    # 2. Detect, rewrite and verify. What is in doubt is held.
+
     verified: list[Prepared] = []
     for jobs in records.values():
-        for result in _read_record(context, jobs):
-            if isinstance(result, Outcome):
-                yield result
+        # 2. Skip what is unchanged.
+        changed = []
+        for job in jobs:
+            try:
+                if job.record.fingerprint(job.id) == job.fingerprint:
+                    yield _seen_before(job)
+                else:
+                    changed.append(job)
+            except UnknownSubjectError as error:
+                yield _rejected(context, job, error)
+        # 3 and 4. Detect, rewrite and verify.
+        for job, result in _RecordBatch(context, jobs).pseudonymise(changed):
+            if not isinstance(result, Prepared):
+                yield _rejected(context, job, result)
+            elif job.needs_review or result.draft.verdict.residues:
+                # 5. Hold.
+                try:
+                    yield hold(context, result)
+                except (InputError, UnknownSubjectError) as error:
+                    yield _rejected(context, job, error)
             else:
                 verified.append(result)
-    # 3. Embed all together, and seal.
+
+    # 6. Embed all together, and seal.
     redo: list[Job] = []
     yield from index(context, verified, redo)
     if redo:
         yield from _run(context, redo)
 
 
-def _read_record(context: Context, jobs: Sequence[Job]) -> Iterator[Prepared | Outcome]:
-    changed = []
-    for job in jobs:
-        try:
-            if job.record.fingerprint(job.id) == job.fingerprint:
-                yield _seen_before(job)
-            else:
-                changed.append(job)
-        except UnknownSubjectError as error:
-            yield _rejected(context, job, error)
-    for job, result in Reading(context, jobs).of(changed):
-        try:
-            if isinstance(result, Prepared):
-                yield hold(context, result) if job.needs_review or result.draft.verdict.residues else result
-            else:
-                yield _rejected(context, job, result)
-        except (InputError, UnknownSubjectError) as error:
-            yield _rejected(context, job, error)
-
-
-def _rejected(context: Context, job: Job, error: ParaventError) -> Outcome:
-    blocked = isinstance(error, BlockedError)
-    if blocked:
-        context.log("ingest.blocked", job.record, reason=str(error))
-    return Outcome(job.position, "rejected", job.id, str(error), blocked=blocked)
-
-
 def _seen_before(job: Job) -> Outcome:
     if job.marks[1:]:  # The file may have changed elsewhere than in this part.
         job.record.mark(job.id, job.marks)
     if job.record.is_held(job.id):
-        reason = job.needs_review or "Still held. Settle it with `paravent review`."
-        return Outcome(job.position, "quarantined", job.id, reason)
+        return Outcome(job.position, "quarantined", job.id, job.needs_review or _STILL_HELD)
     return Outcome(job.position, "unchanged", job.id)
+
+
+def _rejected(context: Context, job: Job, error: ParaventError) -> Outcome:
+    if isinstance(error, BlockedError):
+        context.log("ingest.blocked", job.record, reason=str(error))
+    return Outcome.rejection(job.position, error, job.id)
+
+
+def _source_of(job: Job) -> str | int:
+    return job.source or job.position
 
 
 class _TaintedError(Exception):
     """The table may hold values of a document that was refused, which must not be saved."""
 
 
-def source_of(job: Job) -> str | int:
-    return job.source or job.position
-
-
-class Reading:
-    """`jobs` include the unchanged parts of a source, which are context for the others."""
+class _RecordBatch:
+    """Runs steps 3 and 4 for one record. `jobs` include a source's unchanged parts, as context."""
 
     def __init__(self, context: Context, jobs: Sequence[Job]) -> None:
         # For its aliases only: a later job's record may know more of the subject's identity.
         self._context, self._record = context, jobs[0].record
         self._sources: defaultdict[str | int, list[Job]] = defaultdict(list)
         for job in jobs:
-            self._sources[source_of(job)].append(job)
+            self._sources[_source_of(job)].append(job)
         # Kept from one attempt to the next, since detection is most of the work.
         self._found: dict[Job, tuple[list[Finding], MetadataCleaner]] = {}
         self._refused: dict[Job, ParaventError] = {}
 
-    def of(self, jobs: Sequence[Job]) -> list[tuple[Job, Prepared | ParaventError]]:
+    def pseudonymise(self, jobs: Sequence[Job]) -> list[tuple[Job, Prepared | ParaventError]]:
         while wanted := [job for job in jobs if job not in self._refused]:
             try:
                 done, era = with_aliases(self._context, self._record, partial(self._rewrite, wanted))
@@ -153,8 +166,8 @@ class Reading:
         for job in jobs:
             try:
                 if job not in self._found:
-                    self._detect(self._sources[source_of(job)], table)
-                done[job] = rewritten(self._context, job, table, *self._found[job])
+                    self._detect(self._sources[_source_of(job)], table)
+                done[job] = _rewritten(self._context, job, table, *self._found[job])
             except (BlockedError, InputError) as error:
                 self._refused[job] = error
         if len(done) < len(jobs):
@@ -172,9 +185,6 @@ class Reading:
             self._found[job] = with_fields(pseudonymiser, findings, job.fields, job.text), cleaner
 
 
-Result = TypeVar("Result")
-
-
 def prepare(
     context: Context,
     job: Job,
@@ -183,7 +193,7 @@ def prepare(
     cleared: Sequence[Range] = (),
 ) -> Prepared:
     prepared, era = with_aliases(
-        context, job.record, lambda table: rewritten(context, job, table, findings, cleaner, cleared)
+        context, job.record, lambda table: _rewritten(context, job, table, findings, cleaner, cleared)
     )
     return replace(prepared, era=era)
 
@@ -207,7 +217,7 @@ def with_aliases(
     return results[0], era
 
 
-def rewritten(
+def _rewritten(
     context: Context,
     job: Job,
     table: AliasTable,
@@ -228,7 +238,7 @@ def rewritten(
 def index(
     context: Context, documents: Sequence[Prepared], redo: list[Job] | None = None
 ) -> Iterator[Outcome]:
-    """A job whose aliases an erasure has overtaken goes to `redo`, with no outcome, or else raises."""
+    """Runs step 6. A job whose aliases an erasure has overtaken goes to `redo`, or else raises."""
     if not documents:
         return
     embedder = context.models.embedder
@@ -236,7 +246,7 @@ def index(
     vectors = embedder.embed([chunk for chunks in chunked for chunk in chunks])
     for document, chunks in zip(documents, chunked, strict=True):
         job, own, vectors = document.job, vectors[: len(chunks)], vectors[len(chunks) :]
-        content = {
+        content: IndexedContent = {
             "metadata": document.metadata,
             "report": document.report,
             "source": job.source,
@@ -257,6 +267,6 @@ def index(
                 raise
             redo.append(job)
         except UnknownSubjectError as error:
-            yield Outcome(job.position, "rejected", job.id, str(error))
+            yield Outcome.rejection(job.position, error, job.id)
         else:
             yield Outcome(job.position, "indexed", job.id, report=document.report)

@@ -1,33 +1,33 @@
 """What is kept, sealed, of a document that waits for a reviewer."""
 
-from dataclasses import astuple
-from typing import Any
-
-from paravent.finding import Known
+from paravent.cause import Cause
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared, mentions, source_hash
 from paravent.services.ingest.outcome import Outcome
-from paravent.store import Record
+from paravent.store import HeldContent, Record, pack_finding, pack_known, pack_residue, unpack_known
 
 
 def hold(context: Context, prepared: Prepared) -> Outcome:
     job, verdict = prepared.job, prepared.draft.verdict
-    reason = job.needs_review or f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
-    content = {
+    reason = job.needs_review or Cause(
+        "residue", f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
+    )
+    content: HeldContent = {
         "id": job.id,
         "text": job.text,
         "metadata": job.metadata,
         "source": job.source,
         "origin": job.origin,
-        "known": [astuple(item) for item in job.known],
+        "known": [pack_known(item) for item in job.known],
         "shared": job.shared,
         "subjects": [subject.id for subject in job.candidates],
         "fingerprint": job.fingerprint,
         "marks": list(job.marks),
-        "findings": [astuple(finding) for finding in prepared.draft.findings],
-        "residues": [astuple(residue) for residue in verdict.residues],
+        "findings": [pack_finding(finding) for finding in prepared.draft.findings],
+        "residues": [pack_residue(r.start, r.end, r.entity, r.certain) for r in verdict.residues],
         "verdict": "reject" if verdict.level == "reject" else "review",
         "reason": reason,
+        "code": reason.code,
         "since": prepared.report["date"],
     }
     job.record.hold(job.id, content, job.fingerprint, mentions(prepared), job.marks)
@@ -35,7 +35,7 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
     return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
 
 
-def held_job(record: Record, content: dict[str, Any]) -> Job:
+def held_job(record: Record, content: HeldContent) -> Job:
     origin = content.get("origin")  # Hashed again, for it may be going to another record.
     return Job(
         position=0,
@@ -45,7 +45,7 @@ def held_job(record: Record, content: dict[str, Any]) -> Job:
         metadata=content["metadata"],
         source=source_hash(record, origin) if origin else content["source"],
         origin=origin,
-        known=[Known(*item) for item in content["known"]],
+        known=[unpack_known(item) for item in content["known"]],
         shared=content["shared"],
         fingerprint=content["fingerprint"],
         marks=content.get("marks", ()),

@@ -38,7 +38,7 @@ def assess(
     valid_days: int = 180,
     review: bool = False,
 ) -> Assessment:
-    """With the "reidentify" permission, the vectors of clear text are measured too."""
+    """Assesses the index. With the "reidentify" permission, the vectors of clear text are measured too."""
     require_whole_store(context.caller, "audit", "cohort", *["review"] * review)
     if recipient is not None:
         recipient_named(context, recipient)
@@ -71,7 +71,7 @@ def assess(
 
 
 def sign_off(context: Context, recipient: str, by: str) -> str:
-    """Of the recipient's last assessment, which must pass and still hold. Returns its id."""
+    """Signs off the recipient's last assessment, which must pass and still hold. Returns its id."""
     require_whole_store(context.caller, "audit", "cohort")
     name = " ".join(by.split())
     if not any(map(str.isalpha, name)) or len(name) > _MAX_NAME:

@@ -12,7 +12,7 @@ from paravent.store import Record, StoredDocument
 
 
 class IndexDigest:
-    """Of every indexed text, each hashed under its subject's key: an erasure leaves nothing to guess at."""
+    """Hashes every indexed text, each under its subject's key: an erasure leaves nothing to guess at."""
 
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
@@ -26,7 +26,7 @@ class IndexDigest:
 
 
 def basis(context: Context, index: str, files: Mapping[str, str]) -> dict[str, str]:
-    """`files` has the paths of the operator's own reference files."""
+    """Hashes what an assessment depends on. `files` has the paths of the operator's own reference files."""
     measured = measurement(context.policy)
     lists = [shipped(name) for name in ("rare_diseases", "common_eponyms", "conditions")]
     own = {name: _file_digest(context, Path(path)) for name, path in files.items()}

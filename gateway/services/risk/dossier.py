@@ -44,13 +44,13 @@ def write_dossier(
     recipients = [
         _recipient(context, name, measured.index, log["intact"]) for name in context.policy.recipients
     ]
-    signer, today = context.store.keystore.keys.signer, datetime.now(UTC).replace(microsecond=0)
+    signer, today = context.store.signer, datetime.now(UTC).replace(microsecond=0)
     expiries = [each["assessment"]["expires"] for each in recipients if each["assessment"]]
     dossier = {
         "format": 1,
         "language": language,
         "date": today.isoformat(),
-        "store": context.store.keystore.keys.store_id,
+        "store": context.store.id,
         "signing_key": signer.public.id,
         "context": setting,
         "reference": reference,
@@ -76,7 +76,7 @@ def write_dossier(
 
 
 def _setting(context: Context) -> dict[str, Any]:
-    """The policy's own words and patterns are counted, not shown: they are often names."""
+    """Describes the set-up. The policy's own words and patterns are only counted: they are often names."""
     policy, settings = context.policy, context.settings
     has_llm = context.llm is not None or settings.llm_url
     return {
@@ -130,7 +130,7 @@ def _recipient(context: Context, name: str, index: str, log_is_intact: bool) -> 
 
 
 def _audit_log(context: Context) -> dict[str, Any]:
-    """A broken log is a finding of the dossier, not a reason to have none."""
+    """Verifies the log. A broken one is a finding of the dossier, not a reason to have none."""
     try:
         head, fault = verify_audit(context.store), None
     except IntegrityError as error:
@@ -157,7 +157,7 @@ def _documents(context: Context, method: str) -> dict[str, Any]:
 
 
 def _receipts(context: Context) -> dict[str, Any]:
-    """Their reasons are free text, and stay out."""
+    """Lists the receipts without their reasons, which are free text."""
     receipts = [receipt for receipt in context.store.receipts if not receipt.void]
     shown = ("id", "scope", "erased_at", "backups_unreadable_at")
     return {

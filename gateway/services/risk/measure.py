@@ -27,7 +27,7 @@ from paravent.transform.restore import restore
 
 
 @dataclass(frozen=True, repr=False)
-class Reading:
+class _RecordTraits:
     record: Record
     profile: Profile
     facts: frozenset[Trait]
@@ -105,14 +105,14 @@ def _read(
     documents: Sequence[StoredDocument],
     reader: TraitReader,
     table: Outside | None,
-) -> Reading:
+) -> _RecordTraits:
     texts = ["".join(document.chunks) for document in documents]
     profile = reader.profile(texts, (each for text in texts for each in mentions_in(context, text, reader)))
     scope, verifier = context.scope(record), context.models.pseudonymiser.verifier
     # With all that is known today: a later document may have taught a name that an earlier one still shows.
     found = (verifier.inspect(text, record.subject, scope.known(text)).residues for text in texts)
     with_residue = sum(any(residue.certain for residue in residues) for residues in found)
-    return Reading(
+    return _RecordTraits(
         record, profile, table.facts_in(texts, profile) if table else frozenset(), len(texts), with_residue
     )
 
@@ -122,7 +122,7 @@ _PASSAGES = 6
 
 
 def measure_vectors(context: Context, records: Sequence[Record]) -> dict[str, Any]:
-    """Records come in the order of their random tags, so the first are a random sample."""
+    """Tests the vectors of a sample. Records come in the order of their random tags, so it is random."""
     targets = []
     for record in records[:_SUBJECTS]:
         with suppress(UnknownSubjectError):  # Erased meanwhile.

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from paravent.audit.signing import now
 from paravent.errors import UnknownSubjectError
 from paravent.evidence.cohort.traits import Mention
 from paravent.services.context import Context
-from paravent.services.ingest.admission import Job
+from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.metadata import MetadataCleaner
-from paravent.services.ingest.pipeline import Prepared, prepare
+from paravent.services.ingest.pipeline import prepare
 from paravent.services.risk.measure import Measured, mentions_in
-from paravent.store import Record, StoredDocument
+from paravent.spans import overlap_groups
+from paravent.store import HeldContent, Record, StoredDocument, pack_residue
 
 _ENTITIES = {"profession": "PROFESSION", "nationality": "NATIONALITY", "place": "LOCATION"}
 
@@ -37,14 +37,12 @@ def send_to_review(context: Context, measured: Measured) -> int:
     return held
 
 
-def is_rare_case(content: dict[str, Any]) -> bool:
+def is_rare_case(content: HeldContent) -> bool:
     return "indexed_report" in content
 
 
-def amend(
-    context: Context, job: Job, content: dict[str, Any], hide: Sequence[tuple[int, int, str]]
-) -> Prepared:
-    """The text is already pseudonymised: only the reviewer's spans change, and old doubts stay settled."""
+def amend(context: Context, job: Job, content: HeldContent, hide: Sequence[tuple[int, int, str]]) -> Prepared:
+    """Hides the reviewer's spans in a text that is already pseudonymised. Old doubts stay settled."""
     pseudonymiser = context.models.pseudonymiser
     findings = pseudonymiser.also_hiding([], hide, job.text, "reviewer")
     cleaner = MetadataCleaner(pseudonymiser)
@@ -66,14 +64,12 @@ def _is_current(record: Record, document: StoredDocument) -> bool:
 
 def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequence[Mention]) -> None:
     kinds = sorted({mention.trait.kind.replace("_", " ") for mention in rare})
-    spans: list[list[Any]] = []
-    for start, end, trait in sorted(rare):
-        if spans and start < spans[-1][1]:
-            spans[-1][1] = max(spans[-1][1], end)
-        else:
-            spans.append([start, end, _ENTITIES.get(trait.kind, "DESCRIPTION"), False])
+    spans = [
+        pack_residue(start, end, _ENTITIES.get(group[0].trait.kind, "DESCRIPTION"), False)
+        for (start, end), group in overlap_groups(sorted(rare))
+    ]
     fingerprint = record.fingerprint(document.id) or ""
-    content = {
+    content: HeldContent = {
         "id": document.id,
         "text": "".join(document.chunks),
         "metadata": document.content["metadata"],
@@ -86,6 +82,7 @@ def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequ
         "residues": spans,
         "verdict": "review",
         "reason": f"Rare case: few subjects share its {', '.join(kinds)}. Release it, hidden or not.",
+        "code": "rare_case",
         "since": now(),
         "indexed_report": document.content["report"],  # Marks a text that is already pseudonymised.
     }

@@ -69,7 +69,7 @@ def index_digest(context: Context) -> str:
 
 
 def standing(context: Context, name: str, index: str) -> Standing:
-    """Only the last assessment counts, so a later failure withdraws an earlier pass. Verify the log first."""
+    """Finds what stands in the way, going by the last assessment alone. Verify the log first."""
     recipient = recipient_named(context, name)
     assessment = _last(context, ASSESSED, recipient=name)
     sign_off = assessment and _last(context, SIGNED_OFF, assessment=assessment["id"])
@@ -98,7 +98,7 @@ def _last(context: Context, action: str, **wanted: str) -> dict[str, Any] | None
 
 
 def export_records(context: Context, name: str, out: Path) -> dict[str, Any]:
-    """One JSON line for each subject. Ids and metadata stay behind: no test has looked at them."""
+    """Writes one JSON line for each subject. Ids and metadata stay behind: no test has looked at them."""
     require_whole_store(context.caller, "cohort")
     if out.resolve().is_relative_to(context.settings.data.resolve()):
         raise InputError(

@@ -1,7 +1,7 @@
 """The one way in which a subject gets a record."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from paravent.errors import ErasedSubjectError, InputError, SubjectError, UnknownSubjectError
@@ -38,7 +38,7 @@ def enrolled_identity(context: Context, subject_id: str) -> Subject | None:
 class PinnedSubject:
     """Holds on to one record, so that a long-lived object never enrols again a subject erased since."""
 
-    context: Context
+    context: Context = field(compare=False)
     record: Record
 
     @classmethod
@@ -50,13 +50,14 @@ class PinnedSubject:
         context.caller.require("ingest", subject.id)
         return cls(context, enrol(context, subject))
 
-    def __hash__(self) -> int:
-        return hash(self.record)
-
     @property
     def id(self) -> str:
         assert self.record.subject
         return self.record.subject.id
+
+    @property
+    def tag(self) -> str:
+        return self.record.tag
 
     def require(self, asked: Subject | str | None = None) -> None:
         """Raises if `asked` is another subject, or if this one has been erased."""

@@ -15,7 +15,7 @@ _MAX_QUERY_CHARACTERS = 256
 
 
 def find_subjects(context: Context, query: str) -> list[Subject]:
-    """Closest first. It shows identities, so each one shown is audited under that subject."""
+    """Finds subjects, closest first. It shows identities, so each one shown is audited under that subject."""
     context.caller.require("erase")
     require_text(query, _MAX_QUERY_CHARACTERS, "query")
     if not (query := query.strip()):

@@ -1,0 +1,27 @@
+"""The one removal of what an earlier version of a source had, and the new one has not."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.services.context import Context
+from paravent.store import Record
+
+
+@dataclass
+class StaleParts:
+    """Removes them, audits each one, and keeps the counts for the report."""
+
+    removed: int = 0
+    under_legal_hold: int = 0
+
+    def remove(self, context: Context, parts: Iterable[tuple[Record, str]]) -> None:
+        for record, part in parts:
+            try:
+                if record.delete(part):
+                    self.removed += not record.is_unassigned
+                    context.log("ingest.replaced", record)
+            except LegalHoldError:
+                self.under_legal_hold += 1
+            except UnknownSubjectError:
+                pass  # Erased meanwhile.
