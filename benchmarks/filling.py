@@ -12,8 +12,7 @@ import qdrant_edge as edge
 from paravent import Subject
 from paravent.connectors.qdrant_payload import to_payload
 from paravent.settings import DEFAULT_EMBEDDER, Settings
-from paravent.store import StoredDocument
-from paravent.store import Store
+from paravent.store import Store, StoredDocument
 
 WIDTH = 384
 CHUNK_CHARACTERS = 450

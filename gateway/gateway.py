@@ -13,11 +13,11 @@ from paravent.errors import InputError
 from paravent.policies.schema import Policy
 from paravent.services.ask.ask import Answer, ask
 from paravent.services.ask.passing_text import check
+from paravent.services.ask.ranking import Cohort
 from paravent.services.ask.renumbering import as_documents
 from paravent.services.ask.search import search
-from paravent.services.ask.ranking import Cohort
 from paravent.services.context import Context, open_context
-from paravent.services.erase.erase import erase_subject, erase_document, readmit
+from paravent.services.erase.erase import erase_document, erase_subject, readmit
 from paravent.services.erase.export import export
 from paravent.services.ingest.outcome import IngestReport
 from paravent.services.ingest.pipeline import ingest_documents

@@ -1,6 +1,5 @@
 """What stands before every route: credential, rate, permission, and only then the body."""
 
-from paravent.server.credentials import Authenticator
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from paravent.server.bodies import FORM, JSON, read_body, require_plain_json
-from paravent.server.credentials import Credential, bearer_token
+from paravent.server.credentials import Authenticator, Credential, bearer_token
 from paravent.server.errors import Failure, JsonReply
 from paravent.services import Context
 

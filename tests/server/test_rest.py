@@ -7,7 +7,7 @@ import pytest
 from paravent.audit.receipt import Receipt
 from paravent.server import jobs
 from paravent.server.errors import Refusal
-from paravent.server.jobs import Jobs, Result
+from paravent.server.jobs import JobResult, Jobs
 from paravent.services.admin.api_keys import recognise, revoke_key
 from paravent.services.erase.retention import place_legal_hold
 from tests.server.serving import NIR, ODILE, bearer, new_subject, until
@@ -27,7 +27,7 @@ def texts(server, subject):
 
 
 def waiting_for(event):
-    yield Result(position=0, status="indexed", reason=None)
+    yield JobResult(position=0, status="indexed", reason=None, code=None)
     event.wait(60)
     yield Result(position=1, status="indexed", reason=None)
 
@@ -214,3 +214,15 @@ def test_an_upload_says_what_it_removed(server):
 def test_an_id_that_leads_nowhere_is_not_found(server, route):
     reply = server.get(f"/api/v1/{route}/{'0' * 32}")
     assert (reply.status_code, reply.json()["error"]["code"]) == (404, "not_found")
+
+
+def test_a_known_id_under_another_name_is_refused_with_its_cause(server):
+    subject = ODILE | {"given_name": "Karim", "family_name": "Benali"}
+    error = server.api("documents", documents=[{"text": "Toux."}], subject=subject).json()["error"]
+    assert (error["code"], error["cause"]) == ("subject_unclear", "identity_differs")
+
+
+def test_a_job_counts_the_stale_parts_that_it_removed(server):
+    subject, chunks = new_subject(), [{"text": t, "metadata": {"source": "a"}} for t in ("Toux.", "Fièvre.")]
+    assert server.api("documents", documents=chunks, subject=subject).json()["removed"] == 0
+    assert server.api("documents", documents=chunks[:1], subject=subject).json()["removed"] == 1

@@ -168,7 +168,7 @@ _HELD_ELSEWHERE = Cause(
 
 
 class FileOwner:
-    """Says whose each unit is. A unit cannot be split: a whole file, a row, or a message with its attachments."""
+    """Says whose each unit is. A unit is a whole file, a row, or a message with its attachments."""
 
     def __init__(self, context: Context, entry: Entry, reference: bool, by_folder: bool) -> None:
         self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
