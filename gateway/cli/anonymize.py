@@ -74,7 +74,7 @@ def anonymize(
         for rank, entry in enumerate(bars.track(entries, description="Files") if out else entries, 1):
             try:
                 if entry.fault:
-                    raise InputError(entry.fault)
+                    raise InputError(entry.fault, code=entry.fault.code)
                 loader = anonymizer.loader(entry.source)
                 if out:
                     path = _destination(out, len(entries), anonymizer.suffix(loader), numbers)

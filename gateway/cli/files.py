@@ -34,7 +34,7 @@ def flagged_subject(subject_id: str, given: str | None, family: str | None, born
 
 
 def flagged_columns(written: Iterable[str] | None, entities: Iterable[str]) -> "Columns":
-    from paravent.connectors.sources.columns import IDENTITY_ENTITIES
+    from paravent.policies.columns import IDENTITY_ENTITIES
     from paravent.connectors.sources.tables.rows import Columns
 
     # "birth_date" is both a field of the subject and an entity type, and the field wins.

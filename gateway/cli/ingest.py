@@ -95,7 +95,7 @@ def ingest(
         )
     subjects = tuple(flagged_subject(each, given_name, family_name, birth_date) for each in subject or ())
     if any(is_nir(each.id) for each in subjects):
-        raise InputError(KEYED_ON_NIR)
+        raise InputError(KEYED_ON_NIR, code=KEYED_ON_NIR.code)
     entries = [
         dataclasses.replace(each, replaces=replace) for each in gather(paths or [], manifest, subjects)
     ]

@@ -29,7 +29,7 @@ def texts(server, subject):
 def waiting_for(event):
     yield JobResult(position=0, status="indexed", reason=None, code=None)
     event.wait(60)
-    yield Result(position=1, status="indexed", reason=None)
+    yield JobResult(position=1, status="indexed", reason=None, code=None)
 
 
 def test_anonymize_counts_offsets_in_code_points(server):

@@ -54,7 +54,7 @@ def ingest_files(
         intake = _Intake(context, entry, reference, by_folder, on_part)
         try:
             if entry.fault:
-                raise InputError(entry.fault)
+                raise InputError(entry.fault, code=entry.fault.code)
             for subject in entry.subjects:
                 context.caller.require("ingest", subject.id)
             loader = loader_for(entry.source, columns)

@@ -9,7 +9,7 @@ from uuid import UUID
 
 import numpy as np
 
-from paravent.connectors.sources.columns import column_entity, is_placeholder
+from paravent.policies.columns import column_entity, is_placeholder
 from paravent.errors import InputError
 from paravent.finding import Finding
 from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING

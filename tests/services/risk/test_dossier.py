@@ -20,7 +20,7 @@ from paravent.services.risk import assess as risk
 from paravent.services.risk.dossier import write_dossier
 from tests.evidence.tables.files import write
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "organisation.toml"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "organisation.toml"
 OPERATOR = Caller("mlefloch", PERMISSIONS)
 POLICY = """extends: hds
 hide_words: {HOSPITAL: [Pavillon Kerjean]}
