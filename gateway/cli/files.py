@@ -34,8 +34,8 @@ def flagged_subject(subject_id: str, given: str | None, family: str | None, born
 
 
 def flagged_columns(written: Iterable[str] | None, entities: Iterable[str]) -> "Columns":
-    from paravent.policies.columns import IDENTITY_ENTITIES
     from paravent.connectors.sources.tables.rows import Columns
+    from paravent.policies.columns import IDENTITY_ENTITIES
 
     # "birth_date" is both a field of the subject and an entity type, and the field wins.
     spellings = {rule.lower(): rule for rule in (*entities, *IDENTITY_ENTITIES, "text", "drop")}

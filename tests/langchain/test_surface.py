@@ -1,6 +1,7 @@
 """What each class adds to LangChain's own is promised for ever."""
 
 from langchain_core.embeddings import FakeEmbeddings
+from langchain_core.language_models import FakeListChatModel
 
 import paravent.langchain as ours
 from tests.langchain.doubles import Recorder
@@ -20,3 +21,7 @@ def test_the_classes_add_only_what_the_manual_names(gateway):
     assert added(ours.ParaventTransformer(gateway)) == {"tag"}
     assert added(ours.GuardedEmbeddings(FakeEmbeddings(size=1), gateway)) == set()
     assert added(model) == added(model.with_structured_output({}, method="json_mode")) == set()
+
+
+def test_langchain_still_has_the_private_hook_that_the_chat_wrapper_forwards():
+    assert FakeListChatModel(responses=[])._get_ls_params(stop=["."])["ls_stop"] == ["."]

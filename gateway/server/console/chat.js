@@ -9,7 +9,10 @@ export function chatScreen(session) {
   const reason = el("input");
   const reasonField = field("chat.reason", reason);
   const [reidentify, reidentifyLabel] = checkbox("chat.reidentify", {
-    change: () => (reasonField.hidden = !(reason.required = reidentify.checked)),
+    change: () => {
+      reason.required = reidentify.checked;
+      reasonField.hidden = !reason.required;
+    },
   });
   reasonField.hidden = true;
   const turns = el("div.turns", { role: "log" }, word("chat.empty", "p.empty"));

@@ -41,7 +41,9 @@ function showConsole(session) {
   const main = el("main");
   const built = new Map();
   // An erased person's passages must not stay on another screen.
-  session.forgetAnswers = () => ["try", "chat"].forEach((name) => built.delete(name));
+  session.forgetAnswers = () => {
+    for (const name of ["try", "chat"]) built.delete(name);
+  };
 
   function open() {
     const name = names.find((each) => `#${each}` === location.hash) ?? names[0];
@@ -49,7 +51,7 @@ function showConsole(session) {
     if (!built.has(name) || !SCREENS[name].kept) built.set(name, SCREENS[name].build(session));
     const title = word(`${name}.title`, "h1", { tabindex: -1 });
     fill(main, el("header", {}, title, word(`${name}.lead`, "p.lead")), built.get(name));
-    links.forEach((link, place) => (link.ariaCurrent = names[place] === name ? "page" : null));
+    for (const [place, link] of links.entries()) link.ariaCurrent = names[place] === name ? "page" : null;
     translate(); // The language may have changed while this screen was away.
     title.focus();
   }

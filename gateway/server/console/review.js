@@ -17,7 +17,7 @@ export function reviewScreen(session) {
   const open = (entry, pressed) =>
     attempt(queue, async () => {
       show(opened, heldDocument(await api(`review/${entry.id}`), session, settled));
-      list.querySelectorAll("button").forEach((each) => (each.ariaCurrent = String(each === pressed)));
+      for (const each of list.querySelectorAll("button")) each.ariaCurrent = String(each === pressed);
     });
   async function settled(key) {
     fill(opened, word(key, "p.notice.good", { role: "status", tabindex: -1 })).firstChild.focus();

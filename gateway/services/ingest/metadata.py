@@ -9,10 +9,10 @@ from uuid import UUID
 
 import numpy as np
 
-from paravent.policies.columns import column_entity, is_placeholder
 from paravent.errors import InputError
 from paravent.finding import Finding
 from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING
+from paravent.policies.columns import column_entity, is_placeholder
 from paravent.pseudonymiser import Pseudonymiser, Scope
 from paravent.spans import within
 
