@@ -21,7 +21,7 @@ from paravent import Caller, Gateway
 from paravent.services.ask.ranking import Query, best_hits
 from paravent.services.ask.search import search
 from paravent.services.context import open_context
-from paravent.services.erase.erase import erase
+from paravent.services.erase.erase import erase_subject
 from paravent.settings import Settings
 
 PARTS = ("subjects", "cohort")
@@ -66,7 +66,7 @@ def one_session(data: Path, text: str) -> dict[str, float]:
 
         start = time.process_time()
         with patch.object(keys, "purge", timed):
-            erase(context, filling.subject(number), "benchmark")
+            erase_subject(context, filling.subject(number), "benchmark")
         purge = purging[1] - purging[0]
         measured["Erasing one, without the purge"] = time.process_time() - start - purge
         measured["The key store's purge"] = purge

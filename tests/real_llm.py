@@ -1,6 +1,5 @@
 """A real, tiny chat model behind `transformers serve`, on loopback. Ask it for a few tokens only."""
 
-import socket
 import subprocess
 import sys
 import time
@@ -9,6 +8,8 @@ from typing import NamedTuple
 
 import httpx
 import pytest
+
+from tests.ports import reserve_port
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _STARTUP_SECONDS = 480  # The first run downloads the model.
@@ -21,13 +22,15 @@ class RealLLM(NamedTuple):
 
 @pytest.fixture(scope="session")
 def real_llm(tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port, reservation = reserve_port()
     log = tmp_path_factory.mktemp("llm") / "serve.log"
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
     command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
-    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+    with (
+        reservation,
+        log.open("wb") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as server,
+    ):
         try:
             _wait_for(f"http://127.0.0.1:{port}/health", server, log)
             yield RealLLM(f"http://127.0.0.1:{port}/v1", MODEL)

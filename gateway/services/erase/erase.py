@@ -59,9 +59,6 @@ def erase_subject(
     return _finish(context, receipt_id, subject_id)  # Steps 3 to 5.
 
 
-erase = erase_subject
-
-
 def begin_erasure(
     context: Context, record: Record, request: Request, *, mentions: bool, remember: bool
 ) -> str | None:

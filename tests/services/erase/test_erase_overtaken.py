@@ -9,7 +9,7 @@ from paravent.services.admin import maintenance
 from paravent.services.erase import erase as erase_document
 from paravent.services.erase.retention import place_legal_hold
 from paravent.services.ingest import pipeline as indexing
-from paravent.services.ingest.pipeline import ingest
+from paravent.services.ingest.pipeline import ingest_documents
 from tests.services.family import CHILD, DPO, HER_LETTER, MOTHER, admit_family
 
 MISFILED = "Tél. 06 39 98 55 10."
@@ -83,7 +83,7 @@ def test_neither_an_erasure_nor_a_legal_hold_stops_a_batch(family):
     assert family.ingest(parts[:1], CHILD).unchanged == 1
     assert len(family.export(CHILD, "test")["documents"]) == 3
 
-    outcomes = ingest(family._context, parts, [MOTHER])
+    outcomes = ingest_documents(family._context, parts, [MOTHER])
     next(outcomes)
     family.erase(MOTHER, "art. 17")
     assert len(list(outcomes)) == 1

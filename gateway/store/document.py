@@ -1,5 +1,0 @@
-"""Goes once the benchmarks import from `paravent.store`."""
-
-from paravent.store.formats import StoredDocument
-
-__all__ = ["StoredDocument"]
