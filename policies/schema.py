@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, ValidationError, field_validator, model_validator
 
+from paravent.alias_format import DEFAULT_MASK
 from paravent.errors import ConfigurationError
 from paravent.finding import Action, Kind
 from paravent.hosts import is_this_machine
@@ -85,7 +86,7 @@ class Policy(PolicyPart):
     version: Literal[1]
     name: Word
     reversible: bool = True
-    mask: Word = "[REDACT]"
+    mask: Word = DEFAULT_MASK
     entities: dict[EntityName, EntityRule]
     patterns: tuple[SitePattern, ...] = ()
     hide_words: dict[EntityName, tuple[Word, ...]] = Field(default={})

@@ -9,6 +9,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
+from paravent.connectors.embedder import DEFAULT_EMBEDDER_REVISION
 from paravent.errors import ConfigurationError
 from paravent.settings import DEFAULT_EMBEDDER
 
@@ -58,13 +59,13 @@ def load_subwords() -> Subwords:
 def _hub_file(name: str) -> str:
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(DEFAULT_EMBEDDER, name)
+    cached = try_to_load_from_cache(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
     if isinstance(cached, str):
         return cached
     from huggingface_hub import hf_hub_download
 
     try:
-        return hf_hub_download(DEFAULT_EMBEDDER, name)
+        return hf_hub_download(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
     except Exception as error:  # noqa: BLE001 - the hub passes on the errors of whichever HTTP client it uses.
         raise ConfigurationError(
             f"The tagger needs {DEFAULT_EMBEDDER}, which is not in the cache and could not be downloaded "
