@@ -22,7 +22,10 @@ from paravent.settings import Settings
 
 PROMISED = Path(__file__).with_name("surface.txt")
 _RETURNED = Result, Finding, IngestReport, Outcome, Answer, Review, HeldDocument
-_INTERNAL = "Caller.require", "Caller.reaches", "Policy.recipient_at", "Gateway(", "Review("
+_INTERNAL = (
+    *("Caller.require", "Caller.reaches", "Policy.recipient_at", "Gateway(", "Review("),
+    *("Outcome.rejection", "ParaventError("),
+)
 
 
 def surface():

@@ -130,7 +130,7 @@ def ingest(
 
 def _said(result: "FileResult") -> "FileResult":
     owners = ", ".join(result.subjects[:3]) + (", ..." if result.subjects[3:] else "")
-    details = [result.reason] if result.reason else []
+    details: list[str] = [result.reason] if result.reason else []
     if len(result.parts) > 1:
         details.append("Its parts: " + ", ".join(f"{n} {status}" for status, n in result.parts.items()) + ".")
     line = f"{result.status:11}  {result.name}" + (f" ({owners})" if owners else "")

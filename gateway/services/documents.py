@@ -23,7 +23,7 @@ def as_whole_document(stored: StoredDocument) -> Document:
 
 
 def fetch_documents(context: Context, ids: Sequence[str], subject: Subject | str | None) -> list[Document]:
-    documents = []
+    documents: list[Document] = []
     for record, own in _locate(context, ids, subject, "search").items():
         found = [document for document in map(record.get, own) if document]
         context.log("fetch", record, documents=len(found))
