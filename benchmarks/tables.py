@@ -20,7 +20,7 @@ from pathlib import Path
 from paravent import Policy
 from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.assess import assess_table
-from paravent.evidence.tables.generalise import Plan, generalise_table
+from paravent.evidence.tables.generalise import GeneralisationPlan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
 from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.spelling import settle
@@ -134,7 +134,9 @@ def against_anjana(folder: Path, python: str) -> None:
             task.write_text(json.dumps({"levels": levels, "k": k, "suppression": SUPPRESSION}))
             subprocess.run([python, "-c", ANJANA, path, task, theirs], check=True, stdout=subprocess.DEVNULL)
             others = [title for title in HEADER if title not in quasi]
-            generalise_table(path, ours, Plan(quasi, k, SUPPRESSION, keep=others), Policy.load("hds"))
+            generalise_table(
+                path, ours, GeneralisationPlan(quasi, k, SUPPRESSION, keep=others), Policy.load("hds")
+            )
             print(f"{','.join(quasi)}, k = {k}")
             print(f"  Paravent  {losses(before, read(ours), quasi)}")
             print(f"  anjana    {losses(before, read(theirs), quasi)}")

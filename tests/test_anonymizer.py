@@ -4,8 +4,7 @@ import socket
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from paravent import Anonymizer, BlockedError, Policy
 from paravent.alias_format import ALIAS
@@ -91,7 +90,7 @@ def test_overlapping_findings_never_swallow_or_splice_text(fragments):
     edges = [0, *(edge for f in findings for edge in (f.start, f.end)), len(text)]
     assert edges == sorted(edges)
     untouched = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    way_back = scope.table.way_back()
+    way_back = scope.table.mapping()
     values = [way_back[alias["name"]].value for alias in ALIAS.finditer(hidden)]
     assert set(values) <= {text[f.start : f.end] for f in findings}
     expected = "".join(words + value for words, value in zip(untouched, [*values, ""], strict=True))

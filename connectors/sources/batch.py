@@ -12,7 +12,7 @@ from langchain_core.document_loaders import BaseLoader
 
 from paravent.cause import Cause
 from paravent.connectors.sources.formats import loader_for
-from paravent.connectors.sources.listing import Entry, list_files
+from paravent.connectors.sources.listing import FileEntry, list_files
 from paravent.connectors.sources.manifest import read_manifest
 from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.errors import InputError
@@ -21,7 +21,7 @@ from paravent.subject import Subject
 _MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffix in ("csv", "xlsx", "json")]
 
 
-def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject, ...]) -> list[Entry]:
+def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject, ...]) -> list[FileEntry]:
     """Lists the files of a run.
 
     A folder's own manifest.csv is used without being asked for. With paths, only their files are taken."""
@@ -40,7 +40,7 @@ def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject
     return [_flagged(entry, subjects) for entry in entries] if subjects else entries
 
 
-def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
+def _flagged(entry: FileEntry, subjects: tuple[Subject, ...]) -> FileEntry:
     if not entry.subjects:
         return replace(entry, subjects=subjects)
     if {subject.id for subject in subjects} <= {subject.id for subject in entry.subjects}:
@@ -52,7 +52,7 @@ def _flagged(entry: Entry, subjects: tuple[Subject, ...]) -> Entry:
 
 
 def require_named_columns(
-    columns: Columns, entries: Sequence[Entry], query: BaseLoader | None = None
+    columns: Columns, entries: Sequence[FileEntry], query: BaseLoader | None = None
 ) -> None:
     """Raises if a rule names no column.
 

@@ -16,7 +16,7 @@ _OF_A_STORE = ("keys.db", "erasures.log")
 
 
 @dataclass(frozen=True, repr=False)
-class Entry:
+class FileEntry:
     """Holds a file, and what is said about it before it is opened."""
 
     source: Source
@@ -27,20 +27,20 @@ class Entry:
     replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
 
 
-def list_files(paths: Iterable[Path]) -> Iterator[Entry]:
+def list_files(paths: Iterable[Path]) -> Iterator[FileEntry]:
     """Yields each file once, in name order.
 
     Hidden files, Office's lock files, and Paravent's own stores, master keys and settings are left out of a
     folder."""
     seen: set[str] = set()
     for path in paths:
-        for entry in _walk(path) if os.path.isdir(path) else [Entry(Source.of(path))]:  # noqa: PTH112
+        for entry in _walk(path) if os.path.isdir(path) else [FileEntry(Source.of(path))]:  # noqa: PTH112
             if entry.source.origin not in seen:
                 seen.add(entry.source.origin)
                 yield entry
 
 
-def _walk(root: Path) -> list[Entry]:
+def _walk(root: Path) -> list[FileEntry]:
     unreadable: list[OSError] = []
     paths: list[Path] = []
     for folder, folders, files in os.walk(root, onerror=unreadable.append):
@@ -54,10 +54,12 @@ def _walk(root: Path) -> list[Entry]:
     for path in sorted([*paths, *(Path(error.filename) for error in unreadable)]):
         relative = path.relative_to(root)
         entries.append(
-            Entry(Source(relative.as_posix(), path), folders=(root.resolve().name, *relative.parts[:-1]))
+            FileEntry(Source(relative.as_posix(), path), folders=(root.resolve().name, *relative.parts[:-1]))
         )
     return entries or [
-        Entry(Source(str(root), root), fault=Cause("folder_empty", "The folder has no file. Check the path."))
+        FileEntry(
+            Source(str(root), root), fault=Cause("folder_empty", "The folder has no file. Check the path.")
+        )
     ]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from paravent.cause import Cause
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
-from paravent.connectors.sources.listing import Entry, list_files
+from paravent.connectors.sources.listing import FileEntry, list_files
 from paravent.connectors.sources.source import Source, damage_reported, named_in_errors
 from paravent.connectors.sources.tables.cells import AmbiguousDate, as_text, canonical
 from paravent.connectors.sources.tables.table import open_table
@@ -28,7 +28,7 @@ _FIELDS = ("given_name", "family_name", "birth_date")
 Row = tuple[str, Mapping[str, str]]  # Where it is, and its fields.
 
 
-def read_manifest(manifest: Path) -> list[Entry]:
+def read_manifest(manifest: Path) -> list[FileEntry]:
     """Lists a manifest's files.
 
     Paths are relative to the manifest, and may be folders. A file on several rows has several subjects. A bad
@@ -37,7 +37,7 @@ def read_manifest(manifest: Path) -> list[Entry]:
         rows = list(_json_rows(source) if source.suffix == ".json" else _table_rows(source))
         if not rows:
             raise InputError("The manifest lists no file. Add a row for each.")
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FileEntry] = {}
     people = _people(rows)
     for place, row in rows:
         for entry in _entries(manifest, place, row, people):
@@ -100,10 +100,10 @@ def _people(rows: list[Row]) -> dict[str, dict[str, str] | None]:
 
 def _entries(
     manifest: Path, place: str, row: Mapping[str, str], people: Mapping[str, Mapping[str, str] | None]
-) -> Iterator[Entry]:
+) -> Iterator[FileEntry]:
     name = row.get("path", "").replace("\\", "/")
     if not name or "\0" in name:
-        yield Entry(
+        yield FileEntry(
             Source(f"{manifest.name}, {place}", b""), fault=Cause("no_path", "It has no path. Fill it in.")
         )
         return
@@ -133,7 +133,7 @@ def _entries(
     for entry in list_files([_on_disk(manifest.parent, name)]):
         shown = f"{name.rstrip('/')}/{entry.source.name}" if entry.folders else name
         folders = ("", *PurePosixPath(shown).parts[:-1])
-        yield Entry(
+        yield FileEntry(
             replace(entry.source, name=shown), tuple(subjects), folders, needs_review, fault or entry.fault
         )
 

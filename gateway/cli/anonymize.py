@@ -24,7 +24,7 @@ from paravent.cli.files import (
 from paravent.errors import BlockedError, InputError
 
 if TYPE_CHECKING:
-    from paravent.connectors.sources.listing import Entry
+    from paravent.connectors.sources.listing import FileEntry
     from paravent.connectors.sources.loader import SourceLoader
     from paravent.services import FileAnonymizer
 
@@ -90,13 +90,13 @@ def anonymize(
     raise typer.Exit(min(failures, default=0))
 
 
-def _entries(files: Sequence[Path]) -> Iterator["Entry"]:
+def _entries(files: Sequence[Path]) -> Iterator["FileEntry"]:
     from paravent.connectors.sources.limits import MAX_FILE_BYTES
-    from paravent.connectors.sources.listing import Entry, list_files
+    from paravent.connectors.sources.listing import FileEntry, list_files
     from paravent.connectors.sources.source import Source
 
     if Path("-") in files:
-        yield Entry(Source("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))
+        yield FileEntry(Source("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES + 1)))
     yield from list_files(path for path in files if path != Path("-"))
 
 

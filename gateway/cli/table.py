@@ -65,7 +65,7 @@ def anonymize(
     as_json: Json = False,
 ) -> None:
     """Generalise and suppress until every class holds k people. The result is still personal data."""
-    from paravent.evidence.tables.generalise import Plan, generalise_table
+    from paravent.evidence.tables.generalise import GeneralisationPlan, generalise_table
     from paravent.policies.schema import Policy
     from paravent.settings import Settings
 
@@ -73,7 +73,9 @@ def anonymize(
     if not all(name and path for name, _, path in pairs):
         raise typer.BadParameter("write a hierarchy as COLUMN=FILE.")
     files = {name: Path(path) for name, _, path in pairs}
-    plan = Plan(_names(quasi), k, max_suppressed, files, _names(keep), _names(drop), person, sheet)
+    plan = GeneralisationPlan(
+        _names(quasi), k, max_suppressed, files, _names(keep), _names(drop), person, sheet
+    )
     result = generalise_table(file, out, plan, Policy.load(policy or Settings.load().policy))
     if as_json:
         print_json(result)

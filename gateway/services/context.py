@@ -37,7 +37,7 @@ class Models:
         from paravent.connectors.embedder import load_embedder
 
         # Loaded first, so that a new store is never tied to a misspelt name.
-        embedder = load_embedder(self._settings.embedder)
+        embedder = load_embedder(self._settings.embedder).with_mask(self._policy.mask)
         self._store.require_embedder(embedder.name)
         return embedder
 
@@ -81,8 +81,8 @@ class Context:
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
         return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=365)
 
-    def way_back(self, record: Record) -> dict[str, Known]:
-        return self.aliases(record, record.aliases()).way_back()
+    def mapping(self, record: Record) -> dict[str, Known]:
+        return self.aliases(record, record.aliases()).mapping()
 
     def scope(self, record: Record) -> "Scope":
         """Makes a scope with a copy of the record's aliases: those that a question adds are not kept."""

@@ -12,6 +12,6 @@ def reidentify_text(context: Context, text: str, subject: Subject | str, reason:
     record = context.record(subject, "reidentify")
     reason = require_reason(reason)
     require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
-    restored = restore(text, context.way_back(record))
+    restored = restore(text, context.mapping(record))
     context.log("reidentify", record, reason=reason)
     return restored

@@ -2,12 +2,12 @@
 
 from paravent.store.erasure.request import Request
 from paravent.store.formats import (
-    Credential,
     FollowUp,
     HeldContent,
     Hold,
     IndexedContent,
     ReleaseDetails,
+    StoredApiKey,
     StoredDocument,
     pack_finding,
     pack_known,
@@ -27,7 +27,6 @@ from paravent.store.subjects import updated
 
 __all__ = [
     "Contents",
-    "Credential",
     "Credentials",
     "FollowUp",
     "HeldContent",
@@ -39,6 +38,7 @@ __all__ = [
     "Request",
     "StaleAliasesError",
     "Store",
+    "StoredApiKey",
     "StoredDocument",
     "back_up",
     "data_folder",

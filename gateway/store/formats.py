@@ -279,7 +279,7 @@ class EventBody(TypedDict, total=False):
     id: str  # For a revocation: the API key.
 
 
-class Credential(TypedDict):
+class StoredApiKey(TypedDict):
     format: Literal[1]
     hash: str
     name: str

@@ -16,7 +16,7 @@ from paravent.store.erasure.ledger import NO_TAG, Event, Position
 from paravent.store.erasure.receipts import Receipts
 from paravent.store.erasure.replay import CREATE, REVOKE, Forget
 from paravent.store.erasure.request import Erasures
-from paravent.store.formats import Credential, Listing, open_layout
+from paravent.store.formats import Listing, StoredApiKey, open_layout
 from paravent.store.keystore import KeyStore, require_same_embedder
 from paravent.store.parts import Parts, open_state
 from paravent.store.record import Record
@@ -284,7 +284,7 @@ class Credentials:
         self._keystore = store.keystore
         self._key = store.keystore.keys.key
 
-    def add(self, credential_id: str, content: Credential, *, only_first: bool = False) -> bool:
+    def add(self, credential_id: str, content: StoredApiKey, *, only_first: bool = False) -> bool:
         """Adds a key. With `only_first`, nothing is added to a store that has ever had one."""
         sealed = self._key.seal_json("credential", content, credential_id)
         with self._keystore.exclusive() as session:
@@ -293,10 +293,10 @@ class Credentials:
             session.connection.execute(CREDENTIALS.insert().values(id=credential_id, sealed=sealed))
         return True
 
-    def get(self, credential_id: str) -> Credential | None:
+    def get(self, credential_id: str) -> StoredApiKey | None:
         return self.unrevoked(id=credential_id).get(credential_id)
 
-    def unrevoked(self, **equal: str) -> dict[str, Credential]:
+    def unrevoked(self, **equal: str) -> dict[str, StoredApiKey]:
         with self._keystore.read() as session:
             rows = session.connection.execute(select(CREDENTIALS).filter_by(**equal)).all()
         return {id: open_layout(self._key, "credential", sealed, id) for id, sealed in rows if sealed}

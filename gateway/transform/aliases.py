@@ -87,7 +87,7 @@ class AliasTable:
     def shifted(self, day: date) -> date:
         return day - timedelta(days=30 + int(self._hash("shift"), 16) % 700)
 
-    def way_back(self) -> dict[str, Known]:
+    def mapping(self) -> dict[str, Known]:
         """Returns the values by alias name, such as PERSONNE_001."""
         people = {p.alias: Known("PERSON", p.written) for p in self._people.all if p.alias and p.written}
         return people | {alias: Known(*value) for alias, value in self._values.items()}
@@ -127,7 +127,7 @@ class AliasTable:
     def forget_all(self) -> int:
         """Ends the whole mapping, and says how many aliases it held. The subject keeps their alias."""
         others = [person.alias for person in self._people.all if person.alias and not person.is_subject]
-        count = len(self.way_back())
+        count = len(self.mapping())
         self.forget([*others, *self._aliases.values()])
         for person in self._people.all:
             person.written = None
@@ -139,7 +139,7 @@ class AliasTable:
 
     def _list_known(self) -> None:
         self._prefilter = Prefilter()
-        for alias, known in self.way_back().items():
+        for alias, known in self.mapping().items():
             self._prefilter.add(alias, known)
         self._has_unwritten_names = any(person.written is None for person in self._people.all)
 

@@ -1,8 +1,11 @@
 """Cutting verified text to fit an embedder's window."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
 
 from paravent.alias_format import ALIAS, OLD_AGE
 from paravent.finding import SafeText
@@ -43,3 +46,20 @@ def _pieces(text: str, count_tokens: CountTokens, window: int, level: int) -> It
             yield from _pieces(piece, count_tokens, window, level + 1)
         else:
             yield piece, tokens
+
+
+class Embeds(Protocol):
+    window: int
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
+
+    def embed(self, chunks: Sequence[SafeText]) -> np.ndarray: ...
+
+
+def cut_and_embed(texts: Iterable[SafeText], embedder: Embeds) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Yields each text's chunks with their vectors. All the texts are embedded in one batch."""
+    chunked = [split(text, embedder.count_tokens, embedder.window) for text in texts]
+    vectors = embedder.embed([chunk for chunks in chunked for chunk in chunks])
+    for chunks in chunked:
+        yield list(chunks), vectors[: len(chunks)]
+        vectors = vectors[len(chunks) :]

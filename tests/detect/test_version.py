@@ -13,7 +13,7 @@ from tests.detect import corpus
 from tests.detect.sentences import rules_alone
 
 CORPUS = "4f4d42a59e9de111"
-RESULTS = {"89af229c": "a52291d206dec580"}
+RESULTS = {"a52291d2": "a52291d206dec580"}
 
 
 class FixedDate(date):

@@ -1,8 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from paravent import BlockedError, Gateway, Policy, Subject
 from paravent.guard.stream import MAX_HELD_CHARACTERS

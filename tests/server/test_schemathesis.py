@@ -1,6 +1,5 @@
 import schemathesis
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, given, settings, strategies as st
 from schemathesis import GenerationMode
 
 from tests.server.serving import bearer, new_subject

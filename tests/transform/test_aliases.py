@@ -2,8 +2,7 @@ import hashlib
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from paravent import BlockedError, Policy, Subject
 from paravent.alias_format import ALIAS
@@ -120,7 +119,7 @@ def test_shifted_dates_move_together(policy_with):
 def test_an_irreversible_table_holds_no_value_and_still_knows_a_name_again():
     table = AliasTable(digest, reversible=False)
     rewritten("[Anne Kerbrat](PERSON) [06 39 98 11 22](PHONE)", table)
-    assert table.way_back() == {}
+    assert table.mapping() == {}
     assert not re.search(rb"(?i)kerbrat|0639981122|06 39", table.to_bytes())
     assert [item.value for item in table.known("Vu avec KERBRAT et Morin")] == ["KERBRAT"]
 
@@ -129,7 +128,7 @@ def test_a_forgotten_person_has_no_way_back_and_their_number_is_not_reused():
     table = AliasTable(digest)
     rewritten("[Anne Kerbrat](PERSON) et [Luc Kerbrat](PERSON)", table)
     table.forget(table.aliases_of(Subject("x", "Anne", "Kerbrat")))
-    assert [item.value for item in table.way_back().values()] == ["Luc Kerbrat"]
+    assert [item.value for item in table.mapping().values()] == ["Luc Kerbrat"]
     assert rewritten("[Zoé Morin](PERSON)", table) == "[PERSONNE_003]"
 
 
@@ -147,8 +146,7 @@ def test_an_alias_is_restored_after_a_model_changed_its_case_or_brackets(alias):
     table = AliasTable(digest)
     rewritten("[Anne Kerbrat](PERSON)", table)
     assert (
-        restore(f"Voir {alias} et [PERSONNE_002].", table.way_back())
-        == "Voir Anne Kerbrat et [PERSONNE_002]."
+        restore(f"Voir {alias} et [PERSONNE_002].", table.mapping()) == "Voir Anne Kerbrat et [PERSONNE_002]."
     )
 
 
@@ -158,7 +156,7 @@ def test_restoring_gives_back_the_text(pieces):
     table = AliasTable(digest)
     hidden = rewritten(sentence, table)
     assert not re.search(r"\d", ALIAS.sub("", hidden))
-    assert restore(hidden, table.way_back()) == parse(sentence, HDS)[0]
+    assert restore(hidden, table.mapping()) == parse(sentence, HDS)[0]
 
 
 def test_a_stored_table_keeps_its_bytes():

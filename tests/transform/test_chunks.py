@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from paravent.alias_format import ALIAS
 from paravent.connectors.embedder import load_embedder

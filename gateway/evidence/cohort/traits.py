@@ -59,7 +59,7 @@ class Trait(NamedTuple):
     value: str
 
 
-class Mention(NamedTuple):
+class TraitMention(NamedTuple):
     start: int
     end: int
     trait: Trait
@@ -80,7 +80,7 @@ class TraitReader:
         self._conditions = Phrases(shipped("conditions"))
         self._common = {fold(name) for name, _ in shipped("common_eponyms")}
 
-    def mentions(self, text: str, findings: Sequence[Finding]) -> list[Mention]:
+    def mentions(self, text: str, findings: Sequence[Finding]) -> list[TraitMention]:
         """Finds where a text shows a trait.
 
         `findings` are what the detector still sees in the pseudonymised text."""
@@ -89,20 +89,22 @@ class TraitReader:
             if finding.entity in _KIND_OF or finding.action == "keep":
                 value = stem(text[finding.start : finding.end])
                 found.append(
-                    Mention(finding.start, finding.end, Trait(_KIND_OF.get(finding.entity, "other"), value))
+                    TraitMention(
+                        finding.start, finding.end, Trait(_KIND_OF.get(finding.entity, "other"), value)
+                    )
                 )
         found += [
-            Mention(*area.span(), Trait("place", area[0])) for area in re.finditer(r"\[\d\dxxx\]", text)
+            TraitMention(*area.span(), Trait("place", area[0])) for area in re.finditer(r"\[\d\dxxx\]", text)
         ]
         return found
 
-    def profile(self, texts: Sequence[str], mentions: Iterable[Mention]) -> Profile:
+    def profile(self, texts: Sequence[str], mentions: Iterable[TraitMention]) -> Profile:
         folded = [fold(Normalised(text).text) for text in texts]
         traits = {mention.trait for mention in mentions} | {*_age(folded), *_sex("\n".join(folded))}
         conditions = {name for text in texts for *_, name in _affirmed(text, self._conditions.find(text))}
         return Profile(frozenset(traits), frozenset(conditions))
 
-    def _rare_diseases(self, text: str) -> Iterator[Mention]:
+    def _rare_diseases(self, text: str) -> Iterator[TraitMention]:
         listed = list(self._rare.find(text))
         covered = {place for start, end, _ in listed for place in range(start, end)}
         eponyms = [
@@ -113,7 +115,7 @@ class TraitReader:
             and match.start("name") not in covered
         ]
         for start, end, name in _affirmed(text, [*listed, *eponyms]):
-            yield Mention(start, end, Trait("rare_disease", fold(name)))
+            yield TraitMention(start, end, Trait("rare_disease", fold(name)))
 
 
 def age_band(age: float) -> int:

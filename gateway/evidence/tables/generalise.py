@@ -26,7 +26,7 @@ _ENTITIES = {"name": "PERSON", "person": "PATIENT_ID"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class GeneralisationPlan:
     quasi: Sequence[str]
     k: int = 5
     max_suppressed: float = 5  # In percent of the rows.
@@ -37,7 +37,7 @@ class Plan:
     sheet: str | None = None
 
 
-def generalise_table(path: Path, out: Path, plan: Plan, policy: Policy) -> dict[str, Any]:
+def generalise_table(path: Path, out: Path, plan: GeneralisationPlan, policy: Policy) -> dict[str, Any]:
     """Writes the generalised table, which is still personal data.
 
     The result holds titles and counts, and no cell."""
@@ -74,7 +74,7 @@ def generalise_table(path: Path, out: Path, plan: Plan, policy: Policy) -> dict[
     }
 
 
-def _check(path: Path, out: Path, plan: Plan) -> None:
+def _check(path: Path, out: Path, plan: GeneralisationPlan) -> None:
     if plan.k < 2 or not 0 <= plan.max_suppressed < 100:
         raise InputError("k must be 2 or more, and the share of rows to suppress from 0 to under 100 %.")
     if out.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx"):
@@ -83,7 +83,9 @@ def _check(path: Path, out: Path, plan: Plan) -> None:
         raise InputError("The output would replace the table itself. Choose another file.")
 
 
-def _search(table: Loaded, settled: Sequence[Settled], plan: Plan) -> tuple[LatticeSearch, Choice]:
+def _search(
+    table: Loaded, settled: Sequence[Settled], plan: GeneralisationPlan
+) -> tuple[LatticeSearch, Choice]:
     if table.people.count < plan.k:
         raise InputError(f"k = {plan.k} is out of reach: there are {table.people.count} people. Lower --k.")
     files = {table.titles([name])[0]: file for name, file in plan.hierarchies.items()}
@@ -114,7 +116,7 @@ def _levels(settled: Settled, file: Path | None, people: RowOwners, k: int) -> d
 
 
 def _other_columns(
-    table: Loaded, quasi: Sequence[str], plan: Plan, policy: Policy
+    table: Loaded, quasi: Sequence[str], plan: GeneralisationPlan, policy: Policy
 ) -> tuple[dict[str, Column], dict[str, Any]]:
     keep, drop = table.titles(plan.keep), table.titles(plan.drop)
     if both := set(drop) & {*quasi, *keep}:

@@ -11,7 +11,7 @@ from langchain_core.documents import Document
 from pydantic import Field, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.server.bodies import FORM, read_form
@@ -82,7 +82,7 @@ async def ingest_files(context: AsCaller, request: Request, response: Response) 
     form = await read_form(request)
     options, sources = _options(form), await _sources(form)
     batch = await run_sync(lambda: Batch(context, options.subjects(), reference=options.reference))
-    work = _file_results(batch, [Entry(source, options.subjects()) for source in sources])
+    work = _file_results(batch, [FileEntry(source, options.subjects()) for source in sources])
     return await run_sync(_start, request, response, options, len(sources), work)
 
 
@@ -119,7 +119,7 @@ def _document_results(batch: Batch, documents: Sequence[Document]) -> Work:
     yield batch.stale
 
 
-def _file_results(batch: Batch, entries: Sequence[Entry]) -> Work:
+def _file_results(batch: Batch, entries: Sequence[FileEntry]) -> Work:
     for position, result in enumerate(batch.files(entries)):
         yield JobResult(
             position=position,

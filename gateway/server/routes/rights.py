@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from paravent import services
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Reason, SubjectId
-from paravent.services import erase_document, find_subjects, plan_document_erasure
-from paravent.services import export as export_record
+from paravent.services import erase_document, export as export_record, find_subjects, plan_document_erasure
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Access and erasure")

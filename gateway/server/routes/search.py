@@ -12,8 +12,7 @@ from paravent.server.chat.exchange import Exchange
 from paravent.server.chat.request import ChatRequest
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId, Passage, Restoring, Retrieval, passages
-from paravent.services import as_documents, no_llm_notice
-from paravent.services import search as search_records
+from paravent.services import as_documents, no_llm_notice, search as search_records
 
 router = gated_router("/api/v1", "Text and questions")
 

@@ -12,7 +12,7 @@ from paravent.caller import PERMISSIONS, Caller
 from paravent.errors import InputError, NotFoundError
 from paravent.services.context import Context
 from paravent.services.subjects.enrolment import enrol
-from paravent.store import Credential, Credentials
+from paravent.store import Credentials, StoredApiKey
 from paravent.subject import Subject
 
 PREFIX = "pvk_"
@@ -76,7 +76,7 @@ def is_in_force(context: Context, key_id: str) -> bool:
     return _in_force(context, key_id) is not None
 
 
-def _in_force(context: Context, key_id: str) -> Credential | None:
+def _in_force(context: Context, key_id: str) -> StoredApiKey | None:
     content = Credentials(context.store).get(key_id)
     end = content["expires_at"] if content else None
     return None if end and datetime.fromisoformat(end) <= datetime.now(UTC) else content
@@ -87,7 +87,7 @@ def _create(context: Context, holder: Caller, days: int | None, *, only_first: b
         raise InputError(f"A key's name is one line of {_MAX_NAME_CHARACTERS} characters at most.")
     key_id, now = secrets.token_hex(6), datetime.now(UTC).replace(microsecond=0)
     key = f"{PREFIX}{key_id}_{secrets.token_hex(32)}"
-    content: Credential = {
+    content: StoredApiKey = {
         "format": 1,
         "hash": _hash(key),
         "name": holder.name,
@@ -110,7 +110,7 @@ def _tags(context: Context, subject_ids: Collection[str]) -> list[str]:
     return sorted({enrol(context, subject).tag for subject in subjects})
 
 
-def _described(context: Context, key_id: str, content: Credential) -> ApiKey:
+def _described(context: Context, key_id: str, content: StoredApiKey) -> ApiKey:
     subjects = None
     if content["tags"] is not None:
         records = context.store.records_tagged(content["tags"])

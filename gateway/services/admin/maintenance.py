@@ -14,7 +14,7 @@ from paravent.finding import SafeText
 from paravent.services.context import Context, forget, require_whole_store
 from paravent.settings import Settings
 from paravent.store import Contents, StoredDocument
-from paravent.transform.chunks import split
+from paravent.transform.chunks import cut_and_embed
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,11 @@ def receipt(context: Context, receipt_id: str) -> Receipt:
 def reindex(context: Context, name: str) -> Iterator[int]:
     """Embeds the pseudonymised text again, lazily, and yields the number of documents in each batch."""
     require_whole_store(context.caller, "ingest")
-    embedder = load_embedder(name)  # First, so that a misspelt name stops nobody's search.
+    embedder = load_embedder(name).with_mask(context.policy.mask)  # First: a misspelt name stops no search.
 
     def embed(documents: Sequence[StoredDocument]) -> list[StoredDocument]:
-        texts = (SafeText("".join(document.chunks)) for document in documents)
-        chunked = [split(text, embedder.count_tokens, embedder.window) for text in texts]
-        vectors = embedder.embed([chunk for chunks in chunked for chunk in chunks])
-        renewed = []
-        for document, chunks in zip(documents, chunked, strict=True):
-            own, vectors = vectors[: len(chunks)], vectors[len(chunks) :]
-            renewed.append(replace(document, chunks=list(chunks), vectors=own))
-        return renewed
+        embedded = cut_and_embed((SafeText("".join(each.chunks)) for each in documents), embedder)
+        return [replace(each, chunks=c, vectors=v) for each, (c, v) in zip(documents, embedded, strict=True)]
 
     context.log("store.reindex", embedder=name)
     yield from storage.reindex(context.store, name, embed)

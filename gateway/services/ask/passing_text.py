@@ -12,7 +12,7 @@ from paravent.limits import require_text
 from paravent.services.ask.conversation import IN_PROCESS, open_guard
 from paravent.services.context import Context
 from paravent.subject import Subject
-from paravent.transform.chunks import split
+from paravent.transform.chunks import cut_and_embed
 
 
 def anonymize(context: Context, text: str, subject: Subject | None = None) -> Result:
@@ -37,12 +37,8 @@ def embed(context: Context, texts: Sequence[str], subject: str | None = None) ->
     guard, embedder = open_guard(context, IN_PROCESS, subject), context.models.embedder
     if not all(text.strip() for text in texts):
         raise InputError("An input is empty. Leave it out.")
-    chunked = [
-        split(SafeText(text), embedder.count_tokens, embedder.window) for text in guard.send(list(texts))
-    ]
-    chunks = [chunk for each in chunked for chunk in each]
-    tokens = np.maximum(embedder.count_tokens(chunks), 1)
-    firsts = np.cumsum([0, *map(len, chunked[:-1])])
-    sums = np.add.reduceat(embedder.embed(chunks) * tokens[:, None], firsts)
+    embedded = list(cut_and_embed(map(SafeText, guard.send(list(texts))), embedder))
+    tokens = [np.maximum(embedder.count_tokens(chunks), 1) for chunks, _ in embedded]
+    sums = np.stack([own @ vectors for own, (_, vectors) in zip(tokens, embedded, strict=True)])
     guard.party.ensure_live()
-    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype("<f4"), int(tokens.sum())
+    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype("<f4"), int(sum(map(sum, tokens)))

@@ -140,7 +140,7 @@ def readmit(context: Context, subject: Subject | str, reason: str) -> None:
 
 def readable_mapping(context: Context, record: Record) -> dict[str, Known]:
     try:
-        return context.way_back(record)
+        return context.mapping(record)
     except IntegrityError:  # Damage must not stand in the way of an erasure.
         return {}
 
@@ -216,7 +216,7 @@ def _source_named(
     """Finds a source by the file name that an export or a search shows, since the file may have moved."""
     if os.path.exists(name):  # noqa: PTH110 - It never raises.
         contents = []  # The name is that file's, and must not lead to a namesake from another folder.
-    mapping = context.way_back(record)
+    mapping = context.mapping(record)
     shown = {(content.get("source"), str(content.get("metadata", {}).get("source"))) for content in contents}
     sources = {source for source, label in shown if source and name in (label, restore(label, mapping))}
     if not sources:
@@ -228,7 +228,7 @@ def _source_named(
 
 def _aliases_of_no_other(context: Context, record: Record, ids: list[str]) -> list[str]:
     # The whole mapping, not only this version's aliases: earlier and held versions left theirs too.
-    unused = set(context.way_back(record))
+    unused = set(context.mapping(record))
     in_use: set[str] = set()
     going = set(ids)
     try:

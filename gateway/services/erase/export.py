@@ -21,7 +21,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     store, identity = context.store, record.subject
     assert identity
     documents = record.documents()
-    mapping = context.way_back(record)
+    mapping = context.mapping(record)
     mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from paravent.caller import Caller
 from paravent.connectors.ray_cluster import connected
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.tables.rows import Columns
 from paravent.errors import ConfigurationError, IntegrityError, ParaventError, UnavailableError
 from paravent.policies.schema import Policy
 from paravent.services.context import Context, Models, forget
 from paravent.services.files.ingest import ingest_files
-from paravent.services.files.result import FileResult
+from paravent.services.ingest.outcome import FileResult
 from paravent.settings import Settings
 from paravent.store import Store, data_folder
 
@@ -29,7 +29,7 @@ _SEALED = b"sealed "
 
 @dataclass(frozen=True, repr=False)
 class _Task:
-    entries: list[Entry]
+    entries: list[FileEntry]
     policy: Policy
     caller: Caller
     embedder: str
@@ -40,7 +40,7 @@ class _Task:
 
 def backfill(
     context: Context,
-    entries: Iterable[Entry],
+    entries: Iterable[FileEntry],
     address: str,
     *,
     reference: bool = False,
@@ -68,7 +68,7 @@ def backfill(
             yield from results
 
 
-def by_subject(entries: Iterable[Entry]) -> list[list[Entry]]:
+def by_subject(entries: Iterable[FileEntry]) -> list[list[FileEntry]]:
     """Groups files by the subjects given, or else by subfolder. One with neither is a group of its own."""
     groups = defaultdict(list)
     for place, entry in enumerate(entries):

@@ -8,10 +8,12 @@ from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 
+from langchain_core.documents import Document
+
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
 from paravent.connectors.sources.manifest import read_manifest
 from paravent.connectors.sources.source import Source
@@ -20,14 +22,14 @@ from paravent.connectors.sources.tables.sql import SqlLoader
 from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, PermissionDeniedError
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
 from paravent.names import identifiers
-from paravent.services.context import Context
+from paravent.services.context import Context, require_whole_store
 from paravent.services.files.owner import NO_SUBJECT, Attributed, FileOwner
-from paravent.services.files.result import FileResult
 from paravent.services.files.versions import FileMarks, earlier_parts, national_marks
 from paravent.services.ingest.admission import Filed
-from paravent.services.ingest.outcome import Outcome
+from paravent.services.ingest.outcome import FileResult, Outcome
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
+from paravent.services.subjects.enrolment import enrol
 from paravent.subject import Subject
 
 _ROWS_AT_ONCE = 256
@@ -41,7 +43,7 @@ def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
 
 def ingest_files(
     context: Context,
-    entries: Iterable[Entry],
+    entries: Iterable[FileEntry],
     *,
     reference: bool = False,
     by_folder: bool = False,
@@ -77,7 +79,7 @@ def ingest_query(
     on_part: Callable[[], object] = lambda: None,
 ) -> FileResult:
     context.caller.require("ingest")
-    entry = Entry(Source("query", Path()), subjects, replaces=replaces)
+    entry = FileEntry(Source("query", Path()), subjects, replaces=replaces)
     intake = _Intake(context, entry, reference, False, on_part)
     try:
         intake.rows(loader, loader.origin)
@@ -105,7 +107,12 @@ class _Intake:
     """Takes one file in."""
 
     def __init__(
-        self, context: Context, entry: Entry, reference: bool, by_folder: bool, on_part: Callable[[], object]
+        self,
+        context: Context,
+        entry: FileEntry,
+        reference: bool,
+        by_folder: bool,
+        on_part: Callable[[], object],
     ) -> None:
         self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
         self._on_part = on_part
@@ -250,3 +257,35 @@ def _place(part: SourceDocument) -> str:
     return next(
         (f"{key.title()} {part.metadata[key]}" for key in ("row", "page") if key in part.metadata), ""
     )
+
+
+class Batch:
+    """Pins the subjects' records on admission, so a batch that waited revives nobody erased since."""
+
+    def __init__(self, context: Context, subjects: Sequence[Subject], *, reference: bool) -> None:
+        if not subjects:
+            require_whole_store(context.caller, "ingest")
+        for subject in subjects:
+            context.caller.require("ingest", subject.id)
+        if reference and subjects:
+            raise InputError("The reference collection is about nobody. Give no subject.")
+        self._context, self._subjects, self._reference = context, subjects, reference
+        self._records = [enrol(context, subject) for subject in subjects]
+        self.stale = StaleParts()
+
+    def documents(self, documents: Iterable[Document]) -> Iterator[Outcome]:
+        self._ensure_live()
+        yield from ingest_documents(
+            self._context, documents, self._subjects, reference=self._reference, stale=self.stale
+        )
+
+    def files(self, entries: Iterable[FileEntry]) -> Iterator[FileResult]:
+        for entry in entries:
+            self._ensure_live()
+            for result in ingest_files(self._context, [entry], reference=self._reference):
+                self.stale.removed += result.removed
+                yield result
+
+    def _ensure_live(self) -> None:
+        for record in self._records:
+            record.ensure_live()

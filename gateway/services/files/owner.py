@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import is_nir
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS
 from paravent.errors import InputError
 from paravent.names import full_name
@@ -170,7 +170,7 @@ _HELD_ELSEWHERE = Cause(
 class FileOwner:
     """Says whose each unit is. A unit is a whole file, a row, or a message with its attachments."""
 
-    def __init__(self, context: Context, entry: Entry, reference: bool, by_folder: bool) -> None:
+    def __init__(self, context: Context, entry: FileEntry, reference: bool, by_folder: bool) -> None:
         self._context, self._entry, self._reference, self._by_folder = context, entry, reference, by_folder
         self._attribution = Attribution(context)
 

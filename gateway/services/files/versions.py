@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import TRAITS_PREFIX
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.names import identifiers
 from paravent.services.context import Context
 from paravent.services.ingest.admission import source_mark
@@ -18,7 +18,7 @@ from paravent.subject import Subject
 class FileMarks:
     """Marks every part with its file's version and its number of parts, so a finished file is skipped."""
 
-    def __init__(self, context: Context, entry: Entry, options: object) -> None:
+    def __init__(self, context: Context, entry: FileEntry, options: object) -> None:
         self._store = context.store
         with entry.source.open() as stream:
             self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
@@ -55,7 +55,7 @@ def _identity(subject: Subject | None) -> str:
 
 def earlier_parts(
     context: Context,
-    entry: Entry,
+    entry: FileEntry,
     origin: str,
     current: Collection[str],
     subjects: Collection[str],

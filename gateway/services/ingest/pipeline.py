@@ -35,7 +35,7 @@ from paravent.spans import Range
 from paravent.store import IndexedContent, Record, StaleAliasesError, StoredDocument
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
-from paravent.transform.chunks import split
+from paravent.transform.chunks import cut_and_embed
 
 _BATCH_CHARACTERS = 200_000
 _BATCH_DOCUMENTS = 256
@@ -241,11 +241,9 @@ def index(
     """Runs step 6. A job whose aliases an erasure has overtaken goes to `redo`, or else raises."""
     if not documents:
         return
-    embedder = context.models.embedder
-    chunked = [split(document.draft.text, embedder.count_tokens, embedder.window) for document in documents]
-    vectors = embedder.embed([chunk for chunks in chunked for chunk in chunks])
-    for document, chunks in zip(documents, chunked, strict=True):
-        job, own, vectors = document.job, vectors[: len(chunks)], vectors[len(chunks) :]
+    embedded = cut_and_embed((document.draft.text for document in documents), context.models.embedder)
+    for document, (chunks, vectors) in zip(documents, embedded, strict=True):
+        job = document.job
         content: IndexedContent = {
             "metadata": document.metadata,
             "report": document.report,
@@ -254,7 +252,7 @@ def index(
         }
         try:
             job.record.put(
-                StoredDocument(job.id, list(chunks), own, content),
+                StoredDocument(job.id, chunks, vectors, content),
                 job.fingerprint,
                 mentions(document),
                 inherit=document.amends,

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from paravent.errors import InputError
+from paravent.services.ask.recipients import recipient_named
 from paravent.services.context import Context, require_whole_store
-from paravent.services.risk.basis import basis
-from paravent.services.risk.measure import measure
+from paravent.services.risk.measure import basis, measure
 from paravent.services.risk.rare_cases import send_to_review
-from paravent.services.risk.release import ASSESSED, SIGNED_OFF, index_digest, recipient_named, standing
+from paravent.services.risk.release import ASSESSED, SIGNED_OFF, index_digest, standing
 from paravent.store import verify_audit
 
 MAX_VALID_DAYS = 366
@@ -41,7 +41,7 @@ def assess(
     """Assesses the index. With the "reidentify" permission, the vectors of clear text are measured too."""
     require_whole_store(context.caller, "audit", "cohort", *["review"] * review)
     if recipient is not None:
-        recipient_named(context, recipient)
+        recipient_named(context.policy, recipient)
     if k < 2 or not 1 <= valid_days <= MAX_VALID_DAYS:
         raise InputError(f"k must be 2 or more, and an assessment is valid for 1 to {MAX_VALID_DAYS} days.")
     given = {"outside": outside, "rare_diseases": rare_diseases}

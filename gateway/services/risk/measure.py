@@ -1,6 +1,7 @@
 """Assessing the index: read what each record still says, then run the tests."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
@@ -10,20 +11,62 @@ from typing import Any
 import numpy as np
 
 from paravent.anonymizer import passing_scope
+from paravent.audit.signing import canonical
+from paravent.detect.coverage import measurement
 from paravent.errors import UnknownSubjectError
 from paravent.evidence.cohort import verdicts
 from paravent.evidence.cohort.crowds import Crowds
 from paravent.evidence.cohort.inputs import read_outside, read_rare_diseases
 from paravent.evidence.cohort.linkage import Outside
-from paravent.evidence.cohort.traits import Mention, Profile, Trait, TraitReader
+from paravent.evidence.cohort.phrases import shipped
+from paravent.evidence.cohort.traits import Profile, Trait, TraitMention, TraitReader
 from paravent.evidence.cohort.vectors import Target, as_vectors, vector_test
 from paravent.finding import SafeText
 from paravent.names import full_name
 from paravent.services.context import Context
-from paravent.services.risk.basis import IndexDigest
 from paravent.store import Record, StoredDocument
 from paravent.subject import Subject
 from paravent.transform.restore import restore
+
+
+class IndexDigest:
+    """Hashes every indexed text, each under its subject's key: an erasure leaves nothing to guess at."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+
+    def add(self, record: Record, documents: Sequence[StoredDocument]) -> None:
+        texts = sorted(record.digest("assessed text", "".join(document.chunks)) for document in documents)
+        self._hash.update(canonical(texts))
+
+    def hex(self) -> str:
+        return self._hash.hexdigest()
+
+
+def basis(context: Context, index: str, files: Mapping[str, str]) -> dict[str, str]:
+    """Hashes what an assessment depends on. `files` has the paths of the operator's own reference files."""
+    measured = measurement(context.policy)
+    lists = [shipped(name) for name in ("rare_diseases", "common_eponyms", "conditions")]
+    own = {name: _file_digest(context, Path(path)) for name, path in files.items()}
+    return {
+        "policy": context.policy.hash,
+        "models": _digest([context.models.pseudonymiser.detector.method, context.settings.embedder]),
+        "reference": _digest([measured and measured["reference"], lists, own]),
+        "index": index,
+    }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(canonical(value)).hexdigest()
+
+
+def _file_digest(context: Context, path: Path) -> str | None:
+    try:
+        with path.open("rb") as stream:
+            content = hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None
+    return context.store.reference().digest("reference file", content)  # Keyed: the file is about people.
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +138,7 @@ def measure(
     return Measured(figures, digest.hex(), exposed, rare, reader)
 
 
-def mentions_in(context: Context, text: str, reader: TraitReader) -> list[Mention]:
+def mentions_in(context: Context, text: str, reader: TraitReader) -> list[TraitMention]:
     return reader.mentions(text, context.models.pseudonymiser.find(text, passing_scope(), has_aliases=True))
 
 
@@ -145,7 +188,7 @@ def _target(context: Context, record: Record) -> Target | None:
     if record.subject and full_name(record.subject):
         [probes["identity"]] = embed([SafeText(_identity(record.subject))])
     if context.policy.reversible and "reidentify" in context.caller.permissions:
-        way_back = context.way_back(record)
+        way_back = context.mapping(record)
         context.log("risk.vectors", record, reason="vector test", passages=len(passages))
         # The one place where clear text meets the embedder, which always runs in this process.
         clear = embed([SafeText(restore(text, way_back)) for text, _ in passages])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from paravent.audit.signing import now
 from paravent.errors import UnknownSubjectError
-from paravent.evidence.cohort.traits import Mention
+from paravent.evidence.cohort.traits import TraitMention
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.metadata import MetadataCleaner
@@ -62,7 +62,7 @@ def _is_current(record: Record, document: StoredDocument) -> bool:
     return stored is not None and stored.chunks == document.chunks and not record.is_held(document.id)
 
 
-def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequence[Mention]) -> None:
+def _hold(context: Context, record: Record, document: StoredDocument, rare: Sequence[TraitMention]) -> None:
     kinds = sorted({mention.trait.kind.replace("_", " ") for mention in rare})
     spans = [
         pack_residue(start, end, _ENTITIES.get(group[0].trait.kind, "DESCRIPTION"), False)

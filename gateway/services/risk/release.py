@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from paravent.connectors.disk import replacing
-from paravent.errors import BlockedError, ConfigurationError, InputError
+from paravent.errors import BlockedError, InputError
 from paravent.evidence.cohort.verdicts import PASS
-from paravent.policies.schema import Recipient
+from paravent.services.ask.recipients import recipient_named
 from paravent.services.context import Context, require_whole_store
-from paravent.services.risk.basis import IndexDigest, basis
-from paravent.services.risk.measure import filled_records
+from paravent.services.risk.measure import IndexDigest, basis, filled_records
 from paravent.store import verify_audit
 
 ASSESSED, SIGNED_OFF = "risk.assess", "risk.sign_off"
@@ -53,14 +52,6 @@ class Standing:
             raise BlockedError(f'Blocked for recipient "{self.name}": {_OBSTACLES[left[0]]}.')
 
 
-def recipient_named(context: Context, name: str) -> Recipient:
-    if name not in context.policy.recipients:
-        raise ConfigurationError(
-            f'Policy "{context.policy.name}" has no recipient "{name}". Add it under recipients.'
-        )
-    return context.policy.recipients[name]
-
-
 def index_digest(context: Context) -> str:
     digest = IndexDigest()
     for record, documents in filled_records(context):
@@ -70,7 +61,7 @@ def index_digest(context: Context) -> str:
 
 def standing(context: Context, name: str, index: str) -> Standing:
     """Finds what stands in the way, going by the last assessment alone. Verify the log first."""
-    recipient = recipient_named(context, name)
+    recipient = recipient_named(context.policy, name)
     assessment = _last(context, ASSESSED, recipient=name)
     sign_off = assessment and _last(context, SIGNED_OFF, assessment=assessment["id"])
     obstacles = [] if recipient.may_receive else ["not_allowed"]
@@ -104,7 +95,7 @@ def export_records(context: Context, name: str, out: Path) -> dict[str, Any]:
         raise InputError(
             "The export would be written inside the store, where no erasure looks. Choose another place."
         )
-    is_outside = recipient_named(context, name).perimeter == "outside"
+    is_outside = recipient_named(context.policy, name).perimeter == "outside"
     cleared, assessment = index_digest(context), None
     if is_outside:
         assessment = _pass_the_gate(context, name, cleared)

@@ -7,8 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from paravent.detect.tagger import load_tagger
 from paravent.detect.tagger.folder import BUILTIN, MANIFEST, WEIGHTS

@@ -3,8 +3,7 @@ from collections import defaultdict
 
 import pandas
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from pycanon import anonymity
 
 from paravent.connectors.sources.tables.writer import write_table

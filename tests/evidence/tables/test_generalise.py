@@ -9,7 +9,7 @@ from paravent import BlockedError, Policy
 from paravent.errors import InputError
 from paravent.evidence.tables import generalise, lattice
 from paravent.evidence.tables.assess import assess_table
-from paravent.evidence.tables.generalise import Plan, generalise_table
+from paravent.evidence.tables.generalise import GeneralisationPlan, generalise_table
 from paravent.evidence.tables.hierarchies import built_in_levels
 from paravent.evidence.tables.lattice import LatticeSearch, Level
 from paravent.evidence.tables.measures import RowOwners
@@ -29,7 +29,10 @@ def out(tmp_path):
 def run(tmp_path, out):
     def generalised(header, rows, quasi, **options):
         return generalise_table(
-            write(tmp_path / "t.csv", header, rows), out, Plan(quasi, **options), Policy.load("hds")
+            write(tmp_path / "t.csv", header, rows),
+            out,
+            GeneralisationPlan(quasi, **options),
+            Policy.load("hds"),
         )
 
     return generalised
@@ -184,4 +187,4 @@ def test_direct_identifiers_in_other_columns_do_not_pass_unnoticed(run, out):
 def test_the_table_is_never_written_over(tmp_path):
     path = write(tmp_path / "t.csv", HEADER, patients(50))
     with pytest.raises(InputError, match="replace the table"):
-        generalise_table(path, path, Plan(["sexe"]), Policy.load("hds"))
+        generalise_table(path, path, GeneralisationPlan(["sexe"]), Policy.load("hds"))

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from paravent import Gateway, Subject
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.services.files import cluster as module
@@ -22,7 +22,7 @@ def entries(tmp_path):
         for number in range(4):
             path = tmp_path / f"{patient.family_name}-{number}.txt"
             path.write_text(f"{patient.given_name} {patient.family_name} : apixaban, cure {number}.", "utf-8")
-            listed.append(Entry(Source.of(path), (patient,)))
+            listed.append(FileEntry(Source.of(path), (patient,)))
     return listed
 
 
@@ -49,12 +49,14 @@ def cluster(monkeypatch):
 
 
 def test_work_is_split_by_subject_or_subfolder(entries):
-    loose = [Entry(Source.of("x"), folders=("root", *name)) for name in (["a"], ["b"], ["a", "c"], [], [])]
+    loose = [
+        FileEntry(Source.of("x"), folders=("root", *name)) for name in (["a"], ["b"], ["a", "c"], [], [])
+    ]
     assert [len(task) for task in by_subject([*entries[::2], *entries[1::2], *loose])] == [4, 4, 2, 1, 1, 1]
 
 
 def test_the_cluster_sees_no_name_id_file_name_or_text(gateway, entries, cluster):
-    missing = Entry(Source.of("Vasseur-gone.txt"), (PATIENTS[0],))
+    missing = FileEntry(Source.of("Vasseur-gone.txt"), (PATIENTS[0],))
     results = list(backfill(gateway._context, [entries[0], missing], "any"))
     assert [result.status for result in results] == ["indexed", "rejected"]
     assert cluster.seen

@@ -5,14 +5,14 @@ import pytest
 
 from paravent import Subject
 from paravent.connectors.sources.batch import gather
-from paravent.connectors.sources.listing import Entry
+from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.pdf import reader as pdf_reader
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import Columns
 from paravent.errors import UnknownSubjectError
 from paravent.services.files.clues import folder_identity, folder_subject
 from paravent.services.files.ingest import ingest_files
-from paravent.services.files.result import EARLIER_ROWS_KEPT
+from paravent.services.ingest.outcome import EARLIER_ROWS_KEPT
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
 
 KARIM = Subject("7730588120", "Karim", "Benali", date(1976, 10, 27))
@@ -225,7 +225,7 @@ def test_a_table_that_was_held_whole_leaves_review_once_its_column_is_named(run,
 def test_a_path_or_upload_name_used_again_for_another_subject_removes_nothing(run, gateway):
     run({"a.txt": "Toux."}, Subject("p1"))
     run({"a.txt": "Asthme."}, Subject("p2"))
-    uploads = [Entry(Source("b.csv", f"ipp;note\n{name};goutte".encode())) for name in ("p1", "p2")]
+    uploads = [FileEntry(Source("b.csv", f"ipp;note\n{name};goutte".encode())) for name in ("p1", "p2")]
     assert statuses(ingest_files(gateway._context, uploads)) == ["indexed", "indexed"]
     assert [len(passages(gateway, name)) for name in ("p1", "p2")] == [2, 2]
 

@@ -127,7 +127,7 @@ def test_a_batch_saves_its_aliases_once_and_none_of_a_refused_document(tmp_path,
         engine = gateway._context.store.keystore.parts.keys._engine
         event.listen(engine, "before_cursor_execute", lambda *call: saves.append(call[2]))
         report = gateway.ingest(notes, patient)
-        values = {known.value for known in gateway._context.way_back(record).values()}
+        values = {known.value for known in gateway._context.mapping(record).values()}
     assert (report.indexed, report.rejected, report.outcomes[1].blocked) == (11, 1, True)
     assert "Lemercier" in values and "Fontanel" not in values
     assert sum(bool(re.match(r"(INSERT INTO|UPDATE) \w*aliases", statement)) for statement in saves) == 1

@@ -10,10 +10,13 @@ from langchain_core.documents import Document
 from paravent import BlockedError, Caller, Gateway, Subject
 from paravent.caller import PERMISSIONS
 from paravent.errors import ConfigurationError, InputError, IntegrityError, PermissionDeniedError
-from paravent.services.risk import assess as risk
-from paravent.services.risk import basis, rare_cases
-from paravent.services.risk import release as bulk_export
-from paravent.services.risk import release as release_gate
+from paravent.services.risk import (
+    assess as risk,
+    measure,
+    rare_cases,
+    release as bulk_export,
+    release as release_gate,
+)
 from paravent.services.risk.dossier import write_dossier
 from paravent.services.risk.release import export_records
 from tests.evidence.tables.files import write
@@ -259,7 +262,7 @@ class TestAnOpenGateCloses:
             assert refused(gateway, folder, "a model has changed")
 
     def test_when_the_reference_set_changes(self, gateway, folder, monkeypatch):
-        monkeypatch.setattr(basis, "measurement", lambda policy: {"reference": {"sha256": "another"}})
+        monkeypatch.setattr(measure, "measurement", lambda policy: {"reference": {"sha256": "another"}})
         assert refused(gateway, folder, "reference set")
 
     def test_when_the_outside_table_changes(self, gateway, folder):

@@ -1,8 +1,7 @@
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.formats import loader_for
