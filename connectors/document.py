@@ -1,5 +1,7 @@
 """Defines a document together with what its source says about it."""
 
+from datetime import date
+
 from langchain_core.documents import Document
 from pydantic import ConfigDict, Field, SkipValidation
 
@@ -23,3 +25,7 @@ class SourceDocument(Document):
     """Why a person must look before it is indexed. It names no value."""
     fields: SkipValidation[tuple[tuple[int, int, str], ...]] = ()
     """(start, end, entity) where the source's structure says that the text is an identifier."""
+    day: date | None = Field(default=None, repr=False)
+    """The document's own day, where a structured header gives it."""
+    kind: str | None = Field(default=None, repr=False)
+    """The document's type, in its header's own words. It is free text, which may name someone."""

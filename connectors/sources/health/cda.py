@@ -9,6 +9,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.header import (
+    day_of,
     declare_address,
     declare_contact,
     declare_number,
@@ -62,8 +63,10 @@ class CdaLoader(SourceLoader):
             form.line("", "".join(body.itertext()))
         subjects = tuple(dict.fromkeys(filter(None, (patient.subject() for patient in patients))))
         needs_review = SEVERAL_PATIENTS if len(patients) > 1 else None
+        day = day_of(_value(root.find("{*}effectiveTime")))
+        kind = _label(root.find("{*}code")) or words(root.find("{*}title"))
         for part in chain([form.document(needs_review=needs_review)], self._embedded(root)):
-            yield under_header(part, form, subjects)
+            yield under_header(part, form, subjects, day, kind)
 
     def _embedded(self, root: Element) -> Iterator[SourceDocument]:
         attachments = Attachments(self, "Embedded file")

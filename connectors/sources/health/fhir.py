@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import chain
 from typing import Any
 
@@ -21,7 +22,7 @@ from paravent.connectors.sources.health.fhir_text import (
     scheme,
     write_resource,
 )
-from paravent.connectors.sources.health.header import patient_numbers, under_header
+from paravent.connectors.sources.health.header import day_of, patient_numbers, under_header
 from paravent.connectors.sources.identity import Patient
 from paravent.connectors.sources.limits import MAX_MARKUP_DEPTH, MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
@@ -38,6 +39,8 @@ _DIRECTORY = (
     "Medication",
     "HealthcareService",
 )
+_HEADS = ("Composition", "DocumentReference", "DiagnosticReport")
+_DAYS = ("effectiveDateTime", "date", "authoredOn", "performedDateTime", "recordedDate", "issued")
 
 Entry = tuple[str, Node]  # A resource and its full address, if it has one.
 
@@ -106,6 +109,7 @@ class FhirLoader(SourceLoader):
         form, attachments = Form(), Attachments(self, "Embedded file")
         for resource in resources:
             write_resource(form, resource)
+        day, kind = _day_and_kind(resources)
         embedded = (
             attachments.read_base64(node["data"], node["contentType"])
             for node in nodes(resources)
@@ -114,7 +118,19 @@ class FhirLoader(SourceLoader):
         for part in chain(
             [form.document(needs_review=needs_review)] if resources else [], chain.from_iterable(embedded)
         ):
-            yield under_header(part, form, subjects)
+            yield under_header(part, form, subjects, day, kind)
+
+
+def _day_and_kind(resources: Sequence[Node]) -> tuple[date | None, str]:
+    """Returns what the resource that stands for the document says, or else what all of them agree on."""
+    heads = ([each for each in resources if each["resourceType"] == name] for name in _HEADS)
+    dated = next(filter(None, heads), resources)
+    stamps = (next((each[key] for key in _DAYS if isinstance(each.get(key), str)), "") for each in dated)
+    days = set(map(day_of, filter(None, stamps)))
+    concepts = [each.get("type") or each.get("code") for each in dated if each["resourceType"] in _HEADS]
+    labels = (node.get("text") or node.get("display") for node in nodes(concepts))
+    kind = next(filter(None, labels), "") if len(concepts) == 1 else ""
+    return days.pop() if len(days) == 1 else None, str(kind)
 
 
 def _entries(content: Any, address: str = "") -> Iterator[Entry]:

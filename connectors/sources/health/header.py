@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import Patient, is_nir, written_date
+from paravent.dates import parse_date
 from paravent.subject import Subject
 
 _PROFESSIONAL = re.compile(r"1\.2\.250\.1\.71\.4\.2\.1\b|rpps|idnps", re.IGNORECASE)
@@ -61,8 +63,17 @@ def write_patient(form: Form, patient: Patient, sex: str) -> None:
     form.line("IPP", next(iter(patient.numbers), None), "PATIENT_ID")
 
 
-def under_header(part: SourceDocument, header: Form, subjects: Iterable[Subject]) -> SourceDocument:
-    """Gives an embedded file the header's patient, and the header's people, whom it may name."""
+def day_of(stamp: str) -> date | None:
+    """Returns the day of an HL7 or ISO 8601 time stamp, if it is that precise."""
+    written = written_date(stamp)
+    return parse_date(written) if written.count("/") == 2 else None
+
+
+def under_header(
+    part: SourceDocument, header: Form, subjects: Iterable[Subject], day: date | None, kind: str
+) -> SourceDocument:
+    """Gives an embedded file the header's patient, day and type, and its people, whom it may name."""
+    part.day, part.kind = part.day or day, part.kind or kind or None
     part.subjects = tuple(dict.fromkeys([*subjects, *part.subjects]))
     part.known = tuple(dict.fromkeys([*header.known, *part.known]))
     return part

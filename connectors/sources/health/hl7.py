@@ -7,6 +7,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.header import (
+    day_of,
     declare_address,
     declare_contact,
     declare_number,
@@ -59,10 +60,17 @@ class Hl7Loader(SourceLoader):
             elif segment.name == "OBX":
                 _write_observation(form, segment)
         subjects = tuple(dict.fromkeys(filter(None, (patient.subject() for patient in patients))))
+        stamps = _fields(message, ("TXA", 4), ("OBR", 7), ("OBX", 14), ("RXA", 3), ("EVN", 6), ("MSH", 7))
+        day = next(filter(None, (day_of(stamp.first(1)) for stamp in stamps)), None)
+        kind = next(filter(None, map(_coded, _fields(message, ("TXA", 2), ("OBR", 4)))), "")
         for part in chain(
             [form.document(needs_review=SEVERAL_PATIENTS if len(subjects) > 1 else None)], *embedded
         ):
-            yield under_header(part, form, subjects)
+            yield under_header(part, form, subjects, day, kind)
+
+
+def _fields(message: Sequence[Segment], *places: tuple[str, int]) -> Iterator[Value]:
+    return (each.value(number) for name, number in places for each in message if each.name == name)
 
 
 def _write_patient(form: Form, pid: Segment) -> Patient:

@@ -34,6 +34,7 @@ from paravent.subject import Subject
 
 _ROWS_AT_ONCE = 256
 _MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
+_SETTLED = {"known", "subjects", "needs_review"}
 _REFUSALS = (InputError, BlockedError, ErasedSubjectError, PermissionDeniedError)
 
 
@@ -236,7 +237,7 @@ class _Intake:
 def _filed(
     part: SourceDocument, whose: Attributed, keys: ExportKeys | None = None, marks: tuple[str, ...] = ()
 ) -> Filed:
-    fields = {name: getattr(part, name) for name in ("page_content", "metadata", "origin", "fields")}
+    fields = {name: getattr(part, name) for name in SourceDocument.model_fields.keys() - _SETTLED}
     known = (*part.known, *(item for subject in part.subjects for item in identifiers(subject)))
     causes = (whose.needs_review, part.needs_review)
     # That the part cannot be read explains why it names no subject.

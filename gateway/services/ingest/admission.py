@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import count, takewhile
 from typing import Any
 
@@ -60,6 +61,8 @@ class Job:
     fingerprint: str = ""
     fields: Sequence[tuple[int, int, str]] = ()
     marks: Sequence[str] = ()  # For `Store.marked`.
+    day: date | None = None  # This and `kind` are what a structured header says of the document.
+    kind: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -143,7 +146,7 @@ class Admission:
             job = Job(position, record, document.id or "", document.page_content, metadata)
             job.known = [*source.known, *(item for other in others for item in identifiers(other))]
             job.needs_review, job.candidates, job.shared = needs_review, others, len(subjects) > 1
-            job.fields = source.fields
+            job.fields, job.day, job.kind = source.fields, source.day, source.kind
             if isinstance(source, Filed) and origin:
                 job.marks = [source_mark(origin, of_export=bool(export_key)), *source.marks]
             if origin:
@@ -202,10 +205,9 @@ def fingerprint(context: Context, job: Job) -> str:
     identity = identifiers(job.record.subject) if job.record.subject else []
     known = [[item.entity, item.value] for item in (*identity, *job.known)]
     method = [context.policy.hash, context.models.pseudonymiser.detector.method]
-    return job.record.digest(
-        "fingerprint",
-        json.dumps([job.text, job.metadata, known, method, job.fields, job.needs_review], sort_keys=True),
-    )
+    header = [str(job.day), job.kind] if job.day or job.kind else []
+    decisive = [job.text, job.metadata, known, method, job.fields, job.needs_review, *header]
+    return job.record.digest("fingerprint", json.dumps(decisive, sort_keys=True))
 
 
 def _is(record: Record, subject: Subject) -> bool:

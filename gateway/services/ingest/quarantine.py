@@ -1,5 +1,7 @@
 """What is kept, sealed, of a document that waits for a reviewer."""
 
+from datetime import date
+
 from paravent.cause import Cause
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared, mentions, source_hash
@@ -23,6 +25,8 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "subjects": [subject.id for subject in job.candidates],
         "fingerprint": job.fingerprint,
         "marks": list(job.marks),
+        "day": job.day.isoformat() if job.day else None,
+        "kind": job.kind,
         "findings": [pack_finding(finding) for finding in prepared.draft.findings],
         "residues": [pack_residue(r.start, r.end, r.entity, r.certain) for r in verdict.residues],
         "verdict": "reject" if verdict.level == "reject" else "review",
@@ -49,4 +53,6 @@ def held_job(record: Record, content: HeldContent) -> Job:
         shared=content["shared"],
         fingerprint=content["fingerprint"],
         marks=content.get("marks", ()),
+        day=date.fromisoformat(day) if (day := content.get("day")) else None,
+        kind=content.get("kind"),
     )
