@@ -8,24 +8,26 @@
 6. Guard the answer, and restore it if that was asked.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from langchain_core.documents import Document
 
-from paravent.connectors.llm import ChatClient
-from paravent.errors import ConfigurationError, ParaventError, UnavailableError
+from paravent.cause import Cause
 from paravent.guard.guard import Guard
+from paravent.services.ask.citations import Citation
 from paravent.services.ask.conversation import granted_reason, guard_passages
+from paravent.services.ask.filters import Filter
+from paravent.services.ask.history import History, Turn, read_history
+from paravent.services.ask.model import Messages, own_model
 from paravent.services.ask.ranking import Cohort
 from paravent.services.ask.recipients import configured_recipient
 from paravent.services.ask.renumbering import SUBJECT_ALIAS
 from paravent.services.ask.search import search
 from paravent.services.context import Context
 from paravent.subject import Subject
-
-Messages = list[dict[str, str]]
 
 _INSTRUCTIONS = (
     "Réponds à la question, dans sa langue, à partir des seuls extraits fournis, en citant leur numéro. "
@@ -42,6 +44,60 @@ class Answer:
     sources: list[Document] = field(repr=False)  # Always pseudonymised.
     generated: bool  # Whether an LLM wrote the text.
     prompt: Messages = field(default_factory=list, repr=False)  # Exactly what it received.
+    subject: str | None = field(default=None, repr=False)  # The id of the record that was read.
+    complete: bool = True  # False if the model's reply was cut short.
+    warnings: list[Cause] = field(default_factory=list)  # What the reader should know before trusting it.
+    citations: list[Citation] = field(default_factory=list, repr=False)  # One for each source.
+
+
+@dataclass(frozen=True, repr=False)
+class Briefing:
+    """Holds what a model will read for one question, and the guard that takes it there."""
+
+    guard: Guard
+    sources: list[Document]  # Always pseudonymised. The model cites each by its place, from 1.
+    subject: str | None
+    warnings: list[Cause]
+    citations: list[Citation]
+
+    def system_prompt(self) -> str:
+        """Returns the instructions and the guarded passages, to put before a conversation."""
+        return system_prompt(self.guard, self.sources)
+
+    def without_llm(self) -> str:
+        """Returns what is said when there is no model to ask, or nothing to ask it about."""
+        return without_llm(self.guard, self.sources)
+
+
+def brief(
+    context: Context,
+    question: str,
+    subject: Subject | str | None = None,
+    *,
+    k: int | None = None,
+    budget: int | None = None,
+    history: History = (),
+    filter: Filter = None,
+    reference: bool = False,
+    cohort: Cohort = None,
+    reidentify: bool = False,
+    reason: str | None = None,
+) -> Briefing:
+    """Selects what the gateway's own LLM will read: `k` passages, or else what fits in `budget`."""
+    reason = granted_reason(context, reidentify, reason)
+    found = search(
+        context,
+        question,
+        subject,
+        k=4 if k is None else k,
+        reference=reference,
+        cohort=cohort,
+        history=history,
+        filter=filter,
+    )
+    guard, sources = guard_passages(context, configured_recipient(context), found, reason)
+    read = found.record.subject.id if found.record and found.record.subject else None
+    return Briefing(guard, sources, read, [], [])
 
 
 def retrieve(
@@ -64,21 +120,38 @@ def retrieve(
     return guard_passages(context, configured_recipient(context), found, reason)
 
 
-def ask(context: Context, question: str, subject: Subject | str | None = None, **options: Any) -> Answer:
-    """Answers from the best passages. `options` are those of `retrieve`."""
-    complete = _model(context)
-    guard, sources = retrieve(context, question, subject, **options)
-    if complete is None or not sources:
-        return Answer(without_llm(guard, sources), sources, generated=False)
+def ask(
+    context: Context,
+    question: str,
+    subject: Subject | str | None = None,
+    *,
+    history: History = (),
+    **options: Any,
+) -> Answer:
+    """Answers from the record. `options` are those of `brief`."""
+    model = own_model(context)
+    briefing = brief(context, question, subject, history=history, **options)
+    guard = briefing.guard
+    answer = partial(
+        Answer,
+        sources=briefing.sources,
+        subject=briefing.subject,
+        warnings=briefing.warnings,
+        citations=briefing.citations,
+    )
+    if model is None or not briefing.sources:
+        return answer(briefing.without_llm(), generated=False)
     # 4. Guard the prompt.
-    prompt = [
-        {"role": "system", "content": system_prompt(guard, sources)},
-        {"role": "user", "content": guard.send(question)},
-    ]
+    prompt = [{"role": "system", "content": briefing.system_prompt()}]
+    turns = [*read_history(history), Turn(role="user", content=question)]
+    said = guard.send([turn["content"] for turn in turns])
+    prompt += [{"role": turn["role"], "content": text} for turn, text in zip(turns, said, strict=True)]
     # 5. Call the model.
-    reply = complete(prompt)
+    reply = model(prompt)
     # 6. Guard the answer, and restore it.
-    return Answer(guard.restore(guard.receive(reply)), sources, generated=True, prompt=prompt)
+    return answer(
+        guard.restore(guard.receive(reply.text)), generated=True, prompt=prompt, complete=reply.complete
+    )
 
 
 def without_llm(guard: Guard, sources: Sequence[Document]) -> str:
@@ -108,23 +181,3 @@ def _numbered(guard: Guard, sources: Sequence[Document]) -> str:
     ]
     guarded = guard.send(texts, indexed=True)
     return "\n\n".join(f"[{rank}] {text.strip()}" for rank, text in enumerate(guarded, 1))
-
-
-def _model(context: Context) -> Callable[[Messages], str] | None:
-    if context.llm is None:
-        return ChatClient(context.settings).complete if context.settings.llm_url else None
-    if not callable(getattr(context.llm, "invoke", None)):
-        raise ConfigurationError("llm= takes the address of an endpoint, or a LangChain chat model.")
-
-    def complete(messages: Messages) -> str:
-        try:
-            # No inherited callbacks: they would see the answer before the guard does.
-            reply = context.llm.invoke(messages, {"callbacks": []})
-            return reply if isinstance(reply, str) else str(reply.text)
-        except ParaventError:
-            raise
-        except Exception as error:  # noqa: BLE001 - providers share no error root, and may quote the prompt
-            cause = type(error).__name__
-        raise UnavailableError(f"The chat model failed ({cause}). Check its settings, and try again.")
-
-    return complete

@@ -1,14 +1,30 @@
 """Metadata filters, on metadata that is stored pseudonymised."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from langchain_core.documents import Document
+
 from paravent.errors import InputError
-from paravent.services.ask.conversation import Parties
+from paravent.guard.aliases import ConversationAliases
+from paravent.pseudonymiser import Scope
 from paravent.services.ask.ranking import Where
 from paravent.services.context import Context
+from paravent.services.documents import as_whole_document
 from paravent.services.ingest.metadata import MetadataCleaner, as_json
 from paravent.store import Record, StoredDocument
+
+Filter = Mapping[str, Any] | Callable[[Document], bool] | None
+
+
+def where_of(context: Context, filter: Filter, record: Record | None) -> Where | None:
+    if not filter:
+        return None
+    if callable(filter):
+        return lambda document: filter(as_whole_document(document))
+    if not isinstance(filter, Mapping):
+        raise InputError("A filter is a dict of metadata values, or a function of a Document.")
+    return equal_to(context, filter, record)
 
 
 def equal_to(context: Context, wanted: Mapping[str, Any], record: Record | None) -> Where:
@@ -17,7 +33,8 @@ def equal_to(context: Context, wanted: Mapping[str, Any], record: Record | None)
     if any(isinstance(value, dict) for values in choices.values() for value in values):
         raise InputError("A filter compares with values or lists of values. For more, pass a function.")
     if record is not None:
-        cleaner, scope = MetadataCleaner(context.models.pseudonymiser), Parties(context, record).scope()
+        table = ConversationAliases(record.digest, record.aliases(), reversible=context.policy.reversible)
+        cleaner, scope = MetadataCleaner(context.models.pseudonymiser), Scope(table, record.subject)
         for key, values in choices.items():
             hidden = cleaner.clean(values, scope, key)
             # A mask would match every masked value.

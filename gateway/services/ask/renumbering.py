@@ -1,7 +1,7 @@
 """Passages of several records side by side, where no two records share an alias."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.documents import Document
 
@@ -19,7 +19,10 @@ from paravent.transform.cues import Cues
 SUBJECT_ALIAS = "subject_alias"
 
 
-def as_documents(context: Context, found: Found) -> list[Document]:
+def as_documents(
+    context: Context, found: Found, header: Literal["metadata", "text"] | None = None
+) -> list[Document]:
+    """Returns the hits, best first. `header` says where to put each one's day, type and section."""
     return Renumbering(context, found).documents
 
 

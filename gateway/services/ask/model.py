@@ -1,0 +1,37 @@
+"""The gateway's own model, as `ask` calls it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from paravent.connectors.llm import ChatClient
+from paravent.errors import ConfigurationError, ParaventError, UnavailableError
+from paravent.services.context import Context
+
+Messages = list[dict[str, str]]
+
+
+@dataclass(frozen=True)
+class ModelReply:
+    text: str = field(repr=False)  # Not guarded yet.
+    complete: bool = True  # False if it was cut short.
+
+
+def own_model(context: Context) -> Callable[[Messages], ModelReply] | None:
+    if context.llm is None:
+        client = ChatClient(context.settings) if context.settings.llm_url else None
+        return (lambda messages: ModelReply(client.complete(messages))) if client else None
+    if not callable(getattr(context.llm, "invoke", None)):
+        raise ConfigurationError("llm= takes the address of an endpoint, or a LangChain chat model.")
+
+    def complete(messages: Messages) -> ModelReply:
+        try:
+            # No inherited callbacks: they would see the answer before the guard does.
+            reply = context.llm.invoke(messages, {"callbacks": []})
+            return ModelReply(reply if isinstance(reply, str) else str(reply.text))
+        except ParaventError:
+            raise
+        except Exception as error:  # noqa: BLE001 - providers share no error root, and may quote the prompt
+            cause = type(error).__name__
+        raise UnavailableError(f"The chat model failed ({cause}). Check its settings, and try again.")
+
+    return complete
