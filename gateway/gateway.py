@@ -12,6 +12,8 @@ from paravent.caller import Caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
 from paravent.services.ask.ask import Answer, ask
+from paravent.services.ask.filters import Filter
+from paravent.services.ask.history import History
 from paravent.services.ask.passing_text import check
 from paravent.services.ask.ranking import Cohort
 from paravent.services.ask.renumbering import as_documents
@@ -100,23 +102,40 @@ class Gateway:
         *,
         reference: bool = False,
         cohort: Cohort = None,
+        history: History = None,
+        filter: Filter = None,
     ) -> list[Document]:
         """Finds pseudonymised passages, best first. Without `subject`, the question must name one."""
-        found = search(self._context, question, subject, k=k, reference=reference, cohort=cohort)
+        found = search(
+            self._context,
+            question,
+            subject,
+            k=k,
+            reference=reference,
+            cohort=cohort,
+            history=history,
+            filter=filter,
+        )
         return as_documents(self._context, found)
 
     def ask(
         self,
         question: str,
         subject: SubjectOrId | None = None,
-        k: int = 4,
+        k: int | None = None,
         *,
         reference: bool = False,
         cohort: Cohort = None,
+        history: History = None,
+        budget: int | None = None,
+        filter: Filter = None,
         reidentify: bool = False,
         reason: str | None = None,
     ) -> Answer:
-        """Answers from the record; with no LLM, by its best passages. `reidentify` needs a reason."""
+        """Answers from the record; with no LLM, by its best passages. `reidentify` needs a reason.
+
+        The model reads what fits in `budget` characters or, given `k`, that many passages.
+        """
         return ask(
             self._context,
             question,
@@ -124,6 +143,9 @@ class Gateway:
             k=k,
             reference=reference,
             cohort=cohort,
+            history=history,
+            budget=budget,
+            filter=filter,
             reidentify=reidentify,
             reason=reason,
         )

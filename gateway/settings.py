@@ -38,6 +38,7 @@ class Settings(BaseModel):
     llm_api_key: SecretStr | None = None
     llm_timeout: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=1024, gt=0)
+    prompt_budget: int = Field(default=12_000, ge=500)  # The most characters of record in a prompt.
 
     requests_per_minute: int = Field(default=1200, gt=0)  # For each credential of the server.
     oidc_issuer: str | None = None

@@ -22,6 +22,8 @@ from .admin.maintenance import (
     verify_receipt as verify_receipt,
 )
 from .ask.ask import (
+    Briefing as Briefing,
+    brief as brief,
     no_llm_notice as no_llm_notice,
     retrieve as retrieve,
     system_prompt as system_prompt,
@@ -32,12 +34,15 @@ from .ask.conversation import (
     granted_reason as granted_reason,
     open_guard as open_guard,
 )
-from .ask.filters import equal_to as equal_to
+from .ask.citations import Citation as Citation
+from .ask.filters import Filter as Filter, equal_to as equal_to
+from .ask.history import History as History
 from .ask.passing_text import anonymize as anonymize, embed as embed
 from .ask.ranking import Cohort as Cohort, Where as Where
 from .ask.recipients import configured_recipient as configured_recipient, model_recipient as model_recipient
 from .ask.renumbering import as_documents as as_documents
-from .ask.search import Found as Found, route as route, search as search
+from .ask.routing import route as route
+from .ask.search import Found as Found, search as search
 from .context import (
     Context as Context,
     open_context as open_context,
