@@ -29,12 +29,12 @@ from .ask.ask import (
     system_prompt as system_prompt,
     without_llm as without_llm,
 )
+from .ask.citations import Citation as Citation
 from .ask.conversation import (
     IN_PROCESS as IN_PROCESS,
     granted_reason as granted_reason,
     open_guard as open_guard,
 )
-from .ask.citations import Citation as Citation
 from .ask.filters import Filter as Filter, equal_to as equal_to
 from .ask.history import History as History
 from .ask.passing_text import anonymize as anonymize, embed as embed

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from paravent import services
 from paravent.audit.receipt import Receipt
 from paravent.errors import IntegrityError
-from paravent.services.admin import maintenance
 from tests.server.serving import NIR, ODILE, new_subject, until
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script><b>gras</b>'
@@ -195,7 +195,7 @@ def test_the_audit_log_shows_its_integrity_and_opens_receipts(page, server, monk
     def broken(_):
         raise IntegrityError("The audit log is broken at entry 2.")
 
-    monkeypatch.setattr(maintenance, "verify_audit", broken)
+    monkeypatch.setattr(services, "verify_audit", broken)
     page.reload()
     enter(page, server.key)
     expect(page.get_by_role("status")).to_contain_text("La chaîne est rompue")

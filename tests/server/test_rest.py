@@ -80,9 +80,9 @@ def test_a_job_that_waited_does_not_run_once_its_key_is_revoked(server):
 
 
 def test_an_ingest_under_way_stops_when_its_key_is_revoked(server, monkeypatch):
-    subject, key, add = new_subject(), server.new_key("ingest"), jobs.Job.add
+    subject, key, add = new_subject(), server.new_key("ingest"), jobs.JobStatus.add
     key_id = recognise(server.context, key).id
-    monkeypatch.setattr(jobs.Job, "add", lambda *args: (add(*args), revoke_key(server.context, key_id)))
+    monkeypatch.setattr(jobs.JobStatus, "add", lambda *args: (add(*args), revoke_key(server.context, key_id)))
     files = [("files", ("a.txt", "Toux.")), ("files", ("b.txt", "Asthme."))]
     reply = server.post("/api/v1/files", data={"subject": subject["id"]}, files=files, headers=bearer(key))
     assert reply.status_code == 401
@@ -192,10 +192,10 @@ def test_the_audit_log_is_read_newest_first_in_pages(server):
 def test_replies_made_of_inner_types_keep_their_promised_fields(server):
     shapes = server.get("/openapi.json").json()["components"]["schemas"]
     promised = {
-        "Finding": "start end entity kind action score source",
+        "Finding": "start end entity kind action score source rule",
         "Residue": "start end entity certain",
-        "Held": "id subject since verdict reason",
-        "HeldDocument": "id subject since verdict reason text metadata findings residues",
+        "Held": "id subject since verdict reason code",
+        "HeldDocument": "id subject since verdict reason code text metadata findings residues",
         "Plan": "destroyed mentions mentioned_in",
         "Subject": "id given_name family_name birth_date",
     }

@@ -12,9 +12,9 @@ from paravent.connectors.sources.tables.rows import Columns
 from paravent.errors import UnknownSubjectError
 from paravent.services.files.clues import folder_identity, folder_subject
 from paravent.services.files.ingest import ingest_files
-from paravent.services.ingest.outcome import EARLIER_ROWS_KEPT
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
 
+EARLIER_ROWS_KEPT = "Rows kept from an earlier export of this name, which this one does not have"
 KARIM = Subject("7730588120", "Karim", "Benali", date(1976, 10, 27))
 
 
