@@ -12,3 +12,4 @@ MAX_LINE_CHARACTERS = 5_000_000
 MAX_ATTACHMENT_DEPTH = 4
 MAX_ATTACHMENTS = 200
 MAX_MARKUP_DEPTH = 200
+MAX_TABLE_CHARACTERS = 20_000_000  # Of a table inside a document, once its merged cells are filled.
