@@ -12,7 +12,8 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-fra \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --home-dir /var/lib/paravent --create-home paravent
+    && useradd --uid 10001 --home-dir /var/lib/paravent --create-home paravent \
+    && install -d -o paravent -m 700 /var/lib/paravent-ledger /var/lib/paravent-backups
 COPY --from=build /opt/paravent /opt/paravent
 COPY --from=build /opt/models /opt/models
 ENV PATH=/opt/paravent/bin:$PATH HF_HOME=/opt/models HF_HUB_OFFLINE=1 PARAVENT_DATA=/var/lib/paravent/data

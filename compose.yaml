@@ -21,6 +21,7 @@ services:
       postgres: {condition: service_healthy}
       qdrant: {condition: service_started}
       vault: {condition: service_started}
+    env_file: .env # Any PARAVENT_* setting. Those below are fixed.
     environment:
       PARAVENT_CA_FILE: /tls/ca.crt
       PARAVENT_DATABASE_URL: postgresql://paravent:${POSTGRES_PASSWORD:?}@postgres/paravent?sslmode=verify-full&sslrootcert=/tls/ca.crt
@@ -28,14 +29,10 @@ services:
       PARAVENT_QDRANT_API_KEY: ${QDRANT_API_KEY:?}
       PARAVENT_VAULT_URL: https://vault:8200
       PARAVENT_VAULT_TOKEN: ${VAULT_TOKEN:-}
-      PARAVENT_POLICY: ${PARAVENT_POLICY:-}
-      PARAVENT_LLM_URL: ${PARAVENT_LLM_URL:-}
-      PARAVENT_LLM_MODEL: ${PARAVENT_LLM_MODEL:-}
-      PARAVENT_LLM_API_KEY: ${PARAVENT_LLM_API_KEY:-}
-      PARAVENT_OIDC_ISSUER: ${PARAVENT_OIDC_ISSUER:-}
-      PARAVENT_OIDC_AUDIENCE: ${PARAVENT_OIDC_AUDIENCE:-}
     volumes:
       - paravent:/var/lib/paravent
+      - ${LEDGER_DIR:-ledger}:/var/lib/paravent-ledger
+      - ${BACKUP_DIR:-backups}:/var/lib/paravent-backups
       - ./secrets/paravent:/tls:ro
     healthcheck:
       test:
@@ -100,6 +97,8 @@ networks:
 
 volumes:
   paravent:
+  ledger:
+  backups:
   qdrant:
   postgres:
   vault:

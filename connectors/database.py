@@ -112,10 +112,12 @@ class Postgres(Database):
     def __init__(self, url: str, *, lock_name: str) -> None:
         self._lock = zlib.crc32(lock_name.encode())
         address = postgres_address(url)
+        timeout = {} if "connect_timeout" in address.query else {"connect_timeout": 10}
         try:
             engine = create_engine(
                 address,
-                connect_args={} if "connect_timeout" in address.query else {"connect_timeout": 10},
+                # A pooler in transaction mode, such as PgBouncer, loses track of prepared statements.
+                connect_args={"prepare_threshold": None, **timeout},
                 isolation_level="READ COMMITTED",
                 pool_pre_ping=True,
                 max_overflow=-1,

@@ -20,11 +20,14 @@ _TIMEOUT_SECONDS = 15
 
 
 class VaultMasterKey:
-    """A store's transit key is named `<prefix>-<store id>`."""
+    """Wraps keys with a transit key named `<prefix>-<store id>`."""
 
     def __init__(self, url: str, token: str, mount: str, prefix: str, ca_file: Path | None = None) -> None:
         require_endpoint("vault_url", url, ca_file, has_secret=True)
-        client = hvac.Client(url, token, verify=str(ca_file) if ca_file else True, timeout=_TIMEOUT_SECONDS)
+        session = requests.Session()
+        session.trust_env = False  # A proxy named by HTTP_PROXY would read the token and the keys.
+        session.verify = str(ca_file) if ca_file else True
+        client = hvac.Client(url, token, session=session, timeout=_TIMEOUT_SECONDS)
         self._transit = client.secrets.transit
         self._mount = mount
         self._prefix = prefix

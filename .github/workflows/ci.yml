@@ -19,6 +19,11 @@ jobs:
     container:
       image: python:3.11-bookworm
       options: --init --shm-size=2g
+    services:
+      qdrant:
+        image: qdrant/qdrant:v1.21.0
+    env:
+      PARAVENT_TEST_QDRANT_URL: http://qdrant:6333
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
@@ -32,3 +37,13 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+
+  image:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: docker build --tag paravent .
+      - run: docker run --rm --network none paravent demo

@@ -24,7 +24,10 @@ class Scripted(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.seen.append((self.path, json.loads(body or "null")))
         status, answer = self.server.answer if self.headers.get("api-key") == "secret" else (401, "")
+        if self.server.mishaps and (status := self.server.mishaps.pop(0)) == "closed":
+            return
         self.send_response(status)
+        self.send_header("Retry-After", "0")
         self.end_headers()
         self.wfile.write(json.dumps({"result": answer}).encode())
 
@@ -53,7 +56,7 @@ def server(tmp_path):
             write_certificate(tmp_path / "ca.pem"),
             f"https://127.0.0.1:{server.server_port}",
         )
-        server.seen, server.answer = [], (200, {"status": "completed"})
+        server.seen, server.mishaps, server.answer = [], [], (200, {"status": "completed"})
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(server.ca_file)
         server.socket = context.wrap_socket(server.socket, server_side=True)
@@ -89,6 +92,20 @@ def test_a_deletion_that_is_not_confirmed_fails(server, answer):
     server.answer = answer
     with pytest.raises(UnavailableError, match=r"^Qdrant .*\.$"):
         index_on(server).delete_tags(["hers"])
+
+
+@pytest.mark.parametrize("mishaps", [[429], ["closed"], [429, "closed"]])
+def test_a_request_is_sent_again_after_a_rate_limit_or_a_closed_connection(server, mishaps):
+    server.mishaps = list(mishaps)
+    index_on(server).put("hers", {POINT: b"sealed"})
+    assert server.seen == server.seen[:1] * (len(mishaps) + 1)
+
+
+def test_a_lasting_rate_limit_is_named(server):
+    server.answer = (429, "")
+    with pytest.raises(UnavailableError, match="limiting the rate"):
+        index_on(server).count(["hers"])
+    assert len(server.seen) == 3
 
 
 def test_no_secret_may_go_in_clear_to_another_machine():
