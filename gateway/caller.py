@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from paravent.errors import InputError, PermissionDeniedError
 
-PERMISSIONS = frozenset({"ingest", "search", "cohort", "reidentify", "review", "erase", "audit"})
-DEFAULT_PERMISSIONS = PERMISSIONS - {"cohort", "reidentify"}
+PERMISSIONS = frozenset({"ingest", "search", "cohort", "reidentify", "review", "erase", "audit", "find"})
+DEFAULT_PERMISSIONS = PERMISSIONS - {"cohort", "reidentify", "find"}
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,14 @@ class Caller:
                 f'This caller lacks the "{permission}" permission. Use a caller that has it.'
             )
         if subject_id is not None and not self.reaches(subject_id):
-            raise PermissionDeniedError("This caller is limited to other subjects. Use another caller.")
+            raise out_of_reach()
 
     def reaches(self, subject_id: str) -> bool:
         return self.subjects is None or subject_id in self.subjects
+
+
+def out_of_reach() -> PermissionDeniedError:
+    return PermissionDeniedError("This caller is limited to other subjects. Use another caller.")
 
 
 def system_caller() -> Caller:

@@ -1,13 +1,14 @@
 """What every use case works with."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from paravent.caller import Caller, system_caller
-from paravent.errors import PermissionDeniedError
+from paravent.caller import Caller, out_of_reach, system_caller
+from paravent.errors import PermissionDeniedError, SubjectError
 from paravent.finding import Known
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
@@ -18,6 +19,8 @@ from paravent.transform.aliases import AliasTable
 if TYPE_CHECKING:
     from paravent.connectors.embedder import Embedder
     from paravent.pseudonymiser import Pseudonymiser, Scope
+
+_READING = ("search", "cohort")
 
 
 class Models:
@@ -70,13 +73,35 @@ class Context:
         return self.store.public_key
 
     def record(self, subject: Subject | str, permission: str) -> Record:
+        """Finds a record by any of its identifiers. A restricted one is refused to a search."""
         subject_id = as_subject(subject).id
-        self.caller.require(permission, subject_id)
-        return self.store.record(subject_id)
+        self.caller.require(permission)
+        try:
+            record = self.store.record(subject_id)
+        except SubjectError:
+            # First, so that a refusal does not tell a limited caller who exists.
+            self.caller.require(permission, subject_id)
+            raise
+        if not self.reaches(record):
+            raise out_of_reach()
+        if permission in _READING:
+            record.require_unrestricted()
+        return record
+
+    def require_reach(self, subject_id: str) -> None:
+        if not self.reaches_id(subject_id):
+            raise out_of_reach()
+
+    def reaches_id(self, subject_id: str) -> bool:
+        """Tells whether the caller may touch the subject of any identifier, who may have no record yet."""
+        if self.caller.subjects is not None:
+            with suppress(SubjectError):
+                return self.reaches(self.store.record(subject_id))
+        return self.caller.reaches(subject_id)
 
     def reaches(self, record: Record) -> bool:
         """Tells whether the caller may touch a record. One about nobody is beyond a limited caller."""
-        return self.caller.reaches(record.subject.id) if record.subject else self.caller.subjects is None
+        return self.caller.subjects is None or any(map(self.caller.reaches, record.scope_ids))
 
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
         return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=365)

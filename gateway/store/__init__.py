@@ -1,5 +1,6 @@
 """Keys, sealing, subjects and erasure. Other layers use these names alone. docs/storage.md has the format."""
 
+from paravent.store.directory import Directory, authorities
 from paravent.store.erasure.request import Request
 from paravent.store.formats import (
     FollowUp,
@@ -21,13 +22,15 @@ from paravent.store.maintenance.reindex import reindex
 from paravent.store.maintenance.restore import restore
 from paravent.store.maintenance.rotation import rotate
 from paravent.store.parts import NoStoreError, data_folder, ledger_path, master_key_path
-from paravent.store.record import Record, StaleAliasesError, require_no_hold
+from paravent.store.record import Record, StaleAliasesError, SupersededError, require_no_hold
+from paravent.store.session import erased_error
 from paravent.store.store import Credentials, Store, verify_audit
 from paravent.store.subjects import updated
 
 __all__ = [
     "Contents",
     "Credentials",
+    "Directory",
     "FollowUp",
     "HeldContent",
     "Hold",
@@ -40,8 +43,11 @@ __all__ = [
     "Store",
     "StoredApiKey",
     "StoredDocument",
+    "SupersededError",
+    "authorities",
     "back_up",
     "data_folder",
+    "erased_error",
     "ledger_path",
     "master_key_path",
     "pack_finding",

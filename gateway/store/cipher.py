@@ -15,7 +15,8 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from paravent.errors import ConfigurationError, InputError, IntegrityError
 
-FORMAT = 1
+FORMAT = 1  # Of a sealed value.
+STORE_FORMAT = 2  # Of a backup, and of a line of the ledger.
 _PREFIX = bytes([FORMAT])
 _SMALLEST_BUCKET = 64
 

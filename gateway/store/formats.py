@@ -7,7 +7,7 @@ without it. Any other change seals a JSON object with a higher "format", which `
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, NotRequired, Self, TypedDict, cast
+from typing import Any, Literal, NamedTuple, NotRequired, Self, TypedDict, cast
 from uuid import UUID, uuid5
 
 import numpy as np
@@ -42,6 +42,10 @@ class IndexedContent(TypedDict):
     report: dict[str, Any]
     source: str | None  # A keyed hash, the same for all parts of one file.
     shared: bool  # It was stored for several subjects.
+    timeline: NotRequired[dict[str, Any]]  # Its day, type and sections: see services/timeline.py.
+    spellings: NotRequired[dict[str, Any]]  # Where each replacement is, and which spelling it hides.
+    reviewed: NotRequired[bool]  # A reviewer released it.
+    entries: NotRequired[list[list[Any]]]  # Which lines are which result: see services/ingest/withdrawal.py.
 
 
 class HeldContent(TypedDict):
@@ -64,6 +68,11 @@ class HeldContent(TypedDict):
     code: NotRequired[str]  # That of the reason.
     since: str
     indexed_report: NotRequired[dict[str, Any]]  # Marks a rare case, whose text is already pseudonymised.
+    day: NotRequired[str | None]
+    kind: NotRequired[str | None]
+    patients: NotRequired[list[Any]]  # Whom its header declares.
+    entries: NotRequired[list[list[Any]]]
+    retired: NotRequired[list[Any]]
 
 
 def pack_finding(finding: Finding) -> list[Any]:
@@ -194,19 +203,39 @@ def _pack_vectors(document: StoredDocument) -> bytes:
     return b"".join(part.tobytes() for part in (np.array(vectors.shape, "<u4"), scales.astype("<f4"), rows))
 
 
-def seal_identity(row_key: Key, subject: Subject | None, kind: str) -> bytes:
-    if subject is None:
+class Identity(NamedTuple):
+    subject: Subject
+    former_ids: Sequence[str] = ()  # This record's own, before its present id. Not those of merged records.
+
+
+def seal_identity(row_key: Key, identity: Identity | None, kind: str) -> bytes:
+    """Seals four fields, and a fifth if there is more to say."""
+    if identity is None:
         return row_key.seal_json("identity", None, kind)
+    subject = identity.subject
     born = subject.birth_date.isoformat() if subject.birth_date else None
-    return row_key.seal_json("identity", [subject.id, subject.given_name, subject.family_name, born], kind)
+    fields: list[Any] = [subject.id, subject.given_name, subject.family_name, born]
+    more = {
+        "birth_name": subject.birth_name,
+        "identifiers": subject.identifiers,
+        "former_ids": identity.former_ids,
+    }
+    return row_key.seal_json("identity", [*fields, more] if any(more.values()) else fields, kind)
 
 
-def open_identity(row_key: Key, row: Row[Any]) -> Subject | None:
+def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
     if (fields := open_layout(row_key, "identity", row.identity, row.kind)) is None:
         return None
-    subject_id, given, family, born = fields
-    birth_date = date.fromisoformat(born) if born else None
-    return Subject(subject_id, given_name=given, family_name=family, birth_date=birth_date)
+    subject_id, given, family, born, more = [*fields, {}][:5]
+    subject = Subject(
+        subject_id,
+        given_name=given,
+        family_name=family,
+        birth_date=date.fromisoformat(born) if born else None,
+        birth_name=more.get("birth_name"),
+        identifiers=more.get("identifiers", ()),
+    )
+    return Identity(subject, more.get("former_ids", ()))
 
 
 @dataclass(frozen=True)
@@ -268,6 +297,8 @@ class EventBody(TypedDict, total=False):
 
     whole: bool  # The record goes.
     id_hash: str | None  # So does any record of this id, which is then refused. A readmission lifts that.
+    id_hashes: list[str]  # The same for the subject's other identifiers.
+    number_hashes: list[str]  # Their numbers without the authority, which are only refused.
     documents: list[str]  # Digests of the documents that go.
     held: bool  # The record's held documents go.
     held_elsewhere: Sequence[tuple[str, str]]  # Tag and digest of held documents that go from other records.

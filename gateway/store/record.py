@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from paravent.errors import LegalHoldError, UnavailableError, UnknownSubjectError
+from paravent.errors import LegalHoldError, PermissionDeniedError, UnavailableError, UnknownSubjectError
 from paravent.store.cache import Cache, Opened
 from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.ledger import Event
@@ -17,6 +17,7 @@ from paravent.store.erasure.replay import ERASE
 from paravent.store.formats import (
     HeldContent,
     Hold,
+    Identity,
     Listing,
     Points,
     StoredDocument,
@@ -35,6 +36,10 @@ class StaleAliasesError(UnavailableError):
     """Says that the text may use aliases that have lost their values, and must be rewritten."""
 
 
+class SupersededError(UnavailableError):
+    """Says that the version to replace has been replaced or deleted meanwhile."""
+
+
 @dataclass(frozen=True, repr=False)
 class _Version:
     """Describes one version of a document, on its way into the manifest."""
@@ -49,6 +54,7 @@ class _Version:
     # Made from the stored version: it takes over its mentions and marks, and retention does not start again.
     inherit: bool = False
     era: str | None = None
+    replaces: str | None = None  # The fingerprint of the indexed version, whose place and date it takes.
 
 
 class Record:
@@ -72,9 +78,24 @@ class Record:
         return Key(self._secret, self._keystore.keys.store_id, self.tag)
 
     @cached_property
-    def subject(self) -> Subject | None:
+    def _identity(self) -> Identity | None:
         epoch, row = self._found
         return open_identity(epoch.row_key(self.tag, self._secret), row)
+
+    @property
+    def subject(self) -> Subject | None:
+        return self._identity.subject if self._identity else None
+
+    @property
+    def identity(self) -> Subject:
+        """Gives the subject of a record that is known to have one."""
+        assert self.subject
+        return self.subject
+
+    @property
+    def scope_ids(self) -> list[str]:
+        """Lists the ids by which a caller's subjects may name this record: its own, now or before."""
+        return [self._identity.subject.id, *self._identity.former_ids] if self._identity else []
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and other.tag == self.tag
@@ -141,13 +162,17 @@ class Record:
         inherit: bool = False,
         marks: Iterable[str] = (),
         era: str | None = None,
+        replaces: str | None = None,
     ) -> None:
         """Replaces the document of this id, held or not. `mentions` are the names of the people in it.
         With `inherit`, it amends what it replaces: see `_Version`.
-        With the `era` of its aliases, it raises StaleAliasesError if some may have been removed since."""
+        With the `era` of its aliases, it raises StaleAliasesError if some may have been removed since.
+        With `replaces`, it raises SupersededError unless the indexed version still has that fingerprint."""
         listing = Listing(self.key, document.id, fingerprint)
         shared, chunks = bool(document.content.get("shared")), len(document.chunks)
-        version = _Version(listing, False, shared, chunks, mentions, marks, inherit=inherit, era=era)
+        version = _Version(
+            listing, False, shared, chunks, mentions, marks, inherit=inherit, era=era, replaces=replaces
+        )
         self._write(version, listing.seal_indexed(document))
 
     def hold(
@@ -243,6 +268,19 @@ class Record:
         with self._keystore.read() as session:
             return open_holds(self.key, self.row(session))
 
+    def is_restricted(self) -> bool:
+        with self._keystore.read() as session:
+            return self.row(session).restriction is not None
+
+    def require_unrestricted(self) -> None:
+        """Raises if the subject is erased, or if their record may not be searched or sent (art. 18, 21)."""
+        if self.is_restricted():
+            raise PermissionDeniedError(
+                "This subject has restricted the use of their record, so it is neither searched nor sent. "
+                "`paravent subject restrict --lift` ends that.",
+                code="subject_restricted",
+            )
+
     def _write(self, version: _Version, points: Points) -> None:
         with self._keystore.write() as session:
             self.row(session)
@@ -254,11 +292,15 @@ class Record:
                 )
             for subject_id in version.candidates:
                 session.refuse_if_erased(subject_id)
+            digest, row_key = self.document_digest(version.listing.document_id), self._row_key(session)
+            if version.replaces is not None:
+                rows = session.documents(tag=self.tag, digest=digest, held=False)
+                if [Listing.open(row_key, row).fingerprint for row in rows] != [version.replaces]:
+                    raise SupersededError("This document has just been replaced or deleted. Try again.")
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
             self._keystore.put_points(self.tag, points)
-            digest = self.document_digest(version.listing.document_id)
-            replaced = _enter(session, self.tag, digest, self._row_key(session), version)
+            replaced = _enter(session, self.tag, digest, row_key, version)
         if replaced:
             self._tidy()
 
@@ -296,6 +338,8 @@ def _enter(session: Session, tag: str, digest: str, row_key: Key, version: _Vers
     """Writes the manifest's row, with the record's row locked. Returns whether it replaced a document."""
     earlier = session.documents(tag=tag, digest=digest)
     replaced = [row for row in earlier if row.held or not version.held]
+    if version.replaces is not None:
+        replaced = [row for row in earlier if not row.held]
     lookups = {
         CANDIDATE: {session.id_lookup(subject_id) for subject_id in version.candidates},
         MENTION: set(session.name_lookups(mention_tokens(version.mentions))),
@@ -308,6 +352,8 @@ def _enter(session: Session, tag: str, digest: str, row_key: Key, version: _Vers
     session.drop_documents(replaced)
     # Never before an earlier version, whatever the clock says.
     written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
+    if version.replaces is not None:
+        written_at = replaced[0].written_at
     row = {
         "id": version.listing.row_id,
         "tag": tag,

@@ -15,8 +15,10 @@ from sqlalchemy import (
 )
 
 METADATA = MetaData()
-SUBJECT, REFERENCE, UNASSIGNED = "subject", "reference", "unassigned"
-# A name of the subject, a name in a document, the id of someone it may be about, a mark of its source.
+# A merged record has no document left. It keeps its aliases, and the key of its audit entries.
+SUBJECT, REFERENCE, UNASSIGNED, MERGED = "subject", "reference", "unassigned", "merged"
+# A name, number or birth date of the subject, a name in a document, the id of someone it may be about,
+# a mark of its source.
 NAME, MENTION, CANDIDATE, MARK = "name", "mention", "candidate", "mark"
 
 # One row.
@@ -45,6 +47,10 @@ RECORDS = Table(
     Column("legal_hold", LargeBinary),
     Column("version", Text, nullable=False),  # Random, so that a restore never repeats one.
     Column("written_at", Double, nullable=False),
+    Column("restriction", LargeBinary),
+    Column("merged_into", Text, index=True),  # A tag. While the kind is still "subject", the merge is to do.
+    Column("renaming", LargeBinary),  # What a merged record's aliases and documents became.
+    Column("lookups_format", Integer, index=True),  # Null until numbers and the birth date are look-ups.
 )
 ALIASES = Table(
     "paravent_aliases",

@@ -58,9 +58,7 @@ class Session:
 
     def refuse_if_erased(self, subject_id: str) -> None:
         if self.tombstone(subject_id):
-            raise ErasedSubjectError(
-                "This subject was erased. To take them in again, run `paravent readmit`."
-            )
+            raise erased_error()
 
     def record(self, tag: str) -> Row[Any] | None:
         """Reads a record's row. A writer gets it locked: nothing of the record changes until it commits."""
@@ -105,6 +103,11 @@ class Session:
         """Returns the documents that bear a mark or, given a subject's lookup, list them as a candidate."""
         return self.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).filter_by(lookup=lookup)))
 
+    def held_for(self, subject_ids: Iterable[str]) -> list[Row[Any]]:
+        """Returns the unassigned documents that list any of these ids as a candidate."""
+        lookups = [self.id_lookup(subject_id) for subject_id in subject_ids]
+        return self.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).where(NAMES.c.lookup.in_(lookups))))
+
     def drop_documents(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         """Deletes rows, and their keys with them. Their points are deleted once this has been committed."""
         if not documents:
@@ -138,6 +141,10 @@ class Session:
             {"lookup": lookup, "kind": kind, "tag": tag, "document": document} for lookup in sorted(lookups)
         ]:
             self.connection.execute(NAMES.insert(), rows)
+
+
+def erased_error() -> ErasedSubjectError:
+    return ErasedSubjectError("This subject was erased. To take them in again, run `paravent readmit`.")
 
 
 def batches(

@@ -1,7 +1,8 @@
 """The sealed store: one record for each subject."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, select
@@ -12,6 +13,7 @@ from paravent.settings import Settings
 from paravent.store import subjects
 from paravent.store.cache import Cache
 from paravent.store.cipher import Key
+from paravent.store.directory import Directory
 from paravent.store.erasure.ledger import NO_TAG, Event, Position
 from paravent.store.erasure.receipts import Receipts
 from paravent.store.erasure.replay import CREATE, REVOKE, Forget
@@ -32,9 +34,10 @@ from paravent.store.schema import (
     UNASSIGNED,
 )
 from paravent.store.session import Session, batches
-from paravent.subject import Subject
+from paravent.subject import Subject, every_id
 
 _PAGE = 500
+Settle = Callable[[Directory], tuple[Record | None, Subject]]
 
 
 class Mention(NamedTuple):
@@ -49,12 +52,13 @@ class Mention(NamedTuple):
 class Store:
     """Finds and creates records. Threads may share it, and several processes may each open the same store."""
 
-    def __init__(self, keystore: KeyStore) -> None:
+    def __init__(self, keystore: KeyStore, site: Collection[str] = ()) -> None:
         self.keystore = keystore
+        self._site = site  # The names of the site's own assigning authority.
         self.cache = Cache(keystore.ledger.size)
         self.scan = Scan(keystore, self.cache)
         self.audit = AuditLog(keystore.parts.audit, keystore.keys.store_id, keystore.keys.signer)
-        self.erasures = Erasures(keystore, self.cache)
+        self.erasures = Erasures(keystore, self.cache, self._directory)
         self.receipts = Receipts(keystore, self.audit)
         self.id = keystore.keys.store_id
         self.signer = keystore.keys.signer
@@ -66,7 +70,10 @@ class Store:
         """Completes half-done erasures. `forget` is needed for those that edit an alias table."""
         parts = Parts.of(settings)
         try:
-            store = cls(KeyStore(parts, open_state(parts, create=create), forget))
+            site = {name.strip().upper() for name in getattr(settings, "site_authority", "").split(",")} - {
+                ""
+            }
+            store = cls(KeyStore(parts, open_state(parts, create=create), forget), site)
             store.resume()
         except BaseException:
             parts.close()
@@ -78,6 +85,7 @@ class Store:
             with self.keystore.amend() as (session, append):
                 if not session.position.offset:
                     append(Event(CREATE))
+        self._index_identities()
         if self.receipts.count_pending():
             # Their keys are gone already. With the index down they stay pending, and have no receipt.
             with suppress(UnavailableError):
@@ -119,29 +127,42 @@ class Store:
         require_same_embedder(recorded, name)
         self.keystore.embedder = name
 
-    def enrol(self, subject: Subject) -> Record:
-        """Gets or creates a record. The fields that are given replace those that are stored."""
-        record = self._get_or_create(self.keystore.keys.hash_id(subject.id), SUBJECT, subject)
-        if record.subject and subjects.updated(record.subject, subject) == record.subject:
+    @contextmanager
+    def directory(self) -> Iterator[Directory]:
+        with self.keystore.read() as session:
+            yield self._directory(session)
+
+    def enrol(self, subject: Subject, settle: Settle | None = None) -> Record:
+        """Gets or creates a record. `settle` says which one and what its identity becomes, with no writer
+        beside it if anything changes. Without it, the id alone decides and a known identity stays."""
+        settle = settle or (lambda directory: _by_id(directory, subject))
+        with self.directory() as directory:
+            record, identity = settle(directory)
+        if record and record.subject == identity:
             return record
-        with self.keystore.write() as session:
-            subjects.update_identity(session, record.row(session), subject)
-            return self._record(session, record.row(session))
+        with self.keystore.exclusive() as session:
+            directory = self._directory(session)
+            record, identity = settle(directory)
+            if record:
+                subjects.set_identity(session, record.row(session), identity)
+            row = subjects.find_or_insert(session, session.keys.hash_id(identity.id), SUBJECT, identity)
+            directory.qualify_disputed(identity)
+            return self._record(session, row)
 
     def record(self, subject_id: str) -> Record:
-        with self.keystore.read() as session:
-            if row := session.find(session.keys.hash_id(subject_id)):
-                return self._record_of(session, row, subject_id)
-            session.refuse_if_erased(subject_id)
+        """Finds a record by any of its identifiers."""
+        with self.directory() as directory:
+            if record := directory.find(subject_id):
+                return record
         raise UnknownSubjectError("No subject has this id. Check it, or ingest a document of theirs first.")
 
     def reference(self) -> Record:
         """Returns the record of the documents about nobody."""
-        return self._get_or_create(REFERENCE.encode(), REFERENCE)
+        return self._get_or_create(REFERENCE)
 
     def unassigned(self) -> Record:
         """Returns the record of the held documents whose subject is in doubt."""
-        return self._get_or_create(UNASSIGNED.encode(), UNASSIGNED)
+        return self._get_or_create(UNASSIGNED)
 
     def records(self) -> Iterator[Record]:
         return self.records_where(RECORDS.c.kind == SUBJECT)
@@ -166,9 +187,10 @@ class Store:
         return self.records_where(RECORDS.c.tag.in_(tags))
 
     def count_as_candidate(self, subject_id: str) -> int:
-        """Counts the unassigned documents that may be this subject's."""
-        with self.keystore.read() as session:
-            return len(session.documents_about(session.id_lookup(subject_id)))
+        """Counts the unassigned documents that may be this subject's, under any of their identifiers."""
+        with self.directory() as directory:
+            holders = [one for one in directory.holders(subject_id) if one.identity.id == subject_id]
+            return len(directory.session.held_for(every_id(holders[0].identity) if holders else [subject_id]))
 
     def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
         """Yields the records and ids of the documents that were given this mark."""
@@ -257,24 +279,37 @@ class Store:
                 details = key.open_json("audit details", entry.details, entry.action)
             yield {"time": entry.time, "actor": entry.actor, "action": entry.action, "details": details}
 
-    def _get_or_create(self, id_hash: bytes, kind: str, subject: Subject | None = None) -> Record:
+    def _get_or_create(self, kind: str) -> Record:
         with self.keystore.read() as session:
-            row = session.find(id_hash)
+            row = session.find(kind.encode())
         if row is None:
             with self.keystore.write() as session:
-                row = subjects.find_or_insert(session, id_hash, kind, subject)
-        return self._record_of(session, row, subject.id if subject else None)
+                row = subjects.find_or_insert(session, kind.encode(), kind, None)
+        if (record := self._record(session, row)).subject:
+            raise IntegrityError("The key store leads to another record: it was altered. Restore a backup.")
+        return record
 
     def _record(self, session: Session, row: Row[Any]) -> Record:
         return Record(self.keystore, self.cache, session, row)
 
-    def _record_of(self, session: Session, row: Row[Any], subject_id: str | None) -> Record:
-        record = self._record(session, row)
-        if (record.subject.id if record.subject else None) != subject_id:
-            raise IntegrityError(
-                "The key store leads this id to another subject: it was altered. Restore a backup."
-            )
-        return record
+    def _directory(self, session: Session) -> Directory:
+        return Directory(session, partial(self._record, session), self._site)
+
+    def _index_identities(self) -> None:
+        """Gives the subjects of a format-1 store or backup the look-ups that they lack."""
+        behind = select(RECORDS).where(RECORDS.c.lookups_format.is_(None), RECORDS.c.kind == SUBJECT)
+        for _, rows in self.keystore.pages(behind, _PAGE):
+            if not rows:
+                return
+            with self.keystore.exclusive() as session:
+                for row in session.records([row.tag for row in rows]):
+                    with suppress(IntegrityError):  # A damaged record must not keep the store shut.
+                        subjects.index_identity(session, row.tag, self._record(session, row).identity)
+
+
+def _by_id(directory: Directory, subject: Subject) -> tuple[Record | None, Subject]:
+    record = directory.find(subject.id)
+    return record, record.identity if record else subject
 
 
 class Credentials:

@@ -4,17 +4,18 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Any
 
 from jellyfish import metaphone
 from sqlalchemy import Row, exc
 
 from paravent.normalise import folded_words
-from paravent.store.cipher import new_id, new_secret
-from paravent.store.formats import open_identity, seal_identity
+from paravent.store.cipher import STORE_FORMAT, new_id, new_secret
+from paravent.store.formats import Identity, open_identity, seal_identity
 from paravent.store.schema import NAME, NAMES, RECORDS, SUBJECT
 from paravent.store.session import Session
-from paravent.subject import Subject
+from paravent.subject import Identifier, Subject, identifiers_of
 
 _LONGEST_RUN = 4
 # Stored lookups depend on these lists, so they do not follow those of detection.
@@ -40,6 +41,8 @@ def updated(stored: Subject, given: Subject) -> Subject:
         given.given_name or stored.given_name,
         given.family_name or stored.family_name,
         given.birth_date or stored.birth_date,
+        given.birth_name or stored.birth_name,
+        [*stored.identifiers, *given.identifiers],
     )
 
 
@@ -54,9 +57,10 @@ def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject
         "kind": kind,
         "lookup": session.epoch.key.blind(id_hash),
         "wrapped_key": session.epoch.wrap(tag, secret),
-        "identity": seal_identity(session.epoch.row_key(tag, secret), subject, kind),
+        "identity": seal_identity(session.epoch.row_key(tag, secret), subject and Identity(subject), kind),
         "version": new_id(),
         "written_at": time.time(),
+        "lookups_format": STORE_FORMAT,
     }
     # On PostgreSQL another writer may be doing the same, and then its row stands.
     with suppress(exc.IntegrityError), session.connection.begin_nested():
@@ -65,20 +69,43 @@ def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject
     return session.find(id_hash)
 
 
-def update_identity(session: Session, row: Row[Any], given: Subject) -> None:
+def set_identity(session: Session, row: Row[Any], subject: Subject) -> None:
+    """Replaces a subject's identity and its look-ups. An id that it replaces is remembered as its own."""
     row_key = session.row_key(row)
-    identity = updated(open_identity(row_key, row) or given, given)
-    session.update_record(row.tag, identity=seal_identity(row_key, identity, SUBJECT))
-    session.connection.execute(NAMES.delete().filter_by(tag=row.tag, kind=NAME))
-    session.add_names(NAME, session.name_lookups(identity_tokens(identity)), row.tag)
+    before = open_identity(row_key, row)
+    assert before
+    former = [one for one in dict.fromkeys([*before.former_ids, before.subject.id]) if one != subject.id]
+    sealed = seal_identity(row_key, Identity(subject, former), SUBJECT)
+    session.update_record(row.tag, identity=sealed, lookup=session.id_lookup(subject.id))
+    index_identity(session, row.tag, subject)
+
+
+def index_identity(session: Session, tag: str, subject: Subject) -> None:
+    session.connection.execute(NAMES.delete().filter_by(tag=tag, kind=NAME))
+    session.add_names(NAME, session.name_lookups(identity_tokens(subject)), tag)
+    session.update_record(tag, lookups_format=STORE_FORMAT)
 
 
 def identity_tokens(subject: Subject) -> set[str]:
     forms: set[str] = set()
-    for name in (subject.given_name, subject.family_name):
+    for name in (subject.given_name, subject.family_name, subject.birth_name):
         words = folded_words(name or "")
         forms |= {"".join(words), *(run for run in _runs(words) if run not in _PARTICLES)}
-    return _spelt_or_heard(forms - {""})
+    tokens = _spelt_or_heard(forms - {""}) | {number_token(one.number) for one in identifiers_of(subject)}
+    return tokens | {birth_token(subject.birth_date)} if subject.birth_date else tokens
+
+
+def number_token(number: str) -> str:
+    return f"number {number}"
+
+
+def birth_token(day: date) -> str:
+    return f"born {day}"
+
+
+def any_authority(number: str) -> str:
+    """Writes the form under which an erasure bars a bare number that some authority had given."""
+    return Identifier(number, "*").written
 
 
 def question_tokens(words: Sequence[str]) -> set[str]:
@@ -105,10 +132,9 @@ def mention_tokens(mentions: Iterable[str]) -> set[str]:
 
 def mentioned_as(subject: Subject) -> set[str]:
     """Returns the mention tokens that may stand for this subject."""
-    given, family = folded_words(subject.given_name or ""), folded_words(subject.family_name or "")
-    if not family:
-        return set()
-    families = {"".join(family), *(word for word in family if word not in _PARTICLES)}
+    given = folded_words(subject.given_name or "")
+    names = [folded_words(name) for name in (subject.family_name, subject.birth_name) if name]
+    families = {form for name in names for form in ("".join(name), *set(name) - _PARTICLES)} - {""}
     givens = {"".join(given), *given[:1]} - {""}
     initials = {"".join(word[0] for word in given[:count]) for count in (1, len(given))}
 

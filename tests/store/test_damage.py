@@ -173,11 +173,11 @@ def test_a_store_that_a_later_version_migrates_is_refused_even_by_a_running_proc
 
 def test_an_audit_log_a_ledger_or_a_backup_of_a_later_version_is_refused_and_left_alone(local, tmp_path):
     ledger, backup = local.data / "erasures.log", tmp_path / "backup"
-    backup.write_bytes(b"paravent backup 2\nlaid out otherwise")
+    backup.write_bytes(b"paravent backup 3\nlaid out otherwise")
     with opened(local) as store:
         with one_line(ConfigurationError, "backup was written by a later Paravent"):
             restore(local, backup)
-        ledger.write_bytes(later := ledger.read_bytes() + b"2 laid out otherwise\n")
+        ledger.write_bytes(later := ledger.read_bytes() + b"3 laid out otherwise\n")
         with one_line(ConfigurationError, "ledger .* later Paravent"):
             Store.open(local)
         with store.keystore.parts.audit.write() as connection:

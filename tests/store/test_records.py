@@ -54,7 +54,7 @@ def test_a_held_version_waits_beside_the_indexed_one(store):
 
 def test_enrolling_again_completes_the_identity_and_moves_the_name_index(store):
     first = store.enrol(Subject(ODILE.id, family_name="Marchal", birth_date=ODILE.birth_date))
-    again = store.enrol(Subject(ODILE.id, "Odile", "Vasseur"))
+    again = store.enrol(ODILE, lambda directory: (directory.find(ODILE.id), ODILE))
     assert (again, again.subject, store.enrol(Subject(ODILE.id)).subject) == (first, ODILE, ODILE)
     assert (store.records_named(["marchal"]), store.records_named(["vasseur"])) == ([], [first])
 

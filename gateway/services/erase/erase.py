@@ -44,7 +44,8 @@ def erase_subject(
     """Erases a subject. Asking again is safe, and gives the receipt again. `mentions` also removes this
     person from the mappings of other subjects, and can be asked for afterwards."""
     subject_id = as_subject(subject).id
-    context.caller.require("erase", subject_id)
+    context.caller.require("erase")
+    context.require_reach(subject_id)
     reason, remember = require_reason(reason), context.policy.retention.remember_erased
     try:
         record = _record_or_candidate(context, subject_id)

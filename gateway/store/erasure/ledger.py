@@ -16,7 +16,7 @@ from typing import NamedTuple
 from paravent.audit.signing import now
 from paravent.connectors.disk import locked, reporting, sync_folder
 from paravent.errors import IntegrityError
-from paravent.store.cipher import FORMAT, Key, later_format
+from paravent.store.cipher import STORE_FORMAT, Key, later_format
 from paravent.store.formats import EventBody, open_layout
 
 NO_TAG = "-"
@@ -51,7 +51,7 @@ class Ledger:
             return self.path.stat().st_size if self.path.exists() else 0
 
     def append(self, after: Position, event: Event) -> Position:
-        fields = [str(FORMAT), event.kind, event.tag, event.time]
+        fields = [str(STORE_FORMAT), event.kind, event.tag, event.time]
         sealed = self._key.seal_json("ledger", event.body, after.head, *fields)
         text = " ".join([*fields, b64encode(sealed).decode()])
         head = _chained(after.head, text)
@@ -106,7 +106,7 @@ class Ledger:
         return self._parse(line, Position(offset, before[:-1].decode(errors="replace")))[0]
 
     def _parse(self, line: bytes, after: Position) -> tuple[Event, str]:
-        if (written := _VERSION.match(line)) and int(written[1]) > FORMAT:
+        if (written := _VERSION.match(line)) and int(written[1]) > STORE_FORMAT:
             raise later_format(f"The erasure ledger {self.path}")
         try:
             text, head = line.decode().removesuffix("\n").rsplit(" ", 1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, select
 
 from paravent.errors import ConfigurationError, IntegrityError
 from paravent.store.cipher import later_format, marker_of, new_id
@@ -14,6 +14,7 @@ from paravent.store.formats import PendingErasure, ReceiptFacts, Statement, open
 from paravent.store.schema import CREDENTIALS, MENTION, NAMES, PENDING, RECORDS, TOMBSTONES
 from paravent.store.session import Session
 from paravent.store.subjects import mentioned_as
+from paravent.subject import every_id
 
 # The stored alias table without these aliases, or, given None, without any value.
 Forget = Callable[[bytes, Sequence[str] | None], bytes]
@@ -25,9 +26,8 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
     if event.kind == ERASE:
         _Erasure(session, forget).run(event)
     elif event.kind == READMIT:
-        session.connection.execute(
-            TOMBSTONES.delete().filter_by(id_hash=bytes.fromhex(event.body["id_hash"] or ""))
-        )
+        barred = select(TOMBSTONES.c.receipt).filter_by(id_hash=bytes.fromhex(event.body["id_hash"] or ""))
+        session.connection.execute(TOMBSTONES.delete().filter_by(receipt=session.connection.scalar(barred)))
     elif event.kind == LEGAL_HOLD:
         sealed = event.body["sealed"]
         session.update_record(event.tag, legal_hold=bytes.fromhex(sealed) if sealed else None)
@@ -80,12 +80,15 @@ class _Erasure:
         session = self._session
         self._tags.append(event.tag)
         self._destroy(session.record(event.tag))
-        if id_hash := bytes.fromhex(event.body["id_hash"] or ""):
+        body = event.body
+        exact = [bytes.fromhex(one) for one in (body["id_hash"], *body.get("id_hashes", ())) if one]
+        for id_hash in exact:
             # A backup may know the same person under another tag.
             self._destroy(session.find(id_hash))
             self._drop(session.documents_about(session.epoch.key.blind(id_hash)))
+        for id_hash in [*exact, *map(bytes.fromhex, body.get("number_hashes", ()))]:
             self._execute(TOMBSTONES.delete().filter_by(id_hash=id_hash))
-            self._execute(TOMBSTONES.insert().values(id_hash=id_hash, receipt=event.body["receipt"]["id"]))
+            self._execute(TOMBSTONES.insert().values(id_hash=id_hash, receipt=body["receipt"]["id"]))
 
     def _destroy(self, record: Row[Any] | None) -> None:
         if record is None:
@@ -98,8 +101,9 @@ class _Erasure:
         # Taken from the row, since the ledger outlives every rotation and may hold no lasting hash of a name.
         # Damage to the row must not stand in the way of its erasure.
         with suppress(IntegrityError):
-            if subject := open_identity(self._session.row_key(record), record):
-                self._names += self._session.name_lookups(mentioned_as(subject))
+            if identity := open_identity(self._session.row_key(record), record):
+                self._names += self._session.name_lookups(mentioned_as(identity.subject))
+                self._drop(self._session.held_for(every_id(identity.subject)))
         self._execute(RECORDS.delete().filter_by(tag=record.tag))
 
     def _drop(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:

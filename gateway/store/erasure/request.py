@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Row
 
 from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
+from paravent.store.directory import Directory
 from paravent.store.erasure.ledger import Event
 from paravent.store.erasure.replay import ERASE, LEGAL_HOLD, READMIT, tally
-from paravent.store.formats import EventBody, FollowUp, Hold, Statement, open_holds, seal_holds
+from paravent.store.formats import EventBody, FollowUp, Hold, Statement, open_holds, open_identity, seal_holds
 from paravent.store.keystore import Append, KeyStore
 from paravent.store.record import Record, require_no_hold
 from paravent.store.session import Session
-from paravent.store.subjects import mention_tokens
+from paravent.store.subjects import any_authority, mention_tokens
+from paravent.subject import every_id, identifiers_of
 
 _KEPT = {  # By scope.
     "subject": ["audit_entries"],
@@ -51,7 +56,8 @@ class Request:
 class Erasures:
     """Begins erasures. Each returns the id of its receipt, which exists after `Receipts.complete`."""
 
-    def __init__(self, keystore: KeyStore, cache: Cache) -> None:
+    def __init__(self, keystore: KeyStore, cache: Cache, directory: Callable[[Session], Directory]) -> None:
+        self._directory = directory
         self._keystore = keystore
         self._cache = cache
 
@@ -65,13 +71,11 @@ class Erasures:
                 digests = set(map(record.document_digest, document_ids))
                 return tally([document for document in documents if document.digest in digests])
             tables = int(session.aliases(record.tag) is not None)
-            found = tally(documents + session.documents_about(row.lookup))
+            found = tally(documents + session.held_for(every_id(record.identity)))
             return found | {"subject_keys": 1, "identities": 1, "alias_tables": tables}
 
     def subject(self, record: Record, request: Request, *, remember: bool) -> str | None:
-        assert record.subject
-        id_hash = self._keystore.keys.hash_id(record.subject.id).hex() if remember else None
-        return self._erase(record, "subject", {"whole": True, "id_hash": id_hash}, request)
+        return self._erase(record, "subject", {"whole": True, "id_hash": None}, request, remember=remember)
 
     def documents(self, record: Record, document_ids: Sequence[str], request: Request) -> str | None:
         return self.documents_by_digest(record, map(record.document_digest, document_ids), request)
@@ -92,13 +96,14 @@ class Erasures:
     def receipt_of(self, subject_id: str) -> str | None:
         """Returns the id of the receipt of the erasure that still bars this id."""
         with self._keystore.read() as session:
-            return session.tombstone(subject_id)
+            return self._directory(session).receipt_of(subject_id)
 
     def readmit(self, subject_id: str) -> str:
         with self._keystore.amend() as (session, append):
-            if (receipt := session.tombstone(subject_id)) is None:
+            barred = self._directory(session).barred_form(subject_id)
+            if barred is None or (receipt := session.tombstone(barred)) is None:
                 raise SubjectError("No erasure bars this subject, so there is nothing to lift. Check the id.")
-            append(Event(READMIT, body={"id_hash": session.keys.hash_id(subject_id).hex()}))
+            append(Event(READMIT, body={"id_hash": session.keys.hash_id(barred).hex()}))
         return receipt
 
     def place_hold(self, record: Record, hold: Hold) -> None:
@@ -114,7 +119,9 @@ class Erasures:
             append(Event(LEGAL_HOLD, record.tag, {"sealed": seal_holds(record.key, holds)}))
         return len(holds)
 
-    def _erase(self, record: Record, scope: str, body: EventBody, request: Request) -> str | None:
+    def _erase(
+        self, record: Record, scope: str, body: EventBody, request: Request, *, remember: bool = False
+    ) -> str | None:
         with self._keystore.amend() as (session, append):
             row = record.row(session)
             require_no_hold(open_holds(record.key, row))
@@ -122,9 +129,23 @@ class Erasures:
                 return None
             if request.at_version not in (None, row.version):
                 return None
+            if remember:
+                body |= _barred(session, row)
             receipt = _append(session, append, record.tag, scope, body, request)
         self._cache.drop(record.tag)
         return receipt
+
+
+def _barred(session: Session, row: Row[Any]) -> EventBody:
+    """Hashes every identifier, read from the locked row: one may have been added since the request."""
+    identity = open_identity(session.row_key(row), row)
+    assert identity
+    first, *others = (session.keys.hash_id(one).hex() for one in every_id(identity.subject))
+    numbers = {any_authority(one.number) for one in identifiers_of(identity.subject) if one.authority}
+    hashes = sorted(session.keys.hash_id(number).hex() for number in numbers)
+    if not others and not hashes:
+        return {"id_hash": first}
+    return {"id_hash": first, "id_hashes": others, "number_hashes": hashes}
 
 
 def _append(session: Session, append: Append, tag: str, scope: str, body: EventBody, request: Request) -> str:

@@ -16,7 +16,7 @@ from sqlalchemy import Row, select
 from paravent.audit.signing import PublicKey
 from paravent.connectors.disk import locked, remove_leftovers, replacing, reporting
 from paravent.errors import InputError, IntegrityError
-from paravent.store.cipher import FORMAT, later_format
+from paravent.store.cipher import STORE_FORMAT, later_format
 from paravent.store.formats import Listing, open_identity, point_ids
 from paravent.store.schema import RECORDS, SUBJECT, TABLES
 from paravent.store.session import Session
@@ -25,7 +25,7 @@ from paravent.store.store import Store
 AUDIT, LEDGER, POINTS = "audit", "ledger", "points"
 Line = tuple[str, Mapping[str, Any]]
 _MAGIC = b"paravent backup "
-_HEADER = _MAGIC + b"%d\n" % FORMAT
+_HEADERS = [_MAGIC + b"%d\n" % version for version in range(1, STORE_FORMAT + 1)]
 _SIGNATURE = "signature"
 
 
@@ -58,7 +58,7 @@ def write_backup(store: Store, path: Path) -> Contents:
     contents, digest = Contents(), hashlib.sha256()
     remove_leftovers(path)
     with store.keystore.exclusive() as session, replacing(path) as file:
-        file.write(_HEADER)
+        file.write(_HEADERS[-1])
         for line in map(_encode, _lines(store, session, contents)):
             digest.update(line)
             file.write(line)
@@ -85,8 +85,8 @@ def _points(store: Store, session: Session, record: Row[Any], contents: Contents
     name, row_key = f"tag {record.tag}", None
     try:
         key = session.row_key(record)
-        subject = open_identity(key, record)
-        name = subject.id if subject else record.kind
+        identity = open_identity(key, record)
+        name = identity.subject.id if identity else record.kind
         if aliases := session.aliases(record.tag):
             key.open("aliases", aliases.sealed)
         row_key = key
@@ -133,7 +133,7 @@ def _file_lines(path: Path) -> Iterator[bytes]:
         header = file.readline(64)
         if not header.startswith(_MAGIC):
             raise InputError(f"{path} is not a Paravent backup. Name one that `paravent store backup` wrote.")
-        if header != _HEADER:
+        if header not in _HEADERS:
             raise later_format(path) if header.endswith(b"\n") else damaged(path)
         yield from file
 

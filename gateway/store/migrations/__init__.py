@@ -13,7 +13,7 @@ from sqlalchemy import Connection, inspect, text
 from paravent.connectors.database import Database
 from paravent.store.cipher import later_format
 
-HEADS = {"keys": "keys_1", "audit": "audit_1"}
+HEADS = {"keys": "keys_2", "audit": "audit_1"}
 _ALEMBIC = threading.Lock()  # It keeps the migration in progress in globals.
 
 
