@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from paravent.errors import ConfigurationError
 from paravent.validation import describe
@@ -39,11 +39,18 @@ class Settings(BaseModel):
     llm_timeout: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=1024, gt=0)
     prompt_budget: int = Field(default=12_000, ge=500)  # The most characters of record in a prompt.
+    send_today: bool = False  # Tells a model inside the perimeter today's J+n.
+    vocabulary: tuple[Path, ...] = ()  # A site's own lists of clinical words.
 
     requests_per_minute: int = Field(default=1200, gt=0)  # For each credential of the server.
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
     oidc_permissions_claim: str = "scope"
+
+    @field_validator("vocabulary", mode="before")
+    @classmethod
+    def _as_paths(cls, value: Any) -> Any:
+        return os.fspath(value).split(os.pathsep) if isinstance(value, str | Path) else value
 
     @classmethod
     def load(cls, **arguments: Any) -> "Settings":
