@@ -20,6 +20,7 @@ class Settings(BaseModel):
     data: Path = Path("data")
     policy: str = "hds"
     embedder: str = DEFAULT_EMBEDDER
+    site_authority: str = ""  # Who assigns the site's patient numbers. Commas part its several names.
 
     master_key_file: Path | None = None  # By default "<data>.key", beside the folder.
     vault_url: str | None = None
