@@ -1,6 +1,8 @@
 """Defines a document together with what its source says about it."""
 
+from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from langchain_core.documents import Document
 from pydantic import ConfigDict, Field, SkipValidation
@@ -8,6 +10,18 @@ from pydantic import ConfigDict, Field, SkipValidation
 from paravent.cause import Cause
 from paravent.finding import Known
 from paravent.subject import Subject
+
+Action = Literal["state", "replace", "withdraw"]
+
+
+@dataclass(frozen=True, repr=False)
+class Statement:
+    """Names a result or a document as its sender does, so that another message can replace or withdraw it."""
+
+    key: str
+    action: Action = "state"
+    rank: str = ""  # Orders the statements of one key: a time stamp's digits, or a version number.
+    span: tuple[int, int] | None = None  # Its lines in the text, as offsets. None is the whole document.
 
 
 class SourceDocument(Document):
@@ -29,3 +43,7 @@ class SourceDocument(Document):
     """The document's own day, where a structured header gives it."""
     kind: str | None = Field(default=None, repr=False)
     """The document's type, in its header's own words. It is free text, which may name someone."""
+    statements: SkipValidation[tuple[Statement, ...]] = Field(default=(), repr=False)
+    """The results and documents that it states, replaces or withdraws."""
+    retired: SkipValidation[tuple[Subject, ...]] = Field(default=(), repr=False)
+    """The former ids of its subject, which it asks to merge into the present one."""

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -23,6 +23,7 @@ _PATH = re.compile(
     "(?:nom|chemin)?(?:fichier|document)s?|chemin(?:acces)?|(?:file)?path|file(?:name)?|source"
 )
 _BARE_SUBJECT = re.compile("subject|sujet|patiente?|id|identifiant|(?:n|no|numero|id)dossier")
+_TOTALS = frozenset({"total", "totaux", "totals", "somme", "nombre"})
 _FIELDS = ("given_name", "family_name", "birth_date")
 
 Row = tuple[str, Mapping[str, str]]  # Where it is, and its fields.
@@ -64,11 +65,22 @@ def _table_rows(manifest: Source) -> Iterator[Row]:
             fields = {
                 role: cell for role, cell in reversed(list(zip(roles, cells, strict=True))) if role and cell
             }
+            if _is_total(cells, fields, manifest):
+                continue
             try:
                 fields["birth_date"] = canonical(fields.get("birth_date", ""))
             except AmbiguousDate as error:
                 raise InputError(f"Row {table.line}: {error}", code=error.code) from None
             yield f"row {table.line}", fields
+
+
+def _is_total(cells: Sequence[str], fields: Mapping[str, str], manifest: Source) -> bool:
+    """Tells the row of totals that a spreadsheet puts under a list. One that names a file is never it."""
+    words = folded_words(next(filter(None, cells), ""))
+    path = fields.get("path", "")
+    folder = manifest.content.parent if isinstance(manifest.content, Path) else Path()
+    is_file = path and (re.search(r"\.[A-Za-z]\w+\Z", path) or os.path.exists(folder / path))  # noqa: PTH110
+    return not is_file and not _TOTALS.isdisjoint(words[:2])
 
 
 def _json_rows(manifest: Source) -> Iterator[Row]:

@@ -1,27 +1,29 @@
 """Reads CDA R2 as the French CI-SIS uses it: a header of people, then narrative or an embedded file."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 
 from paravent.cause import Cause
-from paravent.connectors.document import SourceDocument
+from paravent.connectors.document import SourceDocument, Statement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
+from paravent.connectors.sources.health.cda_narrative import label, write_section
 from paravent.connectors.sources.health.header import (
+    MASK_CODE,
+    Header,
     day_of,
     declare_address,
     declare_contact,
     declare_number,
+    is_encoded_file,
     patient_numbers,
-    under_header,
+    rank_of,
     write_patient,
 )
 from paravent.connectors.sources.identity import Patient, written_date
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, unread
 from paravent.connectors.sources.markup import Element, children, parse_xml, tag, words
-from paravent.connectors.sources.text.html import tidied
 
 _ROLES = {
     "author": "Auteur",
@@ -32,16 +34,6 @@ _ROLES = {
     "recordTarget": "Représentant légal",
 }
 _STREET = ("houseNumber", "houseNumberNumeric", "streetNameType", "streetName", "streetNameBase")
-_ENDINGS = {
-    "td": "\t",
-    "th": "\t",
-    "tr": "\r",
-    "br": "\r",
-    "content": "",
-    "sub": "",
-    "sup": "",
-    "linkHtml": "",
-}
 
 
 class CdaLoader(SourceLoader):
@@ -51,22 +43,27 @@ class CdaLoader(SourceLoader):
         # A self-presenting document lies inside its own style sheet.
         root = next(parse_xml(self.source.read(MAX_XML_BYTES)).iter("{*}ClinicalDocument"))
         form = Form()
-        form.line("", words(root.find("{*}title")) or _label(root.find("{*}code")))
+        form.line("", words(root.find("{*}title")) or label(root.find("{*}code")))
         form.line("Date", written_date(_value(root.find("{*}effectiveTime"))), "DATE")
         patients = [_write_patient(form, role) for role in root.iterfind("{*}recordTarget/{*}patientRole")]
         _write_participants(form, root)
         _declare_all(form, root)
         for section in root.iter("{*}section"):
-            _write_section(form, section)
+            write_section(form, section)
         body = root.find("{*}component/{*}nonXMLBody/{*}text")
+        if body is not None and is_encoded_file("".join(body.itertext())):
+            body.set("representation", "B64")
         if body is not None and body.get("representation") != "B64":
             form.line("", "".join(body.itertext()))
         subjects = tuple(dict.fromkeys(filter(None, (patient.subject() for patient in patients))))
         needs_review = SEVERAL_PATIENTS if len(patients) > 1 else None
         day = day_of(_value(root.find("{*}effectiveTime")))
-        kind = _label(root.find("{*}code")) or words(root.find("{*}title"))
+        kind = label(root.find("{*}code")) or words(root.find("{*}title"))
+        codes = root.iterfind("{*}confidentialityCode")
+        is_masked = any(each.get("code") == MASK_CODE for code in codes for each in code.iter())
+        header = Header(form, subjects, day, kind, tuple(_statements(root)), is_masked)
         for part in chain([form.document(needs_review=needs_review)], self._embedded(root)):
-            yield under_header(part, form, subjects, day, kind)
+            yield header.over(part)
 
     def _embedded(self, root: Element) -> Iterator[SourceDocument]:
         attachments = Attachments(self, "Embedded file")
@@ -88,8 +85,24 @@ def _value(element: Element | None) -> str:
     return "" if element is None else element.get("value", "")
 
 
-def _label(element: Element | None) -> str:
-    return "" if element is None else element.get("displayName") or words(element.find("{*}originalText"))
+def _id_of(element: Element) -> str:
+    return f"{element.get('root', '')} {element.get('extension', '')}".strip()
+
+
+def _statements(root: Element) -> Iterator[Statement]:
+    """Yields the document under its id and its series, then the earlier versions that it replaces."""
+    own = set(filter(None, map(_id_of, children(root, "id"))))
+    parents = root.iterfind("{*}relatedDocument[@typeCode='RPLC']/{*}parentDocument/{*}id")
+    replaced = set(filter(None, map(_id_of, parents)))
+    stamp = _value(root.find("{*}effectiveTime"))
+    for each in sorted(own):
+        yield Statement(f"document {each}", "replace" if each in replaced else "state", rank_of(stamp))
+    for each in sorted(replaced - own):
+        yield Statement(f"document {each}", "withdraw", rank_of("", "withdraw"))
+    version = _value(root.find("{*}versionNumber")).strip()
+    for series in filter(None, map(_id_of, children(root, "setId"))):
+        if version.isdecimal():
+            yield Statement(f"series {series}", "replace" if int(version) > 1 else "state", version.zfill(14))
 
 
 def _write_patient(form: Form, role: Element) -> Patient:
@@ -118,14 +131,14 @@ def _write_participants(form: Form, root: Element) -> None:
         for name in block.iter("{*}name"):
             entity = _name_entity(name)
             if entity == "PERSON" and tag(name.getparent()) != "patient":
-                role = _label(block.find("{*}functionCode")) or _ROLES.get(tag(block), "Intervenant")
+                role = label(block.find("{*}functionCode")) or _ROLES.get(tag(block), "Intervenant")
                 lines[role, _full_names(name)[0], entity] = None
             elif entity == "HOSPITAL":
                 lines["Établissement", words(name), entity] = None
         for code in block.iterfind("{*}serviceEvent/{*}code"):
-            lines |= {("Acte", _label(each), None): None for each in (code, *children(code, "translation"))}
-    for label, value, entity in lines:
-        form.line(label, value, entity)
+            lines |= {("Acte", label(each), None): None for each in (code, *children(code, "translation"))}
+    for role, value, entity in lines:
+        form.line(role, value, entity)
 
 
 def _name_entity(name: Element) -> str | None:
@@ -168,27 +181,3 @@ def _declare_all(form: Form, root: Element) -> None:
             owners = {"patientRole": "PATIENT_ID", "encompassingEncounter": "STAY_ID"}
             otherwise = owners.get(tag(element.getparent()), "OTHER_ID")
             declare_number(form, element.get("extension", ""), element.get("root", ""), otherwise)
-
-
-def _write_section(form: Form, section: Element) -> None:
-    """Writes a section's narrative, which the author signed.
-
-    Entries repeat it, and are read where it is missing."""
-    form.add("\n")
-    form.line("", words(section.find("{*}title")) or _label(section.find("{*}code")))
-    narrative = tidied("".join(piece for text in children(section, "text") for piece in _narrative(text)))
-    form.line("", narrative)
-    for entry in () if narrative else children(section, "entry"):
-        for element in entry.iter("{*}code", "{*}value", "{*}text", "{*}doseQuantity"):
-            if element.get("representation") != "B64":
-                quantity = f"{_value(element)} {element.get('unit', '')}".strip()
-                form.line("", _label(element) or quantity or words(element))
-
-
-def _narrative(element: Element) -> Iterator[str]:
-    ending = _ENDINGS.get(tag(element), "\n")
-    yield ("\n" if ending == "\n" else "") + re.sub(r"\s+", " ", element.text or "")
-    for child in element:
-        yield from _narrative(child)
-        yield re.sub(r"\s+", " ", child.tail or "")
-    yield ending

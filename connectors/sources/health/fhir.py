@@ -2,31 +2,34 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
 from paravent.cause import Cause
-from paravent.connectors.document import SourceDocument
+from paravent.connectors.document import SourceDocument, Statement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
-from paravent.connectors.sources.health.fhir_text import (
-    Node,
-    given_names,
-    many,
-    nodes,
-    scheme,
-    write_resource,
+from paravent.connectors.sources.health.fhir_owners import Entry, Owner, Patients
+from paravent.connectors.sources.health.fhir_status import (
+    day_and_kind,
+    is_masked,
+    is_void,
+    own_statements,
+    replaced_documents,
 )
-from paravent.connectors.sources.health.header import day_of, patient_numbers, under_header
-from paravent.connectors.sources.identity import Patient
+from paravent.connectors.sources.health.fhir_text import Node, many, nodes, target_of, write_resource
+from paravent.connectors.sources.health.header import WITHDRAWN_NOTE, Header
 from paravent.connectors.sources.limits import MAX_MARKUP_DEPTH, MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
 from paravent.connectors.sources.markup import Element, parse_xml, tag
+from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import json_lines
 from paravent.errors import InputError
 from paravent.subject import Subject
@@ -39,10 +42,7 @@ _DIRECTORY = (
     "Medication",
     "HealthcareService",
 )
-_HEADS = ("Composition", "DocumentReference", "DiagnosticReport")
-_DAYS = ("effectiveDateTime", "date", "authoredOn", "performedDateTime", "recordedDate", "issued")
-
-Entry = tuple[str, Node]  # A resource and its full address, if it has one.
+_LINES = (".ndjson", ".jsonl")
 
 
 class FhirLoader(SourceLoader):
@@ -50,34 +50,47 @@ class FhirLoader(SourceLoader):
 
     kind = "FHIR"
 
+    beside: Sequence[Source] = ()  # The files uploaded with it. On disk, those of its folder are used.
+
     def _parts(self) -> Iterator[SourceDocument]:
-        entries = list(_entries(self._content()))
-        subjects = _subjects(entries)
-        owners = [_owners(resource, subjects) for _, resource in entries]
+        self._withdrawn = 0
+        yield from self._by_patient(list(_entries(self._content())))
+        if self._withdrawn:
+            self.notes.append(f"{WITHDRAWN_NOTE}: {self._withdrawn}.")
+
+    def _by_patient(self, entries: Sequence[Entry]) -> Iterator[SourceDocument]:
+        patients = Patients([*entries, *self._exported_patients(entries)])
+        owners = [patients.owners(resource) for _, resource in entries]
         everyone = list(dict.fromkeys(chain.from_iterable(owners)))
-        resources = [resource for _, resource in entries]
         people = [owner for owner in everyone if isinstance(owner, Subject)]
+        # Beside patients who are described, a bare number may be one of them or someone else.
+        strangers = patients.pointed_to if patients else set()
         # The one patient that a bundle holds may be referred to only by an address on another server.
-        is_cited = any(_target(node) in subjects for node in nodes(resources))
-        if len(everyone) <= 1 or (len(people) == 1 and len(everyone) == 2 and not is_cited):
-            yield from self._documents(resources, people)
+        is_elsewhere = len(people) == 1 and len(everyone) == 2 and not patients.pointed_to
+        is_own = any(each["resourceType"] == "Patient" for _, each in entries)
+        if len(everyone) <= 1 or (
+            is_elsewhere and is_own and not patients.are_cited([each for _, each in entries])
+        ):
+            yield from self._documents(entries, people, SEVERAL_PATIENTS if strangers else None)
             return
-        shares: defaultdict[Subject | str | None, list[Node]] = defaultdict(list)
-        for resource, found in zip(resources, owners, strict=True):
-            if len(found) > 1 or not (found or resource["resourceType"] in _DIRECTORY):
-                yield from self._documents(resources, people, SEVERAL_PATIENTS)
+        shares: defaultdict[Owner | None, list[Entry]] = defaultdict(list)
+        for entry, found in zip(entries, owners, strict=True):
+            if len(found) > 1 or not (found or entry[1]["resourceType"] in _DIRECTORY):
+                yield from self._documents(entries, people, SEVERAL_PATIENTS)
                 return
-            shares[next(iter(found), None)].append(resource)
-        directory = {f"{each['resourceType']}/{each.get('id')}": each for each in shares.pop(None, [])}
-        directory |= {
-            address: each for address, each in entries if address and each["resourceType"] in _DIRECTORY
+            shares[next(iter(found), None)].append(entry)
+        directory = {
+            name: (address, each)
+            for address, each in shares.pop(None, [])
+            for name in (f"{each['resourceType']}/{each.get('id')}", address)
+            if name
         }
         for row, (owner, own) in enumerate(shares.items(), 1):
-            cited = dict.fromkeys(_target(node) for node in nodes(own))
+            cited = dict.fromkeys(target_of(node) for node in nodes([each for _, each in own]))
             own += [directory[target] for target in cited if target in directory]
-            is_named = isinstance(owner, Subject)
+            named = [owner] if isinstance(owner, Subject) else []
             for part in self._documents(
-                own, [owner] if isinstance(owner, Subject) else [], None if is_named else SEVERAL_PATIENTS
+                own, named, None if named and owner not in strangers else SEVERAL_PATIENTS
             ):
                 part.metadata["row"] = row
                 yield part
@@ -87,7 +100,7 @@ class FhirLoader(SourceLoader):
         text = decode(content)
         if text.lstrip().startswith("<"):
             return _resource_from_xml(parse_xml(content))
-        is_lines = self.source.suffix in (".ndjson", ".jsonl")
+        is_lines = self.source.suffix in _LINES
         try:
             parsed = list(json_lines(self.source)) if is_lines else json.loads(text, parse_float=str)
             level = [parsed]
@@ -103,34 +116,89 @@ class FhirLoader(SourceLoader):
             code="file_too_large",
         )
 
+    def _exported_patients(self, entries: Sequence[Entry]) -> Iterator[Entry]:
+        """Yields the patients of a bulk export, which has a file for each type of resource."""
+        if self.source.suffix not in _LINES or any(each["resourceType"] == "Patient" for _, each in entries):
+            return
+        sources = list(self.beside)
+        if isinstance(self.source.content, Path):
+            sources = [Source.of(path) for path in sorted(self.source.content.parent.glob("*.*json*"))]
+        for source in sources:
+            with suppress(InputError):  # It is reported when its own turn comes.
+                if source.suffix in _LINES and _opens_with_a_patient(source):
+                    yield from _entries(FhirLoader(source)._content())
+
     def _documents(
-        self, resources: list[Node], subjects: Sequence[Subject], needs_review: Cause | None = None
+        self, entries: Sequence[Entry], subjects: Sequence[Subject], needs_review: Cause | None = None
     ) -> Iterator[SourceDocument]:
-        form, attachments = Form(), Attachments(self, "Embedded file")
-        for resource in resources:
-            write_resource(form, resource)
-        day, kind = _day_and_kind(resources)
-        embedded = (
-            attachments.read_base64(node["data"], node["contentType"])
-            for node in nodes(resources)
-            if node.get("data") and node.get("contentType")
-        )
-        for part in chain(
-            [form.document(needs_review=needs_review)] if resources else [], chain.from_iterable(embedded)
-        ):
-            yield under_header(part, form, subjects, day, kind)
+        """Yields the resources as one document, with those that are masked apart, then the embedded files."""
+        attachments, masked = Attachments(self, "Embedded file"), _reached(entries, is_masked)
+        void = _reached(entries, is_void)
+        self._withdrawn += len(void)
+        for is_hidden in (False, True):
+            own = [entry for entry in entries if (id(entry[1]) in masked) == is_hidden]
+            form, statements, embedded = Form(), list[Statement](), list[SourceDocument]()
+            header = Header(form, subjects, *day_and_kind([each for _, each in own]), is_masked=is_hidden)
+            for address, resource in own:
+                start, stated = form.length, list(own_statements(resource, address))
+                if id(resource) in void:
+                    form.line("", "Résultat ou document annulé par son émetteur.")
+                    statements += (each for each in stated if each.action == "withdraw")
+                    continue
+                write_resource(form, resource)
+                statements += replaced_documents(resource)
+                if resource["resourceType"] == "Composition":
+                    header.statements = [*header.statements, *stated]
+                elif resource["resourceType"] not in (*_DIRECTORY, "Patient"):
+                    statements += (replace(each, span=(start, form.length)) for each in stated)
+                for file in _files(attachments, resource):
+                    file.statements = (*file.statements, *stated, *_of_holders(resource, entries))
+                    embedded.append(file)
+            if own:
+                document = form.document(needs_review=needs_review)
+                document.statements = tuple(statements)
+                yield from map(header.over, [document, *embedded])
 
 
-def _day_and_kind(resources: Sequence[Node]) -> tuple[date | None, str]:
-    """Returns what the resource that stands for the document says, or else what all of them agree on."""
-    heads = ([each for each in resources if each["resourceType"] == name] for name in _HEADS)
-    dated = next(filter(None, heads), resources)
-    stamps = (next((each[key] for key in _DAYS if isinstance(each.get(key), str)), "") for each in dated)
-    days = set(map(day_of, filter(None, stamps)))
-    concepts = [each.get("type") or each.get("code") for each in dated if each["resourceType"] in _HEADS]
-    labels = (node.get("text") or node.get("display") for node in nodes(concepts))
-    kind = next(filter(None, labels), "") if len(concepts) == 1 else ""
-    return days.pop() if len(days) == 1 else None, str(kind)
+def _opens_with_a_patient(source: Source) -> bool:
+    first = next(iter(json_lines(source)), None)
+    return isinstance(first, dict) and first.get("resourceType") == "Patient"
+
+
+def _files(attachments: Attachments, resource: Node) -> Iterator[SourceDocument]:
+    for node in nodes(resource):
+        if isinstance(node.get("data"), str) and not node.keys() & {
+            "origin",
+            "who",
+        }:  # Not a curve or a signature.
+            yield from attachments.read_base64(node["data"], node.get("contentType", ""))
+
+
+def _holders(binary: Node, entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Yields the resources whose attachment this is."""
+    if binary["resourceType"] == "Binary":
+        names = {f"Binary/{binary.get('id')}", *(address for address, each in entries if each is binary)} - {
+            ""
+        }
+        for address, resource in entries:
+            urls = [node["url"] for node in nodes(resource) if isinstance(node.get("url"), str)]
+            if names & {*urls, *(target_of({"reference": url}) for url in urls)}:
+                yield address, resource
+
+
+def _of_holders(binary: Node, entries: Sequence[Entry]) -> Iterator[Statement]:
+    for address, holder in _holders(binary, entries):
+        yield from own_statements(holder, address)
+
+
+def _reached(entries: Sequence[Entry], has_flag: Callable[[Node], bool]) -> set[int]:
+    """Finds the resources that a flag covers: a Composition's covers its document, a holder's its file."""
+    flagged = [entry for entry in entries if has_flag(entry[1])]
+    compositions = [each for _, each in entries if each["resourceType"] == "Composition"]
+    if compositions and all(map(has_flag, compositions)):
+        return {id(each) for _, each in entries if each["resourceType"] != "Patient"}
+    files = (entry for entry in entries if flagged and any(_holders(entry[1], [entry, *flagged])))
+    return {id(each) for _, each in (*flagged, *files)}
 
 
 def _entries(content: Any, address: str = "") -> Iterator[Entry]:
@@ -140,48 +208,6 @@ def _entries(content: Any, address: str = "") -> Iterator[Entry]:
             continue
         for entry in many(resource.get("entry")):
             yield from _entries(entry.get("resource"), entry.get("fullUrl", ""))
-
-
-def _subject(patient: Node) -> Subject | None:
-    identifiers = [(str(each.get("value", "")), scheme(each)) for each in many(patient.get("identifier"))]
-    name: Node = min(many(patient.get("name")), key=lambda each: each.get("use") != "official", default={})
-    family = name.get("family") or ("" if name.get("given") else name.get("text", ""))
-    return Patient(
-        patient_numbers(identifiers), given_names(name), family, patient.get("birthDate", "")
-    ).subject()
-
-
-def _subjects(entries: Sequence[Entry]) -> dict[str, Subject | str]:
-    """Maps each way of referring to a patient to their subject.
-
-    One with too little to go by is known by their address."""
-    found: dict[str, Subject | str] = {}
-    for address, resource in entries:
-        if resource["resourceType"] == "Patient":
-            local = f"Patient/{resource.get('id', address)}"
-            found |= dict.fromkeys(filter(None, (address, local)), _subject(resource) or local)
-    return found
-
-
-def _target(node: Node) -> str:
-    reference = node.get("reference")
-    if not isinstance(reference, str):
-        return ""
-    return "/".join(reference.partition("/_history")[0].split("/")[-2:])
-
-
-def _owners(resource: Node, subjects: dict[str, Subject | str]) -> list[Subject | str]:
-    if resource["resourceType"] == "Patient":
-        return [_subject(resource) or f"Patient/{resource.get('id')}"]
-    found: list[Subject | str | None] = [
-        _subject(n) for n in nodes(resource) if n.get("resourceType") == "Patient"
-    ]
-    if not any(found):
-        targets = map(_target, nodes(resource))
-        found = [
-            subjects.get(target, target if target.startswith("Patient/") else None) for target in targets
-        ]
-    return list(dict.fromkeys(filter(None, found)))
 
 
 def _resource_from_xml(element: Element) -> dict[str, Any]:

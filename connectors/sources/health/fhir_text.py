@@ -20,6 +20,15 @@ _PERSON_KEYS = re.compile(
     "subject|patient|author|performer|recorder|requester|asserter|practitioner|individual|actor|member|party"
     "|sender|recipient|generalPractitioner|resultsInterpreter|authorReference"
 )
+_DENIALS = {
+    "refuted": "écarté, réfuté",
+    "not-done": "non réalisé",
+    "not-taken": "non pris",
+    "stopped": "arrêté",
+    "cancelled": "annulé",
+    "doNotPerform": "à ne pas faire",
+}
+_NAMING = ("code", "medicationCodeableConcept", "vaccineCode")
 _STAMP = re.compile(r"\d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]+)?)?")
 
 
@@ -45,9 +54,32 @@ def given_names(name: Node) -> str:
     return " ".join(filter(None, many(name.get("given"))))
 
 
+def target_of(node: Node) -> str:
+    reference = node.get("reference")
+    if not isinstance(reference, str):
+        return ""
+    return "/".join(reference.partition("/_history")[0].split("/")[-2:])
+
+
+def statuses(resource: Node) -> set[str]:
+    found = [resource.get(key) for key in ("status", "docStatus", "verificationStatus")]
+    found += [node.get(key) for node in nodes(found) for key in ("code", "text")]
+    return {each.lower() for each in found if isinstance(each, str)}
+
+
 def write_resource(form: Form, resource: Node) -> None:
+    if "entered-in-error" in statuses(resource):  # One that another contains.
+        return
+    said = statuses(resource) | {key for key in ("doNotPerform",) if resource.get(key) in (True, "true")}
+    denial = ", ".join(words for status, words in _DENIALS.items() if status in said)
     form.add(f"\n{_spaced(resource['resourceType'])}\n")
     before = form.length
+    if denial:  # On the line that names the thing, for a passage may hold that line alone.
+        named = [resource.get(key) for key in _NAMING]
+        labels = (node.get("text") or node.get("display") for node in nodes(named))
+        if label := next(filter(None, labels), None):
+            resource = {key: value for key, value in resource.items() if key not in _NAMING}
+        form.line("", f"{label or 'Statut'} : {denial}")
     _write_node(form, "", resource, resource["resourceType"])
     narrative = resource.get("text")
     # A generated narrative only repeats the data, with its identifiers.

@@ -1,15 +1,24 @@
 """Holds what CDA, HL7 v2 and FHIR headers have in common."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
-from paravent.connectors.document import SourceDocument
+from paravent.cause import Cause
+from paravent.connectors.document import Action, SourceDocument, Statement
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import Patient, is_nir, written_date
 from paravent.dates import parse_date
 from paravent.subject import Subject
 
+MASK_CODE = "MASQUE_PS"
+MASKED = Cause(
+    "masked",
+    "Its sender flags it as masked from professionals, so it is not served. Release it once that ends.",
+)
+WITHDRAWN_NOTE = "Results or documents that their sender withdraws were left out"
+_ENCODED = re.compile(r"[A-Za-z0-9+/]{60}[A-Za-z0-9+/\s]*={0,2}")
 _PROFESSIONAL = re.compile(r"1\.2\.250\.1\.71\.4\.2\.1\b|rpps|idnps", re.IGNORECASE)
 _ESTABLISHMENT = re.compile(r"1\.2\.250\.1\.71\.4\.2\.2\b|fine[sg]|idnst", re.IGNORECASE)
 _STAY = re.compile(r"\b(?:VN|AN|NDA)\b")
@@ -63,17 +72,44 @@ def write_patient(form: Form, patient: Patient, sex: str) -> None:
     form.line("IPP", next(iter(patient.numbers), None), "PATIENT_ID")
 
 
+def is_encoded_file(text: str) -> bool:
+    """Tells base64 that its sender did not declare. Read as text, it would carry names past every check."""
+    return bool(_ENCODED.fullmatch(text.strip())) and not text.isupper() and not text.islower()
+
+
 def day_of(stamp: str) -> date | None:
     """Returns the day of an HL7 or ISO 8601 time stamp, if it is that precise."""
     written = written_date(stamp)
     return parse_date(written) if written.count("/") == 2 else None
 
 
-def under_header(
-    part: SourceDocument, header: Form, subjects: Iterable[Subject], day: date | None, kind: str
-) -> SourceDocument:
-    """Gives an embedded file the header's patient, day and type, and its people, whom it may name."""
-    part.day, part.kind = part.day or day, part.kind or kind or None
-    part.subjects = tuple(dict.fromkeys([*subjects, *part.subjects]))
-    part.known = tuple(dict.fromkeys([*header.known, *part.known]))
-    return part
+def rank_of(stamp: str, action: Action = "state") -> str:
+    """Makes a time stamp sortable. A revision that has none comes after all that it revises."""
+    digits = re.sub(r"\D", "", re.sub(r"(?<=\d{4})[+.].*|(?<=\d{12})-.*|(?<=:\d\d)[-+.].*", "", stamp))[:14]
+    return digits.ljust(14, "0") if digits or action == "state" else "9" * 14
+
+
+@dataclass(repr=False)
+class Header:
+    """Holds what a message or a document says of all its parts, embedded files included."""
+
+    form: Form
+    subjects: Sequence[Subject]
+    day: date | None = None
+    kind: str = ""
+    statements: Sequence[Statement] = ()
+    is_masked: bool = False
+
+    def over(self, part: SourceDocument) -> SourceDocument:
+        part.subjects = tuple(dict.fromkeys([*self.subjects, *part.subjects]))
+        part.known = tuple(dict.fromkeys([*self.form.known, *part.known]))
+        part.day, part.kind = part.day or self.day, part.kind or self.kind or None
+        part.statements = tuple(dict.fromkeys([*part.statements, *self.statements]))
+        if self.is_masked:
+            part.needs_review = part.needs_review or MASKED
+            # What was sent before the flag was set must stop being served.
+            part.statements = tuple(
+                replace(each, action="replace") if each.action == "state" else each
+                for each in part.statements
+            )
+        return part

@@ -1,26 +1,31 @@
 """Reads HL7 v2 messages. Only fields of a known type are read: in any other, a name looks like a code."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import replace
 
-from paravent.connectors.document import SourceDocument
+from paravent.connectors.document import SourceDocument, Statement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.header import (
+    WITHDRAWN_NOTE,
+    Header,
     day_of,
     declare_address,
     declare_contact,
     declare_number,
+    is_encoded_file,
     patient_numbers,
-    under_header,
     write_patient,
 )
 from paravent.connectors.sources.health.hl7_message import Segment, Value, messages
+from paravent.connectors.sources.health.hl7_status import MessageStatus, status_words
 from paravent.connectors.sources.identity import Patient, written_date
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
 from paravent.policies.hl7 import FIELDS, NUMBER_ENTITIES
+from paravent.subject import Subject
 
+_MERGES = ("A18", "A30", "A34", "A36", "A40", "A47")
 _SAME_TYPES = {
     "CWE": "CE",
     "CNE": "CE",
@@ -39,38 +44,81 @@ class Hl7Loader(SourceLoader):
     kind = "an HL7 v2 message"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        batch = list(messages(self.source.text(MAX_XML_BYTES)))
+        batch, self._withdrawn = list(messages(self.source.read(MAX_XML_BYTES))), 0
         for row, message in enumerate(batch, 1):
             for part in self._message(message):
                 part.metadata |= {"row": row} if len(batch) > 1 else {}
                 yield part
+        if self._withdrawn:
+            self.notes.append(f"{WITHDRAWN_NOTE}: {self._withdrawn}.")
         if skipped := sorted({segment.name for message in batch for segment in message} - FIELDS.keys()):
             self.notes.append(f"These segments are not read: {', '.join(skipped)}.")
 
     def _message(self, message: Sequence[Segment]) -> Iterator[SourceDocument]:
-        form, attachments, embedded = Form(), Attachments(self, "Embedded file"), []
+        form, attachments = Form(), Attachments(self, "Embedded file")
         patients = [_write_patient(form, segment) for segment in message if segment.name == "PID"]
-        for segment in message:
-            for number, kind, label in FIELDS.get(segment.name, ()):
-                for value in segment.values(number):
-                    _write(form, label, kind, value)
-            if segment.name == "OBX" and segment.value(2).part(1) == "ED":
-                form.line("", _coded(segment.value(3)))
-                embedded += [_embedded(attachments, value) for value in segment.values(5)]
-            elif segment.name == "OBX":
-                _write_observation(form, segment)
+        status, embedded = MessageStatus(message), list[SourceDocument]()
+        statements: list[Statement] = []
+        for group in _with_comments(message):
+            segment, start = group[0], form.length
+            result = status.result(segment)
+            files = list(_embedded(attachments, segment)) if _holds_files(segment) else []
+            if status.is_void(segment):
+                self._withdrawn += 1
+                form.line("", "Résultat ou document annulé par son émetteur.")
+                statements += status.withdrawals(result, files)
+                continue
+            _write_group(form, group)
+            if result:
+                statements.append(replace(result, span=(start, form.length)))
+                for file in files:
+                    file.statements = (*file.statements, result)
+            embedded += files
+        if status.cancels_document:
+            form.line("", "Document annulé par son émetteur.")
         subjects = tuple(dict.fromkeys(filter(None, (patient.subject() for patient in patients))))
         stamps = _fields(message, ("TXA", 4), ("OBR", 7), ("OBX", 14), ("RXA", 3), ("EVN", 6), ("MSH", 7))
         day = next(filter(None, (day_of(stamp.first(1)) for stamp in stamps)), None)
         kind = next(filter(None, map(_coded, _fields(message, ("TXA", 2), ("OBR", 4)))), "")
-        for part in chain(
-            [form.document(needs_review=SEVERAL_PATIENTS if len(subjects) > 1 else None)], *embedded
-        ):
-            yield under_header(part, form, subjects, day, kind)
+        header = Header(form, subjects, day, kind, status.documents(), status.is_masked)
+        own = form.document(needs_review=SEVERAL_PATIENTS if len(subjects) > 1 else None)
+        own.statements = tuple(statements)
+        if status.event in _MERGES:
+            own.retired = tuple(filter(None, (_retired(each) for each in message if each.name == "MRG")))
+        yield from map(header.over, [own, *embedded])
+
+
+def _with_comments(message: Sequence[Segment]) -> list[list[Segment]]:
+    """Groups each result with the segments that speak of it, which go if it goes."""
+    groups: list[list[Segment]] = []
+    for segment in message:
+        if segment.name in ("NTE", "PRT") and groups[-1][0].name == "OBX":
+            groups[-1].append(segment)
+        else:
+            groups.append([segment])
+    return groups
+
+
+def _write_group(form: Form, group: Sequence[Segment]) -> None:
+    for segment in group:
+        for number, kind, label in FIELDS.get(segment.name, ()):
+            for value in segment.values(number):
+                _write(form, label, kind, value)
+        if _holds_files(segment):
+            form.line("", _coded(segment.value(3)))
+        elif segment.name == "OBX":
+            _write_observation(form, segment)
+        else:
+            form.line("Statut", status_words(segment))
 
 
 def _fields(message: Sequence[Segment], *places: tuple[str, int]) -> Iterator[Value]:
     return (each.value(number) for name, number in places for each in message if each.name == name)
+
+
+def _retired(mrg: Segment) -> Subject | None:
+    numbers = patient_numbers((each.first(1), f"{each.part(4)} {each.part(5)}") for each in mrg.values(1))
+    return Patient(numbers, mrg.value(7).first(2), mrg.value(7).first(1)).subject()
 
 
 def _write_patient(form: Form, pid: Segment) -> Patient:
@@ -115,7 +163,7 @@ def _write(form: Form, label: str, kind: str, value: Value) -> None:
     elif kind == "town":
         shown, entity = value.first(1), "LOCATION"
     else:
-        shown = _coded(value) if kind == "CE" else " ".join(value)
+        shown = _coded(value) if kind == "CE" else value.text()
     if label:
         form.line(label, shown, entity)
     elif entity:
@@ -126,22 +174,37 @@ def _write_observation(form: Form, obx: Segment) -> None:
     written, label = obx.value(2).part(1), _coded(obx.value(3)) or "Observation"
     kind = _SAME_TYPES.get(written, written)
     if kind in ("NM", "SN"):
-        usual = f"(normale : {obx.value(7).part(1)})" if obx.value(7).part(1) else ""
-        result = [*map("".join, obx.values(5)), obx.value(6).part(1), usual, obx.value(8).part(1)]
-        form.line(label, " ".join(filter(None, result)))
+        result = " ".join(value.text() if kind == "NM" else "".join(value) for value in obx.values(5))
     elif kind in ("TX", "FT", "ST", ""):
-        form.line(label, "\n".join(map(" ".join, obx.values(5))))
-    elif kind != "RP":
-        for value in obx.values(5):
-            _write(form, label, kind, value)
-
-
-def _embedded(attachments: Attachments, value: Value) -> Iterator[SourceDocument]:
-    media_type = (
-        f"{'text' if value.part(2).lower() in ('text', 'tx') else 'application'}/{value.part(3).lower()}"
-    )
-    if value.part(4).lower() == "base64":
-        yield from attachments.read_base64(value.part(5), media_type)
+        result = "\n".join(map(Value.text, obx.values(5)))
+    elif kind == "CE":
+        result = ", ".join(map(_coded, obx.values(5)))
     else:
-        content = bytes.fromhex(value.part(5)) if value.part(4).lower() == "hex" else value.part(5).encode()
-        yield from attachments.read("", content, media_type)
+        for value in () if kind == "RP" else obx.values(5):
+            _write(form, label, kind, value)
+        return
+    usual, status = obx.value(7).text(), status_words(obx)
+    flags = (flag.part(1) for flag in obx.values(8))
+    details = [obx.value(6).unit(), usual and f"(normale : {usual})", *flags] if result.strip() else []
+    form.line(label, " ".join(filter(None, [result.strip(), *details, status and f"({status})"])))
+
+
+def _holds_files(segment: Segment) -> bool:
+    if segment.name != "OBX":
+        return False
+    return segment.value(2).part(1) == "ED" or any(map(is_encoded_file, segment.value(5)))
+
+
+def _embedded(attachments: Attachments, obx: Segment) -> Iterator[SourceDocument]:
+    for value in obx.values(5):
+        family = "text" if value.part(2).lower() in ("text", "tx") else "application"
+        media_type, encoding = f"{family}/{value.part(3).lower()}", value.part(4).lower()
+        data = value.part(5) or max(value, key=len)
+        if encoding == "hex":
+            yield from attachments.read("", bytes.fromhex(data), media_type)
+        elif encoding == "base64":
+            yield from attachments.read_base64(value.part(5), media_type)
+        elif is_encoded_file(data):
+            yield from attachments.read_base64(data, media_type)
+        else:
+            yield from attachments.read("", (value.part(5) or value.text()).encode(), media_type)

@@ -73,6 +73,8 @@ class Prepared:
     report: dict[str, Any]
     amends: bool = False  # Made from the indexed text, whose names are already hidden.
     era: str | None = None  # Of the alias table that it was rewritten with.
+    timeline: dict[str, Any] = field(default_factory=dict)
+    spellings: dict[str, Any] = field(default_factory=dict)
 
 
 def mentions(document: Prepared) -> list[str]:
