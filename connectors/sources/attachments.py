@@ -4,7 +4,7 @@ import base64
 import binascii
 import mimetypes
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from paravent.cause import Cause
@@ -42,28 +42,34 @@ class Attachments:
         yield from self.read("", content, media_type)
 
     def read(self, name: str, content: bytes, media_type: str = "") -> Iterator[SourceDocument]:
-        self._rank += 1
-        self._require_room(len(content))
-        place = f"{self._label} {self._rank}"
         suffix = PurePosixPath(name).suffix or mimetypes.guess_extension(media_type.split(";")[0]) or ""
+        source = Source(f"part{suffix}", content, self._parent.source.depth + 1, self._unpacked)
+        yield from self.read_parts(self._loaded(source), len(content))
+
+    def read_parts(self, parts: Iterable[SourceDocument], size: int = 0) -> Iterator[SourceDocument]:
+        """Counts the parts as one attachment, which is held or noted if they cannot be read."""
+        self._rank += 1
+        self._require_room(size)
+        rank, place = self._rank, f"{self._label} {self._rank}"
         try:
-            if not content:
-                raise NothingToRead("It is empty.", code="file_empty")
-            loader = loader_for(
-                Source(f"part{suffix}", content, self._parent.source.depth + 1, self._unpacked)
-            )
-            for part in loader.lazy_load():
+            for part in parts:
                 inner = {key: part.metadata[key] for key in ("page",) if key in part.metadata}
-                part.metadata = inner | {"attachment": self._rank}
+                part.metadata = inner | {"attachment": rank}
                 part.needs_review = part.needs_review and part.needs_review.at(place)
                 yield part
-            self._parent.notes += (f"{place}: {note}" for note in loader.notes)
         except PastLimit:
             raise
         except NothingToRead as error:
             self._parent.notes.append(f"{place} was not read. {error}")
         except InputError as error:
-            yield unread(Cause.of(error).at(place), attachment=self._rank)
+            yield unread(Cause.of(error).at(place), attachment=rank)
+
+    def _loaded(self, source: Source) -> Iterator[SourceDocument]:
+        if not source.content:
+            raise NothingToRead("It is empty.", code="file_empty")
+        loader = loader_for(source)
+        yield from loader.lazy_load()
+        self._parent.notes += (f"{self._label} {self._rank}: {note}" for note in loader.notes)
 
     def _require_room(self, size: int) -> None:
         self._unpacked.update(files=1, bytes=size)

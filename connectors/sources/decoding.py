@@ -10,12 +10,25 @@ from paravent.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_DECLARED = re.compile(
+    rb"(?:encoding|charset) ?= ?[\"']?(iso-8859-(?:1[3-6]|[2-9])|latin9|macintosh|windows-125[013-8])\b", re.I
+)
 _BLOCK = 2**16
 
 
-def decode(content: bytes) -> str:
-    """Decodes the bytes, and gives every line the same ending, a line feed."""
-    return uncoloured(str(_read(content))).replace("\r\n", "\n").replace("\r", "\n")
+def decode(content: bytes, declared: str | None = None) -> str:
+    """Decodes the bytes, and gives every line the same ending, a line feed.
+
+    A declared encoding counts only if they are not UTF-8: editors convert files and keep the declaration."""
+    match = _read(content)
+    text = content.decode(declared, "replace") if declared and match.encoding == "cp1252" else str(match)
+    return uncoloured(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def declared_in(markup: bytes) -> str | None:
+    """Returns the encoding that XML or HTML declares, if Windows-1252 would misread it: œ as ½."""
+    found = _DECLARED.search(markup[:2048])
+    return found[1].decode() if found else None
 
 
 def uncoloured(text: str) -> str:

@@ -1,34 +1,34 @@
 """Parses XML with no entity and no network."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
 from lxml import etree
 
-from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.decoding import declared_in, decode
 from paravent.connectors.sources.limits import MAX_MARKUP_DEPTH
 from paravent.connectors.sources.source import ENTITIES
 from paravent.errors import InputError
 
 Element: TypeAlias = etree._Element
 
+_TOO_DEEP = f"boolean({'/*' * (MAX_MARKUP_DEPTH + 1)})"
+
 
 def parse_xml(content: bytes) -> Element:
-    text = decode(content).lstrip()
+    text = decode(content, declared_in(content)).lstrip()
     if "<!DOCTYPE" in text or "<!ENTITY" in text:
         raise InputError(ENTITIES, code="unsupported_format")
     # huge_tree, for an embedded PDF is one long text node.
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
     )
-    root, depth = etree.fromstring(text.encode(), parser), 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > MAX_MARKUP_DEPTH:
-            raise InputError(
-                f"The XML is nested more than {MAX_MARKUP_DEPTH} levels deep. Flatten it.",
-                code="file_too_large",
-            )
+    root = etree.fromstring(text.encode(), parser)
+    if root.xpath(_TOO_DEEP):
+        raise InputError(
+            f"The XML is nested more than {MAX_MARKUP_DEPTH} levels deep. Flatten it.", code="file_too_large"
+        )
     return root
 
 
@@ -43,3 +43,9 @@ def children(element: Element | None, *names: str) -> Iterator[Element]:
 
 def words(element: Element | None) -> str:
     return "" if element is None else " ".join(" ".join(element.itertext()).split())
+
+
+def whole_number(written: str | None, default: int = 0) -> int:
+    """Reads an attribute that should be a number. A page is still shown when it is not."""
+    found = re.match(r"\s*(-?\d{1,9})", written or "")
+    return int(found[1]) if found else default

@@ -1,9 +1,10 @@
-"""Opens the ZIP container of Word and Excel files, and checks it before anything is unpacked."""
+"""Opens the ZIP container of office files, and checks it before anything is unpacked."""
 
 import zipfile
 from typing import BinaryIO
 
-from paravent.connectors.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES
+from paravent.connectors.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES, MAX_XML_BYTES
+from paravent.connectors.sources.markup import Element, parse_xml
 from paravent.connectors.sources.source import ENCRYPTED, ENTITIES
 from paravent.errors import InputError
 
@@ -35,3 +36,12 @@ def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
             if any(doctype in opening for doctype in _DOCTYPES):
                 raise InputError(ENTITIES, code="unsupported_format")
     return archive
+
+
+def read_xml(archive: zipfile.ZipFile, names: list[str]) -> dict[str, Element]:
+    if sum(archive.getinfo(name).file_size for name in names) > MAX_XML_BYTES:
+        raise InputError(
+            f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it.",
+            code="file_too_large",
+        )
+    return {name: parse_xml(archive.read(name)) for name in names}

@@ -1,36 +1,28 @@
 """Reads Word documents: body, tables, headers, footers, notes, text boxes, comments, tracked changes."""
 
+import posixpath
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
+from paravent.connectors.sources.encoded import with_encoded_read
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SourceLoader
 from paravent.connectors.sources.markup import Element, parse_xml, tag
-from paravent.connectors.sources.office.archive import open_archive
+from paravent.connectors.sources.notation import symbol_notes, written
+from paravent.connectors.sources.office.archive import open_archive, read_xml
+from paravent.connectors.sources.office.docx_drawn import spell_out
+from paravent.connectors.sources.office.docx_figures import figure_text
+from paravent.connectors.sources.office.docx_story import StoryWriter, text_of
 from paravent.connectors.sources.people import person_name
 from paravent.connectors.sources.properties import write_properties
-from paravent.errors import InputError
 
 STORIES = ("header", "document", "footnotes", "endnotes", "footer")
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SYMBOLS = {
-    "Symbol": dict(
-        zip(
-            "abgdklmD<>\xa3\xb3\xb1\xb0\xb4\xb7\xb9\xbb\xac\xad\xae\xaf\xde",
-            "αβγδκλµΔ<>≤≥±°×•≠≈←↑→↓⇒",
-            strict=True,
-        )
-    ),
-    "Wingdings": dict(
-        zip("oq\xa8x\xfd\xfe\xfb\xfc\xdf\xe0\xe1\xe2\xe4\xe6\xe8", "☐☐☐☒☒☑✗✓←→↑↓↗↘→", strict=True)
-    ),
-}
-# A text box is there twice, once for old programs; moved text is also where it went.
-_NOT_IN_THE_LINE = ("pPr", "rPr", "Fallback", "txbxContent", "del", "moveFrom")
+_NOT_STORIES = ("word/styles", "word/numbering", "word/diagrams/", "word/charts/")
+_FIGURES = {"diagrams/data": "Schéma", "charts/chart": "Graphique"}
 
 
 class DocxLoader(SourceLoader):
@@ -39,24 +31,40 @@ class DocxLoader(SourceLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         with self.source.open() as stream, open_archive(stream) as archive:
             form = Form()
-            stories = list(read_parts(archive, *STORIES, "comments").values())
-            for story in stories:
-                write_story(form, story)
+            parts = read_parts(archive, *STORIES, "comments", *_FIGURES, "styles")
+            stories = [root for name, root in parts.items() if not name.startswith(_NOT_STORIES)]
+            writer = StoryWriter(
+                parts.get("word/styles.xml"),
+                lambda: read_parts(archive, "numbering").get("word/numbering.xml"),
+            )
+            # An empty line, or the name that ends the body would run into the one that opens the footer.
+            texts = (text_of(writer.pieces(story)).strip("\n") for story in stories)
+            form.line("", "\n\n".join(filter(None, texts)))
+            for kind, label in _FIGURES.items():
+                for figure in (root for name, root in parts.items() if name.startswith(f"word/{kind}")):
+                    form.line(label, figure_text(figure))
+            for runs in writer.hidden:
+                form.line("Texte masqué", written(runs))
             self._write_revisions(form, stories)
+            attachments = Attachments(self, "Picture or object")
             if form.has_text():
                 write_properties(form, _properties(archive))
-                yield form.document()
-            attachments = Attachments(self, "Picture or object")
+                document = form.document()
+                self.notes += symbol_notes(document.page_content)
+                yield from with_encoded_read(document, attachments)
+            chunks = inserted_files(archive).values()
             for name in archive.namelist():
-                if re.match(r"word/(?:media|embeddings)/.|word/[^/]*chunk", name, re.IGNORECASE):
+                if name in chunks or re.match(r"word/(?:media|embeddings)/.|word/[^/]*chunk", name, re.I):
                     yield from attachments.read(name, archive.read(name))
+            if any(name.startswith("word/activeX/") for name in archive.namelist()):
+                self.notes.append("The state of its ActiveX controls, such as ticked boxes, is not read.")
 
     def _write_revisions(self, form: Form, stories: list[Element]) -> None:
         authors: dict[str, None] = {}
         for story in stories:
             for deletion in story.iter("{*}del"):
                 form.line("Texte supprimé", "".join(text.text or "" for text in deletion.iter("{*}delText")))
-            authors |= dict.fromkeys(story.xpath("//@*[local-name()='author']"))
+            authors |= dict.fromkeys(_authors(story))
         for author in authors:
             form.person("Relu par", author)
 
@@ -66,56 +74,31 @@ def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
     names = [
         name for kind in kinds for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)
     ]
-    if sum(archive.getinfo(name).file_size for name in names) > MAX_XML_BYTES:
-        raise InputError(
-            f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it.",
-            code="file_too_large",
-        )
-    return {name: _with_symbols_spelt(parse_xml(archive.read(name))) for name in names}
+    parts = read_xml(archive, names)
+    for name, root in parts.items():
+        if not name.startswith(_NOT_STORIES):
+            spell_out(root)
+    return parts
 
 
-def _with_symbols_spelt(story: Element) -> Element:
-    """Spells each inserted symbol, which Word stores as a place in a font.
-
-    Left out, it would turn 50 µg into 50 g."""
-    for symbol in list(story.iter("{*}sym")):
-        said = {name.rpartition("}")[2]: value for name, value in symbol.items()}
-        code = chr(int(said.get("char", "0")[-2:], 16))
-        symbol.attrib.clear()
-        symbol.tag = str(symbol.tag).removesuffix("sym") + "t"
-        symbol.text = _SYMBOLS.get(said.get("font", ""), {}).get(code, "\ufffd")
-    return story
+def links_of(archive: zipfile.ZipFile) -> Iterator[Element]:
+    """Yields the body's relationships."""
+    names = [name for name in archive.namelist() if re.fullmatch(r"word/_rels/document\d*\.xml\.rels", name)]
+    for listing in read_xml(archive, names).values():
+        yield from listing
 
 
-def write_story(form: Form, block: Element, texts: list[Element] | None = None, ending: str = "\n") -> None:
-    """Writes each run's text as a slot, and adds its element to `texts`. Word cuts runs even in a word."""
-    for child in block:
-        if tag(child) == "p":
-            boxes = list(_write_line(form, child, texts))
-            form.add(ending if child.getnext() is None else "\n")
-            for box in boxes:
-                write_story(form, box, texts)
-        elif tag(child) == "tc":
-            write_story(form, child, texts, "\n" if child.getnext() is None else "\t")
-        else:
-            if tag(child) == "comment":
-                form.add("Commentaire : ")
-            write_story(form, child, texts)
+def inserted_files(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Returns, by link, the files whose content Word shows as part of the body (altChunk)."""
+    return {
+        link.get("Id", ""): posixpath.normpath(posixpath.join("/word", link.get("Target", ""))).lstrip("/")
+        for link in links_of(archive)
+        if link.get("Type", "").lower().endswith("/afchunk")
+    }
 
 
-def _write_line(form: Form, element: Element, texts: list[Element] | None) -> Iterator[Element]:
-    for child in element:
-        name = tag(child)
-        if name == "t":
-            form.slot(child.text or "")
-            if texts is not None:
-                texts.append(child)
-        elif name in _CHARACTERS:
-            form.add(_CHARACTERS[name])
-        elif name == "txbxContent":
-            yield child
-        elif name not in _NOT_IN_THE_LINE:
-            yield from _write_line(form, child, texts)
+def _authors(story: Element) -> list[str]:
+    return list(story.xpath("//@w:author", namespaces={"w": str(story.tag)[1:].partition("}")[0]}))
 
 
 def _properties(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -130,4 +113,4 @@ def declared_people(archive: zipfile.ZipFile, stories: Iterable[Element]) -> Ite
     properties = _properties(archive)
     yield from (person_name(properties.get(name, "")) for name in ("author", "lastModifiedBy"))
     for story in stories:
-        yield from map(person_name, story.xpath("//@*[local-name()='author']"))
+        yield from map(person_name, _authors(story))

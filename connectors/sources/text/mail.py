@@ -10,12 +10,14 @@ from typing import cast
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments, PastLimit
-from paravent.connectors.sources.decoding import decode
+from paravent.connectors.sources.decoding import declared_in, decode
+from paravent.connectors.sources.encoded import with_encoded_read
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.loader import SourceLoader, unread
 from paravent.connectors.sources.people import person_name
 from paravent.connectors.sources.source import damage_reported
-from paravent.connectors.sources.text.html import html_text
+from paravent.connectors.sources.text.html import page_notes, pasted_pictures
+from paravent.connectors.sources.text.html_page import HtmlPage
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 
@@ -28,7 +30,7 @@ _PEOPLE = {
     "Bcc": "Cci",
 }
 _TRUNCATED = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
-_ENCRYPTED = "The message is encrypted. Save a decrypted copy."
+ENCRYPTED_MESSAGE = "The message is encrypted. Save a decrypted copy."
 _TOO_DEEP = f"Its parts are nested more than {MAX_NESTING} levels deep. Save them apart."
 _QUOTED_SENDER = re.compile(
     r"(?:^(?:De|From|À|To|Cc) ?:|\d\d?[:h]\d\d,?|;) \"?([^\W\d][^<>\n:;\"@\d]{2,60}?)"
@@ -39,6 +41,7 @@ _QUOTED_SENDER = re.compile(
 
 class MailLoader(SourceLoader):
     kind = "an e-mail"
+    _HEADERS: tuple[str, ...] = ("From", "To", "Subject", "Date")  # It must have one of them.
 
     def _parts(self) -> Iterator[SourceDocument]:
         yield from self._message(self.source.read(), Attachments(self))
@@ -50,19 +53,28 @@ class MailLoader(SourceLoader):
             message, form = message_from_bytes(content, policy=policy.default), Form()
         except RecursionError:
             raise PastLimit(_TOO_DEEP, code="file_too_large") from None
-        if not any(name in message for name in ("From", "To", "Subject", "Date")):
+        if not any(name in message for name in self._HEADERS):
             raise InputError(
                 "It has no e-mail header. Rename it, or export it again.", code="wrong_extension"
             )
         _write_headers(form, message)
-        attached = []
-        for leaf in _leaves(message, 0):
+        attached, pages = [], []
+        leaves = list(_leaves(message, 0))
+        sheets = "".join(_text(leaf) for leaf in leaves if leaf.get_content_type() == "text/css")
+        for leaf in leaves:
             is_text = leaf.get_content_type() in ("text/plain", "text/html")
             if is_text and not leaf.get_filename() and leaf.get_content_disposition() != "attachment":
-                _write_body(form, leaf)
-            else:
+                text = _text(leaf)
+                if leaf.get_content_subtype() == "html":
+                    pages.append(HtmlPage(text, sheets))
+                    text = pages[-1].text
+                write_body(form, text)
+            elif leaf.get_content_type() != "text/css" or leaf.get_filename():
                 attached.append(leaf)
-        yield form.document()
+        yield from with_encoded_read(form.document(), attachments)
+        for page in pages:
+            self.notes += (note for note in page_notes(page) if note not in self.notes)
+            yield from pasted_pictures(page, attachments)
         for leaf in attached:
             if leaf.get_content_type() == "message/rfc822":
                 yield from attachments.read(
@@ -72,6 +84,13 @@ class MailLoader(SourceLoader):
                 yield from attachments.read(
                     leaf.get_filename() or "", _content(leaf), leaf.get_content_type()
                 )
+
+
+class WebArchiveLoader(MailLoader):
+    """Reads a page saved with its pictures (MHT), which is a message with no sender."""
+
+    kind = "a web archive"
+    _HEADERS = ("Content-Type",)
 
 
 class MailboxLoader(MailLoader):
@@ -124,7 +143,7 @@ def _leaves(part: Message, depth: int) -> Iterator[Message]:
     if depth > MAX_NESTING:
         raise PastLimit(_TOO_DEEP, code="file_too_large")
     if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
-        raise InputError(_ENCRYPTED, code="file_encrypted")
+        raise InputError(ENCRYPTED_MESSAGE, code="file_encrypted")
     if any(isinstance(defect, _TRUNCATED) for defect in part.defects):
         raise InputError("The message is truncated. Export it again.", code="file_damaged")
     if not part.is_multipart() or kind == "message/rfc822":
@@ -143,18 +162,37 @@ def _content(leaf: Message) -> bytes:
     return cast(bytes, leaf.get_payload(decode=True) or b"")
 
 
-def _write_body(form: Form, leaf: Message) -> None:
-    content, charset = _content(leaf), leaf.get_content_charset("utf-8")
+def _text(leaf: Message) -> str:
+    content = _content(leaf)
+    charset = leaf.get_content_charset() or declared_in(content) or "utf-8"
     if not content.strip():
+        return ""
+    # Mailers often declare one of these and send another. Word calls UTF-16 "unicode".
+    is_usual = re.fullmatch(r"utf-?8|us-ascii|iso-8859-1|windows-1252|unknown-8bit|unicode", charset)
+    return decode(content if is_usual else content.decode(charset, errors="replace").encode())
+
+
+def write_body(form: Form, text: str) -> None:
+    if not text.strip():
         return
-    # Mailers often declare one of these and send another.
-    is_usual = re.fullmatch(r"utf-?8|us-ascii|iso-8859-1|windows-1252|unknown-8bit", charset)
-    text = decode(content if is_usual else content.decode(charset, errors="replace").encode())
-    text = html_text(text) if leaf.get_content_subtype() == "html" else text
     if "-----BEGIN PGP MESSAGE-----" in text:
-        raise InputError(_ENCRYPTED, code="file_encrypted")
+        raise InputError(ENCRYPTED_MESSAGE, code="file_encrypted")
     # The marks of a quoted reply would cut a name or a number that runs over two lines.
-    text = re.sub(r"^(?:> ?)+", "", text, flags=re.MULTILINE)
+    text = _unquoted(text)
     for sender in _QUOTED_SENDER.findall(text):
         form.declare("PERSON", person_name(sender))
     form.add(f"\n{text.strip()}\n")
+
+
+def _unquoted(text: str) -> str:
+    """Removes the marks of quoted lines. Alone before a number, ">" means "more than"."""
+    if ">" not in text:
+        return text
+    lines = text.split("\n")
+    is_quoted = [False, *(line.startswith(">") for line in lines), False]
+    return "\n".join(
+        line
+        if re.match(r"> ?=? ?\d", line) and not (is_quoted[rank] or is_quoted[rank + 2])
+        else re.sub(r"^(?:> ?)+?(?=(?<= )>=?\d|[^> ]|$)|^(?:> ?)+", "", line)
+        for rank, line in enumerate(lines)
+    )

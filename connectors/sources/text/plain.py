@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.attachments import Attachments
+from paravent.connectors.sources.encoded import with_encoded_read
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
@@ -22,21 +24,21 @@ class TextLoader(SourceLoader):
         form.add(text)
         for speaker in speakers_of(text):
             form.declare("PERSON", speaker)
-        yield form.document()
+        yield from with_encoded_read(form.document(), Attachments(self, "Encoded file"))
 
 
 class JsonLoader(SourceLoader):
     kind = "JSON"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        yield from _labelled(flattened(json.loads(self.source.text())))
+        yield from _labelled(self, flattened(json.loads(self.source.text())))
 
 
 class XmlLoader(SourceLoader):
     kind = "XML"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        yield from _labelled(self._values())
+        yield from _labelled(self, self._values())
 
     def _values(self) -> Iterator[tuple[str, str]]:
         for element in parse_xml(self.source.read(MAX_XML_BYTES)).iter():
@@ -45,10 +47,10 @@ class XmlLoader(SourceLoader):
             yield from ((tag(element), child.tail or "") for child in element)
 
 
-def _labelled(values: Iterable[tuple[str, str]]) -> Iterator[SourceDocument]:
+def _labelled(loader: SourceLoader, values: Iterable[tuple[str, str]]) -> Iterator[SourceDocument]:
     form, entity = Form(), cache(column_entity)
     for path, value in values:
         name = path.rpartition(".")[2]
         form.line(name.replace("_", " "), value, entity(name))
     if form.length:
-        yield form.document()
+        yield from with_encoded_read(form.document(), Attachments(loader, "Encoded file"))

@@ -84,9 +84,9 @@ def test_rtf_gives_what_lies_beside_the_body():
         r"{\footer Page un}}"
     )
     assert text_of("a.rtf", rtf).splitlines() == [
-        "Dr Marchadour", "Mme Vasseur évolue.", "Hb\t12", "Relu par : Rozenn Tanguy",
+        "Dr Marchadour", "", "Mme Vasseur évolue.", "Hb\t12", "Relu par : Rozenn Tanguy",
         "Commentaire : À revoir",
-        "Texte supprimé : Guivarch", "Encadré", "Page un", "Auteur : Yann Kermarrec",
+        "Texte supprimé : Guivarch", "", "Encadré", "", "Page un", "Auteur : Yann Kermarrec",
     ]  # fmt: skip
 
 
