@@ -22,6 +22,7 @@ def is_plain_bert(model: Any) -> bool:
         and getattr(bert.config, "position_embedding_type", "absolute") == "absolute"
         and not bert.config.is_decoder
         and model[1].pooling_mode == "mean"
+        and model[1].include_prompt
         and not (model.default_prompt_name or model.truncate_dim)
     )
 

@@ -6,7 +6,13 @@ import torch
 from tokenizers import Tokenizer
 from tokenizers.models import BPE
 
-from paravent.connectors.embedder import DEFAULT_EMBEDDER_REVISION, _forbid_word_cache, _load, load_embedder
+from paravent.connectors.embedder import (
+    DEFAULT_EMBEDDER_REVISION,
+    Embedder,
+    _forbid_word_cache,
+    _load,
+    load_embedder,
+)
 from paravent.connectors.packed_bert import PackedBert, is_plain_bert
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.settings import DEFAULT_EMBEDDER
@@ -107,3 +113,40 @@ def test_the_default_model_takes_the_packed_path_on_a_cpu(embedder):
     """It rests on the inner names of transformers' BERT, and would otherwise fall back in silence."""
     assert (embedder._packed is not None) == (embedder._model.device.type == "cpu")
     assert torch.ops.quantized.linear_prepack_fp16 and torch.ops.quantized.linear_dynamic_fp16
+
+
+@pytest.fixture
+def prompted(embedder, monkeypatch):
+    monkeypatch.setattr(embedder._model, "prompts", {"query": "question : ", "document": "passage : "})
+    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: embedder._model)
+    return Embedder("prompted")
+
+
+@pytest.mark.parametrize("is_packed", [True, False])
+def test_a_new_store_gets_the_models_query_and_passage_prompts(prompted, is_packed):
+    new, model = prompted.for_store(None), prompted._model
+    new._packed = new._packed if is_packed else None
+    query = model.encode_query("toux", normalize_embeddings=True)
+    passages = model.encode_document(["toux"], normalize_embeddings=True)
+    assert np.allclose(new.embed_question("toux"), query, atol=5e-4)
+    assert np.allclose(new.embed(["toux"]), passages, atol=5e-4)
+    assert prompted.for_store(new.name).name == new.name != "prompted"
+
+
+def test_a_store_that_was_indexed_without_prompts_goes_on_without_them(prompted):
+    old, plain = prompted.for_store("prompted"), prompted._model.encode("toux", normalize_embeddings=True)
+    assert old.name == "prompted"
+    assert np.allclose([old.embed_question("toux"), *old.embed(["toux"])], plain, atol=5e-4)
+
+
+def test_a_passage_does_not_grow_with_the_models_window(embedder, monkeypatch):
+    monkeypatch.setattr(embedder._model, "max_seq_length", 8192)
+    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: embedder._model)
+    assert Embedder("wide").window == embedder.window
+
+
+def test_a_static_model_is_refused_by_name(monkeypatch):
+    static = SimpleNamespace(tokenizer=Tokenizer(BPE()))
+    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: static)
+    with pytest.raises(ConfigurationError, match="not a transformer"):
+        Embedder("static")
