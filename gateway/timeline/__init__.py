@@ -1,0 +1,1 @@
+"""What a document says of itself: its day, its type, its sections and its subject's sex."""

@@ -1,0 +1,194 @@
+"""A document's own day, among all the dates that it gives.
+
+The words before a date give it a role, such as sampling or discharge, and each type of document has the roles
+that can date it. A date with no role dates nothing: a wrong day is worse than none.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from paravent.dates import MONTHS, parse_date
+from paravent.timeline import types
+from paravent.timeline.page import Page
+
+_MONTH = "|".join(MONTHS)
+_DATE = re.compile(
+    r"(?<![\d/.])(?:\d{4}-\d\d-\d\d|\d{4}/\d\d/\d\d|\d\d? ?(?P<gap>[/.-]) ?\d\d? ?(?P=gap) ?(?:\d{4}|\d\d)"
+    rf"|(?:\d\d?|1 ?er)[ /-]?(?:{_MONTH})\.?[ /-]?(?:\d{{4}}|\d\d(?! ?[h:]))|\d\d \d\d (?:19|20)\d\d"
+    rf"|\b(?:{_MONTH})\.? \d\d?, \d{{4}})(?![/.]?\d)"
+)
+_DAY_AND_MONTH = re.compile(r"\W*(?:le )?(\d\d)/(\d\d)(?: ?[-:,]| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres))")
+_WEEKDAY = re.compile(r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.)[ ,]*$")
+_FIELD_BREAK = re.compile(r" [-/] |[|\t;,(]| {2,}|(?<=\w{4})\. ")
+_CELL_BREAK = re.compile(r" *[|\t] *| {2,}")
+_NO_LABEL = re.compile(r"(?:\W|\b(?:le|du|en date du)\b)*")
+_TIME = r"(?:a )?\d\d? ?[h:] ?(?:\d\d)?(?::\d\d)?"
+_ENDS_THE_FIELD = re.compile(rf"[ ,.]*(?:{_TIME})?[ ,.]*$| {{2,}}| ?[|\t]| - ")
+_RANGE = re.compile(rf"(?:\bdu .{{1,24}}|^[ ,]*(?:{_TIME})? ?)\bau $")
+_PLACE = re.compile(r"(?:^|\W)(?:fait(?: a .{1,40})?|a [\w' -]{2,40}) le\W*$|[a-z)] ?, ?le\W*$|^\W*le\W*$")
+_BARE_PLACE = re.compile(r"\W*[a-z][a-z' -]{1,30}(?:, ?| le )")
+_BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
+_ANOTHER_DAY = re.compile(
+    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|numeris|version|revision"
+    r"|preced|derni|anterie|anterior|ancien|initial|compar|suite|depuis|debut|rappel|votre (?:courrier|lettre)"
+    r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir|compter)|valable|expir"
+    r"|terme|ddr\b|demande|diagnostic|accident|deces)"
+)
+# Where a label has several, the role that is said last counts.
+_ROLES = {
+    "sampling": r"prel(?:ev\w*|\b|vt)|prlv\w*|recueil\w*|collected",
+    "receipt": r"recus? le|reception\w*|enregistr\w+",
+    "examination": rf"examens?|realis\w+|effectue\w*|pratique\w*|acte|{types.IMAGES}|{types.TESTS}",
+    "operation": r"intervention|operation|operatoire|operee?|cro",
+    "meeting": r"rcp|reunion|concertation|staff|seance|presentee?|discutee?",
+    "visit": r"(?:tele)?consult\w*|cs|visite|entretien|rdv|rendez-vous|(?:re)?vue?|passage|venue|observation"
+    r"|prise en charge|hopital de jour|hdj",
+    "admission": r"admis\w*|entree?|arrivee?|accueil\w*",
+    "discharge": r"sortie?|discharged?",
+    "shift": r"transmissions?|journee|nuit|releve",
+    "prescription": r"ordonnance|prescri(?:te?|ption)",
+    "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
+    r"|compte[- ]rendu|cr|document|mise? a jour|envoye|envoi|sent|emis",
+    "validation": r"valid(?:e|ee|es|ation)|signee?|signature|rendus? le",
+}
+_ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
+_PLAIN_DATE = re.compile(r"\W*(?:date|jour)(?: et heure| du jour|/heure)?\W*")
+_SEEN = re.compile(r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)|\bje (?:re)?(?:vois|cois)|\bce jour\b")
+_STAYED = re.compile(r"hospitalis|sejour")
+
+_SIGNED = ("dateline", "date", "writing")
+_LETTER = ("visit", *_SIGNED, "seen", "entry", "validation")
+_REPORT = ("examination", "operation", "date", "visit", "dateline", "writing", "validation")
+_DATED_BY = {
+    types.LABORATORY: ("sampling", "date", "examination", "receipt", "dateline", "writing", "validation"),
+    types.PATHOLOGY: ("sampling", "operation", "date", "examination", "receipt", *_SIGNED, "validation"),
+    types.IMAGING: _REPORT,
+    types.FUNCTION_TEST: _REPORT,
+    types.OPERATION: ("operation", *_REPORT),
+    types.STAY: ("discharge", *_SIGNED, "stayed", "visit", "validation"),
+    types.EMERGENCY: ("visit", "admission", *_SIGNED, "discharge", "entry", "seen", "validation"),
+    types.NURSING: ("shift", "entry", "visit", *_SIGNED),
+    types.PRESCRIPTION: (*_SIGNED, "prescription", "validation"),
+    types.BOARD: ("meeting", *_SIGNED, "validation"),
+    types.MAIL: ("date", "writing"),
+    types.CERTIFICATE: (*_SIGNED, "seen", "validation"),
+    types.SUMMARY: (*_SIGNED, "validation"),
+    types.CONSULTATION: ("visit", *_SIGNED, "examination", "seen", "entry", "validation"),
+    types.LETTER: _LETTER,
+    None: (*_SIGNED, "visit", "examination", "sampling", "meeting", "shift", "seen", "entry", "validation"),
+}
+_REPEATED = ("sampling", "entry", "shift", "visit")  # Of several such days, the document has the last.
+_SIGNS_ANYWHERE = ("dateline", "seen", "stayed", "entry", "validation")
+_SHORT_LINE, _OPENING_LINES = 90, 3
+_BELOW_THE_HEAD, _GUESS = 20, 40  # What is added to a role's rank.
+
+
+class FoundDay(NamedTuple):
+    day: date
+    doubt: int  # Among the pages of a file, the lowest wins.
+
+
+class _Dated(NamedTuple):
+    day: date
+    role: str
+    doubt: int = 0
+
+
+def find_day(page: Page, document_type: str | None, born: date | None = None) -> FoundDay | None:
+    roles = _DATED_BY[document_type]
+    dated = list(_dates(page))
+    births = {born, *(each.day for each in dated if each.role == "birth")}
+    dated = [each for each in dated if each.day not in births and each.day <= date.today() + timedelta(1)]
+    if document_type == types.NURSING:
+        dated += _entries_without_year(page, dated)
+
+    def doubt(each: _Dated) -> int:
+        # A validation may come days later, so any other sign is better, wherever it stands.
+        return roles.index(each.role) + (_BELOW_THE_HEAD if each.role == "validation" else each.doubt)
+
+    if not (fitting := [each for each in dated if each.role in roles]):
+        return None
+    best = min(fitting, key=doubt)
+    if best.role not in _REPEATED:
+        return FoundDay(best.day, doubt(best))
+    return FoundDay(max(each.day for each in fitting if each[1:] == best[1:]), doubt(best))
+
+
+def _dates(page: Page) -> Iterator[_Dated]:
+    for at, line in enumerate(page.lines):
+        reached = 0
+        for match in _DATE.finditer(line):
+            before = _WEEKDAY.sub("", line[max(reached, match.start() - 200) : match.start()])
+            if (day := parse_date(match[0])) and (found := _role(page, at, match, before, reached == 0)):
+                yield _Dated(day, *found)
+            reached = match.end()
+
+
+def _role(page: Page, at: int, match: re.Match[str], before: str, is_first: bool) -> tuple[str, int] | None:
+    line, in_head = page.lines[at], at < page.head
+    is_short = len(line) <= _SHORT_LINE
+    ends_field = bool(_ENDS_THE_FIELD.match(line, match.end()))
+    label = _label(before) or (_label_above(page, at, match.start()) if is_first or "le" not in before else "")
+    if is_range := bool(_RANGE.search(before)):
+        label = _label(_DATE.sub("", line[max(match.start() - 200, 0) : match.start()]))
+    elif line.startswith((" au ", " jusqu"), match.end()):
+        return None
+    if _BIRTH.search(label):
+        return "birth", 0
+    if _ANOTHER_DAY.search(label):
+        return None
+
+    is_opening = at < page.head + _OPENING_LINES
+    if is_range and _STAYED.search(line):
+        return ("discharge", 0) if in_head else ("stayed", 0) if is_opening else None
+    if not in_head and is_opening and _SEEN.search(before.rpartition(". ")[2]):
+        return "seen", 0
+    if _PLAIN_DATE.fullmatch(label):
+        return "date", 0 if in_head else _BELOW_THE_HEAD
+    if ends_field and _PLACE.search(before) and not _ROLE.search(label) and (in_head or is_short):
+        return "dateline", 0 if in_head or label or at > len(page.lines) - 6 else _BELOW_THE_HEAD
+    if said := [found.lastgroup or "" for found in _ROLE.finditer(label)]:
+        # "Compte rendu" says less than what it reports, and "dicté" more than the examination before it.
+        role = said[-1]
+        if in_head or (role in _SIGNS_ANYWHERE and is_short):
+            return role, 0
+        return (role, _BELOW_THE_HEAD) if is_short and (ends_field or role == "shift") else None
+    if is_first and not label:
+        if ends_field and in_head and sum(bool(_DATE.match(each)) for each in page.lines) < 2:
+            return "dateline", 1
+        return "entry", 0
+    if in_head and ends_field and _BARE_PLACE.fullmatch(before):
+        # "Lyon, 3 mai 2021". In digits, it may as well be a name and a birth date.
+        is_spelt = any(map(str.isalpha, match[0]))
+        return ("dateline", 1 if is_spelt else _GUESS) if is_spelt or before.endswith(" le ") else None
+    return None
+
+
+def _label(before: str) -> str:
+    """Gives the last field before a date that says something."""
+    return next((each for each in reversed(_FIELD_BREAK.split(before)) if not _NO_LABEL.fullmatch(each)), "")
+
+
+def _label_above(page: Page, at: int, start: int) -> str:
+    """Reads the heading of a date's column, or a label that ends the line above."""
+    above, line = page.lines[at - 1] if at else "", page.lines[at]
+    if _DATE.search(above):
+        return ""
+    cells = _CELL_BREAK.split(above)
+    if 1 < len(cells) == len(_CELL_BREAK.split(line)):
+        return cells[len(_CELL_BREAK.findall(line[:start]))]
+    is_label = above.endswith((":", " le", " du")) or above.startswith("date")
+    return _label(above) if is_label and start == 0 and _ENDS_THE_FIELD.match(_DATE.sub("", line, 1)) else ""
+
+
+def _entries_without_year(page: Page, dated: list[_Dated]) -> list[_Dated]:
+    """Dates notes such as "14/03 nuit :" from a whole date shortly before them, the admission for instance."""
+    starts = [each.day for each in dated if each.role in ("admission", "entry", "shift", "date")]
+    entries = []
+    for found in filter(None, map(_DAY_AND_MONTH.match, page.lines)) if starts else ():
+        start = max(starts)
+        days = (parse_date(f"{found[1]}/{found[2]}/{year}") for year in (start.year, start.year + 1))
+        entries += [_Dated(day, "entry") for day in days if day and 0 <= (day - start).days <= 90]
+    return entries
