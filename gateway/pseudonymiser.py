@@ -1,6 +1,6 @@
 """Detect, rewrite, verify: the one path from clear text to text that may leave."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
@@ -14,10 +14,12 @@ from paravent.spans import Cover, Range, range_of, within, without
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
 from paravent.transform.rewrite import Rewritten, rewrite
+from paravent.transform.spellings import Place, keep_spelling
 from paravent.verify.verdict import Residue, Verdict
 from paravent.verify.verifier import Verifier
 
 _SURE_SOURCES = ("rules", "site", "presidio")
+_PINNING_SOURCES = ("reviewer", "verifier", "lookalike")
 
 Hide = Callable[[Sequence[Finding]], Rewritten]  # For a text that is rewritten part by part.
 
@@ -49,11 +51,14 @@ class Draft:
 
     def edits(self) -> list[tuple[int, int, str]]:
         """Returns (start, end, replacement), for a writer that changes a document in place."""
-        text, hidden = self.text, (finding for finding in self.findings if finding.action != "keep")
-        return [
-            (finding.start, finding.end, text[reached + finding.start - copied : end])
-            for finding, ((reached, copied), (end, _)) in zip(hidden, pairwise(self.ends), strict=True)
-        ]
+        text = self.text
+        return [(found.start, found.end, text[start:end]) for found, start, end in self.replacements()]
+
+    def replacements(self) -> Iterator[tuple[Finding, int, int]]:
+        """Yields each hidden finding, with the start and end of what replaced it."""
+        hidden = (finding for finding in self.findings if finding.action != "keep")
+        for finding, ((reached, copied), (end, _)) in zip(hidden, pairwise(self.ends), strict=True):
+            yield finding, reached + finding.start - copied, end
 
     @property
     def text(self) -> SafeText:
@@ -129,6 +134,20 @@ class Pseudonymiser:
     def pseudonymise(self, text: str, scope: Scope, *, has_aliases: bool = False) -> SafeText:
         findings = self.find(text, scope, has_aliases=has_aliases)
         return self.settle(text, findings, scope, has_aliases=has_aliases).text
+
+    def keep_spellings(
+        self, text: str, draft: Draft, scope: Scope, names: Mapping[Finding, str | None] | None = None
+    ) -> list[Place]:
+        """Puts in the table how `text` wrote each value that its draft hides. `names` has those already there."""
+        places = []
+        for finding, start, end in draft.replacements():
+            if names and finding in names:
+                name = names[finding]
+            else:
+                written, replacement = text[finding.start : finding.end], draft.text[start:end]
+                name = keep_spelling(written, replacement, finding.entity, self.policy, scope.table, scope.subject)
+            places.append(Place(start, end, name, finding.entity, finding.source in _PINNING_SOURCES))
+        return places
 
     def verify(
         self,

@@ -10,8 +10,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from paravent.dates import MONTHS, parse_date
+from paravent.normalise import fold
 from paravent.timeline import types
-from paravent.timeline.page import Page
+from paravent.timeline.outline import Outline
 
 _MONTH = "|".join(MONTHS)
 _DATE = re.compile(
@@ -96,13 +97,13 @@ class _Dated(NamedTuple):
     doubt: int = 0
 
 
-def find_day(page: Page, document_type: str | None, born: date | None = None) -> FoundDay | None:
+def find_day(outline: Outline, document_type: str | None, born: date | None = None) -> FoundDay | None:
     roles = _DATED_BY[document_type]
-    dated = list(_dates(page))
+    dated = list(_dates(outline))
     births = {born, *(each.day for each in dated if each.role == "birth")}
     dated = [each for each in dated if each.day not in births and each.day <= date.today() + timedelta(1)]
     if document_type == types.NURSING:
-        dated += _entries_without_year(page, dated)
+        dated += _entries_without_year(outline, dated)
 
     def doubt(each: _Dated) -> int:
         # A validation may come days later, so any other sign is better, wherever it stands.
@@ -116,21 +117,25 @@ def find_day(page: Page, document_type: str | None, born: date | None = None) ->
     return FoundDay(max(each.day for each in fitting if each[1:] == best[1:]), doubt(best))
 
 
-def _dates(page: Page) -> Iterator[_Dated]:
-    for at, line in enumerate(page.lines):
+def written_days(text: str) -> set[date]:
+    return set(filter(None, (parse_date(match[0]) for match in _DATE.finditer(fold(text)))))
+
+
+def _dates(outline: Outline) -> Iterator[_Dated]:
+    for at, line in enumerate(outline.lines):
         reached = 0
         for match in _DATE.finditer(line):
             before = _WEEKDAY.sub("", line[max(reached, match.start() - 200) : match.start()])
-            if (day := parse_date(match[0])) and (found := _role(page, at, match, before, reached == 0)):
+            if (day := parse_date(match[0])) and (found := _role(outline, at, match, before, reached == 0)):
                 yield _Dated(day, *found)
             reached = match.end()
 
 
-def _role(page: Page, at: int, match: re.Match[str], before: str, is_first: bool) -> tuple[str, int] | None:
-    line, in_head = page.lines[at], at < page.head
+def _role(outline: Outline, at: int, match: re.Match[str], before: str, is_first: bool) -> tuple[str, int] | None:
+    line, in_head = outline.lines[at], at < outline.head
     is_short = len(line) <= _SHORT_LINE
     ends_field = bool(_ENDS_THE_FIELD.match(line, match.end()))
-    label = _label(before) or (_label_above(page, at, match.start()) if is_first or "le" not in before else "")
+    label = _label(before) or (_label_above(outline, at, match.start()) if is_first or "le" not in before else "")
     if is_range := bool(_RANGE.search(before)):
         label = _label(_DATE.sub("", line[max(match.start() - 200, 0) : match.start()]))
     elif line.startswith((" au ", " jusqu"), match.end()):
@@ -140,7 +145,7 @@ def _role(page: Page, at: int, match: re.Match[str], before: str, is_first: bool
     if _ANOTHER_DAY.search(label):
         return None
 
-    is_opening = at < page.head + _OPENING_LINES
+    is_opening = at < outline.head + _OPENING_LINES
     if is_range and _STAYED.search(line):
         return ("discharge", 0) if in_head else ("stayed", 0) if is_opening else None
     if not in_head and is_opening and _SEEN.search(before.rpartition(". ")[2]):
@@ -148,7 +153,7 @@ def _role(page: Page, at: int, match: re.Match[str], before: str, is_first: bool
     if _PLAIN_DATE.fullmatch(label):
         return "date", 0 if in_head else _BELOW_THE_HEAD
     if ends_field and _PLACE.search(before) and not _ROLE.search(label) and (in_head or is_short):
-        return "dateline", 0 if in_head or label or at > len(page.lines) - 6 else _BELOW_THE_HEAD
+        return "dateline", 0 if in_head or label or at > len(outline.lines) - 6 else _BELOW_THE_HEAD
     if said := [found.lastgroup or "" for found in _ROLE.finditer(label)]:
         # "Compte rendu" says less than what it reports, and "dicté" more than the examination before it.
         role = said[-1]
@@ -156,7 +161,7 @@ def _role(page: Page, at: int, match: re.Match[str], before: str, is_first: bool
             return role, 0
         return (role, _BELOW_THE_HEAD) if is_short and (ends_field or role == "shift") else None
     if is_first and not label:
-        if ends_field and in_head and sum(bool(_DATE.match(each)) for each in page.lines) < 2:
+        if ends_field and in_head and sum(bool(_DATE.match(each)) for each in outline.lines) < 2:
             return "dateline", 1
         return "entry", 0
     if in_head and ends_field and _BARE_PLACE.fullmatch(before):
@@ -171,9 +176,9 @@ def _label(before: str) -> str:
     return next((each for each in reversed(_FIELD_BREAK.split(before)) if not _NO_LABEL.fullmatch(each)), "")
 
 
-def _label_above(page: Page, at: int, start: int) -> str:
+def _label_above(outline: Outline, at: int, start: int) -> str:
     """Reads the heading of a date's column, or a label that ends the line above."""
-    above, line = page.lines[at - 1] if at else "", page.lines[at]
+    above, line = outline.lines[at - 1] if at else "", outline.lines[at]
     if _DATE.search(above):
         return ""
     cells = _CELL_BREAK.split(above)
@@ -183,11 +188,11 @@ def _label_above(page: Page, at: int, start: int) -> str:
     return _label(above) if is_label and start == 0 and _ENDS_THE_FIELD.match(_DATE.sub("", line, 1)) else ""
 
 
-def _entries_without_year(page: Page, dated: list[_Dated]) -> list[_Dated]:
+def _entries_without_year(outline: Outline, dated: list[_Dated]) -> list[_Dated]:
     """Dates notes such as "14/03 nuit :" from a whole date shortly before them, the admission for instance."""
     starts = [each.day for each in dated if each.role in ("admission", "entry", "shift", "date")]
     entries = []
-    for found in filter(None, map(_DAY_AND_MONTH.match, page.lines)) if starts else ():
+    for found in filter(None, map(_DAY_AND_MONTH.match, outline.lines)) if starts else ():
         start = max(starts)
         days = (parse_date(f"{found[1]}/{found[2]}/{year}") for year in (start.year, start.year + 1))
         entries += [_Dated(day, "entry") for day in days if day and 0 <= (day - start).days <= 90]

@@ -70,7 +70,7 @@ _NARRATIVE = re.compile(r"\b(?:il|elle|je|j'ai|nous|mg)\b")
 _LETTERHEAD_LINES, _LONGEST_LINE, _PROSE = 30, 400, 90
 
 
-class _Line(NamedTuple):
+class _TextLine(NamedTuple):
     start: int
     text: str
     folded: str  # Its beginning only, stripped.
@@ -79,7 +79,7 @@ class _Line(NamedTuple):
 def find_sections(text: str) -> list[Section]:
     """Cuts a text into sections that follow one another. A line that may hold medicine is never taken for a
     letterhead or a signature, since those are left out of prompts."""
-    lines = [_Line(each.start(), each[0], _folded(each[0])) for each in _LINE.finditer(text)]
+    lines = [_TextLine(each.start(), each[0], _folded(each[0])) for each in _LINE.finditer(text)]
     signature = len(lines)
     while signature and _is_closing(lines[signature - 1].folded):
         signature -= 1
@@ -96,7 +96,7 @@ def find_sections(text: str) -> list[Section]:
     return found or [Section(0, len(text), "body", "")]
 
 
-def _starts(lines: list[_Line]) -> Iterator[tuple[int, SectionKind, str]]:
+def _starts(lines: list[_TextLine]) -> Iterator[tuple[int, SectionKind, str]]:
     kind: SectionKind = "body"
     in_head, is_inline, has_content, after_blank = True, False, False, False
     for at, line in enumerate(lines):

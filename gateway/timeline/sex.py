@@ -4,7 +4,7 @@ import re
 
 from paravent.normalise import folded_words
 from paravent.subject import Subject
-from paravent.timeline.page import Page
+from paravent.timeline.outline import Outline
 from paravent.transform.cues import Sex, without_relatives_births
 
 _LINES = 6  # Read below the head.
@@ -17,9 +17,9 @@ _AGREEMENT = re.compile(
 )
 
 
-def find_sex(page: Page, subject: Subject | None) -> Sex | None:
+def find_sex(outline: Outline, subject: Subject | None) -> Sex | None:
     """Takes a stated sex, else the title before the full name, else grammar. It gives none if they conflict."""
-    text = without_relatives_births("\n".join(page.lines[: page.head + _LINES]))
+    text = without_relatives_births("\n".join(outline.lines[: outline.head + _LINES]))
     readings = [_STATED.finditer(text)]
     if subject and subject.given_name and subject.family_name:
         given, family = (" ".join(folded_words(name)) for name in (subject.given_name, subject.family_name))

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from paravent.normalise import folded_words
-from paravent.timeline.page import Page
+from paravent.timeline.outline import Outline
 
 CONSULTATION, LETTER, STAY = "consultation", "courrier", "compte rendu d'hospitalisation"
 OPERATION, EMERGENCY, LABORATORY = "compte rendu opératoire", "urgences", "biologie"
@@ -114,17 +114,17 @@ def named_type(name: str) -> str | None:
     """Gives the type that a label such as "CR opératoire" or "lab" stands for."""
     if exact := _BY_WORDS.get(tuple(folded_words(name[:200]))):
         return exact
-    label = " ".join(Page(name[:200].replace("_", " ")).lines)
+    label = " ".join(Outline(name[:200].replace("_", " ")).lines)
     return next((each for each, title in _TITLES.items() if title.match(label)), None)
 
 
-def find_type(page: Page) -> str | None:
-    head, text = "\n".join(page.lines[: page.head]), "\n".join(page.lines)
+def find_type(outline: Outline) -> str | None:
+    head, text = "\n".join(outline.lines[: outline.head]), "\n".join(outline.lines)
     if all(field.search(head) for field in _MAIL_FIELDS):
         return MAIL
     scores = Counter(dict.fromkeys(TYPES, 0))
     weight = _TITLE
-    for line in page.lines[: page.head]:
+    for line in outline.lines[: outline.head]:
         for name, title in _TITLES.items():
             if found := title.match(line):
                 is_field = bool(_FIELD.match(found["rest"])) or name == LETTER

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from functools import cached_property
 
 from paravent.alias_format import alias_name
 from paravent.dates import parse_date
@@ -41,6 +42,8 @@ class AliasTable:
         self._people = People(map(read_person, state.get("people", ())))
         self._origin: int | None = state.get("origin")
         self._series: int = state.get("series", 0)
+        self._spellings: dict[str, str] = state.get("spellings", {})
+        self._spelt: int = state.get("spelt", 0)
         self.cleared = Clearances(self._hash, state.get("cleared", ()))
         self._list_known()
 
@@ -54,6 +57,8 @@ class AliasTable:
             "origin": self._origin,
             "series": self._series,
         }
+        if self._spelt:
+            state["spellings"], state["spelt"] = self._spellings, self._spelt
         if self.cleared.hashes:
             state["cleared"] = sorted(self.cleared.hashes)
         return json.dumps(state).encode()
@@ -78,6 +83,51 @@ class AliasTable:
         people = dict(zip(distinct, self._people.resolve_all(list(distinct.values())), strict=True))
         return [self._alias_of(people[mention], label) for mention in mentions]
 
+    def alias_without_value(self, label: str, key: str) -> str:
+        """Gives a number to what another record hid and can no longer restore. `key` tells such values apart."""
+        key = self._hash(f"no value {key}")
+        if key not in self._aliases:
+            self._aliases[key] = self._next(label)
+        return self._aliases[key]
+
+    def spell(self, owner: str, written: str) -> str | None:
+        """Keeps one way of writing a value, and returns its name. `owner` is the alias that it is destroyed
+        with or, where the replacement is no alias, the entity type."""
+        if not self._reversible:
+            return None
+        if owner in self._values and self._values[owner][1] == written:
+            return owner
+        if (owner, written) not in self._spelling_names:
+            self._spelt += 1
+            self._spelling_names[owner, written] = name = f"{owner}/{self._spelt}"
+            self._spellings[name] = written
+        return self._spelling_names[owner, written]
+
+    def spelling(self, name: str | None) -> str | None:
+        """Returns the spelling of this name or, given an alias, its value."""
+        if name is None:
+            return None
+        if value := self._values.get(name):
+            return value[1]
+        if "/" in name:
+            return self._spellings.get(name)
+        return next((person.written for person in self._people.all if person.alias == name), None)
+
+    def spelling_names(self) -> set[str]:
+        return set(self._spellings)
+
+    def entity_of(self, alias: str) -> str | None:
+        return self._values[alias][0] if alias in self._values else None
+
+    def is_subject(self, alias: str) -> bool:
+        return any(person.is_subject and person.alias == alias for person in self._people.all)
+
+    def day_at(self, interval: str) -> date | None:
+        """Reads "J+14" back, unless its origin has expired."""
+        if self._origin is None or interval[0] != _SERIES[self._series % len(_SERIES)]:
+            return None
+        return date.fromordinal(self._origin + int(interval[1:]))
+
     def interval(self, day: date) -> str:
         """Writes "J+14". The secret origin is one of the `origin_spread` days up to the first one met."""
         if self._origin is None:
@@ -91,6 +141,22 @@ class AliasTable:
         """Returns the values by alias name, such as PERSONNE_001."""
         people = {p.alias: Known("PERSON", p.written) for p in self._people.all if p.alias and p.written}
         return people | {alias: Known(*value) for alias, value in self._values.items()}
+
+    def restorable(self) -> dict[str, Known]:
+        """Returns the mapping for a text that may speak of any occurrence, such as an answer.
+
+        Where a family shares a name, "M. Poirier" may not be the Alain Poirier whose alias it was given.
+        That alias then gives back the shared name alone, which is true of each occurrence.
+        """
+        mapping = self.mapping()
+        people = {p.alias: p for p in self._people.all if p.written and len(p.words) > 1}
+        for name, written in self._spellings.items():
+            if person := people.get(alias := name.partition("/")[0]):
+                short = Name.parse(written)
+                is_one_word = len(short.words) == 1 and not short.initials
+                if is_one_word and self._people.is_shared(self._hash(short.words[0]), person):
+                    mapping[alias] = Known("PERSON", written)
+        return mapping
 
     def known(self, text: str | None = None) -> list[Known]:
         """Returns what the subject's other documents hid: all of it, or at least what `text` holds."""
@@ -113,7 +179,7 @@ class AliasTable:
         return [alias for alias in found if alias]
 
     def forget(self, aliases: Sequence[str]) -> None:
-        """Removes the values and their hashes. The numbers are never given out again.
+        """Removes values, their hashes and their spellings, or single spellings. No number is given again.
 
         Every clearance goes too, since a hash does not say which document or person it came from.
         """
@@ -122,6 +188,7 @@ class AliasTable:
         self._people = People(person for person in self._people.all if person.alias not in gone)
         self._aliases = {key: alias for key, alias in self._aliases.items() if alias not in gone}
         self._values = {alias: value for alias, value in self._values.items() if alias not in gone}
+        self._keep_spellings(lambda name: name not in gone and name.partition("/")[0] not in gone)
         self._list_known()
 
     def forget_all(self) -> int:
@@ -131,11 +198,20 @@ class AliasTable:
         self.forget([*others, *self._aliases.values()])
         for person in self._people.all:
             person.written = None
+        self._keep_spellings(lambda _: False)
         self._list_known()
         if self._origin is not None:
             # Later dates count from a new origin. Another letter keeps them from being compared with the old.
             self._origin, self._series = None, self._series + 1
         return count
+
+    @cached_property
+    def _spelling_names(self) -> dict[tuple[str, str], str]:
+        return {(name.partition("/")[0], written): name for name, written in self._spellings.items()}
+
+    def _keep_spellings(self, stays: Callable[[str], bool]) -> None:
+        self._spellings = {name: written for name, written in self._spellings.items() if stays(name)}
+        self.__dict__.pop("_spelling_names", None)
 
     def _list_known(self) -> None:
         self._prefilter = Prefilter()

@@ -86,6 +86,12 @@ class People:
     def has_word(self, word: str) -> bool:
         return word in self._by_word
 
+    def is_shared(self, word: str, person: Person) -> bool:
+        """Says whether this word of a person's name may stand for someone else. One who is not the subject may
+        have relatives whom the record never names in full, so any other bearer is reason enough."""
+        others = [other for other in self._by_word.get(word, ()) if other is not person]
+        return any(not person.is_subject or (other.sex and other.sex == person.sex) for other in others)
+
     def resolve_all(self, mentions: Sequence[Person]) -> list[Person]:
         """Resolves mentions given in text order: "Mme Roy" is not the daughter who is introduced later."""
         resolved: dict[int, Person] = {}

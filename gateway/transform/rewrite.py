@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from paravent.alias_format import OLD_AGE
 from paravent.dates import parse_date
 from paravent.errors import BlockedError
-from paravent.finding import Finding
+from paravent.finding import Action, Finding
 from paravent.policies.schema import Policy
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
@@ -30,19 +30,20 @@ class Rewritten:
 
 
 def rewrite(
-    text: str, findings: Sequence[Finding], policy: Policy, table: AliasTable, subject: Subject | None
+    text: str, findings: Sequence[Finding], policy: Policy, table: AliasTable, subject: Subject | None,
+    fixed: Mapping[Finding, str] | None = None,
 ) -> Rewritten:
-    """Replaces the findings, which are sorted and do not overlap."""
+    """Replaces the findings, which are sorted and do not overlap. `fixed` has those already replaced."""
+    given = dict(fixed or {})
     hidden = [finding for finding in findings if finding.action != "keep"]
     _refuse_blocked(hidden, policy)
-    names = [f for f in hidden if f.entity == "PERSON" and f.action == "alias"]
-    people = {}
+    names = [f for f in hidden if f.entity == "PERSON" and f.action == "alias" and f not in given]
     if names:
         mentions = [(text[name.start : name.end], cues_before(text, name.start)) for name in names]
         aliases = table.aliases_for_people(
             mentions, policy.entities["PERSON"].label, subject, patient_sex(text)
         )
-        people = {name: f"[{alias}]" for name, alias in zip(names, aliases, strict=True)}
+        given |= {name: f"[{alias}]" for name, alias in zip(names, aliases, strict=True)}
 
     pieces: list[str] = []
     ends = [(0, 0)]
@@ -55,7 +56,7 @@ def rewrite(
         written = text[finding.start : finding.end]
         pieces += (
             text[copied : finding.start],
-            people.get(finding) or _replace(written, finding, policy, table),
+            given.get(finding) or replacement_for(written, finding.entity, finding.action, policy, table, subject),
         )
         ends.append((length + len(pieces[-2]) + len(pieces[-1]), finding.end))
     return Rewritten("".join([*pieces, text[ends[-1][1] :]]), ends)
@@ -69,17 +70,24 @@ def _refuse_blocked(findings: Sequence[Finding], policy: Policy) -> None:
         )
 
 
-def _replace(written: str, finding: Finding, policy: Policy, table: AliasTable) -> str:
-    if finding.action == "mask":
+def is_birth_date(written: str, subject: Subject | None) -> bool:
+    return bool(subject and subject.birth_date and parse_date(written) == subject.birth_date)
+
+
+def replacement_for(
+    written: str, entity: str, action: Action, policy: Policy, table: AliasTable, subject: Subject | None = None
+) -> str:
+    if action == "mask":
         return policy.mask
-    if finding.action == "generalise":
-        return _generalise(written, finding.entity) or policy.mask
-    day = parse_date(written) if finding.entity in ("DATE", "BIRTH_DATE") else None
-    if day and finding.action == "shift":
+    if action == "generalise":
+        return _generalise(written, entity) or policy.mask
+    day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
+    if day and action == "shift":
         return f"{table.shifted(day):%d/%m/%Y}"
-    alias = table.alias_for(finding.entity, policy.entities[finding.entity].label, written)
-    # A birth date's distance from the other dates would be an exact age.
-    return f"[{alias} {table.interval(day)}]" if day and finding.entity == "DATE" else f"[{alias}]"
+    alias = table.alias_for(entity, policy.entities[entity].label, written)
+    # A birth date's distance from the other dates would be an exact age, whatever it was detected as.
+    has_interval = day and entity == "DATE" and not is_birth_date(written, subject)
+    return f"[{alias} {table.interval(day)}]" if day and has_interval else f"[{alias}]"
 
 
 def _generalise(written: str, entity: str) -> str | None:

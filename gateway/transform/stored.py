@@ -29,6 +29,8 @@ class StoredAliases(TypedDict):
     people: NotRequired[list[StoredPerson]]
     origin: NotRequired[int | None]  # The ordinal of day J.
     series: NotRequired[int]
+    spellings: NotRequired[dict[str, str]]  # By a name such as "PERSONNE_001/17": see `AliasTable.spell`.
+    spelt: NotRequired[int]  # The last number given to a spelling.
     cleared: NotRequired[list[str]]  # Keyed hashes. Absent until a reviewer clears something.
 
 

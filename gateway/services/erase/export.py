@@ -1,16 +1,15 @@
 """All that is held on a subject (art. 15), in clear."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from paravent.audit.signing import now
-from paravent.finding import Known
 from paravent.services.context import Context
 from paravent.services.erase.mentions import find_traces
 from paravent.services.reasons import require_reason
+from paravent.services.reidentify import metadata_as_written, text_as_written
+from paravent.services.timeline import read_timeline
 from paravent.subject import Subject
-from paravent.transform.restore import restore
 
 _FORMAT = 1
 
@@ -21,7 +20,8 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     store, identity = context.store, record.subject
     assert identity
     documents = record.documents()
-    mapping = context.mapping(record)
+    table = context.aliases(record, record.aliases())
+    mapping, timeline = table.mapping(), read_timeline(documents, table)
     mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,
@@ -35,12 +35,14 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         "documents": [
             {
                 "id": document.id,
-                "text": restore("".join(document.chunks), mapping),
+                "text": text_as_written(document, table),
                 "text_as_indexed": "".join(document.chunks),
-                "metadata": _restored(document.content.get("metadata", {}), mapping),
+                "metadata": metadata_as_written(document, table),
+                "day": entry.day.isoformat() if entry.day else None,
+                "type": entry.type,
                 "report": document.content.get("report"),
             }
-            for document in documents
+            for document, entry in zip(documents, timeline.entries, strict=True)
         ],
         "held_documents": [
             {key: content.get(key) for key in ("id", "text", "metadata", "since", "reason")}
@@ -56,11 +58,3 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     }
     context.log("export", record, reason=reason, documents=len(documents))
     return exported | {"history": store.history(record)}
-
-
-def _restored(value: Any, mapping: Mapping[str, Known]) -> Any:
-    if isinstance(value, dict):
-        return {key: _restored(item, mapping) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_restored(item, mapping) for item in value]
-    return restore(value, mapping) if isinstance(value, str) else value

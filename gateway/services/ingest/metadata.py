@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from math import isfinite
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -15,6 +16,7 @@ from paravent.limits import MAX_METADATA_CHARACTERS, MAX_NESTING
 from paravent.policies.columns import column_entity, is_placeholder
 from paravent.pseudonymiser import Pseudonymiser, Scope
 from paravent.spans import within
+from paravent.transform.spellings import Path, Place, map_leaves, path_name
 
 Field = tuple[int, int, str]
 
@@ -60,33 +62,44 @@ class MetadataCleaner:
         self._pseudonymiser = pseudonymiser
         self._found: dict[tuple[str, str], list[Finding]] = {}
 
-    def clean(self, value: Any, scope: Scope, key: str = "") -> Any:
-        if isinstance(value, dict):
-            cleaned = {
-                self._text(name, "", scope): self.clean(item, scope, name) for name, item in value.items()
-            }
-            if len(cleaned) < len(value):
-                raise InputError("Two metadata keys are identifiers that are hidden alike. Rename them.")
-            return cleaned
-        if isinstance(value, list):
-            return [self.clean(item, scope, key) for item in value]
-        if isinstance(value, str):
-            return self._text(value, key, scope)
-        if value is None or isinstance(value, bool):
-            return value
-        if len(str(value)) < _SHORTEST_NUMBER and not column_entity(key):
-            return value
-        number = self._text(str(value), key, scope)
-        return value if number == str(value) else number
+    def clean(self, value: Any, scope: Scope, key: str = "", spellings: dict[str, Any] | None = None) -> Any:
+        """Hides and verifies each key and value. Given `spellings`, it keeps them, and notes there where."""
 
-    def _text(self, text: str, key: str, scope: Scope) -> str:
+        def cleaned(leaf: Any, key: str, path: Path) -> Any:
+            if (text := text_of(leaf, key)) is None:
+                return leaf
+            draft = self._pseudonymiser.settle(text, self.find(text, key, scope), scope)
+            if draft.text == text:
+                return leaf
+            if spellings is not None:
+                note_places(spellings, path, leaf, self._pseudonymiser.keep_spellings(text, draft, scope))
+            return draft.text
+
+        return map_leaves(value, cleaned, key)
+
+    def find(self, text: str, key: str, scope: Scope, *, has_aliases: bool = False) -> list[Finding]:
         if (key, text) not in self._found:
             # The key is the value's context: "nom : Rose" is a name, "couleur : rose" is not.
             label = f"{key.replace('_', ' ')} : " if key else ""
-            findings = self._pseudonymiser.find(label + text, scope)
+            findings = self._pseudonymiser.find(label + text, scope, has_aliases=has_aliases)
             own = within(findings, len(label), len(label) + len(text))
             # As in a table, "patient_id" is hidden whole, however short its value.
-            entity = None if is_placeholder(text) else column_entity(key)
+            is_hidden = has_aliases and text.startswith("[") and text.endswith("]")
+            entity = None if is_placeholder(text) or is_hidden else column_entity(key)
             fields = [(0, len(text), entity)] if entity else []
             self._found[key, text] = with_fields(self._pseudonymiser, own, fields, text)
-        return self._pseudonymiser.settle(text, self._found[key, text], scope).text
+        return self._found[key, text]
+
+
+def text_of(leaf: Any, key: str) -> str | None:
+    """Gives a plain value as text, unless it cannot be an identifier."""
+    if leaf is None or isinstance(leaf, bool):
+        return None
+    is_small = not isinstance(leaf, str) and len(str(leaf)) < _SHORTEST_NUMBER and not column_entity(key)
+    return None if is_small else str(leaf)
+
+
+def note_places(spellings: dict[str, Any], path: Path, leaf: Any, places: Sequence[Place]) -> None:
+    spellings["metadata"][path_name(path)] = [list(place) for place in places]
+    if isinstance(leaf, int) or (isinstance(leaf, float) and isfinite(leaf)):
+        spellings.setdefault("numbers", []).append(path_name(path))

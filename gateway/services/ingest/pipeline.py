@@ -3,7 +3,7 @@
 1. Admit each document: say whose it is and which it is (admission.py).
 2. Skip it if nothing that decides its result has changed.
 3. Detect, over all the parts of its source together.
-4. Rewrite and verify it, and save the aliases that this gave out.
+4. Rewrite and verify it, find its day and sections, and save the aliases and spellings that this gave out.
 5. Hold it for a reviewer if anything is left, or if its source asked for one (quarantine.py).
 6. Otherwise cut, embed, seal and audit it.
 7. Remove what an earlier version of its source had, and this one has not (stale.py).
@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from langchain_core.documents import Document
 
@@ -31,6 +31,7 @@ from paravent.services.ingest.metadata import MetadataCleaner, with_fields
 from paravent.services.ingest.outcome import Outcome
 from paravent.services.ingest.quarantine import hold
 from paravent.services.ingest.stale import StaleParts
+from paravent.services.timeline import read_traits, stored_timeline
 from paravent.spans import Range
 from paravent.store import IndexedContent, Record, StaleAliasesError, StoredDocument
 from paravent.subject import Subject
@@ -227,12 +228,20 @@ def _rewritten(
 ) -> Prepared:
     pseudonymiser, scope = context.models.pseudonymiser, Scope(table, job.record.subject, job.known)
     draft = pseudonymiser.apply(job.text, findings, scope, cleared)
-    metadata = cleaner.clean(job.metadata, scope)
+    # A held document keeps its clear text, and is read again when it is released.
+    is_passing = not (draft.verdict.residues or job.needs_review)
+    spellings: dict[str, Any] = {"metadata": {}}
+    metadata = cleaner.clean(job.metadata, scope, spellings=spellings if is_passing else None)
     report = document_report(draft, pseudonymiser)
     report["operator"] = context.caller.name
     report["document"] = job.record.digest("report", job.id)[:32]
     report["hashes"]["source"] = job.fingerprint  # Keyed under the subject.
-    return Prepared(job, draft, metadata, report)
+    if not is_passing:
+        return Prepared(job, draft, metadata, report)
+    spellings["text"] = [list(place) for place in pseudonymiser.keep_spellings(job.text, draft, scope)]
+    traits = read_traits(job.text, job.metadata, scope.subject, job.day, job.kind)
+    timeline = stored_timeline(traits, draft.text, context.policy, table, scope.subject)
+    return Prepared(job, draft, metadata, report, timeline=timeline, spellings=spellings)
 
 
 def index(
@@ -250,6 +259,8 @@ def index(
             "source": job.source,
             "shared": job.shared,
         }
+        if document.spellings:  # An amended document of the first release has none.
+            content["timeline"], content["spellings"] = document.timeline, document.spellings
         try:
             job.record.put(
                 StoredDocument(job.id, chunks, vectors, content),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from paravent.audit.signing import now
 from paravent.errors import UnknownSubjectError
@@ -12,6 +13,7 @@ from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.metadata import MetadataCleaner
 from paravent.services.ingest.pipeline import prepare
+from paravent.services.ingest.stored_text import after_edits
 from paravent.services.risk.measure import Measured, mentions_in
 from paravent.spans import overlap_groups
 from paravent.store import HeldContent, Record, StoredDocument, pack_residue
@@ -54,7 +56,18 @@ def amend(context: Context, job: Job, content: HeldContent, hide: Sequence[tuple
     }
     hashes = earlier["hashes"] | {"output": prepared.report["hashes"]["output"]}
     report = earlier | {"counts": counts, "hashes": hashes, "rare_case_reviewed": prepared.report["date"]}
-    return replace(prepared, metadata=job.metadata, report=report, amends=True)
+    timeline: dict[str, Any] = {}
+    spellings: dict[str, Any] = {}
+    if (indexed := job.record.get(job.id)) and "".join(indexed.chunks) == job.text:
+        draft = prepared.draft
+        edits = [(start, end, len(replacement)) for start, end, replacement in draft.edits()]
+        kept = after_edits(indexed.content, draft.text, edits)
+        timeline, spellings = kept.get("timeline", {}), kept.get("spellings", {})
+        if spellings:
+            spellings = spellings | {"text": sorted([*spellings["text"], *prepared.spellings["text"]])}
+    return replace(
+        prepared, metadata=job.metadata, report=report, amends=True, timeline=timeline, spellings=spellings
+    )
 
 
 def _is_current(record: Record, document: StoredDocument) -> bool:

@@ -16,7 +16,7 @@ _OPENS_THE_BODY = re.compile(
 _SMALL_WORD = re.compile(r"\b(?:il|elle|est|a ete|qui|que|pour|avec|sans|pas|dans|une?|sur|mais|ses|sa|son)\b")
 
 
-class Page:
+class Outline:
     """Holds folded lines, none of them empty. The first `head` of them come before any prose."""
 
     def __init__(self, text: str) -> None:
