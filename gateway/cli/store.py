@@ -8,10 +8,10 @@ import typer
 
 from paravent.cli.common import Data, Json, PolicyName, open_context, print_json, printable, progress, say
 from paravent.cli.operating import ReceiptFolder, counted, prepare, save_receipt, write_receipt
-from paravent.errors import IntegrityError
+from paravent.errors import BlockedError, IntegrityError
 
 app = typer.Typer(
-    help="Back up, restore, rotate the keys, apply retention, re-index.",
+    help="Back up, restore, rotate the keys, apply retention, refresh, re-index.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -112,6 +112,29 @@ def expire(
         raise IntegrityError(
             f"{result.damaged} record(s) that are due are damaged, and were left. "
             "Restore a backup, then run this again."
+        )
+
+
+@app.command()
+def refresh(data: Data = None, policy: PolicyName = None, as_json: Json = False) -> None:
+    """Apply today's policy and detectors to the stored text, without the sources. It resumes."""
+    from paravent import services
+
+    with open_context(data, policy) as context, progress() as bars:
+        task = bars.add_task("Documents", total=None)
+        result = services.refresh(context, lambda: bars.advance(task))
+    if as_json:
+        print_json(vars(result))
+    again = f" {result.overtaken} changed meanwhile: run this again." * bool(result.overtaken)
+    say(f"{result.refreshed} document(s) refreshed, {result.current} already current.{again}")
+    if result.damaged_records:
+        raise IntegrityError(
+            f"{result.damaged_records} record(s) are damaged, and were left. Restore a backup, then run this again."
+        )
+    if result.blocked:
+        raise BlockedError(
+            f"Today's policy blocks {result.blocked} document(s), which are still stored as they were. The audit "
+            'entries "refresh.blocked" say which: erase them, or ingest them again without what is blocked.'
         )
 
 

@@ -1,7 +1,7 @@
 """Checks on an installation. They load no model."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations
@@ -10,12 +10,14 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from paravent.connectors.database import postgres_address
-from paravent.errors import ParaventError
+from paravent.detect.tagger.folder import BUILTIN, read_manifest
+from paravent.detect.version import RULES_VERSION
+from paravent.errors import IntegrityError, ParaventError, UnknownSubjectError
 from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
 from paravent.services.context import forget
 from paravent.settings import Settings
-from paravent.store import NoStoreError, Store, data_folder, ledger_path, master_key_path, verify_audit
+from paravent.store import IndexedContent, NoStoreError, Store, data_folder, ledger_path, master_key_path, verify_audit
 
 _HERE = "this machine"
 
@@ -65,6 +67,41 @@ def _store(settings: Settings) -> Iterator[Check]:
         )
         store.probe_index()
         yield Check("ok", "index", f"Qdrant ({store.index_place}) answers.")
+        yield from _documents(settings, store)
+
+
+def is_behind(content: IndexedContent, policy: Policy, versions: Iterable[str]) -> bool:
+    """Says whether a document has no timeline, or was read under another policy or other detectors."""
+    report = content.get("report", {})
+    is_same = report.get("hashes", {}).get("policy") == policy.hash
+    return not (is_same and "timeline" in content and {*versions} <= {*report.get("method", "").split(" + ")})
+
+
+def _documents(settings: Settings, store: Store) -> Iterator[Check]:
+    try:
+        policy = Policy.load(settings.policy)
+    except ParaventError:  # The check of the policy reports it.
+        return
+    # The versions of the other detectors are known only once they are loaded.
+    versions = [f"rules {RULES_VERSION}"]
+    if tagger := policy.detectors.tagger:
+        folder = BUILTIN if tagger == "builtin" else Path(tagger).expanduser()
+        versions.append(f"tagger {read_manifest(folder)['version']}")
+    behind = damaged = 0
+    for record in store.records_and_reference():
+        try:
+            behind += sum(is_behind(document.content, policy, versions) for document in record.documents())
+        except UnknownSubjectError:  # Erased meanwhile.
+            continue
+        except IntegrityError:
+            damaged += 1
+    if damaged:
+        yield Check("failure", "documents", f"{damaged} record(s) do not open. Restore a backup.")
+    if behind:
+        remedy = "Run `paravent store refresh`."
+        yield Check("warning", "documents", f"{behind} are behind today's policy or detectors. {remedy}")
+    else:
+        yield Check("ok", "documents", "None is behind today's policy and detectors.")
 
 
 def _master_key(settings: Settings, store: Store) -> Iterator[Check]:

@@ -38,7 +38,7 @@ def refresh(context: Context, on_document: Callable[[], object] | None = None) -
     require_whole_store(context.caller, "ingest")
     context.log("store.refresh")
     counts = Refresh()
-    for record in context.store.indexing_records():
+    for record in context.store.records_and_reference():
         for result in _record(context, record):
             setattr(counts, result, getattr(counts, result) + 1)
             if on_document:
@@ -82,7 +82,9 @@ def _batch(context: Context, record: Record, ids: Sequence[str], reviewed: set[s
             break
         except _RefusedError:
             continue
-    yield from ("blocked" for _ in refused)
+    for document in refused:
+        context.log("refresh.blocked", record, document=document.id)
+        yield "blocked"
 
     changed = [new.text for old, new in zip(wanted, redone, strict=True) if new.text != "".join(old.chunks)]
     embedded = cut_and_embed(changed, context.models.embedder) if changed else iter(())

@@ -22,6 +22,8 @@ def pseudonymise_source(
     """Pseudonymises the parts of one source together. A doubt is hidden, and a certain residue raises."""
     context.caller.require("ingest")
     record = owner.record if owner else None
+    if record:
+        record.require_unrestricted()
     for part in parts:
         require_text(part.page_content, MAX_DOCUMENT_CHARACTERS, "document")
     pseudonymiser, passing = context.models.pseudonymiser, Parties(context, record).scope()

@@ -90,10 +90,11 @@ class Measured:
 
 
 def filled_records(context: Context) -> Iterator[tuple[Record, list[StoredDocument]]]:
+    """Yields the records that have documents, but for those whose subject has restricted their use."""
     for record in context.store.records():
         documents = []
         with suppress(UnknownSubjectError):  # Erased during the scan.
-            documents = record.documents()
+            documents = [] if record.is_restricted() else record.documents()
         if documents:
             yield record, documents
 

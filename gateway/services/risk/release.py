@@ -115,6 +115,7 @@ def export_records(context: Context, name: str, out: Path) -> dict[str, Any]:
             )
         result = {"recipient": name, "subjects": len(records), "documents": count, "assessment": assessment}
         for record in records:  # A subject may ask who received their data. It also fails if one was erased.
+            record.require_unrestricted()
             context.log("risk.exported", record, recipient=name)
         context.log("risk.export", None, **result)
     return result
