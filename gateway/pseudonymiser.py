@@ -145,7 +145,9 @@ class Pseudonymiser:
                 name = names[finding]
             else:
                 written, replacement = text[finding.start : finding.end], draft.text[start:end]
-                name = keep_spelling(written, replacement, finding.entity, self.policy, scope.table, scope.subject)
+                name = keep_spelling(
+                    written, replacement, finding.entity, self.policy, scope.table, scope.subject
+                )
             places.append(Place(start, end, name, finding.entity, finding.source in _PINNING_SOURCES))
         return places
 

@@ -35,8 +35,12 @@ def reidentify_document(context: Context, document_id: str, subject: Subject | s
     if (stored := record.get(document_id)) is None:
         raise NotFoundError("This record has no document of that id. `paravent export` lists them.")
     table = context.aliases(record, record.aliases())
-    context.log("reidentify.document", record, reason=reason, document=record.digest("report", stored.id)[:32])
-    return Document(id=stored.id, page_content=text_as_written(stored, table), metadata=metadata_as_written(stored, table))
+    context.log(
+        "reidentify.document", record, reason=reason, document=record.digest("report", stored.id)[:32]
+    )
+    return Document(
+        id=stored.id, page_content=text_as_written(stored, table), metadata=metadata_as_written(stored, table)
+    )
 
 
 def text_as_written(document: StoredDocument, table: AliasTable) -> str:

@@ -30,7 +30,16 @@ from paravent.transform.spellings import keep_spelling
 
 # Not "created" or "modified", which say when a file was saved.
 _DAY_KEYS = ("documentdate", "datedocument", "datedudocument", "docdate", "date", "day", "jour")
-_TYPE_KEYS = ("documenttype", "typedocument", "typededocument", "doctype", "type", "kind", "category", "categorie")
+_TYPE_KEYS = (
+    "documenttype",
+    "typedocument",
+    "typededocument",
+    "doctype",
+    "type",
+    "kind",
+    "category",
+    "categorie",
+)
 _PAGE_KEYS = ("page", "start_index")
 _DECLARED = -1  # The doubt of a day that was not looked for in the text.
 _MOSTLY = 0.8
@@ -45,7 +54,11 @@ class Traits(NamedTuple):
 
 
 def read_traits(
-    text: str, metadata: Mapping[str, Any], subject: Subject | None, day: date | None = None, kind: str | None = None
+    text: str,
+    metadata: Mapping[str, Any],
+    subject: Subject | None,
+    day: date | None = None,
+    kind: str | None = None,
 ) -> Traits:
     """Trusts the metadata first, then the `day` and `kind` of a structured header, then the text."""
     given = {"".join(folded_words(key)): str(value) for key, value in metadata.items() if value}

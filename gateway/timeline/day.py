@@ -20,8 +20,12 @@ _DATE = re.compile(
     rf"|(?:\d\d?|1 ?er)[ /-]?(?:{_MONTH})\.?[ /-]?(?:\d{{4}}|\d\d(?! ?[h:]))|\d\d \d\d (?:19|20)\d\d"
     rf"|\b(?:{_MONTH})\.? \d\d?, \d{{4}})(?![/.]?\d)"
 )
-_DAY_AND_MONTH = re.compile(r"\W*(?:le )?(\d\d)/(\d\d)(?: ?[-:,]| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres))")
-_WEEKDAY = re.compile(r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.)[ ,]*$")
+_DAY_AND_MONTH = re.compile(
+    r"\W*(?:le )?(\d\d)/(\d\d)(?: ?[-:,]| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres))"
+)
+_WEEKDAY = re.compile(
+    r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.)[ ,]*$"
+)
 _FIELD_BREAK = re.compile(r" [-/] |[|\t;,(]| {2,}|(?<=\w{4})\. ")
 _CELL_BREAK = re.compile(r" *[|\t] *| {2,}")
 _NO_LABEL = re.compile(r"(?:\W|\b(?:le|du|en date du)\b)*")
@@ -56,7 +60,9 @@ _ROLES = {
 }
 _ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
 _PLAIN_DATE = re.compile(r"\W*(?:date|jour)(?: et heure| du jour|/heure)?\W*")
-_SEEN = re.compile(r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)|\bje (?:re)?(?:vois|cois)|\bce jour\b")
+_SEEN = re.compile(
+    r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)|\bje (?:re)?(?:vois|cois)|\bce jour\b"
+)
 _STAYED = re.compile(r"hospitalis|sejour")
 
 _SIGNED = ("dateline", "date", "writing")
@@ -131,11 +137,15 @@ def _dates(outline: Outline) -> Iterator[_Dated]:
             reached = match.end()
 
 
-def _role(outline: Outline, at: int, match: re.Match[str], before: str, is_first: bool) -> tuple[str, int] | None:
+def _role(
+    outline: Outline, at: int, match: re.Match[str], before: str, is_first: bool
+) -> tuple[str, int] | None:
     line, in_head = outline.lines[at], at < outline.head
     is_short = len(line) <= _SHORT_LINE
     ends_field = bool(_ENDS_THE_FIELD.match(line, match.end()))
-    label = _label(before) or (_label_above(outline, at, match.start()) if is_first or "le" not in before else "")
+    label = _label(before) or (
+        _label_above(outline, at, match.start()) if is_first or "le" not in before else ""
+    )
     if is_range := bool(_RANGE.search(before)):
         label = _label(_DATE.sub("", line[max(match.start() - 200, 0) : match.start()]))
     elif line.startswith((" au ", " jusqu"), match.end()):

@@ -13,7 +13,9 @@ _OPENS_THE_BODY = re.compile(
     r"|antecedents?\b|atcd\b|histoire\b|anamnese|conclusions?\b|au total\b"
     r"|(?:je|nous) (?!soussign)|j'ai )"
 )
-_SMALL_WORD = re.compile(r"\b(?:il|elle|est|a ete|qui|que|pour|avec|sans|pas|dans|une?|sur|mais|ses|sa|son)\b")
+_SMALL_WORD = re.compile(
+    r"\b(?:il|elle|est|a ete|qui|que|pour|avec|sans|pas|dans|une?|sur|mais|ses|sa|son)\b"
+)
 
 
 class Outline:

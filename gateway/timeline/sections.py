@@ -46,7 +46,12 @@ _KIN = re.compile(
     r"|fratrie|famil\w+|[pm]aternel\w*)\b"
 )
 _SENTENCE = re.compile(r"(?<=[.!?]) +(?=[A-ZÀ-Ý])")
-_LISTS = ("family_history", "history", "allergies", "treatment")  # Prose after a blank line is not part of them.
+_LISTS = (
+    "family_history",
+    "history",
+    "allergies",
+    "treatment",
+)  # Prose after a blank line is not part of them.
 
 _PLACEHOLDER = re.compile(r"\[[^\]\n]{1,60}\]")
 _STATIONERY = re.compile(
@@ -56,7 +61,9 @@ _STATIONERY = re.compile(
     r"|finess|siret|cedex|bp|adresse|service|pole|chef|medecin|medecine|generale|generaliste|traitant|praticien"
     r"|hospitalier|interne|assistante?|chirurgien|sage|femme|copie|destinataires?|fait|site|medicale?)\b"
 )
-_INSTITUTION = re.compile(r"\W*(?:service|pole|centre|clinique|hopital|groupe|laboratoire|cabinet|maison|unite) (?!:)")
+_INSTITUTION = re.compile(
+    r"\W*(?:service|pole|centre|clinique|hopital|groupe|laboratoire|cabinet|maison|unite) (?!:)"
+)
 _CLOSING = re.compile(
     r"\W*(?:(?:(?:bien|tres) )?(?:confraternel|cordial|amical|sincer)ement\W*$|bien a (?:vous|toi)\W*$"
     r"|(?:veuillez|je vous prie d\W?e?) ?(?:agreer|croire|recevoir)[^.]*\W*$|page \d+ ?(?:/|sur) ?\d+\W*$"
@@ -141,7 +148,9 @@ def _heading(line: str) -> tuple[SectionKind, str, bool] | None:
         # In a list, only what must not be mistaken for the list's own subject opens a section.
         if is_title and (not is_bullet or known.lastgroup in ("family_history", "history", "allergies")):
             return next(kind for kind in _TITLES if kind == known.lastgroup), title, is_inline
-    is_title = (has_colon or "#" in found["marks"] or (stands_out and len(title.split()) > 1)) and not is_inline
+    is_title = (
+        has_colon or "#" in found["marks"] or (stands_out and len(title.split()) > 1)
+    ) and not is_inline
     return ("body", title, False) if is_title and not is_bullet and not _KIN.search(_folded(title)) else None
 
 

@@ -84,14 +84,18 @@ _SIGNS = {
         r"ordonnances?|prescriptions?",
         phrases=r"\bqsp\b|a renouveler|renouvelable|non substituable|affection exonerante|pendant \d+ (?:j|mois)",
     ),
-    CERTIFICATE: _Signs(r"certificat|attestation|arret de travail", phrases=r"soussigne|certifie|faire valoir"),
+    CERTIFICATE: _Signs(
+        r"certificat|attestation|arret de travail", phrases=r"soussigne|certifie|faire valoir"
+    ),
     SUMMARY: _Signs(r"synthese|volet de synthese|vsm|resume (?:du dossier|medical)|patient summary"),
     CONSULTATION: _Signs(
         r"(?:tele)?consultations?|consult|cs|visite|entretien|observation|suivi",
         r"\b(?:tele)?consultation|\b(?:rdv|rendez-vous) du",
         r"en consultation|\bje (?:re)?(?:vois|cois)|\bj'ai (?:re)?(?:vu|cu|examine)|(?:re)?vue? ce jour|\bje l\w reverrai",
     ),
-    LETTER: _Signs(r"courrier|lettre|letter", phrases=r"\bchere?s? (?:confrere|consoeur|collegue|ami|docteur)"),
+    LETTER: _Signs(
+        r"courrier|lettre|letter", phrases=r"\bchere?s? (?:confrere|consoeur|collegue|ami|docteur)"
+    ),
 }
 TYPES = tuple(_SIGNS)
 
@@ -102,7 +106,9 @@ _TITLES = {
 }
 _LETTERHEADS = {name: re.compile(signs.letterhead) for name, signs in _SIGNS.items() if signs.letterhead}
 _PHRASES = {name: re.compile(signs.phrases) for name, signs in _SIGNS.items() if signs.phrases}
-_FIELD = re.compile(r" ?:| (?:du|le) \d| n[°o]")  # "Ordonnance du 3 mai" may be a field of a laboratory's report.
+_FIELD = re.compile(
+    r" ?:| (?:du|le) \d| n[°o]"
+)  # "Ordonnance du 3 mai" may be a field of a laboratory's report.
 _MAIL_FIELDS = tuple(
     re.compile(rf"^(?:{names}) ?:", re.MULTILINE) for names in ("de|from|expediteur", "objet|subject|sujet")
 )

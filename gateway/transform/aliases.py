@@ -11,7 +11,7 @@ from paravent.dates import parse_date
 from paravent.finding import Known
 from paravent.names import Name, full_name
 from paravent.normalise import Normalised, folded_words
-from paravent.subject import Subject
+from paravent.subject import Subject, identifiers_of
 from paravent.transform.cleared import Clearances
 from paravent.transform.cues import Cues, Sex
 from paravent.transform.people import People, Person
@@ -21,6 +21,7 @@ from paravent.transform.stored import FORMAT, StoredAliases, read_aliases, read_
 Digest = Callable[[str, str], str]  # A keyed hash of (purpose, value).
 
 _SERIES = "JKLMNOPQRSTUVWXYZ"
+_NUMBERS = ("PATIENT_ID", "FR_NIR")
 
 
 class AliasTable:
@@ -169,14 +170,18 @@ class AliasTable:
 
     def aliases_of(self, someone: Subject) -> list[str]:
         """Returns the aliases that may stand for this other person. A name makes only a possible match."""
-        keys = [f"PATIENT_ID {_plain(someone.id)}", f"BIRTH_DATE {someone.birth_date}"]
-        found = [self._aliases.get(self._hash(key)) for key in keys]
-        if name := full_name(someone):
-            wanted = self._mentioned(name, Cues(), None)
-            people = [person for person in self._people.all if not person.is_subject]
-            named = [person.alias for person in people if person.could_be(wanted)]
-            found = [*named, *found] if named else found[:1]  # Many people share a birth date.
-        return [alias for alias in found if alias]
+        numbers = [someone.id, *(one.number for one in identifiers_of(someone))]
+        keys = [f"{entity} {comparable(entity, number)}" for number in numbers for entity in _NUMBERS]
+        names = [
+            full_name(someone),
+            someone.birth_name and f"{someone.given_name or ''} {someone.birth_name}",
+        ]
+        wanted = [self._mentioned(name, Cues(), None) for name in names if name]
+        named = [p.alias for p in self._people.all if not p.is_subject and any(map(p.could_be, wanted))]
+        if named or not wanted:  # Many people share a birth date.
+            keys.append(f"BIRTH_DATE {someone.birth_date}")
+        found = [*named, *(self._aliases.get(self._hash(key)) for key in keys)]
+        return list(dict.fromkeys(filter(None, found)))
 
     def forget(self, aliases: Sequence[str]) -> None:
         """Removes values, their hashes and their spellings, or single spellings. No number is given again.
@@ -237,6 +242,8 @@ class AliasTable:
 
     def _mentioned(self, written: str, cues: Cues, subject: Subject | None) -> Person:
         name = Name.parse(written)
+        if subject and not (cues.is_relative or cues.is_doctor) and _is_under_birth_name(name, subject):
+            name = Name.parse(full_name(subject))
         person = Person.mentioned(name.respelt_as(subject) if subject else name, cues, self._hash)
         person.written = written if self._reversible else None
         return person
@@ -257,6 +264,14 @@ class AliasTable:
 
     def _hash(self, value: str) -> str:
         return self._digest("alias", value)[:24]
+
+
+def _is_under_birth_name(name: Name, subject: Subject) -> bool:
+    """Asks for the given name too: alone, the birth name is also that of the subject's parents."""
+    if not (subject.birth_name and subject.given_name):
+        return False
+    words, at_birth = set(name.words), set(Name.parse(f"{subject.given_name} {subject.birth_name}").words)
+    return at_birth <= words <= at_birth | set(Name.parse(full_name(subject)).words)
 
 
 def _plain(written: str) -> str:

@@ -30,7 +30,11 @@ class Rewritten:
 
 
 def rewrite(
-    text: str, findings: Sequence[Finding], policy: Policy, table: AliasTable, subject: Subject | None,
+    text: str,
+    findings: Sequence[Finding],
+    policy: Policy,
+    table: AliasTable,
+    subject: Subject | None,
     fixed: Mapping[Finding, str] | None = None,
 ) -> Rewritten:
     """Replaces the findings, which are sorted and do not overlap. `fixed` has those already replaced."""
@@ -56,7 +60,8 @@ def rewrite(
         written = text[finding.start : finding.end]
         pieces += (
             text[copied : finding.start],
-            given.get(finding) or replacement_for(written, finding.entity, finding.action, policy, table, subject),
+            given.get(finding)
+            or replacement_for(written, finding.entity, finding.action, policy, table, subject),
         )
         ends.append((length + len(pieces[-2]) + len(pieces[-1]), finding.end))
     return Rewritten("".join([*pieces, text[ends[-1][1] :]]), ends)
@@ -75,7 +80,12 @@ def is_birth_date(written: str, subject: Subject | None) -> bool:
 
 
 def replacement_for(
-    written: str, entity: str, action: Action, policy: Policy, table: AliasTable, subject: Subject | None = None
+    written: str,
+    entity: str,
+    action: Action,
+    policy: Policy,
+    table: AliasTable,
+    subject: Subject | None = None,
 ) -> str:
     if action == "mask":
         return policy.mask

@@ -41,7 +41,9 @@ def keep_spelling(
     if alias := ALIAS.fullmatch(replacement):
         return table.spell(alias["name"], written) or alias["name"]
     # The policy wants no trace of a masked type. And with no alias, erasing a relative would miss their birth.
-    if policy.entities[entity].action == "mask" or (entity == "BIRTH_DATE" and not is_birth_date(written, subject)):
+    if policy.entities[entity].action == "mask" or (
+        entity == "BIRTH_DATE" and not is_birth_date(written, subject)
+    ):
         return None
     return table.spell(entity, written)
 

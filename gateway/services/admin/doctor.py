@@ -17,7 +17,15 @@ from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
 from paravent.services.context import forget
 from paravent.settings import Settings
-from paravent.store import IndexedContent, NoStoreError, Store, data_folder, ledger_path, master_key_path, verify_audit
+from paravent.store import (
+    IndexedContent,
+    NoStoreError,
+    Store,
+    data_folder,
+    ledger_path,
+    master_key_path,
+    verify_audit,
+)
 
 _HERE = "this machine"
 
@@ -88,7 +96,7 @@ def _documents(settings: Settings, store: Store) -> Iterator[Check]:
         folder = BUILTIN if tagger == "builtin" else Path(tagger).expanduser()
         versions.append(f"tagger {read_manifest(folder)['version']}")
     behind = damaged = 0
-    for record in store.records_and_reference():
+    for record in store.records_where():
         try:
             behind += sum(is_behind(document.content, policy, versions) for document in record.documents())
         except UnknownSubjectError:  # Erased meanwhile.

@@ -38,7 +38,7 @@ def refresh(context: Context, on_document: Callable[[], object] | None = None) -
     require_whole_store(context.caller, "ingest")
     context.log("store.refresh")
     counts = Refresh()
-    for record in context.store.records_and_reference():
+    for record in context.store.records_where():
         for result in _record(context, record):
             setattr(counts, result, getattr(counts, result) + 1)
             if on_document:
@@ -78,7 +78,9 @@ def _batch(context: Context, record: Record, ids: Sequence[str], reviewed: set[s
     while True:
         wanted = [document for document in documents if document not in refused]
         try:
-            redone, era = with_aliases(context, record, partial(_redo, context, record, wanted, reviewed, refused))
+            redone, era = with_aliases(
+                context, record, partial(_redo, context, record, wanted, reviewed, refused)
+            )
             break
         except _RefusedError:
             continue

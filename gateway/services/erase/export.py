@@ -31,6 +31,8 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
             "given_name": identity.given_name,
             "family_name": identity.family_name,
             "birth_date": identity.birth_date.isoformat() if identity.birth_date else None,
+            "birth_name": identity.birth_name,
+            "identifiers": list(identity.identifiers),
         },
         "documents": [
             {

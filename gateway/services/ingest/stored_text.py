@@ -110,7 +110,11 @@ class Rewriting:
         rewritten = hide(findings)
         residues = pseudonymiser.verify(text, findings, scope, rewritten, has_aliases=True).residues
         # Nobody is there to ask, so each residue is hidden. A move leaves the doubts that a reviewer has seen.
-        left = [each for each in residues if each.certain or not (self.source_tag and self.source.clears(text, each))]
+        left = [
+            each
+            for each in residues
+            if each.certain or not (self.source_tag and self.source.clears(text, each))
+        ]
         if left := without(left, (range_of(f) for f in findings if f.action != "keep"), text):
             spans = [(each.start, each.end, each.entity) for each in left]
             findings = pseudonymiser.also_hiding(findings, spans, text, "verifier")
@@ -145,7 +149,11 @@ class Rewriting:
         ]
         # Dates were hidden and left no trace: those that the text shows are shifted, and must not be again.
         counts = content["report"].get("counts", {})
-        marks = (policy.mask in text, _GENERALISED.search(text), any(each.entity == "DATE" for each in places))
+        marks = (
+            policy.mask in text,
+            _GENERALISED.search(text),
+            any(each.entity == "DATE" for each in places),
+        )
         if "DATE" in counts.get("quasi", {}) | counts.get("direct", {}) and not any(marks):
             places += [Place(*found.span(), None, "DATE") for found in _SHIFTED.finditer(text)]
         return sorted(places, key=range_of)
@@ -162,7 +170,9 @@ class Rewriting:
             copied, length = place.end, start + len(pieces[-1])
             rule = self.pseudonymiser.policy.entities[entity]
             action = "mask" if rule.action == "keep" and place.is_pinned else rule.action
-            finding = Finding(start, length, entity, rule.kind, action, 1.0, "reviewer" if place.is_pinned else "stored")
+            finding = Finding(
+                start, length, entity, rule.kind, action, 1.0, "reviewer" if place.is_pinned else "stored"
+            )
             earlier.append(_Earlier(finding, replacement, place.name, written is not None))
         return "".join([*pieces, stored[copied:]]), earlier
 
@@ -188,7 +198,9 @@ class Rewriting:
         if alias and finding.action in ("alias", "keep"):
             if not self.source_tag:
                 return one.replacement
-            return f"[{self.target.table.alias_without_value(alias['label'], f'{self.source_tag} {alias[0]}')}]"
+            return (
+                f"[{self.target.table.alias_without_value(alias['label'], f'{self.source_tag} {alias[0]}')}]"
+            )
         is_shifted = bool(_SHIFTED.fullmatch(one.replacement))
         if is_shifted and finding.action in ("shift", "keep") and not self.source_tag:
             return one.replacement
@@ -196,21 +208,33 @@ class Rewriting:
         return one.replacement if is_general and finding.action != "mask" else policy.mask
 
     def _timeline(self, document: StoredDocument, text: str) -> dict[str, Any]:
-        old, table, policy = document.content.get("timeline", {}), self.source.table, self.pseudonymiser.policy
+        old, table, policy = (
+            document.content.get("timeline", {}),
+            self.source.table,
+            self.pseudonymiser.policy,
+        )
         clear, aliases = _with_stand_ins(text_as_written(document, table))
         metadata = metadata_as_written(document, table)
         metadata = {key: _with_stand_ins(str(value), aliases)[0] for key, value in metadata.items() if value}
         traits = read_traits(clear, metadata, self.source.subject)
         found, label = traits.day, old.get("label")
-        if "doubt" in old:  # It was found with the source at hand, and perhaps in a header that is not stored.
+        if (
+            "doubt" in old
+        ):  # It was found with the source at hand, and perhaps in a header that is not stored.
             day = real_day(old, table) or parse_date(self._derived(label or "") or "")
             found = FoundDay(day, old["doubt"]) if day else None
-        elif found and (found.day.year < _STAND_IN.year + 50 or f"{found.day:%d/%m/%Y}" in self._shifted(document)):
+        elif found and (
+            found.day.year < _STAND_IN.year + 50 or f"{found.day:%d/%m/%Y}" in self._shifted(document)
+        ):
             old, label, found = {"doubt": found.doubt}, aliases.get(found.day), None
-        traits = traits._replace(day=found, type=old.get("type") or traits.type, sex=old.get("sex") or traits.sex)
+        traits = traits._replace(
+            day=found, type=old.get("type") or traits.type, sex=old.get("sex") or traits.sex
+        )
         timeline = stored_timeline(traits, text, policy, self.target.table, self.target.subject)
         if label and not found and not self.source_tag:
-            action = "alias" if ALIAS.fullmatch(label) else "shift" if _SHIFTED.fullmatch(label) else "generalise"
+            action = (
+                "alias" if ALIAS.fullmatch(label) else "shift" if _SHIFTED.fullmatch(label) else "generalise"
+            )
             if policy.entities["DATE"].action in (action, "keep"):
                 timeline |= {"label": label, "doubt": old["doubt"]}
         return timeline
@@ -226,7 +250,10 @@ class Rewriting:
             return {**old, "hashes": old["hashes"] | {"output": new["hashes"]["output"]}}
         if "counts" in old:  # What the first release masked or generalised is not seen again.
             for kind in ("direct", "quasi"):
-                new["counts"][kind] = dict(Counter(new["counts"][kind]) | Counter(old["counts"][kind]) - Counter(new["counts"]["kept"]))
+                new["counts"][kind] = dict(
+                    Counter(new["counts"][kind])
+                    | Counter(old["counts"][kind]) - Counter(new["counts"]["kept"])
+                )
         return {**old, **new, "hashes": old.get("hashes", {}) | new["hashes"]}
 
 

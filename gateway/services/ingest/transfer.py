@@ -40,5 +40,7 @@ def transfer(
     transferred = []
     for old, new, (chunks, vectors) in zip(documents, redone, embedded, strict=True):
         new.content["report"]["document"] = target.digest("report", old.id)[:32]
-        transferred.append(Transferred(StoredDocument(old.id, chunks, vectors, new.content), new.mentions, era))
+        transferred.append(
+            Transferred(StoredDocument(old.id, chunks, vectors, new.content), new.mentions, era)
+        )
     return transferred
