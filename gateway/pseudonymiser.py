@@ -138,16 +138,14 @@ class Pseudonymiser:
     def keep_spellings(
         self, text: str, draft: Draft, scope: Scope, names: Mapping[Finding, str | None] | None = None
     ) -> list[Place]:
-        """Puts in the table how `text` wrote each value that its draft hides. `names` has those already there."""
+        """Puts in the table how `text` wrote each hidden value. `names` has those already there."""
         places = []
         for finding, start, end in draft.replacements():
             if names and finding in names:
                 name = names[finding]
             else:
                 written, replacement = text[finding.start : finding.end], draft.text[start:end]
-                name = keep_spelling(
-                    written, replacement, finding.entity, self.policy, scope.table, scope.subject
-                )
+                name = keep_spelling(written, replacement, finding.entity, self.policy, scope.table)
             places.append(Place(start, end, name, finding.entity, finding.source in _PINNING_SOURCES))
         return places
 

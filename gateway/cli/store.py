@@ -129,11 +129,11 @@ def refresh(data: Data = None, policy: PolicyName = None, as_json: Json = False)
     say(f"{result.refreshed} document(s) refreshed, {result.current} already current.{again}")
     if result.damaged_records:
         raise IntegrityError(
-            f"{result.damaged_records} record(s) are damaged, and were left. Restore a backup, then run this again."
+            f"{result.damaged_records} record(s) are damaged. Restore a backup, then run this again."
         )
     if result.blocked:
         raise BlockedError(
-            f"Today's policy blocks {result.blocked} document(s), which are still stored as they were. The audit "
+            f"Today's policy blocks {result.blocked} document(s), still stored as they were. The audit "
             'entries "refresh.blocked" say which: erase them, or ingest them again without what is blocked.'
         )
 

@@ -87,7 +87,7 @@ def stored_timeline(
     if day not in {subject and subject.birth_date, *written_days(text)}:
         label = replacement_for(written, "DATE", action, policy, table)
     alias = ALIAS.fullmatch(label or "")
-    name = alias["name"] if alias else keep_spelling(written, "", "DATE", policy, table, subject)
+    name = alias["name"] if alias else keep_spelling(written, "", "DATE", policy, table)
     return timeline | {"label": label, "name": name, "doubt": traits.day.doubt}
 
 

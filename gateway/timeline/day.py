@@ -24,7 +24,8 @@ _DAY_AND_MONTH = re.compile(
     r"\W*(?:le )?(\d\d)/(\d\d)(?: ?[-:,]| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres))"
 )
 _WEEKDAY = re.compile(
-    r"\b(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.)[ ,]*$"
+    r"(?<![\w-])(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.?"
+    r"|mon|tue|wed|thu|fri|sat|sun)[ ,]*$"
 )
 _FIELD_BREAK = re.compile(r" [-/] |[|\t;,(]| {2,}|(?<=\w{4})\. ")
 _CELL_BREAK = re.compile(r" *[|\t] *| {2,}")
@@ -32,13 +33,19 @@ _NO_LABEL = re.compile(r"(?:\W|\b(?:le|du|en date du)\b)*")
 _TIME = r"(?:a )?\d\d? ?[h:] ?(?:\d\d)?(?::\d\d)?"
 _ENDS_THE_FIELD = re.compile(rf"[ ,.]*(?:{_TIME})?[ ,.]*$| {{2,}}| ?[|\t]| - ")
 _RANGE = re.compile(rf"(?:\bdu .{{1,24}}|^[ ,]*(?:{_TIME})? ?)\bau $")
-_PLACE = re.compile(r"(?:^|\W)(?:fait(?: a .{1,40})?|a [\w' -]{2,40}) le\W*$|[a-z)] ?, ?le\W*$|^\W*le\W*$")
+_PLACE = re.compile(
+    r"(?:^\W*| {2,}|[|\t] ?| - )(?:fait(?: a .{1,40})?,? |a [\w' -]{2,40},? "
+    r"|[\w'-]+(?: [\w'-]+){0,3} ?, ?)?le\W*$"
+)
+_AFTER_A_COMMA = re.compile(r"[a-z)] ?, ?le\W*$")  # In a head, whatever another column put before the place.
 _BARE_PLACE = re.compile(r"\W*[a-z][a-z' -]{1,30}(?:, ?| le )")
 _BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
 _ANOTHER_DAY = re.compile(
     r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|numeris|version|revision"
-    r"|preced|derni|anterie|anterior|ancien|initial|compar|suite|depuis|debut|rappel|votre (?:courrier|lettre)"
-    r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir|compter)|valable|expir"
+    r"|preced|derni|anterie|anterior|ancien|initial|compar|suite|depuis|debut|rappel"
+    r"|votre (?:courrier|lettre)"
+    r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir"
+    r"|compter)|valable|expir"
     r"|terme|ddr\b|demande|diagnostic|accident|deces)"
 )
 # Where a label has several, the role that is said last counts.
@@ -108,6 +115,15 @@ def find_day(outline: Outline, document_type: str | None, born: date | None = No
     dated = list(_dates(outline))
     births = {born, *(each.day for each in dated if each.role == "birth")}
     dated = [each for each in dated if each.day not in births and each.day <= date.today() + timedelta(1)]
+    # Lines that open with a date are a diary if they start at the top, and otherwise a list of past events.
+    is_diary = document_type in (types.NURSING, types.EMERGENCY) or any(
+        each[1:] == ("entry", 0) for each in dated
+    )
+    dated = [
+        each._replace(doubt=0) if each.role == "entry" else each
+        for each in dated
+        if is_diary or each.role != "entry"
+    ]
     if document_type == types.NURSING:
         dated += _entries_without_year(outline, dated)
 
@@ -162,10 +178,10 @@ def _role(
         return "seen", 0
     if _PLAIN_DATE.fullmatch(label):
         return "date", 0 if in_head else _BELOW_THE_HEAD
-    if ends_field and _PLACE.search(before) and not _ROLE.search(label) and (in_head or is_short):
+    has_place = _PLACE.search(before) or (in_head and _AFTER_A_COMMA.search(before))
+    if ends_field and has_place and not _ROLE.search(label) and (in_head or is_short):
         return "dateline", 0 if in_head or label or at > len(outline.lines) - 6 else _BELOW_THE_HEAD
     if said := [found.lastgroup or "" for found in _ROLE.finditer(label)]:
-        # "Compte rendu" says less than what it reports, and "dicté" more than the examination before it.
         role = said[-1]
         if in_head or (role in _SIGNS_ANYWHERE and is_short):
             return role, 0
@@ -173,7 +189,7 @@ def _role(
     if is_first and not label:
         if ends_field and in_head and sum(bool(_DATE.match(each)) for each in outline.lines) < 2:
             return "dateline", 1
-        return "entry", 0
+        return "entry", 0 if in_head else _BELOW_THE_HEAD
     if in_head and ends_field and _BARE_PLACE.fullmatch(before):
         # "Lyon, 3 mai 2021". In digits, it may as well be a name and a birth date.
         is_spelt = any(map(str.isalpha, match[0]))
@@ -199,7 +215,7 @@ def _label_above(outline: Outline, at: int, start: int) -> str:
 
 
 def _entries_without_year(outline: Outline, dated: list[_Dated]) -> list[_Dated]:
-    """Dates notes such as "14/03 nuit :" from a whole date shortly before them, the admission for instance."""
+    """Dates notes such as "14/03 nuit :" from a whole date shortly before, such as the admission."""
     starts = [each.day for each in dated if each.role in ("admission", "entry", "shift", "date")]
     entries = []
     for found in filter(None, map(_DAY_AND_MONTH.match, outline.lines)) if starts else ():

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from paravent.normalise import Normalised, fold
 
 SectionKind = Literal[
-    "letterhead", "signature", "family_history", "history", "treatment", "allergies", "results", "conclusion", "body"
+    "letterhead", "signature", "family_history", "history", "treatment", "allergies", "results",
+    "conclusion", "body",
 ]  # fmt: skip
 
 
@@ -21,28 +22,33 @@ class Section(NamedTuple):
 _HISTORY = r"(?:antecedents?|atcds?)"
 # The first that opens a title gives its kind.
 _TITLES: dict[SectionKind, str] = {
-    "family_history": rf"(?:{_HISTORY}|histoire|contexte|terrain|anamnese|sur le plan) (?:\w+-)?fam\w*(?!.*perso)"
+    "family_history": rf"(?:{_HISTORY}|histoire|contexte|terrain|anamnese"
+    rf"|sur le plan) (?:\w+-)?fam\w*(?!.*perso)"
     r"|familiaux|(?:dans (?:la|sa) )?famille(?= ?$)(?<!^famille)|heredite|family history",
     "allergies": rf"allergies?|intolerances?|(?:{_HISTORY} )?allergiques",
     "history": rf"(?:principaux )?{_HISTORY}|comorbidites|terrain|personnels|medicaux|chirurgicaux"
     r"|(?:gyneco-)?obstetricaux|facteurs de risque|fdrcv|mode de vie|habitus",
     "treatment": r"traitements?|ttt|trt|therapeutiques?|ordonnance|prescriptions?|medicaments?|medications?",
-    "results": r"resultats?|biologie|bio|bilan (?:bio|sanguin|para)\w*|examens? (?:complementaires?|paracliniques?)"
+    "results": r"resultats?|biologie|bio|bilan (?:bio|sanguin|para)\w*|examens? (?:complementaires?"
+    r"|paracliniques?)"
     r"|imagerie|hematologie|hemogramme|biochimie|hemostase|ionogramme|hormonologie|serologies?|bacteriologie"
     r"|(?:examen )?m[ai]croscopi\w+|ecg|constantes",
-    "conclusion": r"(?:en )?conclusions?|au total|(?:en )?synthese|en resume|diagnostics?|conduite a tenir|cat"
+    "conclusion": r"(?:en )?conclusions?|au total|(?:en )?synthese|en resume|diagnostics?"
+    r"|conduite a tenir|cat"
     r"|decision|proposition|avis de la|impression",
     "body": r"motifs?|indications?|histoire|hdm|anamnese|examen|clinique|evolution|technique|contexte|suivi"
     r"|suites|consignes|devenir|renseignements",
 }
 _TITLE = re.compile("|".join(rf"(?P<{kind}>{words})\b" for kind, words in _TITLES.items()))
 _HEADING = re.compile(
-    r"(?P<marks>[\s#*_=•-]*)(?:(?:\d\d?|[IVX]{1,4})[.)] )?(?P<title>[^\W\d_][^:\n]{1,70}?)[\s*_=]*(?::[\s*_]*|$)"
+    r"(?P<marks>[\s#*_=•-]*)(?:(?:\d\d?"
+    r"|[IVX]{1,4})[.)] )?(?P<title>[^\W\d_][^:\n]{1,70}?)[\s*_=]*(?::[\s*_]*|$)"
 )
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _GOES_ON = re.compile(r"\s*(?:[-•*+·]|\d\d?[.)] |[a-zà-ÿ(])")  # A bullet, or the rest of a wrapped line.
 _KIN = re.compile(
-    r"\b(?:pere|mere|freres?|soeurs?|sœurs?|parents?|oncles?|tantes?|cousine?s?|fils|filles?|enfants?|neveu|niece"
+    r"\b(?:pere|mere|freres?|soeurs?|sœurs?|parents?|oncles?|tantes?|cousine?s?|fils|filles?"
+    r"|enfants?|neveu|niece"
     r"|fratrie|famil\w+|[pm]aternel\w*)\b"
 )
 _SENTENCE = re.compile(r"(?<=[.!?]) +(?=[A-ZÀ-Ý])")
@@ -55,17 +61,21 @@ _LISTS = (
 
 _PLACEHOLDER = re.compile(r"\[[^\]\n]{1,60}\]")
 _STATIONERY = re.compile(
-    r"\b(?:\w+(?:logie|logue|logiste|iatrie|iatre)|[a-z]|de|du|des|la|le|les|et|au|par|en|dr|pr|docteur|professeur"
-    r"|mme|mr|madame|monsieur|cher|chere|confrere|consoeur|consœur|collegue|ami|amie|patiente?|nom|prenom|nee?|date"
-    r"|naissance|ddn|ipp|ins|nir|nda|dossier|no|objet|concerne|tel|telephone|fax|mail|courriel|secretariat|rpps|adeli"
-    r"|finess|siret|cedex|bp|adresse|service|pole|chef|medecin|medecine|generale|generaliste|traitant|praticien"
+    r"\b(?:\w+(?:logie|logue|logiste|iatrie|iatre)|[a-z]|de|du|des|la|le|les|et|au|par|en|dr|pr"
+    r"|docteur|professeur"
+    r"|mme|mr|madame|monsieur|cher|chere|confrere|consoeur|consœur|collegue|ami|amie|patiente?|nom"
+    r"|prenom|nee?|date"
+    r"|naissance|ddn|ipp|ins|nir|nda|dossier|no|objet|concerne|tel|telephone|fax|mail|courriel"
+    r"|secretariat|rpps|adeli"
+    r"|finess|siret|cedex|bp|adresse|service|pole|chef|medecin|medecine|generale|generaliste"
+    r"|traitant|praticien"
     r"|hospitalier|interne|assistante?|chirurgien|sage|femme|copie|destinataires?|fait|site|medicale?)\b"
 )
 _INSTITUTION = re.compile(
-    r"\W*(?:service|pole|centre|clinique|hopital|groupe|laboratoire|cabinet|maison|unite) (?!:)"
+    r"\W*(?:service|pole|centre|clinique|hopital|groupe hospitalier|laboratoire|cabinet|maison|unite) (?!:)"
 )
 _CLOSING = re.compile(
-    r"\W*(?:(?:(?:bien|tres) )?(?:confraternel|cordial|amical|sincer)ement\W*$|bien a (?:vous|toi)\W*$"
+    r"\W*(?:(?:(?:bien|tres) )?(?:confraternell|cordial|amical|sincer)ement\W*$|bien a (?:vous|toi)\W*$"
     r"|(?:veuillez|je vous prie d\W?e?) ?(?:agreer|croire|recevoir)[^.]*\W*$|page \d+ ?(?:/|sur) ?\d+\W*$"
     r"|(?:\w+ ){0,3}(?:valide|signe|dicte|relu)e?s? (?:electroniquement|biologiquement|par|le)\b.{0,80}$)"
 )

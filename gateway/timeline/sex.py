@@ -18,7 +18,7 @@ _AGREEMENT = re.compile(
 
 
 def find_sex(outline: Outline, subject: Subject | None) -> Sex | None:
-    """Takes a stated sex, else the title before the full name, else grammar. It gives none if they conflict."""
+    """Takes a stated sex, else the title before the full name, else grammar. A conflict gives none."""
     text = without_relatives_births("\n".join(outline.lines[: outline.head + _LINES]))
     readings = [_STATED.finditer(text)]
     if subject and subject.given_name and subject.family_name:

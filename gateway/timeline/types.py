@@ -40,7 +40,8 @@ _SIGNS = {
         r"quorum|(?:avis|proposition|decision) de la (?:rcp|reunion)",
     ),
     PATHOLOGY: _Signs(
-        r"(?:examen )?(?:anatomo-? ?(?:cyto)?-?patho|histo(?:patho)?log|cyto(?:patho)?log)\w+|anapath|pathology",
+        r"(?:examen )?(?:anatomo-? ?(?:cyto)?-?patho|histo(?:patho)?log|cyto(?:patho)?log)\w+"
+        r"|anapath|pathology",
         r"anatomo-? ?(?:cyto)?-?patho|anatomie (?:et cytologie )?patho|pathologiste",
         r"macroscopi|microscopi|immuno-?histo|paraffine|adicap",
     ),
@@ -82,7 +83,8 @@ _SIGNS = {
     FUNCTION_TEST: _Signs(TESTS, r"endoscopie|explorations fonctionnelles"),
     PRESCRIPTION: _Signs(
         r"ordonnances?|prescriptions?",
-        phrases=r"\bqsp\b|a renouveler|renouvelable|non substituable|affection exonerante|pendant \d+ (?:j|mois)",
+        phrases=r"\bqsp\b|a renouveler|renouvelable|non substituable|affection exonerante"
+        r"|pendant \d+ (?:j|mois)",
     ),
     CERTIFICATE: _Signs(
         r"certificat|attestation|arret de travail", phrases=r"soussigne|certifie|faire valoir"
@@ -91,7 +93,8 @@ _SIGNS = {
     CONSULTATION: _Signs(
         r"(?:tele)?consultations?|consult|cs|visite|entretien|observation|suivi",
         r"\b(?:tele)?consultation|\b(?:rdv|rendez-vous) du",
-        r"en consultation|\bje (?:re)?(?:vois|cois)|\bj'ai (?:re)?(?:vu|cu|examine)|(?:re)?vue? ce jour|\bje l\w reverrai",
+        r"en consultation|\bje (?:re)?(?:vois|cois)|\bj'ai (?:re)?(?:vu|cu|examine)"
+        r"|(?:re)?vue? ce jour|\bje l\w reverrai",
     ),
     LETTER: _Signs(
         r"courrier|lettre|letter", phrases=r"\bchere?s? (?:confrere|consoeur|collegue|ami|docteur)"
@@ -99,7 +102,10 @@ _SIGNS = {
 }
 TYPES = tuple(_SIGNS)
 
-_REPORT_OF = r"(?:(?:compte[- ]?rendu|c\.?r\.?|fiche|feuille|note|rapport|lettre|courrier) (?:de la |de l'|des? |d')?)?"
+_REPORT_OF = (
+    r"(?:(?:compte[- ]?rendu|c\.?r\.?|fiche|feuille|note|rapport|lettre"
+    r"|courrier) (?:de la |de l'|des? |d')?)?"
+)
 _TITLES = {
     name: re.compile(rf"\W*(?:(?:objet|examen|document) ?: ?)?{_REPORT_OF}(?:{signs.title})\b(?P<rest>.*)")
     for name, signs in _SIGNS.items()

@@ -85,7 +85,7 @@ class AliasTable:
         return [self._alias_of(people[mention], label) for mention in mentions]
 
     def alias_without_value(self, label: str, key: str) -> str:
-        """Gives a number to what another record hid and can no longer restore. `key` tells such values apart."""
+        """Gives a number to what another record hid and cannot restore. `key` tells such values apart."""
         key = self._hash(f"no value {key}")
         if key not in self._aliases:
             self._aliases[key] = self._next(label)
@@ -180,6 +180,11 @@ class AliasTable:
         named = [p.alias for p in self._people.all if not p.is_subject and any(map(p.could_be, wanted))]
         if named or not wanted:  # Many people share a birth date.
             keys.append(f"BIRTH_DATE {someone.birth_date}")
+            named += [  # One that is generalised or shifted has a spelling, and no alias.
+                name
+                for name, written in self._spellings.items()
+                if name.startswith("BIRTH_DATE/") and is_birth_date(written, someone)
+            ]
         found = [*named, *(self._aliases.get(self._hash(key)) for key in keys)]
         return list(dict.fromkeys(filter(None, found)))
 
@@ -264,6 +269,10 @@ class AliasTable:
 
     def _hash(self, value: str) -> str:
         return self._digest("alias", value)[:24]
+
+
+def is_birth_date(written: str, subject: Subject | None) -> bool:
+    return bool(subject and subject.birth_date and parse_date(written) == subject.birth_date)
 
 
 def _is_under_birth_name(name: Name, subject: Subject) -> bool:

@@ -87,10 +87,14 @@ class People:
         return word in self._by_word
 
     def is_shared(self, word: str, person: Person) -> bool:
-        """Says whether this word of a person's name may stand for someone else. One who is not the subject may
-        have relatives whom the record never names in full, so any other bearer is reason enough."""
+        """Says whether this word of a person's name may stand for someone else.
+
+        For anyone but the subject, any other bearer is reason enough: not all relatives are named in full.
+        """
         others = [other for other in self._by_word.get(word, ()) if other is not person]
-        return any(not person.is_subject or (other.sex and other.sex == person.sex) for other in others)
+        return any(
+            not person.is_subject or (other.sex and person.sex in (other.sex, None)) for other in others
+        )
 
     def resolve_all(self, mentions: Sequence[Person]) -> list[Person]:
         """Resolves mentions given in text order: "Mme Roy" is not the daughter who is introduced later."""

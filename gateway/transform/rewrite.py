@@ -12,7 +12,7 @@ from paravent.errors import BlockedError
 from paravent.finding import Action, Finding
 from paravent.policies.schema import Policy
 from paravent.subject import Subject
-from paravent.transform.aliases import AliasTable
+from paravent.transform.aliases import AliasTable, is_birth_date
 from paravent.transform.cues import cues_before, patient_sex
 
 
@@ -73,10 +73,6 @@ def _refuse_blocked(findings: Sequence[Finding], policy: Policy) -> None:
         raise BlockedError(
             f'Blocked: the text carries {listed}; policy "{policy.name}" blocks it. Remove it from the text.'
         )
-
-
-def is_birth_date(written: str, subject: Subject | None) -> bool:
-    return bool(subject and subject.birth_date and parse_date(written) == subject.birth_date)
 
 
 def replacement_for(

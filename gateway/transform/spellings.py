@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 from paravent.alias_format import ALIAS
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
-from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
-from paravent.transform.rewrite import is_birth_date
 
 Path = tuple[str | int | None, ...]  # To a value in metadata. A last None means the key itself.
 
@@ -35,17 +33,13 @@ def places_in(stored: Sequence[Sequence[Any]] | None, text: str) -> list[Place]:
 
 
 def keep_spelling(
-    written: str, replacement: str, entity: str, policy: Policy, table: AliasTable, subject: Subject | None
+    written: str, replacement: str, entity: str, policy: Policy, table: AliasTable
 ) -> str | None:
     """Puts a value in the table, and returns the name to find it by."""
     if alias := ALIAS.fullmatch(replacement):
         return table.spell(alias["name"], written) or alias["name"]
-    # The policy wants no trace of a masked type. And with no alias, erasing a relative would miss their birth.
-    if policy.entities[entity].action == "mask" or (
-        entity == "BIRTH_DATE" and not is_birth_date(written, subject)
-    ):
-        return None
-    return table.spell(entity, written)
+    is_masked = policy.entities[entity].action == "mask"  # The policy wants no trace of this type.
+    return None if is_masked else table.spell(entity, written)
 
 
 def as_written(text: str, places: Sequence[Place], table: AliasTable) -> str:

@@ -12,8 +12,9 @@ from tests.services.test_timeline import end_mapping
 
 PIECES = [
     "Mme Odile Vasseur", "VASSEUR Odile", "Mme Vasseur", "Dr Paul Morin", "le Dr MORIN", "M. Poirier",
-    "M. POIRIER Alain", "le 19/01/2023", "le 2023-01-19", "le 19 janvier 2023", "en mars 2024", "âgée de 93 ans",
-    "sa tante de 101 ans", "tél. 06 39 98 12 47", "tél. +33 6 39 98 12 47", "à Clermont-Ferrand", "née le 02.04.81",
+    "M. POIRIER Alain", "le 19/01/2023", "le 2023-01-19", "le 19 janvier 2023", "en mars 2024",
+    "âgée de 93 ans", "sa tante de 101 ans",
+    "tél. 06 39 98 12 47", "tél. +33 6 39 98 12 47", "à Clermont-Ferrand", "née le 02.04.81",
     "[PERSONNE_001]", "[plus de 89 ans]", "apixaban 5 mg", "Dr Hélène Roy",
 ]  # fmt: skip
 

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - A document a line.
 from datetime import date
 
 import pytest

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - A document a line.
 import pytest
 from hypothesis import given, strategies as st
 

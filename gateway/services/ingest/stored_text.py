@@ -1,6 +1,6 @@
 """Pseudonymising a stored document again, without its source: under today's policy, or in another record.
 
-Its text is unfolded (each replacement gives way to its spelling, if one is left), then rewritten and verified.
+Its text is unfolded (each replacement gives way to its spelling, if any), then rewritten and verified.
 What was hidden stays hidden, unless the policy now keeps its type and no reviewer chose to hide it.
 """
 
@@ -109,7 +109,7 @@ class Rewriting:
         )
         rewritten = hide(findings)
         residues = pseudonymiser.verify(text, findings, scope, rewritten, has_aliases=True).residues
-        # Nobody is there to ask, so each residue is hidden. A move leaves the doubts that a reviewer has seen.
+        # Nobody is there to ask, so each residue is hidden. A move leaves those that a reviewer cleared.
         left = [
             each
             for each in residues
@@ -134,7 +134,7 @@ class Rewriting:
     def _complete(
         self, places: list[Place], text: str, content: IndexedContent, was_reviewed: bool
     ) -> list[Place]:
-        """Works out what the first release did not store: each type, and the replacements that are no alias."""
+        """Works out what the first release did not store: each type, and which dates are shifted."""
         if "spellings" in content:
             return places
         policy = self.pseudonymiser.policy
@@ -223,10 +223,10 @@ class Rewriting:
         ):  # It was found with the source at hand, and perhaps in a header that is not stored.
             day = real_day(old, table) or parse_date(self._derived(label or "") or "")
             found = FoundDay(day, old["doubt"]) if day else None
-        elif found and (
-            found.day.year < _STAND_IN.year + 50 or f"{found.day:%d/%m/%Y}" in self._shifted(document)
-        ):
+        elif found and found.day.year < _STAND_IN.year + 50:
             old, label, found = {"doubt": found.doubt}, aliases.get(found.day), None
+        elif found and (shifted := f"{found.day:%d/%m/%Y}") in self._replacements(document):
+            old, label, found = {"doubt": found.doubt}, shifted, None
         traits = traits._replace(
             day=found, type=old.get("type") or traits.type, sex=old.get("sex") or traits.sex
         )
@@ -239,7 +239,7 @@ class Rewriting:
                 timeline |= {"label": label, "doubt": old["doubt"]}
         return timeline
 
-    def _shifted(self, document: StoredDocument) -> set[str]:
+    def _replacements(self, document: StoredDocument) -> set[str]:
         text = "".join(document.chunks)
         places = self._complete(text_places(document.content, text), text, document.content, False)
         return {text[place.start : place.end] for place in places}
@@ -271,8 +271,8 @@ def _with_stand_ins(text: str, aliases: dict[date, str] | None = None) -> tuple[
 
 
 def after_edits(content: IndexedContent, text: str, edits: Sequence[tuple[int, int, int]]) -> IndexedContent:
-    """Follows a change to a stored text, which is now `text`. Each edit is (start, end, new length) in the old
-    one, and they are sorted. A replacement that an edit touches loses its spelling."""
+    """Follows a change to a stored text, which is now `text`. Each edit is (start, end, new length) in the
+    old one, and they are sorted. A replacement that an edit touches loses its spelling."""
     changed = content.copy()
     if "timeline" in content:
         changed["timeline"] = content["timeline"] | {"sections": stored_sections(text)}
