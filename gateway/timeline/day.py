@@ -93,6 +93,7 @@ _DATED_BY = {
     types.LETTER: _LETTER,
     None: (*_SIGNED, "visit", "examination", "sampling", "meeting", "shift", "seen", "entry", "validation"),
 }
+_ACTS = ("sampling", "examination", "meeting", "visit", "shift", "dateline")
 _REPEATED = ("sampling", "entry", "shift", "visit")  # Of several such days, the document has the last.
 _SIGNS_ANYWHERE = ("dateline", "seen", "stayed", "entry", "validation")
 _SHORT_LINE, _OPENING_LINES = 90, 3
@@ -132,7 +133,10 @@ def find_day(outline: Outline, document_type: str | None, born: date | None = No
         return roles.index(each.role) + (_BELOW_THE_HEAD if each.role == "validation" else each.doubt)
 
     if not (fitting := [each for each in dated if each.role in roles]):
-        return None
+        # The type may have been mistaken. That matters little if the head has one day alone.
+        days = {each.day for each in dated if each.role in _ACTS and not each.doubt}
+        is_sure = len(days) == 1 and document_type != types.STAY
+        return FoundDay(days.pop(), _GUESS) if is_sure else None
     best = min(fitting, key=doubt)
     if best.role not in _REPEATED:
         return FoundDay(best.day, doubt(best))

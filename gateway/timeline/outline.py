@@ -13,6 +13,7 @@ _OPENS_THE_BODY = re.compile(
     r"|antecedents?\b|atcd\b|histoire\b|anamnese|conclusions?\b|au total\b"
     r"|(?:je|nous) (?!soussign)|j'ai )"
 )
+_SENTENCE_END = re.compile(r"\w{4}\.(?: |$)")
 _SMALL_WORD = re.compile(
     r"\b(?:il|elle|est|a ete|qui|que|pour|avec|sans|pas|dans|une?|sur|mais|ses|sa|son)\b"
 )
@@ -35,4 +36,6 @@ class Outline:
 
 
 def _is_prose(line: str) -> bool:
-    return bool(_OPENS_THE_BODY.match(line)) or (len(line) > 70 and len(_SMALL_WORD.findall(line)) > 2)
+    has_sentences = len(line) > 120 and len(_SENTENCE_END.findall(line)) > 1
+    is_wordy = len(line) > 70 and len(_SMALL_WORD.findall(line)) > 2
+    return has_sentences or is_wordy or bool(_OPENS_THE_BODY.match(line))

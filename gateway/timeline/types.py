@@ -42,7 +42,8 @@ _SIGNS = {
     PATHOLOGY: _Signs(
         r"(?:examen )?(?:anatomo-? ?(?:cyto)?-?patho|histo(?:patho)?log|cyto(?:patho)?log)\w+"
         r"|anapath|pathology",
-        r"anatomo-? ?(?:cyto)?-?patho|anatomie (?:et cytologie )?patho|pathologiste",
+        r"anatomo-? ?(?:cyto)?-?patho|anatomie (?:et cytologie )?patho|pathologiste"
+        r"|(?:centre|cabinet|laboratoire|service|institut) de pathologie",
         r"macroscopi|microscopi|immuno-?histo|paraffine|adicap",
     ),
     OPERATION: _Signs(
@@ -112,9 +113,11 @@ _TITLES = {
 }
 _LETTERHEADS = {name: re.compile(signs.letterhead) for name, signs in _SIGNS.items() if signs.letterhead}
 _PHRASES = {name: re.compile(signs.phrases) for name, signs in _SIGNS.items() if signs.phrases}
+_SENTENCES = re.compile(r"\w{4}\. .*\.$")
 _FIELD = re.compile(
     r" ?:| (?:du|le) \d| n[°o]"
 )  # "Ordonnance du 3 mai" may be a field of a laboratory's report.
+_EXAMINED = re.compile(r"\b(?:[tp]a|poids|oms)\W{1,3}\d|a l'examen|examen clinique|auscultation|palpation")
 _MAIL_FIELDS = tuple(
     re.compile(rf"^(?:{names}) ?:", re.MULTILINE) for names in ("de|from|expediteur", "objet|subject|sujet")
 )
@@ -138,7 +141,7 @@ def find_type(outline: Outline) -> str | None:
     weight = _TITLE
     for line in outline.lines[: outline.head]:
         for name, title in _TITLES.items():
-            if found := title.match(line):
+            if (found := title.match(line)) and not _SENTENCES.search(line):
                 is_field = bool(_FIELD.match(found["rest"])) or name == LETTER
                 scores[name] = max(scores[name], _LETTERHEAD if is_field else weight)
                 # The first title is the document's. Later ones may be those of its parts.
@@ -149,4 +152,6 @@ def find_type(outline: Outline) -> str | None:
     for name, pattern in _PHRASES.items():
         scores[name] += _PHRASE * min(len(set(pattern.findall(text))), 3)
     best, score = scores.most_common(1)[0]
+    if best == LETTER and _EXAMINED.search(text):
+        return CONSULTATION
     return best if score >= _ENOUGH else None

@@ -84,13 +84,6 @@ class AliasTable:
         people = dict(zip(distinct, self._people.resolve_all(list(distinct.values())), strict=True))
         return [self._alias_of(people[mention], label) for mention in mentions]
 
-    def alias_without_value(self, label: str, key: str) -> str:
-        """Gives a number to what another record hid and cannot restore. `key` tells such values apart."""
-        key = self._hash(f"no value {key}")
-        if key not in self._aliases:
-            self._aliases[key] = self._next(label)
-        return self._aliases[key]
-
     def spell(self, owner: str, written: str) -> str | None:
         """Keeps one way of writing a value, and returns its name. `owner` is the alias that it is destroyed
         with or, where the replacement is no alias, the entity type."""
@@ -119,9 +112,6 @@ class AliasTable:
 
     def entity_of(self, alias: str) -> str | None:
         return self._values[alias][0] if alias in self._values else None
-
-    def is_subject(self, alias: str) -> bool:
-        return any(person.is_subject and person.alias == alias for person in self._people.all)
 
     def day_at(self, interval: str) -> date | None:
         """Reads "J+14" back, unless its origin has expired."""

@@ -5,8 +5,7 @@ from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, Subject
 from paravent.errors import InputError, NotFoundError, PermissionDeniedError
-from paravent.services.ingest.transfer import transfer
-from paravent.services.reidentify import metadata_as_written, reidentify_document, text_as_written
+from paravent.services.reidentify import reidentify_document
 from tests.services.family import CHILD, DPO, MOTHER
 from tests.services.test_timeline import end_mapping
 
@@ -35,7 +34,7 @@ def stored_aliases(gateway, subject):
 
 
 @pytest.mark.parametrize("lines", ["", "entities: {DATE: shift, BIRTH_DATE: generalise}"])
-def test_export_and_a_move_give_each_document_exactly_as_it_was_written(tmp_path, policy_with, lines):
+def test_export_gives_each_document_exactly_as_it_was_written(tmp_path, policy_with, lines):
     rng = random.Random(14)
     documents = [written(rng, number) for number in range(12)]
     with Gateway.open(tmp_path / "data", policy_with(lines), caller=DPO) as gateway:
@@ -45,33 +44,6 @@ def test_export_and_a_move_give_each_document_exactly_as_it_was_written(tmp_path
         expected = [(each.page_content, each.metadata) for each in documents]
         assert [(each["text"], each["metadata"]) for each in exported] == expected
         assert not any("93 ans" in each["text_as_indexed"] for each in exported)
-
-        twin = Subject("2", "Odile", "Vasseur", MOTHER.birth_date)
-        gateway.ingest([Document("Vue par le Dr Yves Caron le 01/01/2020.")], twin)
-        context = gateway._context
-        source, target = (context.store.record(each.id) for each in (MOTHER, twin))
-        moved = [each.document for each in transfer(context, source.documents(), source, target)]
-        table = context.aliases(target, target.aliases())
-        assert [
-            (text_as_written(each, table), metadata_as_written(each, table)) for each in moved
-        ] == expected
-        assert not any("Morin" in "".join(each.chunks) for each in moved)
-
-
-def test_a_move_with_no_mapping_keeps_one_origin_of_dates_and_mixes_nobody(tmp_path):
-    with Gateway.open(tmp_path / "data", "strict") as gateway:
-        twin = Subject("2", "Odile", "Vasseur")
-        gateway.ingest(
-            [Document("Consultation du 11/01/2020\nMme Odile Vasseur voit le Dr Paul Morin.")], MOTHER
-        )
-        gateway.ingest(
-            [Document("Consultation du 11/01/2020\nMme Odile Vasseur voit le Dr Yves Caron.")], twin
-        )
-        context = gateway._context
-        source, target = (context.store.record(each.id) for each in (MOTHER, twin))
-        [(moved, _, _)], [own] = transfer(context, source.documents(), source, target), target.documents()
-    assert "".join(moved.chunks) == "".join(own.chunks).replace("PERSONNE_002", "PERSONNE_003")
-    assert moved.content["timeline"]["label"] == own.content["timeline"]["label"]
 
 
 def test_one_document_is_shown_with_a_permission_and_a_reason_and_it_is_audited(gateway):

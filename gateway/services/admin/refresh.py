@@ -116,8 +116,7 @@ def _redo(
     refused: set[StoredDocument],
     table: AliasTable,
 ) -> list[Redone]:
-    scope = Scope(table, record.subject)
-    rewriting, redone = Rewriting(context.models.pseudonymiser, scope, scope), []
+    rewriting, redone = Rewriting(context.models.pseudonymiser, Scope(table, record.subject)), []
     for document in documents:
         try:
             was_reviewed = document.content["report"].get("document") in reviewed

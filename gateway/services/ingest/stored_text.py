@@ -1,4 +1,4 @@
-"""Pseudonymising a stored document again, without its source: under today's policy, or in another record.
+"""Pseudonymising a stored document again, without its source, under today's policy and detectors.
 
 Its text is unfolded (each replacement gives way to its spelling, if any), then rewritten and verified.
 What was hidden stays hidden, unless the policy now keeps its type and no reviewer chose to hide it.
@@ -15,9 +15,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from paravent.alias_format import ALIAS, OLD_AGE
-from paravent.dates import parse_date
 from paravent.finding import Finding, SafeText
-from paravent.names import full_name
 from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
 from paravent.report import document_report
 from paravent.services.ingest.metadata import MetadataCleaner, note_places, text_of
@@ -52,15 +50,10 @@ class _Earlier(NamedTuple):
 
 @dataclass(repr=False)
 class Rewriting:
-    """Takes documents from the aliases of `source` to those of `target`.
-
-    To refresh, both are one scope, and the detectors run again. `source_tag` is given for a move instead.
-    """
+    """Rewrites the stored documents of the record whose aliases `scope` has."""
 
     pseudonymiser: Pseudonymiser
-    source: Scope
-    target: Scope
-    source_tag: str | None = None
+    scope: Scope
 
     def redo(self, document: StoredDocument, *, was_reviewed: bool = False) -> Redone:
         """`was_reviewed` matters for a first-release document, which does not say what a reviewer hid."""
@@ -87,7 +80,7 @@ class Rewriting:
         return Redone(draft.text, changed, [name for name in dict.fromkeys(hidden) if "[" not in name])
 
     def _text(self, stored: str, places: Sequence[Place], key: str | None) -> tuple[str, Draft, list[Place]]:
-        pseudonymiser, scope = self.pseudonymiser, self.target
+        pseudonymiser, scope = self.pseudonymiser, self.scope
         text, earlier = self._unfold(stored, places)
         found = self._detect(text, key)
         # Today's detectors may know better what a value is: a birth date, or a date that everyone knows.
@@ -97,7 +90,7 @@ class Rewriting:
             finding = one.finding
             if (replacement := self._unchanged(one)) is not None:
                 finding = replace(finding, action="mask")
-                fixed[finding], names[finding] = replacement, None if self.source_tag else one.name
+                fixed[finding], names[finding] = replacement, one.name
             elif finding.source != "reviewer":
                 finding = retyped.get(range_of(finding), finding)
             findings.append(finding)
@@ -109,13 +102,8 @@ class Rewriting:
         )
         rewritten = hide(findings)
         residues = pseudonymiser.verify(text, findings, scope, rewritten, has_aliases=True).residues
-        # Nobody is there to ask, so each residue is hidden. A move leaves those that a reviewer cleared.
-        left = [
-            each
-            for each in residues
-            if each.certain or not (self.source_tag and self.source.clears(text, each))
-        ]
-        if left := without(left, (range_of(f) for f in findings if f.action != "keep"), text):
+        # Nobody is there to ask, so each residue is hidden.
+        if left := without(residues, (range_of(f) for f in findings if f.action != "keep"), text):
             spans = [(each.start, each.end, each.entity) for each in left]
             findings = pseudonymiser.also_hiding(findings, spans, text, "verifier")
             rewritten = hide(findings)
@@ -125,11 +113,9 @@ class Rewriting:
         return text, draft, pseudonymiser.keep_spellings(text, draft, scope, names)
 
     def _detect(self, text: str, key: str | None) -> list[Finding]:
-        if self.source_tag:
-            return []
         if key is None:
-            return self.pseudonymiser.find(text, self.target, has_aliases=True)
-        return MetadataCleaner(self.pseudonymiser).find(text, key, self.target, has_aliases=True)
+            return self.pseudonymiser.find(text, self.scope, has_aliases=True)
+        return MetadataCleaner(self.pseudonymiser).find(text, key, self.scope, has_aliases=True)
 
     def _complete(
         self, places: list[Place], text: str, content: IndexedContent, was_reviewed: bool
@@ -141,7 +127,7 @@ class Rewriting:
         by_label = {rule.label: entity for entity, rule in policy.entities.items()}
         places = [
             place._replace(
-                entity=self.source.table.entity_of(place.name or "")
+                entity=self.scope.table.entity_of(place.name or "")
                 or by_label.get((place.name or "").rpartition("_")[0], "OTHER_ID"),
                 is_pinned=was_reviewed,
             )
@@ -164,7 +150,7 @@ class Rewriting:
         copied = length = 0
         for place in places:
             replacement, entity = stored[place.start : place.end], place.entity or "OTHER_ID"
-            written = self.source.table.spelling(place.name) or self._derived(replacement)
+            written = self.scope.table.spelling(place.name)
             pieces += stored[copied : place.start], written or replacement
             start = length + len(pieces[-2])
             copied, length = place.end, start + len(pieces[-1])
@@ -176,33 +162,19 @@ class Rewriting:
             earlier.append(_Earlier(finding, replacement, place.name, written is not None))
         return "".join([*pieces, stored[copied:]]), earlier
 
-    def _derived(self, replacement: str) -> str | None:
-        """Gives what a move needs and a table with no mapping still knows: the subject, and the days."""
-        alias, table = ALIAS.fullmatch(replacement), self.source.table
-        if not (alias and self.source_tag) or self.pseudonymiser.policy.reversible:
-            return None
-        if alias["interval"] and (day := table.day_at(alias["interval"].strip())):
-            return f"{day:%d/%m/%Y}"
-        subject = self.source.subject
-        return full_name(subject) or None if subject and table.is_subject(alias["name"]) else None
-
     def _unchanged(self, one: _Earlier) -> str | None:
         """Gives the replacement for what is not rewritten from its value."""
         policy, finding, alias = self.pseudonymiser.policy, one.finding, ALIAS.fullmatch(one.replacement)
         if one.is_unfolded:
             # Who a name stood for was settled with the whole record in view.
-            is_settled = finding.entity == "PERSON" and finding.action == "alias" and not self.source_tag
+            is_settled = finding.entity == "PERSON" and finding.action == "alias"
             return one.replacement if is_settled and alias else None
         if finding.action == "block":
             return None
         if alias and finding.action in ("alias", "keep"):
-            if not self.source_tag:
-                return one.replacement
-            return (
-                f"[{self.target.table.alias_without_value(alias['label'], f'{self.source_tag} {alias[0]}')}]"
-            )
+            return one.replacement
         is_shifted = bool(_SHIFTED.fullmatch(one.replacement))
-        if is_shifted and finding.action in ("shift", "keep") and not self.source_tag:
+        if is_shifted and finding.action in ("shift", "keep"):
             return one.replacement
         is_general = one.replacement == OLD_AGE or _GENERALISED.fullmatch(one.replacement)
         return one.replacement if is_general and finding.action != "mask" else policy.mask
@@ -210,18 +182,18 @@ class Rewriting:
     def _timeline(self, document: StoredDocument, text: str) -> dict[str, Any]:
         old, table, policy = (
             document.content.get("timeline", {}),
-            self.source.table,
+            self.scope.table,
             self.pseudonymiser.policy,
         )
         clear, aliases = _with_stand_ins(text_as_written(document, table))
         metadata = metadata_as_written(document, table)
         metadata = {key: _with_stand_ins(str(value), aliases)[0] for key, value in metadata.items() if value}
-        traits = read_traits(clear, metadata, self.source.subject)
+        traits = read_traits(clear, metadata, self.scope.subject)
         found, label = traits.day, old.get("label")
         if (
             "doubt" in old
         ):  # It was found with the source at hand, and perhaps in a header that is not stored.
-            day = real_day(old, table) or parse_date(self._derived(label or "") or "")
+            day = real_day(old, table)
             found = FoundDay(day, old["doubt"]) if day else None
         elif found and found.day.year < _STAND_IN.year + 50:
             old, label, found = {"doubt": found.doubt}, aliases.get(found.day), None
@@ -230,8 +202,8 @@ class Rewriting:
         traits = traits._replace(
             day=found, type=old.get("type") or traits.type, sex=old.get("sex") or traits.sex
         )
-        timeline = stored_timeline(traits, text, policy, self.target.table, self.target.subject)
-        if label and not found and not self.source_tag:
+        timeline = stored_timeline(traits, text, policy, self.scope.table, self.scope.subject)
+        if label and not found:
             action = (
                 "alias" if ALIAS.fullmatch(label) else "shift" if _SHIFTED.fullmatch(label) else "generalise"
             )
@@ -246,8 +218,6 @@ class Rewriting:
 
     def _report(self, old: Mapping[str, Any], draft: Draft) -> dict[str, Any]:
         new = document_report(draft, self.pseudonymiser)
-        if self.source_tag:  # No detector ran, so it is as far behind as it was.
-            return {**old, "hashes": old["hashes"] | {"output": new["hashes"]["output"]}}
         if "counts" in old:  # What the first release masked or generalised is not seen again.
             for kind in ("direct", "quasi"):
                 new["counts"][kind] = dict(
