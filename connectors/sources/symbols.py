@@ -5,6 +5,7 @@ from functools import lru_cache
 
 UNKNOWN_SYMBOL = "\ufffd"
 _PRIVATE = 0xF000  # Word stores a symbol at its place in the font, or this much further.
+_PRIVATE_SIGN = re.compile("[\uf020-\uf0ff]")
 
 
 def _places(rows: dict[int, str]) -> dict[int, str]:
@@ -84,7 +85,7 @@ def in_font(text: str, font: str) -> str:
     A character past the font's 256 places is already what it shows, and so is the micro sign."""
     signs = _font(font)
     if signs is None:
-        return text if text.isascii() else re.sub("[\uf020-\uf0ff]", _without_font, text)
+        return text if text.isascii() else _PRIVATE_SIGN.sub(_without_font, text)
     return "".join(_sign(character, signs) for character in text)
 
 

@@ -16,7 +16,8 @@ from paravent.connectors.sources.notation import symbol_notes, written
 from paravent.connectors.sources.office.archive import open_archive, read_xml
 from paravent.connectors.sources.office.docx_drawn import spell_out
 from paravent.connectors.sources.office.docx_figures import figure_text
-from paravent.connectors.sources.office.docx_story import StoryWriter, text_of
+from paravent.connectors.sources.office.docx_story import StoryWriter
+from paravent.connectors.sources.office.docx_styles import text_styles
 from paravent.connectors.sources.people import person_name
 from paravent.connectors.sources.properties import write_properties
 
@@ -31,14 +32,14 @@ class DocxLoader(SourceLoader):
     def _parts(self) -> Iterator[SourceDocument]:
         with self.source.open() as stream, open_archive(stream) as archive:
             form = Form()
-            parts = read_parts(archive, *STORIES, "comments", *_FIGURES, "styles")
+            parts = read_parts(archive, *STORIES, "comments", *_FIGURES)
             stories = [root for name, root in parts.items() if not name.startswith(_NOT_STORIES)]
             writer = StoryWriter(
-                parts.get("word/styles.xml"),
+                _styles(archive),
                 lambda: read_parts(archive, "numbering").get("word/numbering.xml"),
             )
             # An empty line, or the name that ends the body would run into the one that opens the footer.
-            texts = (text_of(writer.pieces(story)).strip("\n") for story in stories)
+            texts = (writer.text(story).strip("\n") for story in stories)
             form.line("", "\n\n".join(filter(None, texts)))
             for kind, label in _FIGURES.items():
                 for figure in (root for name, root in parts.items() if name.startswith(f"word/{kind}")):
@@ -95,6 +96,13 @@ def inserted_files(archive: zipfile.ZipFile) -> dict[str, str]:
         for link in links_of(archive)
         if link.get("Type", "").lower().endswith("/afchunk")
     }
+
+
+def _styles(archive: zipfile.ZipFile) -> Element | None:
+    if "word/styles.xml" not in archive.namelist():
+        return None
+    with archive.open("word/styles.xml") as part:
+        return parse_xml(text_styles(part.read(MAX_XML_BYTES)))
 
 
 def _authors(story: Element) -> list[str]:

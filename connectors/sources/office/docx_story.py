@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import chain
 
 from paravent.connectors.sources.grid import Cell, table_text
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.markup import Element, tag, whole_number
-from paravent.connectors.sources.notation import Run, in_font, kept_apart, marked, shifted
+from paravent.connectors.sources.notation import Run, in_font, is_symbol_font, kept_apart, marked, shifted
 from paravent.connectors.sources.numerals import before_item
 from paravent.connectors.sources.office.docx_drawn import APART, SPELT
 from paravent.connectors.sources.office.docx_styles import Look, Numbering, Styles, attribute, setting
@@ -17,6 +18,8 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _NOTES = {"footnote": "note", "endnote": "note de fin"}
 # A text box is there twice, once for old programs; moved text is also where it went.
 _UNSEEN = frozenset(["pPr", "rPr", "sdtPr", "sectPr", "Fallback", "del", "moveFrom"])
+_MORE_THAN_LETTERS = """strike dstrike vanish vertAlign position rStyle ptab cr noBreakHyphen txbxContent
+    Fallback del moveFrom footnoteReference endnoteReference drawing oMathPara rt""".split()  # noqa: SIM905
 
 
 def text_of(pieces: list[Piece]) -> str:
@@ -28,7 +31,22 @@ class StoryWriter:
         self.styles = Styles(styles)
         self.hidden: list[list[Run]] = []  # By paragraph.
         self._numbering = cache(lambda: Numbering(numbering(), self.styles))  # Most documents have no list.
+        self._styled: set[Element] | None = None
+        self._letter_tags: list[str] = []
         self._notes: dict[tuple[str, str | None], str] = {}
+
+    def text(self, story: Element) -> str:
+        """Returns a story's text. Most paragraphs have only letters to give, and are read the quick way."""
+        namespace = str(story.tag)[1:].partition("}")[0]
+        self._letter_tags = [f"{{{namespace}}}{name}" for name in ("t", "tab", "br")]
+        fonts = (each for each in story.iter("{*}rFonts") if any(map(is_symbol_font, each.values())))
+        spelt = story.xpath(f"//@w:{SPELT}/..", namespaces={"w": namespace})
+        self._styled = {
+            paragraph
+            for element in chain(story.iter(*(f"{{*}}{name}" for name in _MORE_THAN_LETTERS)), fonts, spelt)
+            for paragraph in element.iterancestors("{*}p")
+        }
+        return text_of(self.pieces(story))
 
     def pieces(self, block: Element) -> list[Piece]:
         """Returns the text in the pieces that Word has cut it into, even within a word."""
@@ -73,16 +91,20 @@ class StoryWriter:
 
     def paragraph(self, paragraph: Element) -> list[Piece]:
         style, listed = self.styles.usual, None
-        if len(paragraph) and tag(paragraph[0]) == "pPr":
-            for said in paragraph[0].iterchildren("{*}pStyle", "{*}numPr"):
+        if len(paragraph) and tag(first := paragraph[0]) == "pPr":
+            for said in first.iterchildren("{*}pStyle", "{*}numPr"):
                 style, listed = (attribute(said), listed) if tag(said) == "pStyle" else (style, said)
+        is_listed = listed is not None or self.styles.list_of(style)[0]
+        is_styled = self._styled is None or paragraph in self._styled
+        if not (is_styled or is_listed) and self.styles.is_plain(style):
+            return [in_font("".join(map(_letters, paragraph.iter(*self._letter_tags))), ""), "\n"]
         line = _Line(self, style)
         line.read(paragraph, self.styles.look(style, None))
         pieces = list(marked(line.runs))
         if line.hidden:
             self.hidden.append(line.hidden)
         is_gone = not pieces and (line.hidden or paragraph.find("{*}pPr/{*}rPr/{*}del") is not None)
-        if not is_gone and (listed is not None or self.styles.list_of(style)[0]):
+        if not is_gone and is_listed:
             label, level = self._numbering().label(style, listed)
             if label and pieces:
                 pieces.insert(0, self.label(before_item(label, text_of(pieces)), level, paragraph))
@@ -136,6 +158,13 @@ class _Line:
                 run = run._replace(text=kept_apart(self.runs[-1].text, text) + text)
             self.runs.append(run)
             self._stands_apart = spelt == APART
+
+
+def _letters(element: Element) -> str:
+    if text := element.text:
+        return text
+    name = tag(element)
+    return "" if name == "tab" and element.attrib else _CHARACTERS.get(name, "")  # That one is a tab stop.
 
 
 def rows_of(table: Element) -> Iterator[Element]:

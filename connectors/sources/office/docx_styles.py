@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from paravent.connectors.sources.markup import Element, tag, whole_number
-from paravent.connectors.sources.notation import Level, in_font
+from paravent.connectors.sources.notation import Level, in_font, is_symbol_font
 from paravent.connectors.sources.numerals import bullet, numeral
 
 _TOGGLES = ("strike", "vanish")  # Set in a paragraph's style and in a run's, they cancel out.
@@ -55,6 +55,7 @@ class Styles:
             (name for name in usual if attribute(self._styles[name], "type") == "paragraph"), None
         )
         self._inherited: dict[str | None, dict[str, str]] = {}
+        self._plain: dict[str | None, bool] = {}
         self._looks: dict[object, Look] = {}
         self._lists: dict[str | None, tuple[str | None, str | None]] = {}
 
@@ -74,6 +75,12 @@ class Styles:
                 bool(said.get("vanish")),
             )
         return self._looks[key]
+
+    def is_plain(self, paragraph_style: str | None) -> bool:
+        if paragraph_style not in self._plain:
+            look = self.look(paragraph_style, None)
+            self._plain[paragraph_style] = not any(look[1:]) and not is_symbol_font(look.font)
+        return self._plain[paragraph_style]
 
     def list_of(self, name: str | None) -> tuple[str | None, str | None]:
         """Returns the list and the level that a style gives its paragraphs."""
@@ -114,6 +121,15 @@ def _said(properties: Element | None) -> dict[str, str]:
             elif font := attribute(child, "ascii") or attribute(child, "hAnsi"):
                 said["font"] = font
     return said
+
+
+def text_styles(part: bytes) -> bytes:
+    """Cuts the styles of tables out of the part before it is parsed: they are most of it."""
+    *styles, end = part.split(b"</w:style>")
+    kept = (each for each in styles if not each.lstrip().startswith(b'<w:style w:type="table"'))
+    before, _, latent = b"</w:style>".join([*kept, end]).partition(b"<w:latentStyles")
+    _, closing, after = latent.partition(b"</w:latentStyles>")
+    return before + after if closing or not latent else part
 
 
 class Numbering:

@@ -201,7 +201,8 @@ def _parsed(markup: str) -> Element | None:
     # A browser shows what follows the end of the page, as a mailer's footer does.
     markup = re.sub(r"(?i)</(?:body|html)\s*>", "", markup)
     markup = _SELF_CLOSED.sub(r"\g<0></\1>", markup)  # As XHTML may write them. They would never end.
-    root = etree.fromstring(f"<html>{markup}".encode(errors="replace"), parser)
+    opening = "<html>" if re.search("(?i)<body", markup) else "<html><body>"
+    root = etree.fromstring(f"{opening}{markup}".encode(errors="replace"), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise InputError(
             f"The HTML is nested more than {_DEEPEST:,} levels deep. Flatten it.", code="file_too_large"

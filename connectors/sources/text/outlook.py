@@ -33,7 +33,7 @@ class OutlookLoader(SourceLoader):
     kind = "an Outlook message"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        with self.source.open() as stream, OleFileIO(stream, raise_defects_level=DEFECT_INCORRECT) as file:
+        with self.source.open() as stream, OleFileIO(stream, raise_defects=DEFECT_INCORRECT) as file:
             _require_size(sum(map(file.get_size, file.listdir())), MAX_UNPACKED_BYTES)
             storage = Storage.from_ole(file)
         yield from self._message(storage, Attachments(self), self.source.depth)
