@@ -9,6 +9,7 @@ from langchain_core.document_loaders import BaseLoader
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.legibility import PARTLY_READ, SHORT_DOCUMENT, holds_more_than, why_illegible
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.errors import InputError
 from paravent.finding import Known
@@ -18,6 +19,7 @@ from paravent.subject import Subject
 SEVERAL_PATIENTS = Cause(
     "several_patients", "It covers several patients and cannot be split. Split it, or say whose it is."
 )
+_LONG_ROW = 300
 _GARBLED = re.compile("Ã[\xa0-\xbf€‡ˆ‰]")
 
 
@@ -29,6 +31,7 @@ class SourceLoader(BaseLoader):
     """Reads one file. Whatever is wrong with it, the error is an InputError that quotes nothing from it."""
 
     kind = "text"
+    has_rows = False  # Rows are short, and full of codes: the net leaves all but long ones alone.
 
     def __init__(self, source: Source | str | PathLike[str]) -> None:
         self.source = Source.of(source)
@@ -38,7 +41,7 @@ class SourceLoader(BaseLoader):
         self.notes.clear()
         origin, part, is_garbled = self.source.origin, None, False
         with damage_reported(self.kind):
-            for part in self._parts():
+            for part in self._netted(self._parts()):
                 part.origin = origin
                 part.metadata = part.metadata | {"source": self.source.name}
                 is_garbled = is_garbled or bool(_GARBLED.search(part.page_content))
@@ -47,6 +50,19 @@ class SourceLoader(BaseLoader):
             self.notes.append('Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.')
         if part is None:
             raise NothingToRead("It has no text. Export it again, or leave it out.", code="file_empty")
+
+    def _netted(self, parts: Iterator[SourceDocument]) -> Iterator[SourceDocument]:
+        """Holds each part that is not language, and the file if most of its words were not read."""
+        read, shortest = "", _LONG_ROW if self.has_rows else 0
+        for part in parts:
+            text = part.page_content
+            if len(text) > shortest and not part.needs_review and (why := why_illegible(text)):
+                part.needs_review = why.at(f"Page {page}") if (page := part.metadata.get("page")) else why
+            if len(read) < SHORT_DOCUMENT:
+                read += f"{text[:SHORT_DOCUMENT]}\n"
+            yield part
+        if len(read) < SHORT_DOCUMENT and not self.has_rows and holds_more_than(self.source, read):
+            yield unread(PARTLY_READ)
 
     @abstractmethod
     def _parts(self) -> Iterator[SourceDocument]: ...

@@ -48,9 +48,7 @@ def read_page(image: Image.Image, page: int) -> ScannedText | None:
     """Reads a page, turning it if it is on its side or upside down. Returns None for a blank one."""
     is_deep = image.mode.startswith("I;16")  # Converting it would clip it to white.
     grey = (image.convert("I").point(lambda level: level / 256) if is_deep else image).convert("L")
-    levels = grey.histogram()
-    paper = levels.index(max(levels))
-    ink = sum(count for level, count in enumerate(levels) if abs(level - paper) > 40)
+    ink = ink_of(grey)
     if ink < _INK_OF_A_WORD * grey.width * grey.height:
         return None
     grey = ImageOps.autocontrast(grey)
@@ -62,6 +60,13 @@ def read_page(image: Image.Image, page: int) -> ScannedText | None:
             break
         best = max(best, _recognise(grey.rotate(angle, expand=True), page), key=lambda one: one.confidence)
     return best
+
+
+def ink_of(grey: Image.Image) -> int:
+    """Counts the pixels that are not of the paper's colour."""
+    levels = grey.histogram()
+    paper = levels.index(max(levels))
+    return sum(count for level, count in enumerate(levels) if abs(level - paper) > 40)
 
 
 def _recognise(image: Image.Image, page: int) -> ScannedText:

@@ -1,123 +1,199 @@
-"""Reads what one page of a PDF holds: text, pictures, form fields and annotations."""
+"""Reads one page of a PDF: its text layer, and by OCR whatever that layer lacks or garbles."""
 
-import ctypes
+import hashlib
 import math
-import unicodedata
-from collections.abc import Callable
+import re
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 
 import pypdfium2.raw as pdfium
-from PIL import Image
-from pypdfium2 import PdfPage, PdfTextPage
+from PIL import Image, ImageDraw
+from pypdfium2 import PdfPage
 
+from paravent.cause import Cause
 from paravent.connectors.sources.form import Form
+from paravent.connectors.sources.legibility import GARBLED, may_be_garbled, share_in_common
 from paravent.connectors.sources.limits import MAX_PIXELS
-from paravent.connectors.sources.pdf.layout import TextBox, in_reading_order
+from paravent.connectors.sources.notation import UNKNOWN_SYMBOL
+from paravent.connectors.sources.pdf.annotations import read_annotations
+from paravent.connectors.sources.pdf.boxes import Box, TextBox, around
+from paravent.connectors.sources.pdf.drawing import read_drawing
+from paravent.connectors.sources.pdf.glyphs import read_layer
+from paravent.connectors.sources.pdf.grids import with_ruled_tables
+from paravent.connectors.sources.pdf.layout import in_reading_order
+from paravent.connectors.sources.pdf.ocr import ScannedText, ink_of, read_page
+from paravent.connectors.sources.pdf.pieces import as_pieces, sign_at
 from paravent.errors import InputError
-from paravent.policies.columns import column_entity
 
-_DPI = 300
-_MAX_CHARACTERS = 200_000
-_SHARE_OF_A_SCAN = 0.1
-_CAPTION = 200  # Characters. More over a picture, and they are its own text layer, or it is a letterhead.
+_DPI, _DPI_OF_A_GLANCE = 300, 60
+_SMALLEST_PICTURE, _LARGEST_LOGO, _SHARE_OF_A_SCAN = 0.002, 0.05, 0.6  # Of the page's area.
+_MARGIN = 0.15  # Of its height.
+_CAPTION = 200  # Characters. More over a picture may be its own text layer.
+_UNKNOWN_IN_A_WORD = re.compile(rf"\w{UNKNOWN_SYMBOL}+\w|\d ?{UNKNOWN_SYMBOL}+ ?\w|{UNKNOWN_SYMBOL}\d")
+_UNREAD_SCAN = Cause("partly_read", "most of it is a picture that gave no text. Look at the original.")
 
-
-def text_layer(page: PdfPage) -> str:
-    """Returns the page's text, or nothing when its fonts do not say which letters they draw."""
-    with closing(page.get_textpage()) as layer:
-        if layer.count_chars() > _MAX_CHARACTERS:
-            raise InputError(
-                f"A page has more than {_MAX_CHARACTERS:,} characters. Export it again.",
-                code="file_too_large",
-            )
-        pieces, slanted = _pieces(layer)
-    text = f"{in_reading_order(pieces)}\n\n{slanted.strip()}".strip()
-    garbled = [c for c in text if c == "\ufffd" or (unicodedata.category(c)[0] == "C" and c not in "\n\t")]
-    return "" if len(garbled) > len(text) / 5 else text.translate(dict.fromkeys(map(ord, garbled), " "))
+Scans = dict[bytes, ScannedText | None]  # By a digest of the picture, so that a letterhead is read once.
 
 
-def _pieces(layer: PdfTextPage) -> tuple[list[TextBox], str]:
-    """Returns the upright pieces, then the slanted text, as in a margin or on a page that lies on its side,
-    in the order it is drawn."""
-    pieces: list[TextBox] = []
-    slanted: list[str] = []
-    box, space, upright = pdfium.FS_RECTF(), "", True
-    for place in range(layer.count_chars()):
-        code = pdfium.FPDFText_GetUnicode(layer, place)
-        character = "-" if code == 2 else chr(code)  # 2 is PDFium's hyphen at the end of a line.
-        if character.isspace() and pdfium.FPDFText_IsGenerated(layer, place):
-            space = "\n" if character in "\r\n" else " "
-            continue
-        was_upright, upright = upright, math.cos(pdfium.FPDFText_GetCharAngle(layer, place)) > 0.9
-        if not upright:
-            slanted += "\n" if was_upright else space, character
+@dataclass(repr=False)
+class PageReading:
+    form: Form = field(default_factory=Form)
+    needs_review: Cause | None = None
+    notes: list[str] = field(default_factory=list)
+    has_logo: bool = False
+
+
+class PageReader:
+    """Reads a page once. `pieces` keep their glyphs, whose boxes `turned(-quarters)` are on the page."""
+
+    def __init__(self, page: PdfPage, number: int, scans: Scans) -> None:
+        self._page, self._number, self._scans, self._reading = page, number, scans, PageReading()
+        with closing(page.get_textpage()) as text_page:
+            layer = read_layer(text_page)
+        self.quarters, self._slanted = layer.quarters, layer.slanted
+        self._drawing = read_drawing(page, layer)
+        self._annotations = read_annotations(page, layer.glyphs, layer.quarters)
+        signs = self._annotations.signs + [sign_at(box, UNKNOWN_SYMBOL) for box in self._drawing.lost_signs]
+        if signs:  # The page may draw the frame of a field, or of a check box.
+            self._drawing.squares = [s for s in self._drawing.squares if not _is_under(s, signs)]
+        self.pieces = as_pieces(layer.glyphs + signs, self._drawing, self._annotations.strikes)
+
+    def read(self) -> PageReading:
+        reading = self._reading
+        text = in_reading_order(with_ruled_tables(self.pieces, self._drawing))
+        text = f"{text}\n\n{self._slanted}".strip()
+        if not text:
+            text = self._accepted(read_page(self._picture(_DPI), self._number))
+        elif (scanned := self._instead_of(text)) is not None:
+            text = scanned
         else:
-            pdfium.FPDFText_GetLooseCharBox(layer, place, box)
-            letter = TextBox(character, box.left, box.bottom, box.right, box.top)
-            last = pieces[-1] if pieces else None
-            if last and last.is_level_with(letter) and -1 < (box.left - last.right) / max(last.height, 1) < 1:
-                last.text += " " * bool(space) + character
-                last.right = max(last.right, letter.right)
-            elif not character.isspace():
-                pieces.append(letter)
-        space = ""
-    return pieces, "".join(slanted)
+            if UNKNOWN_SYMBOL in text:
+                self._note(f"has signs that its fonts do not name, written {UNKNOWN_SYMBOL}")
+            text = f"{text}\n\n{self._in_pictures()}".strip()
+        if self._annotations.has_drawings:
+            self._note("has a stamp or a drawn annotation, which is not read")
+        reading.form.line("", text)
+        self._annotations.write(reading.form)
+        return reading
 
+    def _note(self, what: str) -> None:
+        self._reading.notes.append(f"Page {self._number} {what}.")
 
-def has_unread_picture(page: PdfPage) -> bool:
-    width, height = page.get_size()
-    area = 0.0
-    with closing(page.get_textpage()) as layer:
-        for picture in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
-            left, bottom, right, top = picture.get_bounds()
-            container = picture.container
-            while container is not None:  # Inside a form, bounds are in the form's own units.
-                left, bottom, right, top = container.get_matrix().on_rect(left, bottom, right, top)
-                container = container.container
-            size = (right - left) * (top - bottom)
-            if (
-                size > width * height / 200
-                and len(layer.get_text_bounded(left, bottom, right, top)) < _CAPTION
-            ):
-                area += size
-    return bool(area > _SHARE_OF_A_SCAN * width * height)
+    def _accepted(self, scanned: ScannedText | None) -> str:
+        self._reading.needs_review = self._reading.needs_review or (scanned and scanned.needs_review)
+        return scanned.text if scanned else ""
 
-
-def picture_of(page: PdfPage, *, without_text: bool) -> Image.Image:
-    if without_text:
-        for text in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
-            pdfium.FPDFTextObj_SetTextRenderMode(text, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
-    width, height = page.get_size()
-    scale = min(_DPI / 72, math.sqrt(MAX_PIXELS / 4 / (width * height)))
-    with closing(page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)) as bitmap:
-        picture: Image.Image = bitmap.to_pil().copy()
-        return picture
-
-
-def write_annotations(page: PdfPage, form: Form) -> None:
-    for place in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        note = pdfium.FPDFPage_GetAnnot(page, place)
+    def _instead_of(self, text: str) -> str | None:
+        """Returns what OCR reads, if the fonts draw other letters than they say. One font may be enough."""
+        by_font: dict[bytes, list[str]] = {b"": [self._slanted]}
+        for piece in self.pieces:
+            by_font.setdefault(piece.style.font, []).append(piece.text)
+        doubted = "\n".join(filter(may_be_garbled, map("\n".join, by_font.values())))
+        has_gaps = UNKNOWN_SYMBOL in text and bool(_UNKNOWN_IN_A_WORD.search(text))
+        if not doubted:
+            self._reading.needs_review = GARBLED if has_gaps else None
+            return None
         try:
-            subtype = pdfium.FPDFAnnot_GetSubtype(note)
-            if subtype == pdfium.FPDF_ANNOT_WIDGET and page.formenv:
-                name = _string(pdfium.FPDFAnnot_GetFormFieldName, page.formenv, note).rpartition(".")[2]
-                value = _string(pdfium.FPDFAnnot_GetFormFieldValue, page.formenv, note)
-                if value != "Off":
-                    form.line(name.replace("_", " "), value, column_entity(name))
-            elif subtype != pdfium.FPDF_ANNOT_POPUP:
-                is_field = subtype == pdfium.FPDF_ANNOT_WIDGET
-                form.line(
-                    "Annotation",
-                    _string(pdfium.FPDFAnnot_GetStringValue, note, b"V" if is_field else b"Contents"),
-                )
-                if not is_field:
-                    form.person("Annoté par", _string(pdfium.FPDFAnnot_GetStringValue, note, b"T"))
-        finally:
-            pdfium.FPDFPage_CloseAnnot(note)
+            scanned = read_page(self._picture(_DPI), self._number)
+        except InputError as error:
+            self._reading.needs_review = Cause(GARBLED.code, f"{GARBLED} {error}")
+            return None
+        if scanned and not has_gaps and share_in_common(doubted, scanned.text) > 0.85:
+            return None
+        if scanned and not scanned.needs_review and not may_be_garbled(scanned.text):
+            self._note("was read by OCR, because its text layer is garbled")
+            return scanned.text
+        if has_gaps or not scanned or share_in_common(doubted, scanned.text) < 0.4:
+            self._reading.needs_review = GARBLED
+        return None
+
+    def _in_pictures(self) -> str:
+        """Returns the text of the pictures, but for those over which the page has that text already."""
+        page = Box(*self._page.get_bbox())
+        pictures = _gathered(self._drawing.pictures)
+        pictures = [box for box in pictures if _area(box) > _SMALLEST_PICTURE * _area(page)]
+        wanted = [box for box in pictures if not _is_a_logo(box, page)]
+        self._reading.has_logo = len(wanted) < len(pictures)
+        if not wanted:
+            return ""
+        lines = [(piece.turned(-self.quarters), piece) for piece in self.pieces]
+        over = [(box, piece) for box, piece in lines if _is_under(box, wanted)]
+        has_own_layer = self._hide_text()
+        covered = [_padded(box) for box, _ in over]
+        is_layered = sum(len(piece.text) for _, piece in over) >= _CAPTION
+        if is_layered or has_own_layer:
+            left = ink_of(self._picture(_DPI_OF_A_GLANCE, wanted, covered))
+            if left <= ink_of(self._picture(_DPI_OF_A_GLANCE, wanted)) * (0.6 if has_own_layer else 0.4):
+                return ""
+        picture = self._picture(_DPI, wanted, covered if is_layered or has_own_layer else ())
+        digest = hashlib.sha256(picture.tobytes()).digest()
+        if digest not in self._scans:
+            self._scans[digest] = read_page(picture, self._number)
+        scanned = self._scans[digest]
+        if scanned and not scanned.is_of_a_picture:
+            return self._accepted(scanned)
+        is_a_scan = sum(map(_area, wanted)) > _SHARE_OF_A_SCAN * _area(page)
+        if is_a_scan and all(_is_in_a_margin(box, page) for box, _ in lines) and scanned:
+            self._reading.needs_review = _UNREAD_SCAN
+        elif scanned or not is_layered or all(_is_in_a_margin(box, page) for box, _ in lines):
+            self._note("has a picture that gave no text")
+        return ""
+
+    def _hide_text(self) -> bool:
+        """Keeps the text from being drawn, and tells whether some was invisible, as a scanner leaves it."""
+        was_invisible, invisible = False, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
+        for text in self._page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+            was_invisible |= pdfium.FPDFTextObj_GetTextRenderMode(text) == invisible
+            pdfium.FPDFTextObj_SetTextRenderMode(text, invisible)
+        return was_invisible
+
+    def _picture(self, dpi: int, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> Image.Image:
+        width, height = self._page.get_size()
+        scale = min(dpi / 72, math.sqrt(MAX_PIXELS / 4 / (width * height)))
+        drawn = self._page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)
+        with closing(drawn) as bitmap:
+            picture: Image.Image = bitmap.to_pil().copy()
+            if not only:
+                return picture
+            to_pixel, mask = bitmap.get_posconv(self._page).to_bitmap, Image.new("1", picture.size)
+            for boxes, colour in ((only, 1), (without, 0)):
+                for box in boxes:
+                    xs, ys = zip(to_pixel(box.left, box.top), to_pixel(box.right, box.bottom), strict=True)
+                    ImageDraw.Draw(mask).rectangle((min(xs), min(ys), max(xs), max(ys)), colour)
+        levels = picture.histogram(mask)
+        paper = Image.new("L", picture.size, levels.index(max(levels)))
+        return Image.composite(picture, paper, mask)
 
 
-def _string(getter: Callable[..., int], *arguments: object) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size)
-    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
-    return buffer.raw.decode("utf-16-le", errors="replace").rstrip("\0").replace("\r", "\n")
+def _area(box: Box) -> float:
+    return box.width * box.height
+
+
+def _padded(box: Box) -> Box:
+    return Box(box.left - 3, box.bottom - 2, box.right + 3, box.top + 2)
+
+
+def _is_under(box: Box, others: Sequence[Box | TextBox]) -> bool:
+    return any(other.holds(*box.centre) for other in others)
+
+
+def _gathered(pictures: Sequence[Box]) -> list[Box]:
+    """Joins the strips or tiles in which a printer's driver cuts one picture."""
+    whole: list[Box] = []
+    for box in pictures:
+        if whole and box.overlap(whole[-1]) > -1 and box.turned(1).overlap(whole[-1].turned(1)) > -1:
+            whole[-1] = around((whole[-1], box))
+        else:
+            whole.append(box)
+    return whole
+
+
+def _is_in_a_margin(box: Box, page: Box) -> bool:
+    return not _MARGIN < (box.centre[1] - page.bottom) / page.height < 1 - _MARGIN
+
+
+def _is_a_logo(box: Box, page: Box) -> bool:
+    return (
+        _area(box) < _LARGEST_LOGO * _area(page) and box.width < page.width / 3 and _is_in_a_margin(box, page)
+    )

@@ -1,4 +1,4 @@
-"""Reads PDF a page at a time. A page or a large picture that has no text layer goes to Tesseract."""
+"""Reads PDF a page at a time. What has no sound text layer goes to Tesseract."""
 
 import io
 import threading
@@ -11,16 +11,15 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
-from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_PAGES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unread
-from paravent.connectors.sources.pdf.ocr import read_page
-from paravent.connectors.sources.pdf.page import has_unread_picture, picture_of, text_layer, write_annotations
+from paravent.connectors.sources.pdf.page import PageReader, Scans
 from paravent.connectors.sources.properties import write_properties
 from paravent.connectors.sources.source import ENCRYPTED, damage_reported
 from paravent.errors import InputError
 
 _PAGES_AT_ONCE = 50  # PDFium keeps all that it has parsed until the document is closed.
+_LOGOS = "Small pictures at the top or the foot of its pages, such as a logo, are not read."
 _PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
 
 
@@ -54,11 +53,12 @@ class PdfLoader(SourceLoader):
                 raise InputError(
                     f"It has {pages:,} pages and the limit is {MAX_PAGES:,}. Split it.", code="file_too_large"
                 )
+            scans: Scans = {}
             for first in range(0, pages, _PAGES_AT_ONCE):
                 with closing(_open(stream)) as pdf:
                     for place in range(first, min(first + _PAGES_AT_ONCE, pages)):
                         with damage_reported(f"a PDF at page {place + 1}"), closing(pdf[place]) as page:
-                            yield from self._page(page, place + 1)
+                            yield from self._page(page, place + 1, scans)
             all_blank = sum(note.endswith("blank.") for note in self.notes) == pages
             with closing(_open(stream)) as pdf:
                 if all_blank and not pdf.count_attachments():
@@ -69,17 +69,12 @@ class PdfLoader(SourceLoader):
                 for attached in map(pdf.get_attachment, range(pdf.count_attachments())):
                     yield from attachments.read(attached.get_name(), bytes(attached.get_data()))
 
-    def _page(self, page: PdfPage, number: int) -> Iterator[SourceDocument]:
-        form, text, needs_review = Form(), text_layer(page), None
-        if not text or has_unread_picture(page):
-            scanned = read_page(picture_of(page, without_text=bool(text)), number)
-            if scanned and text and scanned.is_of_a_picture:
-                self.notes.append(f"Page {number} has a picture that gave no text.")
-            elif scanned:
-                text = f"{text}\n\n{scanned.text}".strip()
-                needs_review = scanned.needs_review and scanned.needs_review.at(f"Page {number}")
-        form.line("", text)
-        write_annotations(page, form)
+    def _page(self, page: PdfPage, number: int, scans: Scans) -> Iterator[SourceDocument]:
+        reading = PageReader(page, number, scans).read()
+        form, needs_review = reading.form, reading.needs_review and reading.needs_review.at(f"Page {number}")
+        self.notes += reading.notes
+        if reading.has_logo and _LOGOS not in self.notes:
+            self.notes.append(_LOGOS)
         if form.length:
             if number == 1:
                 write_properties(form, page.pdf.get_metadata_dict())
