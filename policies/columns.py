@@ -53,6 +53,10 @@ _TRAITS = {"age": "AGE", "profession": "PROFESSION", "metier": "PROFESSION", "na
 # In a clinical text these also head tablets, neutrophils, melphalan, a walking distance or a family history.
 _CLINICAL = {"cp", "ne", "mel", "mobile", "pere", "mere", "conjoint"}
 
+_DOSES = re.compile(
+    r"\b(?:posologies?|doses?|dosage|prises?|matin|midi|soir|coucher|insuline|medicaments?|molecules?|dci)\b"
+)
+
 _VAGUE = "patiente?|personne|person|sujet|subject|id|identifiant"
 _COUNTER = r"colonne \d+|unnamed \d+|n|no|num|numero|ligne|row|index"
 _ANYONE = f"{_PERSON}|person|customer|employe|employee|agent|individu|adherent|participant|user|utilisateur"
@@ -121,6 +125,16 @@ def column_role(name: str) -> str | None:
 def column_entity(name: str) -> str | None:
     role = column_role(name)
     return IDENTITY_ENTITIES.get(role or "", role)
+
+
+def is_about_doses(name: str) -> bool:
+    words = " ".join(folded_words(name))
+    return bool(_DOSES.search(words)) and not re.search(r"\b(?:date|debut|fin|derniere?|charge)\b", words)
+
+
+def counts_tablets(name: str, cell: str) -> bool:
+    """Tells "cp" for "comprimés" by its value. A postcode has four digits even with its zero lost."""
+    return not re.search(r"\d ?\d ?\d ?\d|[A-Z]\d", cell) and column_key(name) == "cp"
 
 
 def entity_in_text(name: str) -> str | None:

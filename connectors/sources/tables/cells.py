@@ -44,6 +44,10 @@ def as_text(value: object) -> str:
     return str(value).strip()
 
 
+def respelt_number(cell: str, separator: str = "") -> str:
+    return cell if _DAY.fullmatch(cell) and not re.search(r"\d{4}", cell) else canonical(cell, separator)
+
+
 def canonical(cell: str, separator: str = "") -> str:
     """Writes a decimal comma as a point, and a whole date as 2024-03-14.
 

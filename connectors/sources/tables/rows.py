@@ -1,6 +1,8 @@
 """Makes a document of each row of a table, of JSON Lines or of an SQL query."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,13 +16,22 @@ from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.cells import as_text, canonical
+from paravent.connectors.sources.tables.sheets import TITLES, as_notes
 from paravent.connectors.sources.tables.table import read_lines, read_tables
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
-from paravent.policies.columns import IDENTITY_ENTITIES, column_key, column_role, is_placeholder
+from paravent.policies.columns import (
+    IDENTITY_ENTITIES,
+    column_key,
+    column_role,
+    counts_tablets,
+    is_placeholder,
+)
 from paravent.subject import Subject
 
 ROW_WITHOUT_SUBJECT = Cause("no_subject", "Its subject cell is empty. Fill it in.")
+
+_STRUCK = re.compile(r"\[barré : ([^]]*)\]")
 
 Roles = tuple[str | None, ...]
 
@@ -54,6 +65,8 @@ def write_row(form: Form, header: Sequence[str], roles: Roles, cells: Sequence[s
         if role != "drop":
             form.add(f"{name.replace('_', ' ')} : " if cell else "")
             # Na and No are surnames too, so the subject's own fields are hidden whatever they hold.
+            if role == "POSTCODE" and counts_tablets(name, cell):
+                role = None
             form.slot(
                 cell, role and (IDENTITY_ENTITIES.get(role) or (None if is_placeholder(cell) else role))
             )
@@ -61,10 +74,17 @@ def write_row(form: Form, header: Sequence[str], roles: Roles, cells: Sequence[s
 
 
 def row_document(
-    header: Sequence[str], roles: Roles, cells: Sequence[str], **place: object
+    header: Sequence[str],
+    roles: Roles,
+    cells: Sequence[str],
+    asides: Sequence[tuple[int | None, str]] = (),
+    **place: object,
 ) -> SourceDocument:
     form = Form()
     write_row(form, header, roles, cells)
+    for column, text in asides:
+        if column is None or roles[column] != "drop":
+            form.line("Note" if column is None else f"Note ({header[column]})", text)
     try:
         subjects, needs_review = _whose(roles, cells)
     except InputError as error:
@@ -89,30 +109,37 @@ def _whose(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], Cau
 
 def _identity(roles: Roles, cells: Sequence[str]) -> dict[str, str]:
     pairs = reversed(list(zip(roles, cells, strict=True)))  # The first of two such columns wins.
-    return {role: cell for role, cell in pairs if role and cell and role in IDENTITY_ENTITIES}
+    return {role: _standing(cell) for role, cell in pairs if role and cell and role in IDENTITY_ENTITIES}
+
+
+def _standing(cell: str) -> str:
+    """Returns what replaces a struck value or else that value, for the row is still that person's."""
+    return _STRUCK.sub("", cell).strip() or _STRUCK.sub(r"\1", cell) if "[" in cell else cell
 
 
 class RowLoader(SourceLoader):
+    has_rows = True
+
     def __init__(self, source: Source | str | PathLike[str], columns: Columns | None = None) -> None:
         super().__init__(source)
         self.columns = columns or Columns()
 
 
 class TableLoader(RowLoader):
-    """Reads CSV and XLSX. "row" counts rows of data from 1, so that titles and empty rows change nothing."""
+    """Reads CSV and workbooks. "row" counts rows of data from 1, so titles and empty rows change nothing."""
 
     kind = "a table"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        total = left_out = 0
-        for table in read_tables(self.source):
+        total, left_out = 0, Counter[str]()
+        for table in read_tables(self.source, left_out):
             roles, sheet = self.columns.roles(table.header), {"sheet": table.sheet} if table.sheet else {}
             labels, row = table.labels(), 0
             for row, cells in enumerate(table.respelt_rows(), 1):
-                yield row_document(labels, roles, cells, row=row, **sheet)
-            total, left_out = total + row, left_out + table.titles + (not row)
-        if left_out:
-            self.notes.append(f"Rows taken for titles, and left out: {left_out}.")
+                yield row_document(labels, roles, cells, table.asides, row=row, **sheet)
+            total += row
+            left_out[TITLES] += table.titles + (not row)
+        self.notes += as_notes(left_out)
         if not total:
             raise NothingToRead(
                 "The table has no row below its header. Export it again, or leave it out.", code="file_empty"

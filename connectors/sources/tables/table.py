@@ -1,4 +1,4 @@
-"""Reads CSV and XLSX tables as people really save them, a row at a time."""
+"""Reads CSV files and workbooks as people really save them, a row at a time."""
 
 import csv
 import re
@@ -6,16 +6,21 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, zip_longest
+from operator import call
 from os import PathLike
+from typing import BinaryIO
+from zipfile import ZipFile
 
 from paravent.connectors.sources.decoding import text_stream, uncoloured
-from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
+from paravent.connectors.sources.grid import MERGED
+from paravent.connectors.sources.limits import MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
 from paravent.connectors.sources.office.archive import OLE_SIGNATURE
-from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.tables.cells import AmbiguousDate, canonical
+from paravent.connectors.sources.source import Source, damage_reported
+from paravent.connectors.sources.tables.cells import AmbiguousDate, canonical, respelt_number
+from paravent.connectors.sources.tables.sheets import SPANNED, STRAY_NOTES, Line, Sheet, require_room
 from paravent.errors import InputError
-from paravent.policies.columns import column_role
+from paravent.policies.columns import column_role, is_about_doses
 
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50
@@ -28,8 +33,8 @@ _SYMBOL = (
 _UNIT = re.compile(
     rf"[(\[]?(?:en )?(?:[%‰€$]|eur(?:os?)?|(?:jj|aaaa)\W?mm\W?\w\w+|/?{_SYMBOL}(?:/{_SYMBOL})*)[)\]]?", re.I
 )
-
-Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
+_ONE_COLUMN = "\x1f"  # A separator that no text has.
+_COMMA_IN_A_CELL = re.compile(r"[^,]*(?:(?:, |(?<=\d),(?=\d))[^,]*)+")
 
 
 @dataclass(repr=False)
@@ -45,6 +50,7 @@ class Table:
     titles: int = 0  # The rows left out above the header.
     units: list[str] = field(default_factory=list)  # From a row of units under the header.
     line: int = 0  # Of the row last given.
+    asides: list[tuple[int | None, str]] = field(default_factory=list)  # Its notes, each with its column.
 
     def labels(self) -> list[str]:
         """Returns the columns' names with their units, without which a measure means nothing."""
@@ -55,9 +61,11 @@ class Table:
         ]
 
     def respelt_rows(self) -> Iterator[list[str]]:
+        # Under "Insuline", 10/08/12 is three doses and no date.
+        spellings = [respelt_number if is_about_doses(name) else canonical for name in self.header]
         try:
             for cells in self.rows:
-                yield list(map(canonical, cells, repeat(self.separator)))
+                yield list(map(call, spellings, cells, repeat(self.separator)))
         except AmbiguousDate as error:
             raise InputError(f"Row {self.line}: {error}", code=error.code) from None
 
@@ -72,12 +80,14 @@ def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> 
         yield table
 
 
-def read_tables(source: Source) -> Generator[Table, None, None]:
-    """Yields every sheet that has a row, hidden ones too. Titles above the header are left out."""
+def read_tables(source: Source, left_out: Counter[str] | None = None) -> Generator[Table, None, None]:
+    """Yields every sheet that has a row, hidden ones too. Titles above the header are left out.
+
+    What else a workbook holds and is not read is counted in `left_out`."""
     with source.open(MAX_STREAMED_BYTES) as stream:
         is_workbook = stream.read(4) in (b"PK\x03\x04", OLE_SIGNATURE)
     if is_workbook:
-        yield from _sheets(source)
+        yield from _workbook_tables(source, Counter() if left_out is None else left_out)
         return
     with closing(read_lines(source)) as lines:
         sample = list(islice(lines, 4 * _SAMPLE_ROWS))
@@ -85,8 +95,9 @@ def read_tables(source: Source) -> Generator[Table, None, None]:
             separator, sample[0] = declared[1], "\n"
         else:
             separator = max(_SEPARATORS, key=lambda candidate: _regularity(sample, candidate))
+            separator = _ONE_COLUMN if _has_one_column(sample, separator) else separator
         if table := _table(_csv_lines(chain(sample, lines), separator)):
-            table.separator = separator
+            table.separator = separator.replace(_ONE_COLUMN, ";")
             yield table
 
 
@@ -115,6 +126,22 @@ def _regularity(sample: Sequence[str], separator: str) -> int:
     return max(widths.values(), default=0)
 
 
+def _has_one_column(sample: Sequence[str], separator: str) -> bool:
+    """Tells a list, some of whose lines have a comma, from a table under a title."""
+    try:
+        rows = [row for row in csv.reader(sample, delimiter=separator) if any(row)]
+    except csv.Error:
+        return False
+    first = next((rank for rank, row in enumerate(rows) if len(row) > 1), 0)
+    split = [row for row in rows if len(row) > 1]
+    if not first or any(map(column_role, split[0])):
+        return False
+    if len(split) < max(2, (len(rows) - first) / 2):
+        return True
+    is_regular = len({*map(len, split)}) == 1 and len(split[0]) > 2 and not _has_values(split[0])
+    return separator == "," and not is_regular and all(_COMMA_IN_A_CELL.fullmatch(",".join(r)) for r in split)
+
+
 def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
     number = 0
     try:
@@ -132,32 +159,68 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
         ) from None
 
 
-def _sheets(source: Source) -> Iterator[Table]:
-    from paravent.connectors.sources.tables.workbook import read_sheets
-
+def _workbook_tables(source: Source, left_out: Counter[str]) -> Iterator[Table]:
     with source.open() as stream:
-        for name, lines in read_sheets(stream):
-            if table := _table(lines):
-                table.sheet = name
+        for sheet in _sheets(stream, left_out):
+            if table := _table(sheet.lines, sheet):
+                table.sheet = sheet.name
                 yield table
+            left_out[STRAY_NOTES] += sum(map(len, sheet.remarks.values()))
 
 
-def _table(lines: Iterator[Line]) -> Table | None:
+def _sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
+    if stream.read(4) == OLE_SIGNATURE:
+        from paravent.connectors.sources.tables import xls
+
+        return xls.read_sheets(OLE_SIGNATURE + stream.read(), left_out)
+    with damage_reported("a workbook"), ZipFile(stream) as archive:
+        is_open_document = "content.xml" in archive.namelist()
+    stream.seek(0)
+    if is_open_document:
+        from paravent.connectors.sources.tables import ods
+
+        return ods.read_sheets(stream, left_out)
+    from paravent.connectors.sources.tables import workbook
+
+    return workbook.read_sheets(stream, left_out)
+
+
+def _table(lines: Iterator[Line], sheet: Sheet | None = None) -> Table | None:
     sample = list(islice(lines, _SAMPLE_ROWS))
     if not sample:
         return None
-    place = _header_place([cells for _, cells in sample])
-    filled = [[column for column, cell in enumerate(cells) if cell] for _, cells in sample[place:]]
-    first = min(columns[0] for columns in filled)
-    names = sample[place][1][first : filled[0][-1] + 1]
-    if len(names) > MAX_COLUMNS:
-        raise InputError(f"The table has more than {MAX_COLUMNS:,} columns. Split it.", code="file_too_large")
-    table = Table(_distinct(names), iter(()), titles=place)
+    titles, place, names = _header([cells for _, cells in sample])
+    first = min(next(c for c, cell in enumerate(cells) if cell) for _, cells in sample[titles:])
+    names = names[first : max(column for column, name in enumerate(names) if name) + 1]
+    require_room(len(names))
+    table = Table(_distinct(names), iter(()), titles=titles)
     body = [cells for _, cells in sample[place + 1 :]]
     if len(body) > 1 and _are_units(body[0], body[1:]):
         table.units, place = body[0][first:] + [""] * len(names), place + 1
-    table.rows = _rows(table, chain(sample[place + 1 :], lines), first)
+    lines = chain(sample[place + 1 :], lines)
+    table.rows = _sheet_rows(table, lines, first, sheet) if sheet else _rows(table, lines, first)
     return table
+
+
+def _header(sample: Sequence[list[str]]) -> tuple[int, int, list[str]]:
+    """Returns the first and the last row of the header, and its names: "Prises" may be merged over "Soir"."""
+    place = _header_place(sample)
+    for top in (place, place - 1):
+        if top >= 0 and len(sample) > top + 2 and _heads(sample[top], sample[top + 1]):
+            names, group = [], ""
+            for above, below in zip_longest(sample[top], sample[top + 1], fillvalue=""):
+                group = group if above is SPANNED else above
+                names.append(below if column_role(below) or below == group else f"{group} {below}".strip())
+            return top, top + 1, names
+    return place, place, sample[place]
+
+
+def _heads(above: Sequence[str], below: Sequence[str]) -> bool:
+    under = [column for column, cell in enumerate(above) if cell is SPANNED]
+    if not under or sum(map(bool, above)) < 2 or not all(any(below[c : c + 1]) for c in under):
+        return False
+    alone = (c for c, cell in enumerate(above) if cell and c + 1 not in under)
+    return all(below[c : c + 1] in ([], [""], [above[c]]) for c in alone) and not _has_values(above)
 
 
 def _are_units(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -214,4 +277,24 @@ def _rows(table: Table, lines: Iterable[Line], first: int) -> Iterator[list[str]
                     code="file_damaged",
                 )
             cells = (cells[first:] + [""] * width)[:width]
+        yield cells
+
+
+def _sheet_rows(table: Table, lines: Iterable[Line], first: int, sheet: Sheet) -> Iterator[list[str]]:
+    """Yields a workbook's rows. No separator can shift them, so a cell beside the table is a note."""
+    width = len(table.header)
+    is_free = [not column_role(name) for name in table.header]
+    for table.line, cells in lines:
+        margin = []
+        if first or len(cells) != width:
+            margin = [cell for cell in (*cells[:first], *cells[first + width :]) if cell]
+            cells = (cells[first:] + [""] * width)[:width]
+            if not any(cells):
+                sheet.left_out[STRAY_NOTES] += 1
+                continue
+        if "" in cells:
+            cells = [MERGED if cell is SPANNED and is_free[c] else cell or "" for c, cell in enumerate(cells)]
+        table.asides = [(None, cell) for cell in margin]
+        for column, text in sheet.remarks.pop(table.line, ()):
+            table.asides.append((column - first if 0 <= column - first < width else None, text))
         yield cells

@@ -26,7 +26,8 @@ Rows = Iterable[Sequence[str]]
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _RISKY = re.compile(r"[=+@＝＋－＠\t\r]|(?<!\w)-")
 _SIGNED = re.compile(r"[-+](?:\d+(?:[.,]\d+)?)?")
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d{1,6})?")
+# What a spreadsheet shows as it is written: 1.10 and 007 stay text.
+_NUMBER = re.compile(r"(?!-0\Z)-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{0,5}[1-9])?")
 _MAX_ROWS, _MAX_CELL = 2**20, 2**15 - 1
 _MAIN = f'xmlns="{SCHEMAS}/spreadsheetml/2006/main"'
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
