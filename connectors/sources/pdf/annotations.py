@@ -50,7 +50,7 @@ def read_annotations(page: PdfPage, glyphs: Sequence[Glyph], quarters: int) -> A
             if subtype == pdfium.FPDF_ANNOT_WIDGET:
                 has_label = any(area.bottom - 3 < baseline < area.top for baseline in baselines)
                 _add_field(found, page, note, area if has_label and place < _MOST_IN_PLACE else None)
-            elif subtype != pdfium.FPDF_ANNOT_POPUP:
+            elif subtype not in (pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_LINK):
                 _add_remark(found, note, subtype, area, quarters)
         finally:
             pdfium.FPDFPage_CloseAnnot(note)
