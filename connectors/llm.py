@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import AsyncGenerator, Generator, Iterator, Mapping, Sequence
 from contextlib import aclosing
@@ -26,6 +27,30 @@ _REMEDIES = {
     403: "Check PARAVENT_LLM_API_KEY",
     404: "Check PARAVENT_LLM_URL, which usually ends in /v1, and PARAVENT_LLM_MODEL",
 }
+
+# As providers spell it. LangChain joins the reasons of a stream's chunks, so one may come twice.
+_FINISHED = re.compile(
+    r"(?:stop|end_turn|stop_sequence|eos|eos_token|completed?|tool_calls?|tool_use|function_call)+"
+)
+
+
+def is_cut(finish_reason: object) -> bool:
+    """Tells whether a model was stopped before it had finished. An unknown reason counts as a cut."""
+    return bool(finish_reason) and not _FINISHED.fullmatch(str(finish_reason).lower())
+
+
+def says_cut(response_metadata: Mapping[str, Any]) -> bool:
+    """Does as `is_cut` for a LangChain message, where each provider has its own key."""
+    keys = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+    has_failed = response_metadata.get("status") in ("incomplete", "failed", "cancelled")
+    return has_failed or any(is_cut(response_metadata.get(key)) for key in keys)
+
+
+def empty_answer() -> UnavailableError:
+    return UnavailableError(
+        "The LLM wrote no answer. Try again, or raise its limit on tokens (PARAVENT_LLM_MAX_TOKENS).",
+        code="empty_answer",
+    )
 
 
 class ChatClient:
@@ -53,6 +78,14 @@ class ChatClient:
         }
 
     def complete(self, messages: Sequence[Mapping[str, Any]]) -> str:
+        """Returns a whole answer, and raises for one that was cut short."""
+        text, is_whole = self.answer(messages)
+        if not is_whole:
+            raise UnavailableError("The LLM's answer was cut short. Raise PARAVENT_LLM_MAX_TOKENS.")
+        return text
+
+    def answer(self, messages: Sequence[Mapping[str, Any]]) -> tuple[str, bool]:
+        """Returns the answer, and whether the model finished it."""
         self._model = self._model or _only_model(_parse(b"".join(self._receive("models"))))
         body = {"messages": list(messages), "temperature": 0, "max_tokens": self._settings.llm_max_tokens}
         reply = _parse(b"".join(self._receive(_COMPLETIONS, body | {"model": self._model, "stream": False})))
@@ -61,8 +94,8 @@ class ChatClient:
         except (LookupError, TypeError, AttributeError):
             raise UnavailableError(NOT_OPENAI) from None
         if not isinstance(text, str) or not text.strip():
-            raise UnavailableError("The LLM wrote no answer. Try again, or raise PARAVENT_LLM_MAX_TOKENS.")
-        return text
+            raise empty_answer()
+        return text, not is_cut(reply["choices"][0].get("finish_reason"))
 
     async def acreate(self, body: Mapping[str, Any]) -> Json:
         """`body` is a chat completion request. Its "model" and "stream" are set here."""

@@ -93,7 +93,7 @@ def _envelope(kind, choice):
 
 
 def _finish(message):
-    return "tool_calls" if message.get("tool_calls") else "stop"
+    return message.get("finish_reason") or ("tool_calls" if message.get("tool_calls") else "stop")
 
 
 def _pieces(text):

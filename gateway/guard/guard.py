@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from functools import partial
 from typing import Any, NoReturn, Protocol, cast
 
@@ -12,6 +13,7 @@ from paravent.alias_format import find_aliases
 from paravent.errors import BlockedError, DetectionError, PermissionDeniedError
 from paravent.finding import Finding, Known
 from paravent.guard.aliases import is_keyed
+from paravent.guard.day_counts import DayCounts
 from paravent.guard.fragments import Fragment, Layout, Value, fragments_of, map_texts, with_texts
 from paravent.guard.screen import Inspection, Screen, masked
 from paravent.guard.stream import StreamFilter
@@ -27,6 +29,9 @@ class Party(Protocol):
 
     @property
     def may_reidentify(self) -> bool: ...
+
+    @property
+    def shares_today(self) -> bool: ...
 
     def log(self, action: str, **details: Any) -> None: ...
 
@@ -60,6 +65,7 @@ class Guard:
         self._reason = reason
         self._mapping = dict(mapping or {})
         self._sent: set[str] = set()
+        self._day_counts = DayCounts(screen.pseudonymiser.labels)
         self._restorable: dict[str, Known] | None = None
         self._audited: set[tuple[str | None, str]] = set()
         self._handles: dict[str, str] = {}
@@ -80,17 +86,30 @@ class Guard:
         layout = Layout(fragments_of(value, schema=schema))
         with self._auditing_failures():
             findings = self._screen.find(layout)
+        if not indexed and not schema:
+            findings = self._screen.with_likely_names(layout, findings)
         # 2. Hide or refuse, and verify what will really be sent.
-        texts, draft = self._screen.settle(layout, findings, partial(self._admit, indexed=indexed))
+        admit, day_counts = partial(self._admit, indexed=indexed), indexed or self._is_inside
+        texts, draft = self._screen.settle(layout, findings, admit, day_counts=day_counts)
         if draft.verdict.residues:
             self._block(f"the prompt still carries {draft.verdict.describe()}", "guard.input", "Remove it.")
         # 3. Note the aliases: no other will be restored.
         self._sent |= self._aliases_in(draft.text)
+        self._day_counts.note(draft.text)
         self._restorable = None
+        if indexed:
+            self._screen.note_passages(draft.text)
         hidden = Counter(finding.entity for finding in draft.findings if finding.action != "keep")
         self.party.log("guard.input", hidden=dict(hidden))
         self.party.ensure_live()
         return with_texts(value, texts, schema=schema)
+
+    def today(self) -> str | None:
+        """Returns today's J+n in the subject's record, if the site has opted in and the model is inside."""
+        scope, has_counts = self._screen.scope, self.policy.entities["DATE"].action == "alias"
+        if self.party.shares_today and self._is_inside and has_counts and scope.subject:
+            return scope.table.interval(date.today())
+        return None
 
     def handle(self, token: str) -> str:
         """Returns a token that only has to match, such as a call's id, or its hash if it tells something."""
@@ -167,6 +186,10 @@ class Guard:
         self._sent |= mapping.keys() if sent else set()
         self._restorable = None
 
+    @property
+    def _is_inside(self) -> bool:
+        return self._recipient.perimeter == "inside"
+
     def _admit(self, findings: Sequence[Finding], indexed: bool) -> None:
         refuses = self._recipient.identifiers == "block" and not indexed
         if refused := [finding for finding in findings if refuses or finding.action == "block"]:
@@ -220,11 +243,14 @@ class Guard:
             written = values[name].value
             return json.dumps(written, ensure_ascii=False)[1:-1] if inside_json else written
 
-        labels = self._screen.pseudonymiser.labels
+        def restored_text(text: str) -> str:
+            text = self._day_counts.as_aliases(text, values.__contains__)
+            return replace_aliases(text, self._screen.pseudonymiser.labels, real)
+
         if inside_json:
-            restored: Any = replace_aliases(str(value), labels, real)
+            restored: Any = restored_text(str(value))
         else:
-            restored = map_texts(value, lambda fragment: replace_aliases(fragment.text, labels, real))
+            restored = map_texts(value, lambda fragment: restored_text(fragment.text))
         if new := used - self._audited:
             purpose = {"tool": tool} if tool else {"reason": self._reason}
             self.party.log("reidentify", aliases=sorted(name for _, name in new), **purpose)

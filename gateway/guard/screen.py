@@ -6,14 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from paravent.detect.rule import GUESSED
 from paravent.finding import Finding, Known
+from paravent.guard.day_counts import without_day_counts
 from paravent.guard.deadline import within_deadline
 from paravent.guard.fragments import Fragment, Layout
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
+from paravent.guard.name_slots import likely_names
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
-from paravent.spans import within
+from paravent.spans import range_of, within, without
 from paravent.transform.rewrite import Rewritten, rewrite
 from paravent.verify.verdict import Residue, united
 
@@ -33,6 +36,31 @@ class Screen:
         self.scope = scope
         self._of_record = set(scope.known())
         self._guessed: set[str] = set()  # Lone words of the prompt, hidden on a model's word alone.
+        self._passage_words: set[str] = set()
+
+    def note_passages(self, text: str) -> None:
+        """Notes the words that the record's passages show in clear: in a question, they are no names."""
+        self._passage_words.update(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", fold(text)))
+
+    def with_likely_names(self, layout: Layout, findings: Sequence[Finding]) -> list[Finding]:
+        """Adds the unknown words that a question puts in a person's place, wherever else they occur too."""
+        text, rule = layout.text, self.policy.entities["PERSON"]
+        names = {
+            fold(text[start + low : start + high])
+            for fragment, (start, end) in zip(layout.fragments, layout.spans, strict=True)
+            if fragment.role == "text"
+            for low, high in likely_names(text[start:end], self._passage_words)
+        }
+        if not names or rule.action == "keep":
+            return list(findings)
+        any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        guesses = [
+            Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", "name slot")
+            for match in re.finditer(rf"(?<!\w)(?:{any_name})(?!\w)", fold(text))
+        ]
+        guesses = without(guesses, map(range_of, findings), text)
+        added = (guess for guess in guesses if not self.scope.clears(text, guess))
+        return sorted([*findings, *added], key=lambda finding: finding.start)
 
     def learn(self, known: Sequence[Known]) -> None:
         self.scope = replace(self.scope, declared=list(dict.fromkeys([*self.scope.declared, *known])))
@@ -51,16 +79,28 @@ class Screen:
         ]
 
     def settle(
-        self, layout: Layout, findings: Sequence[Finding], admit: Callable[[Sequence[Finding]], None]
+        self,
+        layout: Layout,
+        findings: Sequence[Finding],
+        admit: Callable[[Sequence[Finding]], None],
+        *,
+        day_counts: bool = True,
     ) -> tuple[list[str], Draft]:
-        """Returns each fragment's new text, and the draft. `admit` may refuse what it hides."""
+        """Returns each fragment's new text, and the draft. `admit` may refuse what it hides.
+
+        Without `day_counts`, a date becomes a plain alias: its J+n or its shift would give the others away.
+        """
         texts: list[str] = []
 
         # Fragments are rewritten in order, and again only to hide more, so that a later turn does not change
         # the aliases of an earlier one.
         @cache
         def part(text: str, place: int, *hidden: Finding) -> Rewritten:
-            return rewrite(text, hidden, self.policy, self.scope.table, self.scope.subject)
+            if day_counts:
+                return rewrite(text, hidden, self.policy, self.scope.table, self.scope.subject)
+            plain = [replace(each, action="alias") if each.action == "shift" else each for each in hidden]
+            rewritten = rewrite(text, plain, self.policy, self.scope.table, self.scope.subject)
+            return without_day_counts(rewritten, (each.action == "alias" for each in plain))
 
         def hide(wanted: Sequence[Finding]) -> Rewritten:
             hidden = [each for each in wanted if each.action != "keep"]

@@ -7,6 +7,7 @@ from paravent.alias_format import find_aliases
 from paravent.dates import NUMBER_WORDS
 from paravent.errors import BlockedError, InputError
 from paravent.finding import Known
+from paravent.guard.day_counts import DAY_COUNT
 from paravent.guard.fragments import MAX_CHARACTERS, Fragment, Layout
 from paravent.guard.screen import Inspection, Screen, masked
 from paravent.normalise import Normalised, folded_words
@@ -91,9 +92,10 @@ class StreamFilter:
         residues = overlapping(shifted(found, start), self._length, end)
         self._judge(residues)
 
-        # A mask or an alias goes out whole.
+        # A mask, an alias, or a J+n with the words that qualify it, goes out whole.
         aliases = find_aliases(window, self._screen.pseudonymiser.labels)
         spans = [(alias.start + start, alias.end + start) for alias in aliases]
+        spans += [(count.start() + start, count.end() + start) for count in DAY_COUNT.finditer(window)]
         for low, high in sorted([*spans, *((each.start, each.end) for each in residues)], reverse=True):
             if low < end < high:
                 end = low if low > self._length or len(self._held) < MAX_HELD_CHARACTERS else high

@@ -48,6 +48,7 @@ _METADATA = frozenset(
     [
         *("id", "model", "model_name", "model_provider", "output_version", "system_fingerprint"),
         *("finish_reason", "stop_reason", "done_reason", "status", "service_tier", "token_usage", "usage"),
+        "complete",
     ]
 )
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
+from paravent.connectors.llm import says_cut
 from paravent.guard.guard import Guard
 from paravent.guard.stream import StreamFilter
 from paravent.langchain.channels import call_chunks
@@ -32,10 +33,14 @@ class ChunkFilter:
         self._places: dict[str, _Slot] = {}
         self._waiting: list[AIMessageChunk] = []
         self._id: str | None = None
+        self.has_text = False  # Reasoning is no answer.
+        self.is_cut = False
 
     def feed(self, chunk: AIMessage) -> list[AIMessageChunk]:
         chunk = _as_chunk(chunk)
         self._id = self._id or (chunk.id and self._guard.handle(chunk.id))
+        self.has_text |= bool(chunk.text.strip())
+        self.is_cut |= says_cut(chunk.response_metadata)
         prose, rest = _split(chunk)
         self._waiting.append(rest)
         shown = []

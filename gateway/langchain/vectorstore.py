@@ -1,5 +1,6 @@
 """The sealed index as a LangChain vector store."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -12,27 +13,23 @@ from langchain_core.vectorstores.utils import maximal_marginal_relevance
 from paravent.connectors.document import SourceDocument
 from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, SubjectError
 from paravent.gateway import Gateway, context_of
-from paravent.langchain.retriever import ParaventRetriever
+from paravent.langchain.retriever import Header, ParaventRetriever
 from paravent.langchain.subjects import SUBJECT_ID, split_subject, subject_id
 from paravent.services import (
     Cohort,
+    Filter,
     Found,
+    History,
     Outcome,
     PinnedSubject,
-    Where,
     as_documents,
     as_json,
-    as_whole_document,
     delete_documents,
-    equal_to,
     fetch_documents,
     ingest_documents,
-    route,
     search,
 )
 from paravent.subject import Subject, as_subject
-
-Filter = Mapping[str, Any] | Callable[[Document], bool] | None
 
 
 class ParaventVectorStore(VectorStore):
@@ -121,29 +118,55 @@ class ParaventVectorStore(VectorStore):
                 continue
             yield document
 
-    def similarity_search(self, query: str, k: int = 4, **kwargs: Any) -> list[Document]:
-        """Finds the best passages. It also takes `filter`, `subject`, `reference` and `cohort`."""
-        return as_documents(self._context, self._search(query, k, **kwargs))
+    def similarity_search(
+        self, query: str, k: int = 4, header: Header = None, **kwargs: Any
+    ) -> list[Document]:
+        """Finds the best passages. It also takes `filter`, `history`, `subject`, `reference` and `cohort`."""
+        return as_documents(self._context, self._search(query, k, **kwargs), header)
 
     def similarity_search_with_score(
-        self, query: str, k: int = 4, score_threshold: float | None = None, **kwargs: Any
+        self,
+        query: str,
+        k: int = 4,
+        score_threshold: float | None = None,
+        header: Header = None,
+        **kwargs: Any,
     ) -> list[tuple[Document, float]]:
         """Scores go from -1 to 1: higher is closer."""
         found = self._search(query, k, **kwargs)
-        scored = zip(as_documents(self._context, found), (hit.score for hit in found.hits), strict=True)
+        scored = zip(
+            as_documents(self._context, found, header), (hit.score for hit in found.hits), strict=True
+        )
         return [pair for pair in scored if score_threshold is None or pair[1] >= score_threshold]
 
     def max_marginal_relevance_search(
-        self, query: str, k: int = 4, fetch_k: int = 20, lambda_mult: float = 0.5, **kwargs: Any
+        self,
+        query: str,
+        k: int = 4,
+        fetch_k: int = 20,
+        lambda_mult: float = 0.5,
+        header: Header = None,
+        **kwargs: Any,
     ) -> list[Document]:
         found = self._search(query, max(k, fetch_k), **kwargs)
         vector = found.vector
         chosen = maximal_marginal_relevance(
             vector, [hit.vector.tolist() for hit in found.hits], lambda_mult, k
         )
-        return as_documents(self._context, replace(found, hits=[found.hits[place] for place in chosen]))
+        return as_documents(
+            self._context, replace(found, hits=[found.hits[place] for place in chosen]), header
+        )
 
     def as_retriever(self, **kwargs: Any) -> ParaventRetriever:
+        """Makes a retriever. `subject`, `filter`, `reference` and `cohort` hold for each of its questions."""
+        if unknown := sorted(kwargs.keys() - ParaventRetriever.model_fields.keys()):
+            # LangChain drops it in silence. Unless the store is bound, it may have been meant as a scope.
+            message = f"as_retriever has no argument {unknown[0]}. See docs/langchain.md."
+            if self._bound is None:
+                raise InputError(message)
+            warnings.warn(message, stacklevel=2)
+        if self._bound is not None:
+            self._bound.require(kwargs.get("subject"))
         tags = kwargs.pop("tags", None) or self._get_retriever_tags()
         return ParaventRetriever(vectorstore=self, tags=tags, **kwargs)
 
@@ -158,6 +181,7 @@ class ParaventVectorStore(VectorStore):
         subject: Subject | str | None = None,
         reference: bool = False,
         cohort: Cohort = None,
+        history: History = (),
     ) -> Found:
         if isinstance(filter, Mapping) and SUBJECT_ID in filter and self._bound is None:
             filter = dict(filter)
@@ -165,20 +189,16 @@ class ParaventVectorStore(VectorStore):
                 raise InputError('Pass subject= or a filter on "subject_id", not both.')
             subject = as_subject(subject_id(filter.pop(SUBJECT_ID)))
         subject = self._subject(subject)
-        where = (
-            self._where(filter, query, subject, may_route=not cohort and not reference) if filter else None
+        return search(
+            self._context,
+            query,
+            subject,
+            k=k,
+            reference=reference,
+            cohort=cohort,
+            history=history,
+            filter=filter,
         )
-        return search(self._context, query, subject, k=k, reference=reference, cohort=cohort, where=where)
-
-    def _where(self, filter: Filter, query: str, subject: Subject | str | None, may_route: bool) -> Where:
-        if callable(filter):
-            return lambda document: filter(as_whole_document(document))
-        if not isinstance(filter, Mapping):
-            raise InputError("A filter is a dict of metadata values, or a function of a Document.")
-        self._context.caller.require("search")
-        if subject is not None:
-            return equal_to(self._context, filter, self._context.record(subject, "search"))
-        return equal_to(self._context, filter, route(self._context, query) if may_route else None)
 
     def _subject(self, asked: Subject | str | None) -> Subject | str | None:
         if self._bound is None:
@@ -193,7 +213,8 @@ class ParaventVectorStore(VectorStore):
             return self._bound, {k: v for k, v in document.metadata.items() if not isinstance(v, Subject)}
         if subject is None:
             raise InputError('It has no "subject_id" metadata. Add it, or bind the store with subject=.')
-        self._context.caller.require("ingest", subject.id)
+        self._context.caller.require("ingest")
+        self._context.require_reach(subject.id)
         return PinnedSubject.of(self._context, subject), metadata
 
     def _admit(self, document: Document, given_id: str | None) -> SourceDocument:

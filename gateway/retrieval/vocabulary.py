@@ -54,6 +54,11 @@ class ClinicalVocabulary:
         """Tells whether a word or a phrase is by itself the name of a concept."""
         return _phrase(word) in self._senses
 
+    def starts_name(self, text: str) -> bool:
+        """Tells whether a text opens with a concept's name of several words."""
+        stems = _phrase(text)
+        return any(stems[:length] in self._senses for length in range(2, len(stems) + 1))
+
     def _named(self, text: str, *, truncations: bool) -> Iterator[tuple[str, float]]:
         """Takes the longest name at each place, so that "hémoglobine glyquée" is not haemoglobin."""
         written = _words(text)

@@ -48,6 +48,10 @@ class Parties:
     def may_reidentify(self) -> bool:
         return "reidentify" in self.context.caller.permissions
 
+    @property
+    def shares_today(self) -> bool:
+        return self.context.settings.send_today
+
     def aliases(self) -> ConversationAliases:
         stored = self.home.aliases() if self.home else None
         return ConversationAliases(self.digest, stored, reversible=self.context.policy.reversible)
@@ -68,7 +72,7 @@ class Parties:
 
     def ensure_live(self) -> None:
         for record in filter(None, (self.home, *self.others)):
-            record.ensure_live()
+            record.require_unrestricted()
 
     def digest(self, purpose: str, value: str) -> str:
         if self.home is not None:

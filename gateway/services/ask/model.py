@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from paravent.connectors.llm import ChatClient
+from paravent.connectors.llm import ChatClient, empty_answer, says_cut
 from paravent.errors import ConfigurationError, ParaventError, UnavailableError
 from paravent.services.context import Context
 
@@ -19,7 +19,7 @@ class ModelReply:
 def own_model(context: Context) -> Callable[[Messages], ModelReply] | None:
     if context.llm is None:
         client = ChatClient(context.settings) if context.settings.llm_url else None
-        return (lambda messages: ModelReply(client.complete(messages))) if client else None
+        return (lambda messages: ModelReply(*client.answer(messages))) if client else None
     if not callable(getattr(context.llm, "invoke", None)):
         raise ConfigurationError("llm= takes the address of an endpoint, or a LangChain chat model.")
 
@@ -27,7 +27,10 @@ def own_model(context: Context) -> Callable[[Messages], ModelReply] | None:
         try:
             # No inherited callbacks: they would see the answer before the guard does.
             reply = context.llm.invoke(messages, {"callbacks": []})
-            return ModelReply(reply if isinstance(reply, str) else str(reply.text))
+            text = reply if isinstance(reply, str) else str(reply.text)
+            if not text.strip():
+                raise empty_answer()
+            return ModelReply(text, not says_cut(getattr(reply, "response_metadata", {})))
         except ParaventError:
             raise
         except Exception as error:  # noqa: BLE001 - providers share no error root, and may quote the prompt

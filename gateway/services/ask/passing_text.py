@@ -17,7 +17,9 @@ from paravent.transform.chunks import cut_and_embed
 
 def anonymize(context: Context, text: str, subject: Subject | None = None) -> Result:
     """Reads no record: `subject` only says what else to hide."""
-    context.caller.require("search", subject.id if subject else None)
+    context.caller.require("search")
+    if subject:
+        context.require_reach(subject.id)
     result = anonymize_in(passing_scope(subject), text, context.models.pseudonymiser)
     context.log("anonymize", counts=result.report["counts"])
     return result

@@ -31,9 +31,11 @@ def model_recipient(policy: Policy, model: Any, name: str | None = None) -> Reci
     models = list(leaf_models(model))
     if name is None:
         recipients = [recipient for each in models for recipient in _recipients(policy, each)]
-        return min(
-            recipients, key=lambda recipient: (recipient.may_receive, recipient.identifiers == "alias")
-        )
+        strictest = min(recipients, key=lambda each: (each.may_receive, each.identifiers == "alias"))
+        is_inside = all(each.perimeter == "inside" for each in recipients)
+        if is_inside or strictest.perimeter == "outside":
+            return strictest
+        return strictest.model_copy(update={"perimeter": "outside", "allow_pseudonymised": True})
     named = recipient_named(policy, name)
     if named.url and any((url := address_of(each)) and policy.recipient_at(url) != named for each in models):
         raise ConfigurationError(

@@ -1,20 +1,57 @@
-"""Routing a question to the subject that it names."""
+"""Routing a question to the subject that it names, and warning when it names someone else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
+from paravent.cause import Cause
 from paravent.dates import parse_date
 from paravent.errors import SubjectError, UnknownSubjectError
+from paravent.guard.aliases import is_name_of
+from paravent.guard.name_slots import likely_names
+from paravent.limits import MAX_QUESTION_CHARACTERS
 from paravent.names import Name, full_name
 from paravent.normalise import folded_words
-from paravent.services.ask.history import Turn
+from paravent.services.ask.history import History, Turn, read_history
 from paravent.services.context import Context
 from paravent.spans import Cover
 from paravent.store import Record
 from paravent.subject import Subject
-from paravent.transform.cues import cues_before
+from paravent.transform.cues import Sex, cues_before
 
 _MOST_DETECTIONS = 4  # To route a question. Namesakes share their spans, so a few are enough.
+_MOST_TURNS = 30  # Of the user's, read backwards for the subject of a follow-up.
+_NUMBERS = ("PATIENT_ID", "FR_NIR")
+
+_OTHER_SUBJECT = Cause(
+    "other_subject_named",
+    "The question names another patient, whose record was not read. Ask about each in turn.",
+)
+_OTHER_PERSON = Cause(
+    "other_person_named",
+    "The question names someone who is not the subject of the record that was read. Check that it is the "
+    "right record.",
+)
+
+
+class _Mention(NamedTuple):
+    name: Name
+    sex: Sex | None  # From its title.
+
+
+@dataclass(repr=False)
+class _Named:
+    """Holds whom one message names, doctors and relatives apart, and which subjects they may be."""
+
+    candidates: dict[Subject, Record]  # All within the caller's reach.
+    people: list[_Mention] = field(default_factory=list)
+    births: list[date] = field(default_factory=list)
+    numbers: set[str] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.people or self.numbers)
 
 
 def subject_record(
@@ -24,72 +61,149 @@ def subject_record(
     reference: bool,
     history: Sequence[Turn] = (),
 ) -> Record:
+    """Returns the given subject's record, or else that of the last one whom the user named."""
     if subject is not None:
         return context.record(subject, "search")
-    try:
-        return route(context, question)
-    except UnknownSubjectError:
+    for _, named in _naming_turns(context, [*history, Turn(role="user", content=question)]):
         # Guidelines alone must not pass for an answer about someone who is unknown or erased.
-        findings = context.models.pseudonymiser.detector.find(question) if reference else ()
-        if not reference or any(finding.entity == "PERSON" for finding in findings):
-            raise
-        return context.store.reference()
+        return _only_record(context, named)
+    findings = context.models.pseudonymiser.detector.find(question) if reference else ()
+    if not reference or any(finding.entity == "PERSON" for finding in findings):
+        raise _no_subject()
+    return context.store.reference()
 
 
 def route(context: Context, question: str) -> Record:
+    return subject_record(context, question, None, reference=False)
+
+
+def own_history(context: Context, question: str, history: History) -> list[Turn]:
+    """Drops what was said before a conversation moved on to its present subject.
+
+    Every record has its own [PERSONNE_001], so an answer about the last patient would read as about this one.
+    """
+    context.caller.require("search")
+    turns = read_history(history)
+    start, tag = len(turns), None
+    for place, named in (
+        _naming_turns(context, [*turns, Turn(role="user", content=question)]) if turns else ()
+    ):
+        try:
+            found = _only_record(context, named).tag
+        except SubjectError:
+            return turns[start:]
+        if tag not in (None, found):
+            return turns[start:]
+        start, tag = place, found
+    is_read_whole = sum(turn["role"] == "user" for turn in turns) < _MOST_TURNS
+    return turns if is_read_whole else turns[start:]
+
+
+def question_warnings(context: Context, question: str, record: Record | None) -> list[Cause]:
+    """Warns of a name that is not the subject's. A patient beyond the caller's reach is any stranger."""
+    if record is None or (subject := record.subject) is None:
+        return []
+    named = _read(context, question, record)
+    numbered = [_numbered(context, number) for number in named.numbers]
+    if any(other and other.tag != record.tag for other in numbered):
+        return [_OTHER_SUBJECT]
+    others = [person for person in named.people if not _fits(context, person, subject, record)]
+    if not others:
+        return []
+    for person in others:
+        rivals = (pair for pair in named.candidates.items() if pair[1].tag != record.tag)
+        if any(_fits(context, person, *rival) for rival in rivals):
+            return [_OTHER_SUBJECT]
+    table = context.scope(record).table
+    for person in others:
+        # A record with no name cannot tell a stranger from its subject, and its doctors are no strangers.
+        is_in_record = table.aliases_of(Subject("-", family_name=" ".join(person.name.words)))
+        if full_name(subject) and not is_in_record:
+            return [_OTHER_PERSON]
+    return []
+
+
+def _naming_turns(context: Context, turns: Sequence[Turn]) -> Iterator[tuple[int, _Named]]:
+    """Yields the user's turns that name someone, with their places, the latest first."""
+    places = [place for place, turn in enumerate(turns) if turn["role"] == "user"]
+    for place in reversed(places[-_MOST_TURNS:]):
+        if named := _read(context, turns[place]["content"][:MAX_QUESTION_CHARACTERS]):
+            yield place, named
+
+
+def _only_record(context: Context, named: _Named) -> Record:
     """Finds the subject, and never guesses: an answer from the wrong patient's record is worse than none."""
-    candidates = {
-        record.subject: record
-        for record in context.store.records_named(folded_words(question))
-        if record.subject and context.caller.reaches(record.subject.id)
-    }
-    names, births = _mentions(context, question, list(candidates))
-    matches = [{subject for subject in candidates if _is_name_of(name, subject)} for name in names]
+    matches = [
+        {subject for subject, record in named.candidates.items() if _fits(context, person, subject, record)}
+        for person in named.people
+    ]
     matches = [subjects for subjects in matches if subjects]
+    numbered = [_numbered(context, number) for number in named.numbers]
+    if named.people and not matches:
+        numbered = []  # The name is not that of the number's holder.
+    matches += [{record.subject} for record in numbered if record and record.subject]
     if matches and not set.intersection(*matches):
         raise SubjectError(
             "The question names several subjects. Give one subject's id, or ask about each in turn."
         )
 
     subjects = set.intersection(*matches) if matches else set()
-    if births:
-        subjects = {subject for subject in subjects if subject.birth_date in (None, *births)}
+    if named.births:
+        subjects = {subject for subject in subjects if subject.birth_date in (None, *named.births)}
     if len(subjects) > 1:
         raise SubjectError(
             f"The name in the question matches {len(subjects)} subjects. "
             "Give the subject's id, or add the given name or birth date."
         )
     if not subjects:
-        raise UnknownSubjectError(
-            "The question names no known subject. Give the subject's id, or add the patient's name."
-        )
-    return candidates[subjects.pop()]
+        raise _no_subject()
+    return context.record(subjects.pop().id, "search")
 
 
-def _mentions(context: Context, question: str, subjects: Sequence[Subject]) -> tuple[list[Name], list[date]]:
+def _no_subject() -> UnknownSubjectError:
+    return UnknownSubjectError(
+        "The question names no known subject. Give the subject's id, or add the patient's name."
+    )
+
+
+def _read(context: Context, text: str, given: Record | None = None) -> _Named:
     """Lets the detector decide what is a name, so "intervention de Hartmann" leads to no Mme Hartmann."""
-    asked = Name.parse(question)
+    records = [*context.store.records_named(folded_words(text)), *filter(None, [given])]
+    named = _Named({each.subject: each for each in records if each.subject and context.reaches(each)})
+    asked = Name.parse(text)
 
     def words_in_common(subject: Subject) -> int:
         return len({*asked.respelt_as(subject).words} & {*Name.parse(full_name(subject)).words})
 
-    spans, births = set(), []
-    for subject in sorted(subjects, key=words_in_common, reverse=True)[:_MOST_DETECTIONS]:
-        for finding in context.models.pseudonymiser.detector.find(question, subject):
-            written = question[finding.start : finding.end]
-            if finding.entity == "PERSON" and not cues_before(question, finding.start).is_doctor:
+    spans, taken = set(), []
+    likeliest: Sequence[Subject | None] = sorted(named.candidates, key=words_in_common, reverse=True)
+    for subject in likeliest[:_MOST_DETECTIONS] or [None]:
+        for finding in context.models.pseudonymiser.detector.find(text, subject):
+            written = text[finding.start : finding.end]
+            taken.append((finding.start, finding.end))
+            if finding.entity == "PERSON":
                 spans.add((finding.start, finding.end))
+            elif finding.entity in _NUMBERS:
+                named.numbers.add(written)
             elif finding.entity == "BIRTH_DATE" and (day := parse_date(written)):
-                births.append(day)
+                named.births.append(day)
     longest = [span for span in spans if not any(Cover([other]).holds(*span) for other in spans - {span})]
-    return [Name.parse(question[start:end]) for start, end in longest], births
+    guessed = [
+        (a, b) for a, b in likely_names(text) if not any(a < end and start < b for start, end in taken)
+    ]
+    for start, end in (*longest, *guessed):
+        cues = cues_before(text, start)
+        if not cues.is_doctor and not cues.is_relative:
+            named.people.append(_Mention(Name.parse(text[start:end]), cues.sex))
+    return named
 
 
-def _is_name_of(name: Name, subject: Subject) -> bool:
-    said = set(name.respelt_as(subject).words)
-    given, family = (Name.parse(part or "").words for part in (subject.given_name, subject.family_name))
-    if name.initials and given and name.initials[0] not in {word[0] for word in (*given, *family)}:
-        return False
-    if family and said.issuperset([*given, *family]):
-        return True
-    return bool(said) and said.issubset([*given, *family])
+def _numbered(context: Context, number: str) -> Record | None:
+    with suppress(SubjectError):
+        record = context.store.record(number)
+        return record if context.reaches(record) else None
+    return None
+
+
+def _fits(context: Context, person: _Mention, subject: Subject, record: Record) -> bool:
+    return is_name_of(person.name, subject)

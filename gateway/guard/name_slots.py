@@ -1,0 +1,133 @@
+"""Finds the names that a hurried question gives with no title and no capital: "même traitement que benali ?"
+
+It goes by the place of a word in the sentence, never by who is a patient. Otherwise the prompt would tell
+whether a name is in the store.
+"""
+
+import re
+from collections.abc import Container, Iterator
+
+from paravent.detect.phrases import phrases
+from paravent.detect.vocabulary import ORDINARY, PARTICLES, is_common, is_everyday
+from paravent.normalise import fold
+from paravent.policies.eponyms import is_eponym
+from paravent.policies.titles import TITLES
+from paravent.retrieval.vocabulary import clinical_vocabulary
+from paravent.spans import Range
+
+_SHORT_TEXT = 200  # A longer one is read only on the lines that ask something.
+_LONGEST_QUESTION = 2000
+
+_WORD = r"[^\W\d_]{2,}(?:(?:-(?!(?:t-)?(?:il|elle|on|ce)s?\b)|')[^\W\d_]{2,})*(?![\w'])"
+_NAME = rf"(?P<name>(?:(?:le|la|el|al|ben|da|di|van) )?(?P<word>{_WORD}))"
+_START = r"(?:^|[.?!;] )\s{0,3}"
+_OF = r"(?:de |d')"
+_ENDS = r"(?= ?(?:[?!.,;:)]|$))"
+_DOES = (
+    r"(?:a|est|avait|etait|va|prend|prenait|recoit|doit|peut|fait|fume|boit|mange|dort|marche|pese|"
+    r"presente|sort|rentre|vit|habite|souffre|tolere|supporte|refuse|revient|suit)"
+)
+_BELONGINGS = (
+    r"(?:dossier|cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|courrier|lettre|"
+    r"rendu|cr|crh|chambre|lit|voisine?|famille|fille|fils|mere|pere|frere|soeur|mari|femme|epouse|medecin|"
+    r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous)s?"
+)
+# Here stands a person, so even a surname that is also a plain word is hidden.
+_SURE_SLOTS = {
+    "at someone's": rf"\bchez {_NAME}",
+    "the same as": rf"\b(?:memes?|pareil(?:le)?s?|idem|autant)\b[^?.]{{0,60}}?\b(?:que |qu')"
+    rf"(?:pour |a )?{_NAME}",
+    "someone's record": rf"\b(?:dossier|celui|celle|ceux|celles|voisine?) {_OF}{_NAME}",
+    "asks about someone": rf"{_START}(?:et )?{_NAME} {_DOES}-(?:t-)?(?:il|elle)\b",
+}
+_SLOTS = {
+    "like": rf"\b(?:comme|idem|versus|vs|plutot que|concernant|(?:rapport|contrairement|quant) a) {_NAME}",
+    "more than": rf"\b(?:plus|moins|aussi|mieux|pire)\b[^?.]{{0,40}}?\b(?:que |qu'){_NAME}",
+    "done to": rf"\b(?:compar|confon|prescri|donn|administr|fait|transmi|arriv|echang|invers)\w{{0,6}}"
+    rf"(?: [\w'-]{{1,20}}){{0,4}}? (?:a|avec|et) {_NAME}",
+    "for someone": rf"\bpour {_NAME}(?= ?(?:[?!.,;:]|$)| aussi\b| et\b)",
+    "and someone": rf"{_START}(?:et|sinon|pas) {_NAME}(?= ?[?,]| aussi\b| alors\b)",
+    "someone's": rf"\b{_BELONGINGS}(?: (?:actuel|habituel|en cours|de sortie)\w{{0,3}})? {_OF}{_NAME}",
+    "someone acts": rf"(?:{_START}|\b(?:que|si|quand|pourquoi|et|mais) |\bqu'){_NAME} (?:aussi )?{_DOES}\b",
+    "acts someone": rf"\b(?:que|comment|ou|quand|combien|quel\w{{0,3}} \w{{1,20}}) {_DOES} {_NAME}{_ENDS}",
+    "called": rf"\b(?:patiente?|residente?|nommee?|appelle|bien|pas plutot) {_NAME}{_ENDS}",
+    "heads the question": rf"^{_NAME} ?[:,] ",
+}
+_PATTERNS = [(re.compile(slot), True) for slot in _SURE_SLOTS.values()]
+_PATTERNS += [(re.compile(slot), False) for slot in _SLOTS.values()]
+_MEASURE_OF = re.compile(rf"(?<![\w'])(?:[ld]')?(?P<measure>\w{{2,30}}) {_OF}{_NAME}")  # "INR de benali".
+_MEASURES = frozenset(["biologie", "imagerie", "constantes", "poids", "ECG", "endoscopie", "score"])
+_NEXT_WORD = re.compile(rf" (?P<word>{_WORD})")
+
+# Endings that French surnames seldom have. Not -ier, -et, -ant or -eau, which many do.
+_PLAIN_ENDING = re.compile(
+    r"(?:[^i]ees?|ment|ables?|ibles?|[st]ifs?|[st]ives?|euses?|[ae]nces?|ites?|oses?|omes?|ales|aux|aires?|"
+    r"iques?|tions?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
+)
+_PLAIN_WORDS = frozenset(
+    phrases(
+        "prevu, prevue, convenu, indique, prescrit, prescrite, demande, recommande, conseille, dit, ecrit, "
+        "decrit, note, signale, habitude, habituel, habituelle, auparavant, autrefois, avant-hier, "
+        "actuellement, dernier, derniere, premier, premiere, precedent, precedente, suivant, suivante, "
+        "prochain, prochaine, ancien, ancienne, nouveau, nouvel, nouvelle, normal, normale, anormal, "
+        "possible, necessaire, utile, suit, suite, cause, motif, raison, exemple, reference, rappel, info, "
+        "information, memoire, avis, accord, resume, resumer, synthese, question, reponse, bonjour, "
+        "bonsoir, merci, salut, ok, stp, svp, attention, urgent, bref, donc, sinon, voir, savoir, "
+        "comprendre, dormir, manger, boire, respirer, marcher, sortir, rentrer, partir, finir, commencer, "
+        "continuer, prevenir, soigner, calmer, soulager, verifier, confirmer, eliminer, controler, doser, "
+        "adapter, operer, decider, preparer, conclure, fond, secours, base, ville, jour, nuit, soi, "
+        "soi-meme, lui-meme, elle-meme, quelqu'un, quelqu'une, autrui, personne, adulte, enfant, homme, "
+        "femme, stable, instable, guide, connu, connue, inconnu, eleve, elevee, grave, severe, modere, "
+        "aigu, aigue, chronique, recent, seconde, second, deuxieme, troisieme, controle, routine, "
+        "surveillance, depart, repos, effort, lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche, "
+        "janvier, fevrier, mars, avril, mai, juin, juillet, aout, septembre, octobre, novembre, decembre, "
+        "tolere, equilibre, controlee, suivi, traite, soigne, vaccine, informe, pris"
+    )
+)
+
+
+def likely_names(text: str, known_words: Container[str] = ()) -> list[Range]:
+    """Returns the unknown words that stand where a person would. `known_words` are folded, and no names."""
+    folded, found = fold(text).replace("’", "'"), set()
+    for line in re.finditer(r".+", folded):
+        if len(text) <= _SHORT_TEXT or ("?" in line[0] and len(line[0]) <= _LONGEST_QUESTION):
+            for start, end in _names_in(line[0], known_words):
+                found.add((line.start() + start, line.start() + end))
+    names: list[Range] = []
+    for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+        if not names or start >= names[-1][1]:
+            names.append((start, end))
+    return names
+
+
+def _names_in(line: str, known_words: Container[str]) -> Iterator[Range]:
+    slots = [(match, is_sure) for pattern, is_sure in _PATTERNS for match in pattern.finditer(line)]
+    slots += [(match, False) for match in _MEASURE_OF.finditer(line) if _is_measure(match["measure"])]
+    for match, is_sure in slots:
+        (start, end), word = match.span("name"), match["word"]
+        # After "le" or "la" comes a noun, except in a sure place: "même dose que le goff".
+        has_article = match["name"].startswith(("le ", "la "))
+        if word.startswith(("l'", "d'", "qu'")) or (has_article and not is_sure):
+            continue
+        if not _may_be_name(word, known_words, is_sure and not has_article) or is_eponym(line, start, end):
+            continue
+        if clinical_vocabulary().starts_name(line[match.start("word") :][:80]):
+            continue
+        following = _NEXT_WORD.match(line, end)
+        if following and "'" not in following["word"] and _may_be_name(following["word"], known_words, False):
+            end = following.end()
+        yield start, end
+
+
+def _may_be_name(word: str, known_words: Container[str], is_sure: bool) -> bool:
+    if len(word) < 3 or word in known_words or word in _PLAIN_WORDS or word in TITLES or word in PARTICLES:
+        return False
+    if is_common(word) or clinical_vocabulary().knows(word) or word.removesuffix("s") in _PLAIN_WORDS:
+        return False
+    if word in ORDINARY:
+        return is_sure
+    return is_sure or not (is_everyday(word) or _PLAIN_ENDING.search(word))
+
+
+def _is_measure(word: str) -> bool:
+    return not _MEASURES.isdisjoint(clinical_vocabulary().in_text(word))
