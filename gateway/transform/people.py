@@ -49,6 +49,10 @@ class Person:
         # "Son fils M. Vasseur" and "Dr Vasseur" are not the patient, whose name they share only in part.
         return not (long.is_subject and short.someone_else and len(short.words) < len(long.words))
 
+    def is_possible_namesake_of(self, other: "Person") -> bool:
+        """Says whether "M. Roy" or "Mme Roy" could mean either."""
+        return self._title() != "doctor" and not (self.sex and other.sex and self.sex != other.sex)
+
     def learn(self, mention: "Person") -> None:
         if mention.fullness() > self.fullness() and not self.is_subject:
             self.words, self.compounds, self.initials = mention.words, mention.compounds, mention.initials
@@ -92,9 +96,9 @@ class People:
         For anyone but the subject, any other bearer is reason enough: not all relatives are named in full.
         """
         others = [other for other in self._by_word.get(word, ()) if other is not person]
-        return any(
-            not person.is_subject or (other.sex and person.sex in (other.sex, None)) for other in others
-        )
+        if person.is_subject:
+            others = [other for other in others if other.is_possible_namesake_of(person)]
+        return bool(others)
 
     def resolve_all(self, mentions: Sequence[Person]) -> list[Person]:
         """Resolves mentions given in text order: "Mme Roy" is not the daughter who is introduced later."""

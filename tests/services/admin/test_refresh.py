@@ -1,3 +1,4 @@
+import json
 import tarfile
 from dataclasses import replace
 from pathlib import Path
@@ -162,3 +163,12 @@ def test_a_first_release_store_is_refreshed_and_loses_nothing(tmp_path, monkeypa
         assert letter(gateway)["text"] == test_format_1.HER_LETTER
         test_format_1.quarantine(gateway)
         test_format_1.erasures(gateway)
+
+
+def test_the_command_counts_and_fails_on_what_is_blocked(paravent, tmp_path, policy_with):
+    with Gateway.open(tmp_path / "data") as gateway:
+        gateway.ingest([Document(LETTER), Document("Toux.")], MOTHER)
+    policy_with("entities: {PHONE: block}")
+    ran = paravent("store", "refresh", "--data", "data", "--policy", "site.yaml", "--json")
+    assert (ran.status != 0, "blocks 1 document" in ran.err) == (True, True)
+    assert json.loads(ran.out) == vars(Refresh(refreshed=1, blocked=1))
