@@ -11,6 +11,7 @@ from paravent.audit.receipt import Receipt
 from paravent.caller import Caller
 from paravent.errors import InputError
 from paravent.policies.schema import Policy
+from paravent.services.admin.refresh import Refresh, refresh
 from paravent.services.ask.ask import Answer, ask
 from paravent.services.ask.filters import Filter
 from paravent.services.ask.history import History
@@ -24,7 +25,7 @@ from paravent.services.erase.export import export
 from paravent.services.ingest.outcome import IngestReport
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
-from paravent.services.reidentify import reidentify_text
+from paravent.services.reidentify import reidentify_document, reidentify_text
 from paravent.services.review import Review
 from paravent.settings import Settings
 from paravent.subject import Subject, as_subject
@@ -157,6 +158,14 @@ class Gateway:
     def reidentify(self, text: str, subject: SubjectOrId, reason: str) -> str:
         """Restores the subject's aliases in a text. It needs the "reidentify" permission."""
         return reidentify_text(self._context, text, subject, reason)
+
+    def read_document(self, document_id: str, subject: SubjectOrId, reason: str) -> Document:
+        """Returns one document as it was written. It needs the "reidentify" permission."""
+        return reidentify_document(self._context, document_id, subject, reason)
+
+    def refresh(self) -> Refresh:
+        """Applies today's policy and detectors to all stored text, without the sources. It resumes."""
+        return refresh(self._context)
 
     def export(self, subject: SubjectOrId, reason: str) -> dict[str, Any]:
         """Returns all that is held on the subject (art. 15), in clear. It needs "reidentify"."""

@@ -21,6 +21,7 @@ from .admin.maintenance import (
     verify_audit as verify_audit,
     verify_receipt as verify_receipt,
 )
+from .admin.refresh import Refresh as Refresh, refresh as refresh
 from .ask.ask import (
     Briefing as Briefing,
     brief as brief,
@@ -41,7 +42,7 @@ from .ask.passing_text import anonymize as anonymize, embed as embed
 from .ask.ranking import Cohort as Cohort, Where as Where
 from .ask.recipients import configured_recipient as configured_recipient, model_recipient as model_recipient
 from .ask.renumbering import as_documents as as_documents
-from .ask.routing import route as route
+from .ask.routing import own_history as own_history, route as route
 from .ask.search import Found as Found, search as search
 from .context import (
     Context as Context,
@@ -82,7 +83,7 @@ from .ingest.metadata import as_json as as_json
 from .ingest.outcome import FileResult as FileResult, Outcome as Outcome
 from .ingest.pipeline import ingest_documents as ingest_documents
 from .ingest.stale import StaleParts as StaleParts
-from .reidentify import reidentify_text as reidentify_text
+from .reidentify import reidentify_document as reidentify_document, reidentify_text as reidentify_text
 from .review import Held as Held, HeldDocument as HeldDocument, Review as Review
 from .risk.assess import assess as assess, sign_off as sign_off
 from .risk.dossier import write_dossier as write_dossier
