@@ -103,6 +103,10 @@ export const WORDS = {
   "review.more": ["Autre passage à masquer", "Another span to hide"],
   "review.add": ["Ajouter", "Add"],
   "review.subject": ["Dossier auquel il appartient", "Subject it belongs to"],
+  "review.new": ["Nouveau dossier : son identité", "A new subject: their identity"],
+  "review.given_name": ["Prénom", "Given name"],
+  "review.family_name": ["Nom", "Family name"],
+  "review.birth_date": ["Date de naissance", "Birth date"],
   "review.release": ["Valider et indexer", "Release and index"],
   "review.drop": ["Détruire", "Destroy"],
   "review.drop.confirm": [
