@@ -32,7 +32,12 @@ _CELL_BREAK = re.compile(r" *[|\t] *| {2,}")
 _NO_LABEL = re.compile(r"(?:\W|\b(?:le|du|en date du)\b)*")
 _TIME = r"(?:a )?\d\d? ?[h:] ?(?:\d\d)?(?::\d\d)?"
 _ENDS_THE_FIELD = re.compile(rf"[ ,.]*(?:{_TIME})?[ ,.]*$| {{2,}}| ?[|\t]| - ")
-_RANGE = re.compile(rf"(?:\bdu .{{1,24}}|^[ ,]*(?:{_TIME})? ?)\bau $")
+_RANGE = re.compile(rf"(?:\bdu .{{1,24}}|^[ ,]*(?:{_TIME})? ?)\bau $|^ ?(?:->?|→) ?$")
+_OPENS_A_RANGE = re.compile(r" (?:jusqu')?au (?:[a-z]+ )?\d")
+_COLUMN_BREAK = re.compile(r" - |[|\t]| {2,}")
+_ABOUT_THE_PAST = re.compile(
+    r"\W*(?:indications?|motifs?|reference|contexte|renseignements?|comparaison|diagnostic|anteriorite)[^:]{0,30}:"
+)
 _PLACE = re.compile(
     r"(?:^\W*| {2,}|[|\t] ?| - )(?:fait(?: a .{1,40})?,? |a [\w' -]{2,40},? "
     r"|[\w'-]+(?: [\w'-]+){0,3} ?, ?)?le\W*$"
@@ -42,16 +47,17 @@ _BARE_PLACE = re.compile(r"\W*[a-z][a-z' -]{1,30}(?:, ?| le )")
 _BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
 _ANOTHER_DAY = re.compile(
     r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|numeris|version|revision"
-    r"|preced|derni|anterie|anterior|ancien|initial|compar|suite|depuis|debut|rappel"
+    r"|preced|derni|anterior|ancien|compar|suite|depuis|debut|rappel"
     r"|votre (?:courrier|lettre)"
     r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir"
     r"|compter)|valable|expir"
+    r"|(?:examen|resultat|consultation|sejour|scanner|irm|bilan|valeur|prelevement)s? anterie"
     r"|terme|ddr\b|demande|diagnostic|accident|deces)"
 )
 # Where a label has several, the role that is said last counts.
 _ROLES = {
     "sampling": r"prel(?:ev\w*|\b|vt)|prlv\w*|recueil\w*|collected",
-    "receipt": r"recus? le|reception\w*|enregistr\w+",
+    "receipt": r"recus? le|reception\w*|enregistr\w+|dossier",
     "examination": rf"examens?|realis\w+|effectue\w*|pratique\w*|acte|{types.IMAGES}|{types.TESTS}",
     "operation": r"intervention|operation|operatoire|operee?|cro",
     "meeting": r"rcp|reunion|concertation|staff|seance|presentee?|discutee?",
@@ -62,15 +68,18 @@ _ROLES = {
     "shift": r"transmissions?|journee|nuit|releve",
     "prescription": r"ordonnance|prescri(?:te?|ption)",
     "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
-    r"|compte[- ]rendu|cr|document|mise? a jour|envoye|envoi|sent|emis",
+    r"|compte[- ]rendu|cr|document|mise? a jour|envoye|envoi|sent|emis|bilan|avis|cure",
     "validation": r"valid(?:e|ee|es|ation)|signee?|signature|rendus? le",
 }
 _ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
 _PLAIN_DATE = re.compile(r"\W*(?:date|jour)(?: et heure| du jour|/heure)?\W*")
 _SEEN = re.compile(
     r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)|\bje (?:re)?(?:vois|cois)|\bce jour\b"
+    r"|\b(?:en|ma) consultation\b|\bs'est presente"
 )
-_STAYED = re.compile(r"hospitalis|sejour")
+_SIGNS_OFF = re.compile(r"\b(?:dicte|redige)\b")
+_DATE_FIRST = re.compile(rf"\W*(?:[a-z]+di |dimanche )?(?:{_DATE.pattern})")
+_STAYED = re.compile(r"hospitalis|sejour|^\W*(?:du|periode)\b")
 
 _SIGNED = ("dateline", "date", "writing")
 _LETTER = ("visit", *_SIGNED, "seen", "entry", "validation")
@@ -95,7 +104,6 @@ _DATED_BY = {
 }
 _ACTS = ("sampling", "examination", "meeting", "visit", "shift", "dateline")
 _REPEATED = ("sampling", "entry", "shift", "visit")  # Of several such days, the document has the last.
-_SIGNS_ANYWHERE = ("dateline", "seen", "stayed", "entry", "validation")
 _SHORT_LINE, _OPENING_LINES = 90, 3
 _BELOW_THE_HEAD, _GUESS = 20, 40  # What is added to a role's rank.
 
@@ -166,13 +174,14 @@ def _role(
     label = _label(before) or (
         _label_above(outline, at, match.start()) if is_first or "le" not in before else ""
     )
-    if is_range := bool(_RANGE.search(before)):
+    if is_range := bool(_RANGE.search(before)) and ("au" in before or not is_first):
         label = _label(_DATE.sub("", line[max(match.start() - 200, 0) : match.start()]))
-    elif line.startswith((" au ", " jusqu"), match.end()):
+    elif _OPENS_A_RANGE.match(line, match.end()):
         return None
     if _BIRTH.search(label):
         return "birth", 0
-    if _ANOTHER_DAY.search(label):
+    column = _COLUMN_BREAK.split(line[: match.start()])[-1]
+    if _ANOTHER_DAY.search(label) or _ABOUT_THE_PAST.match(column):
         return None
 
     is_opening = at < outline.head + _OPENING_LINES
@@ -187,11 +196,11 @@ def _role(
         return "dateline", 0 if in_head or label or at > len(outline.lines) - 6 else _BELOW_THE_HEAD
     if said := [found.lastgroup or "" for found in _ROLE.finditer(label)]:
         role = said[-1]
-        if in_head or (role in _SIGNS_ANYWHERE and is_short):
+        if in_head or (is_short and (role == "validation" or _SIGNS_OFF.search(label))):
             return role, 0
         return (role, _BELOW_THE_HEAD) if is_short and (ends_field or role == "shift") else None
     if is_first and not label:
-        if ends_field and in_head and sum(bool(_DATE.match(each)) for each in outline.lines) < 2:
+        if ends_field and in_head and sum(bool(_DATE_FIRST.match(each)) for each in outline.lines) < 2:
             return "dateline", 1
         return "entry", 0 if in_head else _BELOW_THE_HEAD
     if in_head and ends_field and _BARE_PLACE.fullmatch(before):

@@ -61,7 +61,7 @@ _SIGNS = {
     EMERGENCY: _Signs(
         r"(?:passage|admission|consultation|observation|dossier)(?: medicale?)? (?:aux|des|d') ?urgences?"
         r"|resume de passage|urgences?(?! ?:)|sau|smur|emergency",
-        r"(?:service|accueil|structure) (?:des |d')urgences|\bsau\b|\btri \d|\bioa\b|\biao\b",
+        r"(?:service|accueil|structure) (?:des |d')urgences|\bsau\b|\btri \d|\bioa\b|\biao\b| - urgences\b",
         r"motif de recours|\bccmu\b|urgentiste|mode d'arrivee",
     ),
     NURSING: _Signs(
@@ -92,7 +92,8 @@ _SIGNS = {
     ),
     SUMMARY: _Signs(r"synthese|volet de synthese|vsm|resume (?:du dossier|medical)|patient summary"),
     CONSULTATION: _Signs(
-        r"(?:tele)?consultations?|consult|cs|visite|entretien|observation|suivi",
+        r"(?:tele)?consultations?|consult|cs|visite|entretien|observation|suivi|avis"
+        r"|bilan (?:de |d')?(?:kine|ortho|neuropsy|psycho|dietet|ergo|geronto|geriat)\w*",
         r"\b(?:tele)?consultation|\b(?:rdv|rendez-vous) du",
         r"en consultation|\bje (?:re)?(?:vois|cois)|\bj'ai (?:re)?(?:vu|cu|examine)"
         r"|(?:re)?vue? ce jour|\bje l\w reverrai",

@@ -41,6 +41,12 @@ DOCUMENTS = [
     ("courriel", "De : Noé Rival\nEnvoyé : mardi 14 mai 2024 09:12\nObjet : suivi\nBonjour,\nVu.\nDe : Lise\nDate : 10/05/2024"),
     ("courriel", "From: Noé Rival\nDate: Tue, 14 May 2024 09:12:00 +0200\nSubject: scanner du 02/05/2024\n\nBonjour"),
     ("rcp", "FICHE RCP\nDiagnostic le 02/04/2024\nDate de la RCP : 14/05/2024\nBiopsie du 02/04/2024\nAvis de la RCP : chirurgie"),
+    ("imagerie", f"SCANNER THORACIQUE\nIndication : contrôle du scanner du 03/01/2024\n{PROSE}\nFait le 14/05/2024"),
+    ("imagerie", f"IRM du ligament croisé antérieur du 14/05/2024\n{PROSE}"),
+    ("compte rendu d'hospitalisation", f"CRH\nDates de séjour : 02/05/2024 - 14/05/2024\n{PROSE}"),
+    ("consultation", f"BILAN DE KINÉSITHÉRAPIE\nBilan du 14/05/2024\nPrescription du 02/05/2024\n{PROSE}"),
+    ("consultation", "Observation\nLundi 13/05/2024\nCalme\nMardi 14/05/2024\nMarche"),
+    ("courrier", "Cher confrère,\n" + f"{PROSE}\n" * 4 + "Dicté le 14/05/2024, tapé le 16/05/2024"),
     ("certificat", "CERTIFICAT MÉDICAL\nJe soussigné certifie que la chute date du 10/05/2024.\n\nLe 14 mai 2024"),
 ]  # fmt: skip
 

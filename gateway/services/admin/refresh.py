@@ -73,7 +73,8 @@ def _batch(context: Context, record: Record, ids: Sequence[str], reviewed: set[s
     # The fingerprint first: a version that comes after it is then never overwritten.
     fingerprints = {each: record.fingerprint(each) for each in ids}
     documents = [document for each in ids if fingerprints[each] and (document := record.get(each))]
-    yield from ("overtaken" for _ in range(len(ids) - len(documents)))
+    for _ in range(len(ids) - len(documents)):
+        yield "overtaken"
     refused: set[StoredDocument] = set()
     while True:
         wanted = [document for document in documents if document not in refused]
