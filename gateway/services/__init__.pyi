@@ -26,9 +26,6 @@ from .ask.ask import (
     Briefing as Briefing,
     brief as brief,
     no_llm_notice as no_llm_notice,
-    retrieve as retrieve,
-    system_prompt as system_prompt,
-    without_llm as without_llm,
 )
 from .ask.citations import Citation as Citation
 from .ask.conversation import (
@@ -36,13 +33,13 @@ from .ask.conversation import (
     granted_reason as granted_reason,
     open_guard as open_guard,
 )
-from .ask.filters import Filter as Filter, equal_to as equal_to
+from .ask.filters import Filter as Filter
 from .ask.history import History as History
 from .ask.passing_text import anonymize as anonymize, embed as embed
-from .ask.ranking import Cohort as Cohort, Where as Where
+from .ask.ranking import Cohort as Cohort
 from .ask.recipients import configured_recipient as configured_recipient, model_recipient as model_recipient
 from .ask.renumbering import as_documents as as_documents
-from .ask.routing import own_history as own_history, route as route
+from .ask.routing import own_history as own_history
 from .ask.search import Found as Found, search as search
 from .context import (
     Context as Context,
