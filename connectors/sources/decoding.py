@@ -9,7 +9,7 @@ from charset_normalizer import CharsetMatch, from_bytes
 from paravent.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROL = [chr(code) for code in (*range(0x09), *range(0x0E, 0x1A))]
 _DECLARED = re.compile(
     rb"(?:encoding|charset) ?= ?[\"']?(iso-8859-(?:1[3-6]|[2-9])|latin9|macintosh|windows-125[013-8])\b", re.I
 )
@@ -52,7 +52,7 @@ def _read(content: bytes) -> CharsetMatch:
     match = from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
-    if match is None or _CONTROL.search(str(match)):
+    if match is None or any(map(str(match).__contains__, _CONTROL)):
         raise InputError(
             "It is binary, or not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or leave it out.",
             code="unsupported_format",

@@ -10,11 +10,12 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 
 _BASE64 = re.compile(
-    r"(?<![A-Za-z0-9+/])(?:(?:[A-Za-z0-9+/]{60,}+\r?\n[ \t]{0,16}+)++"
-    r"(?:[A-Za-z0-9+/]++(?:={1,2}|(?=[ \t]*+(?:[\n\"'<]|\Z))))?|[A-Za-z0-9+/]{16,}+={0,2})"
+    r"(?:(?:[A-Za-z0-9+/]{60,}+\r?\n[ \t]{0,16}+)++"
+    r"(?:[A-Za-z0-9+/]++(?:={1,2}|(?=[ \t]*+(?:[\n\"'<]|\Z))))?|[A-Za-z0-9+/]{16,}+(?:={1,2}(?!\w))?)"
 )
-_QUOTED = re.compile(r"(?:=C[2-5]=[89AB][0-9A-F]|=E2(?:=[89AB][0-9A-F]){2})")
+_QUOTED = re.compile(r"=(?:C[2-5]|E2=[89AB][0-9A-F])=[89AB][0-9A-F]")
 _AS_ONE_SIGN = bytes(65 if re.match(rb"[A-Za-z0-9+/]", bytes([byte])) else 32 for byte in range(256))
+_SHORTEST_RUN = b"A" * 16
 _TEXT = re.compile(r"[\t\n\r -~\xa0-ÿŒœ‘’“”–—…€•≤≥]+")
 _SHORTEST_FILE = 120  # A shorter run of bytes is a key or a digest, which detection sees as it is.
 _LONGEST_IN_PLACE = 2000
@@ -44,20 +45,23 @@ def decoded_in_place(text: str) -> str:
 
 
 def _edits(text: str, attach: Callable[[bytes], None]) -> Iterator[tuple[int, int, str]]:
-    # Most texts have no such run, and this tells far sooner than the pattern.
-    may_be_base64 = b"A" * 16 in text.encode("ascii", "replace").translate(_AS_ONE_SIGN)
-    if not may_be_base64 and "=" not in text:
-        return
-    for found in re.finditer(f"{_QUOTED.pattern}|{_BASE64.pattern}" if may_be_base64 else _QUOTED, text):
-        if found[0].startswith("="):
-            yield *found.span(), bytes.fromhex(found[0].replace("=", "")).decode()
-            continue
+    """Yields the edits in order. The pattern is only tried on long runs of its signs, which are rare."""
+    signs, copied = text.encode("ascii", "replace").translate(_AS_ONE_SIGN), 0
+    while (start := signs.find(_SHORTEST_RUN, copied)) >= 0 and (found := _BASE64.match(text, start)):
+        yield from _quoted(text, copied, start)
+        copied = found.end()
         block = found[0].rstrip()
         head, _, last = block.rpartition("\n")
         if head and not last.endswith("=") and len("".join(block.split())) % 4:
             block = head  # The last line is a word of the text.
         if spelt := _spelt("".join(block.split()).rstrip("="), attach):
             yield found.start(), found.start() + len(block), spelt
+    yield from _quoted(text, copied, len(text))
+
+
+def _quoted(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+    for found in _QUOTED.finditer(text, start, end):
+        yield *found.span(), bytes.fromhex(found[0].replace("=", "")).decode()
 
 
 def _spelt(encoded: str, attach: Callable[[bytes], None]) -> str | None:

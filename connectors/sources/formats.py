@@ -7,7 +7,7 @@ from importlib import import_module
 
 from paravent.connectors.sources.limits import MAX_STREAMED_BYTES
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
-from paravent.connectors.sources.office.archive import OLD_OFFICE, OLE_SIGNATURE, open_archive
+from paravent.connectors.sources.office.archive import OLD_OFFICE, OLE_SIGNATURE, list_archive
 from paravent.connectors.sources.source import ENCRYPTED, Source, damage_reported
 from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.errors import InputError
@@ -99,7 +99,7 @@ def _packaged_format(source: Source) -> str:
     with (
         source.open() as stream,
         damage_reported("a whole DOCX, XLSX or ZIP"),
-        open_archive(stream) as archive,
+        list_archive(stream) as archive,
     ):
         names = archive.namelist()
         declared, manifest = (_opening(archive, name) for name in ("mimetype", "META-INF/manifest.xml"))

@@ -1,5 +1,6 @@
 """Writes a table so that each value stays under its heading, whatever cells are empty or merged."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,12 +9,18 @@ from paravent.errors import InputError
 
 # Stands in the further columns of a wide cell. Repeated there, "3 g" a day would read as 3 g at each meal.
 MERGED = "(même cellule)"
+_LONGEST_REPEAT = 200
 
 
 class Cell(NamedTuple):
     text: str
     columns: int = 1
     rows: int = 1
+
+
+def repeated(text: str) -> str:
+    """Returns what stands in the further rows of a tall cell: its text, unless that is long."""
+    return text if len(text) <= _LONGEST_REPEAT else MERGED
 
 
 def squared(rows: Iterable[Iterable[Cell | str]]) -> list[list[str]]:
@@ -30,15 +37,15 @@ def squared(rows: Iterable[Iterable[Cell | str]]) -> list[list[str]]:
             cell = Cell(given) if isinstance(given, str) else given
             while column in row:
                 column += 1
-            _require_room(column + cell.columns, size)
+            require_room(column + cell.columns, size)
             for offset in range(max(cell.columns, 1)):
                 row[column] = MERGED if offset and cell.text.strip() else cell.text.strip()
                 if cell.rows > 1:
-                    above[column] = row[column], rank + cell.rows - 1
+                    above[column] = repeated(row[column]), rank + cell.rows - 1
                 column += 1
         grid.append([row.get(place, "") for place in range(max(row, default=-1) + 1)])
         size, width = size + sum(map(len, row.values())), max(width, len(grid[-1]))
-        _require_room(width, size + width * len(grid))
+        require_room(width, size + width * len(grid))
     return [row + [""] * (width - len(row)) for row in grid]
 
 
@@ -63,10 +70,12 @@ def table_text(rows: Iterable[Iterable[Cell | str]]) -> str:
 
 def _on_one_line(text: str) -> str:
     """Joins a cell's lines with a mark, or a 1 above a 250 would make 1 250."""
-    return " ; ".join(line.strip() for line in text.replace("\t", "\n").split("\n") if line.strip())
+    lines = filter(None, map(str.strip, text.replace("\t", "\n").split("\n")))
+    # A label stays beside its value, which detection finds by it.
+    return re.sub(r"(?<=[:;,.])\n|(?<=[^\W\d])\n(?=\d)", " ", "\n".join(lines)).replace("\n", " ; ")
 
 
-def _require_room(columns: int, characters: int) -> None:
+def require_room(columns: int, characters: int) -> None:
     if columns > MAX_COLUMNS or characters > MAX_TABLE_CHARACTERS:
         raise InputError(
             f"A table has over {MAX_COLUMNS:,} columns or {MAX_TABLE_CHARACTERS:,} characters. Split it.",

@@ -13,19 +13,26 @@ from paravent.errors import InputError
 
 Element: TypeAlias = etree._Element
 
-_TOO_DEEP = f"boolean({'/*' * (MAX_MARKUP_DEPTH + 1)})"
+_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_MARKUP_DEPTH + 1)})")
 
 
 def parse_xml(content: bytes) -> Element:
     text = decode(content, declared_in(content)).lstrip()
     if "<!DOCTYPE" in text or "<!ENTITY" in text:
         raise InputError(ENTITIES, code="unsupported_format")
+    return parse_part(text.encode(), "utf-8")
+
+
+def parse_part(content: bytes, encoding: str | None = None) -> Element:
+    """Parses XML that a program wrote, whose own declaration of its encoding can be trusted."""
     # huge_tree, for an embedded PDF is one long text node.
     parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
+        encoding=encoding, resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
     )
-    root = etree.fromstring(text.encode(), parser)
-    if root.xpath(_TOO_DEEP):
+    root = etree.fromstring(content.lstrip(), parser)
+    if root.getroottree().docinfo.doctype:
+        raise InputError(ENTITIES, code="unsupported_format")
+    if _TOO_DEEP(root):
         raise InputError(
             f"The XML is nested more than {MAX_MARKUP_DEPTH} levels deep. Flatten it.", code="file_too_large"
         )

@@ -29,7 +29,7 @@ __all__ = [
 Level = Literal["", "raised", "lowered"]
 
 _ORDINAL = re.compile(r"(?:i?[eè]re?|re|i?[eè]me|[eè]|nde?|de?|st|rd|th)s?", re.IGNORECASE)
-_COUNTED = re.compile(r"(?:\d|\b[IVX]+)\Z")
+_COUNTED = re.compile(r"(?:(?<![\d/.-])(?<!\d\d )\d{1,3}|\b[IVX]+)\Z")  # Not a date's end, or a number's.
 _ABBREVIATION = re.compile(r"(?:m(?:me|lle|gr|e|r)|dre?|pre?|ste?|cie|ets|no|vve|bd)s?", re.IGNORECASE)
 _LENGTH = re.compile(r"(?<![^\W\d])[kdcmµμ]?m\Z")
 _LAST_WORD = re.compile(r"[^\W\d_]*\Z")
@@ -109,24 +109,25 @@ def _text(runs: Iterable[Run]) -> str:
 
 def _levelled(runs: list[Run]) -> Iterator[Run | str]:
     groups = [(level, list(group)) for level, group in groupby(runs, lambda run: run.level)]
-    levels = [level for level, _ in groups] + ["", ""]
-    texts = [_text(group) for _, group in groups] + ["", ""]
+    texts = [_text(group) for _, group in groups] + [""]
     before, denominator = "", -1
     for rank, (level, group) in enumerate(groups):
         text, opening, closing = texts[rank], "", ""
-        if rank == denominator:
-            closing = " " * texts[rank + 1][:1].isdigit()
-        elif (
-            level == "raised"
-            and text.strip().isdigit()
-            and texts[rank + 1] in ("/", "⁄")
-            and (levels[rank + 2] == "lowered")
-        ):
-            opening, denominator = " " * before[-1:].isalnum(), rank + 2
+        if rank <= denominator:
+            closing = " " * (rank == denominator and texts[rank + 1][:1].isdigit())
+        elif level == "raised" and (last := _denominator(groups[rank : rank + 3])):
+            opening, denominator = " " * before[-1:].isalnum(), rank + last
         elif level:
             opening, closing = _marks(level, before, text, texts[rank + 1])
         yield from filter(None, (opening, *group, closing))
         before = (before + opening + text + closing)[-20:]
+
+
+def _denominator(groups: list[tuple[Level, list[Run]]]) -> int:
+    """Returns which group ends the fraction that they open, or 0. Its bar may be at any level."""
+    last = next((rank for rank, (level, _) in enumerate(groups) if level == "lowered"), 0)
+    text = "".join(_text(runs) for _, runs in groups[: last + 1])
+    return last if re.fullmatch(r"\s*\d+[/⁄]\d+\s*", text) else 0
 
 
 def _marks(level: Level, before: str, text: str, after: str) -> tuple[str, str]:
@@ -138,7 +139,8 @@ def _marks(level: Level, before: str, text: str, after: str) -> tuple[str, str]:
     apart = " " * bool(re.match(r"[.,]?\d", following))
     word = "" if text[0].isspace() else _LAST_WORD.findall(before)[0]
     if level == "lowered":
-        if 0 < len(word) <= _LONGEST_SYMBOL and len(core) <= _LONGEST_SYMBOL:
+        may_be_name = len(word) > _LONGEST_SYMBOL or (len(word) > 2 and word.istitle() and word[1:].islower())
+        if word and not may_be_name and len(core) <= _LONGEST_SYMBOL:
             return "", apart
         return "_(", ")"
     is_ordinal = _COUNTED.search(before) and _ORDINAL.fullmatch(core)

@@ -4,7 +4,7 @@ import zipfile
 from typing import BinaryIO
 
 from paravent.connectors.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_UNPACKED_BYTES, MAX_XML_BYTES
-from paravent.connectors.sources.markup import Element, parse_xml
+from paravent.connectors.sources.markup import Element, parse_part
 from paravent.connectors.sources.source import ENCRYPTED, ENTITIES
 from paravent.errors import InputError
 
@@ -14,7 +14,19 @@ _DOCTYPES = ["<!DOCTYPE".encode(encoding) for encoding in ("utf-8", "utf-16-le")
 
 
 def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
-    """Opens an archive that is within the limits.
+    """Opens an archive that is within the limits, and whose XML is safe to give to any parser."""
+    archive = list_archive(stream)
+    for member in archive.infolist():
+        if member.filename.endswith((".xml", ".rels")):
+            with archive.open(member) as part:
+                opening = part.read(4096)
+            if any(doctype in opening for doctype in _DOCTYPES):
+                raise InputError(ENTITIES, code="unsupported_format")
+    return archive
+
+
+def list_archive(stream: BinaryIO) -> zipfile.ZipFile:
+    """Opens an archive that is within the limits, and looks at no member.
 
     `zipfile` never gives more of a member than its declared size, so those sizes are a true bound."""
     if stream.read(4) == OLE_SIGNATURE:
@@ -29,12 +41,6 @@ def open_archive(stream: BinaryIO) -> zipfile.ZipFile:
         )
     if any(member.flag_bits & 1 for member in members):
         raise InputError(ENCRYPTED, code="file_encrypted")
-    for member in members:
-        if member.filename.endswith((".xml", ".rels")):
-            with archive.open(member) as part:
-                opening = part.read(4096)
-            if any(doctype in opening for doctype in _DOCTYPES):
-                raise InputError(ENTITIES, code="unsupported_format")
     return archive
 
 
@@ -44,4 +50,4 @@ def read_xml(archive: zipfile.ZipFile, names: list[str]) -> dict[str, Element]:
             f"Its text unpacks to more than the limit of {MAX_XML_BYTES // 2**20} MiB. Split it.",
             code="file_too_large",
         )
-    return {name: parse_xml(archive.read(name)) for name in names}
+    return {name: parse_part(archive.read(name)) for name in names}

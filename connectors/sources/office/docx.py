@@ -11,7 +11,7 @@ from paravent.connectors.sources.encoded import with_encoded_read
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SourceLoader
-from paravent.connectors.sources.markup import Element, parse_xml, tag
+from paravent.connectors.sources.markup import Element, parse_part, tag
 from paravent.connectors.sources.notation import symbol_notes, written
 from paravent.connectors.sources.office.archive import open_archive, read_xml
 from paravent.connectors.sources.office.docx_drawn import spell_out
@@ -23,6 +23,7 @@ from paravent.connectors.sources.properties import write_properties
 
 STORIES = ("header", "document", "footnotes", "endnotes", "footer")
 _NOT_STORIES = ("word/styles", "word/numbering", "word/diagrams/", "word/charts/")
+_PART = re.compile(r"word/([a-z/]+)\d*\.xml")
 _FIGURES = {"diagrams/data": "Schéma", "charts/chart": "Graphique"}
 
 
@@ -72,9 +73,8 @@ class DocxLoader(SourceLoader):
 
 def read_parts(archive: zipfile.ZipFile, *kinds: str) -> dict[str, Element]:
     """Reads the parts of each kind, such as word/header2.xml for "header", in the order of the kinds."""
-    names = [
-        name for kind in kinds for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)
-    ]
+    found = [part for name in archive.namelist() if (part := _PART.fullmatch(name))]
+    names = [part[0] for kind in kinds for part in found if part[1] == kind]
     parts = read_xml(archive, names)
     for name, root in parts.items():
         if not name.startswith(_NOT_STORIES):
@@ -102,7 +102,7 @@ def _styles(archive: zipfile.ZipFile) -> Element | None:
     if "word/styles.xml" not in archive.namelist():
         return None
     with archive.open("word/styles.xml") as part:
-        return parse_xml(text_styles(part.read(MAX_XML_BYTES)))
+        return parse_part(text_styles(part.read(MAX_XML_BYTES)))
 
 
 def _authors(story: Element) -> list[str]:
@@ -113,7 +113,7 @@ def _properties(archive: zipfile.ZipFile) -> dict[str, str]:
     if "docProps/core.xml" not in archive.namelist():
         return {}
     with archive.open("docProps/core.xml") as part:
-        core = parse_xml(part.read(MAX_XML_BYTES))
+        core = parse_part(part.read(MAX_XML_BYTES))
     return {tag(item).replace("creator", "author"): item.text or "" for item in core}
 
 

@@ -206,6 +206,8 @@ def _cleaned(root: Element, links: Mapping[str, str], styles: dict[str, str]) ->
             ):
                 if name == "tr" and child.find(f"{_W}trPr/{_W}del") is not None:
                     continue
+                if name == "p" and _is_deleted(child):  # Left empty, it would still take a number.
+                    continue
                 copy = etree.SubElement(parent, child.tag, _attributes(child, parent, styles))
                 copy.text = child.text if name == "t" else None
                 if link:
@@ -217,6 +219,14 @@ def _cleaned(root: Element, links: Mapping[str, str], styles: dict[str, str]) ->
     copy = etree.Element(root.tag, nsmap={"w": _W.strip("{}"), "r": RELATIONS})
     copy_children(root, copy)
     return copy
+
+
+def _is_deleted(paragraph: Element) -> bool:
+    return (
+        paragraph.find(f"{_W}pPr/{_W}rPr/{_W}del") is not None
+        and paragraph.find(f".//{_W}t") is None
+        and paragraph.getnext() is not None
+    )
 
 
 def _text_boxes(element: Element) -> Iterator[Element]:

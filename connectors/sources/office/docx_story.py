@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain
 
-from paravent.connectors.sources.grid import Cell, table_text
+from paravent.connectors.sources.grid import Cell, repeated, table_text
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.markup import Element, tag, whole_number
 from paravent.connectors.sources.notation import Run, in_font, is_symbol_font, kept_apart, marked, shifted
@@ -79,7 +79,7 @@ class StoryWriter:
                             width = max(1, whole_number(attribute(said)))
                         elif attribute(said) != "restart" and not text:
                             is_continued = tag(said) == "hMerge" and bool(cells)
-                            text = above.get(column, "")
+                            text = repeated(above.get(column, ""))
                 if is_continued:
                     cells[-1] = cells[-1]._replace(columns=cells[-1].columns + width)
                 else:

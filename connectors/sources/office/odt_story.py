@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from paravent.connectors.sources.equations import equation_text
-from paravent.connectors.sources.grid import Cell, table_text
+from paravent.connectors.sources.grid import Cell, require_room, table_text
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.markup import Element, tag, whole_number, words
 from paravent.connectors.sources.notation import Run, box, in_font, kept_apart, written
@@ -16,7 +16,6 @@ _UNSEEN = frozenset(
     table-of-content-source""".split()  # noqa: SIM905
 )
 _FRAMES = ("text-box", "custom-shape", "rect", "ellipse", "circle", "line", "connector", "polygon", "caption")
-_MOST_REPEATS = 1000  # Of a row that has text.
 _AS_SPACES = str.maketrans("\n\t\r", "   ")
 
 
@@ -29,7 +28,7 @@ class OdtWriter:
         }
         self._counts: dict[str, list[int]] = {}  # By list, and by list style for the last list that had it.
         self._headings: list[int] = []
-        self._label, self._notes = "", 0
+        self._label, self._notes, self._table_size = "", 0, 0
 
     def text(self, block: Element) -> str:
         return "\n".join(self._blocks(block))
@@ -44,6 +43,10 @@ class OdtWriter:
             yield from self._paragraph(element)
         elif name == "table":
             yield table_text(self._rows(element))
+        elif name == "object":
+            frames: list[Element] = []
+            yield self._drawn(element, frames) or ""
+            yield from map(self.text, frames)
         elif name == "list":
             yield from self._list(element, "", None, 1)
         elif name == "deletion":
@@ -86,9 +89,12 @@ class OdtWriter:
                         for name in ("columns-spanned", "rows-spanned", "columns-repeated")
                     )
                     cells += [Cell(self.text(cell), across, down)] * min(times, MAX_COLUMNS + 1 - len(cells))
-                yield from [cells] * min(
-                    whole_number(attributes(row).get("number-rows-repeated"), 1), _MOST_REPEATS
-                )
+                times = whole_number(attributes(row).get("number-rows-repeated"), 1)
+                times = times if any(cell.text for cell in cells) else 1
+                # A few bytes can repeat a row a billion times, in each of many tables.
+                self._table_size += times * sum(len(cell.text) + 1 for cell in cells)
+                require_room(len(cells), self._table_size)
+                yield from [cells] * times
 
     def _paragraph(self, paragraph: Element) -> Iterator[str]:
         said, label, self._label = attributes(paragraph), self._label, ""

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from paravent.connectors.sources.grid import Cell, table_text
+from paravent.connectors.sources.grid import Cell, repeated, table_text
 
 _SAME_EDGE = 60  # In twentieths of a point. Rows drawn by hand do not line up exactly.
 
@@ -59,7 +59,7 @@ class RtfTable:
             for rank, text in enumerate(texts):
                 edge, merge = edges[rank] if rank < len(edges) else (None, "")
                 width = 1 if is_regular or edge is None else max(1, bisect_right(lines, edge) - 1 - column)
-                above[column] = text or (above.get(column, "") if merge == "clvmrg" else "")
+                above[column] = text or (repeated(above.get(column, "")) if merge == "clvmrg" else "")
                 if merge == "clmrg" and cells and not text:
                     cells[-1] = cells[-1]._replace(columns=cells[-1].columns + width)
                 else:

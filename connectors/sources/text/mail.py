@@ -179,7 +179,7 @@ def write_body(form: Form, text: str) -> None:
         raise InputError(ENCRYPTED_MESSAGE, code="file_encrypted")
     # The marks of a quoted reply would cut a name or a number that runs over two lines.
     text = _unquoted(text)
-    for sender in _QUOTED_SENDER.findall(text):
+    for sender in _QUOTED_SENDER.findall(text) if "@" in text or "a écrit" in text else ():
         form.declare("PERSON", person_name(sender))
     form.add(f"\n{text.strip()}\n")
 

@@ -28,7 +28,19 @@ from paravent.settings import Settings
 from paravent.subject import Subject
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_OTHER_FORMATS = (".docx", ".doc", ".odt", ".pdf", ".rtf", ".xls", ".ods", ".png", ".jpg", *_TABLE_SUFFIXES)
+_OTHER_FORMATS = (
+    ".docx",
+    ".doc",
+    ".odt",
+    ".pdf",
+    ".rtf",
+    ".xls",
+    ".ods",
+    ".msg",
+    ".png",
+    ".jpg",
+    *_TABLE_SUFFIXES,
+)
 
 
 class FileAnonymizer:
@@ -61,7 +73,7 @@ class FileAnonymizer:
     def suffix(self, loader: SourceLoader) -> str:
         """Gives the suffix of the copy that keeps most of this file's form."""
         if isinstance(loader, TableLoader):
-            return loader.source.suffix.replace(".xlsm", ".xlsx")
+            return ".xlsx" if loader.source.suffix in (".xlsm", ".xls", ".ods") else loader.source.suffix
         return ".docx" if isinstance(loader, DocxLoader) else ".txt"
 
     def write(self, loader: SourceLoader, path: Path) -> None:
@@ -69,7 +81,8 @@ class FileAnonymizer:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as output:
             if isinstance(loader, TableLoader) and suffix in _TABLE_SUFFIXES:
-                copy_table(loader.source, output, suffix, self._columns, partial(self._edits, rows=True))
+                rewrite = partial(self._edits, rows=True)
+                loader.notes += copy_table(loader.source, output, suffix, self._columns, rewrite)
             elif isinstance(loader, DocxLoader) and suffix == ".docx":
                 loader.notes += copy_docx(loader.source, output, self._edits)
             elif suffix in _OTHER_FORMATS:

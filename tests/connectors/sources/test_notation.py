@@ -24,6 +24,8 @@ def runs(sentence):
         ("Vasseur{^1}, Adam{^2}, Vasseur{^e}, 02/04/1951{^3}", "Vasseur^1, Adam^2, Vasseur^e, 02/04/1951^3"),
         ("Vasseur{_2}, 10{_2}, B{_12}500", "Vasseur_(2), 10_(2), B12 500"),
         ("1{^1}/{_2} comprimé", "1 1/2 comprimé"),
+        ("1{^1/}{_2} ou {^1}{_/4}", "1 1/2 ou 1/4"),
+        ("le 02/04/1951{^e}, 06 39 98 12 34{^e}, Adam{_2}", "le 02/04/1951^e, 06 39 98 12 34^e, Adam_(2)"),
         ("Bisoprolol {~10}5 mg", "Bisoprolol [barré : 10] 5 mg"),
         ("{~warfarine}{~ 5 mg} apixaban", "[barré : warfarine 5 mg] apixaban"),
         ("Mme Vas{~z}seur", "Mme Vasseur [barré : z]"),
@@ -64,6 +66,10 @@ def test_each_value_stays_under_its_heading():
 def test_a_full_table_has_tabs_and_a_letterhead_has_blocks():
     assert table_text([["Hb", "", "12"], ["Na", "", "140"]]) == "Hb\t12\nNa\t140"
     assert table_text([["Dr Le Goff\nBrest", "Mme Vasseur"]]) == "Dr Le Goff\nBrest\nMme Vasseur"
+
+
+def test_a_label_in_a_cell_stays_beside_its_value():
+    assert table_text([["Nom :\nVasseur", "IPP\n4471"], ["b", "c"]]).startswith("Nom : Vasseur\tIPP 4471")
 
 
 def test_a_table_past_the_limit_is_refused():

@@ -7,6 +7,10 @@ from tests.connectors.sources.office.written import compound, mapi, odt, rtf
 
 SUBJECT, BODY, RTF_BODY = 0x37, 0x1000, 0x1009
 FIRST, SECOND = "__attach_version1.0_#00000000", "__attach_version1.0_#00000001"
+ENDLESS = (
+    '<table:table><table:table-row table:number-rows-repeated="999999999">'
+    "<table:table-cell><text:p>a</text:p></table:table-cell></table:table-row></table:table>"
+)
 
 
 def forwarded(depth, header=32):
@@ -70,6 +74,7 @@ def test_the_rich_body_is_preferred_to_the_plain_one(body):
         ("a.odt", odt("", files={"styles.xml": "<!DOCTYPE a><a/>"}), "unsupported_format", "DTD"),
         ("a.odt", odt("")[:-40], "file_damaged", "truncated"),
         ("a.odt", odt(""), "file_empty", "no text"),
+        ("a.odt", odt(ENDLESS), "file_too_large", "A table"),
         ("a.docx", odt(""), "wrong_extension", "content is ODT"),
         ("a.html", b"<div>" * 3000 + b"Fin", "file_too_large", "nested"),
         ("a.doc", compound({"WordDocument": b"a"}), "unsupported_format", "DOCX or PDF"),
