@@ -12,109 +12,89 @@ from paravent.gateway import context_of
 from paravent.services import IN_PROCESS, open_guard
 
 NAMED = """
-même traitement que <castaing> ?
-est-ce qu'elle a la même chose que <benali>
-compare avec <mbaye> stp
-c'est <tran> ou elle qui est allergique ?
-et <kowalski> ?
-la créat de <fontanel> était à combien ?
-<duchemin> a-t-il eu son scanner ?
-on a fait pareil pour <rousselot> ?
-elle est dans la chambre de <nguyen> ?
-comme chez <abitbol>, faut-il arrêter l'aspirine ?
-je confonds peut-être avec <lemercier>
-est-ce que <haddad> prend aussi du lasilix ?
-dose plus forte que <guivarch> ?
-le dossier de <le goff> dit quoi ?
-<ferreira> : dernier INR ?
-contrairement à <schmitt> elle n'est pas diabétique ?
-qu'a-t-on prescrit à <diallo> hier ?
-son bilan est meilleur que celui de <perrochon> ?
-allergies de <bouchard> ?
-même chirurgien que <petit> ?
-sortie le même jour que <da silva> ?
-que prend <yilmaz> ?
-elle partage sa chambre avec <marchetti> ?
-j'ai vu <traoré> ce matin, même tableau ?
-ordonnance de <karim belkacem> ?
-par rapport à <vuillemin>, son DFG est bas ?
-pourquoi <ollivier> est sous héparine et pas elle ?
-c'est la voisine de <garnier> ?
-protocole identique à celui d'<etcheverry> ?
-idem <lopez> pour les antalgiques ?
-a-t-elle été en contact avec <boukhari> ?
-faut-il isoler <pellerin> aussi ?
-transmissions de nuit pour <chauvet> ?
-<moreau> va mieux, et elle ?
-poids de <wojcik> ?
-même anticoagulant que <Castaing> ?
-Comme pour <Benali>, on relaie par HBPM ?
-ce n'est pas plutôt <jacquemin> ?
-les résultats de <zimmermann> sont dans ce dossier ?
-qui de <lacombe> ou elle sort demain ?
+elle a eu la même chimio que <barthélémy> ?
+on lui donne autant de morphine qu'à <sissoko> ?
+c'est pareil que <lefrançois> ou pas ?
+comme <ouedraogo>, elle est à jeun ?
+est-ce que <bianchi> était dans le service en même temps ?
+son ECG ressemble à celui de <pichon> ?
+<kervella> et elle ont le même germe ?
+tu peux me dire si <amrani> a une allergie
+je cherche le CR de <thibaudeau>
+hémoglobine de <nowak> ce matin ?
+et pour <cherif> ?
+<gauthier> prend-elle toujours son previscan ?
+erreur de patient, je parlais de <monnier>
+elle est plus âgée que <deschamps> ?
+a-t-on inversé ses tubes avec <rakotomalala> ?
+qui suit <belhadj> en ville ?
+même schéma d'insuline que <roux> ?
+le traitement actuel de <andrieux> ?
+chez <papadopoulos> on avait mis quoi ?
+dernière TSH <lecomte> ?
+c'est la soeur de <hamdi> ?
+peut-on la mettre dans la chambre de <vidal> ?
+quelle différence avec <fauconnier> ?
+où est <meziane> ?
+son pansement, comme celui de <carpentier> ?
+pas <legrand>, l'autre
+concernant <djebbar>, quelle posologie ?
+quand est-ce que <pruvost> sort ?
+faut-il prévenir la famille de <lhermitte> ?
+reprends le protocole de <tessier> pour elle
+idem que <coulibaly> ?
+elle a été opérée avant <bertolino> ?
+<sanchez> aussi a fait un malaise ?
+résume le dossier de <de oliveira>
+même risque de chute que <grosjean> ?
+scanner de <hoarau> : conclusion ?
+tension plus basse que <payet> ?
+que dit le cardio pour <aubertin> ?
+Même bilan que <Rambaud> ?
+Et <Zeroual>, il en est où ?
 """
 
 CLINICAL = """
-même traitement que <prévu> ?
-même dose qu'<avant> ?
-traitement de <fond> ?
-antécédents de <chikungunya> ?
-antécédents de <pyélonéphrite> ?
-ordonnance de <tafamidis> ?
-ordonnance de <vyepti> ?
-bilan de <thrombophilie> fait ?
-bilan de <chute> ?
-bilan d'<extension> ?
-résultat de <quantiféron> ?
-scanner de <réévaluation> ?
-IRM de <diffusion> ?
-glycémie de <minuit> ?
-hospitalisée pour <dyspnée> ?
-opérée pour <hallux> valgus ?
-adressée pour <acouphènes> ?
-que prend-elle pour <dormir> ?
-quoi pour <uriner> ?
-traitée comme <convenu> ?
-qu'a-t-elle comme <antalgique> ?
-qu'a-t-elle comme <séquelles> ?
-et comme <loisirs> ?
-et <kardegic> ?
-et <avant> ?
-et <ensuite> ?
-et <natrémie> ?
-et <zyloric> ?
-<eliquis> est-il arrêté ?
-<jardiance> a été introduit quand ?
-<mavacamten> est-il toléré ?
-est-ce que <tahor> est toujours prescrit ?
-<hba1c> : dernière valeur ?
-<globalement>, comment va-t-elle ?
-patiente <appareillée> ?
-patiente <autonome> ?
-patient <porteur> de BMR ?
-patient <gaucher> ?
-créat plus haute que <lundi> ?
-plus efficace que <gabapentine> ?
-comparé à <novembre> ?
-par rapport à <baseline> ?
-traitement de <deuxième> ligne ?
-traitement d'<entretien> ?
-traitement d'<attaque> ?
-situation de <handicap> ?
-état de <dénutrition> ?
-score de <Framingham> ?
-chez <qui> est-elle suivie ?
-scanner fait avec <injection> ?
-prise de sang faite à <jeun> ?
-dose de <charge> ?
-lettre de <liaison> ?
-compte rendu de <coloscopie> ?
-famille de <coeliaques> ?
-c'est bien <supporté> ?
-même côté que <précédemment> ?
-résultat de <spermogramme> ?
-dose de <xeljanz> ?
-signes de <gravité> ?
+antécédents de <toxicomanie> ?
+antécédents de <dengue> ?
+antécédent de <pneumothorax> ?
+bilan de <malabsorption> ?
+bilan de <vertiges> ?
+bilan d'<infertilité> ?
+traitement de <substitution> ?
+traitement d'<épreuve> ?
+traitement de <consolidation> ?
+ordonnance de <semelles> ?
+ordonnance de <zymad> ?
+ordonnance de <mounjaro> ?
+ordonnance de <fucithalmic> ?
+résultat de <manométrie> ?
+résultats de <cytométrie> ?
+échographie de <stress> ?
+radio de <profil> ?
+IRM de <perfusion> ?
+poids de <forme> ?
+tension de <consultation> ?
+consulte pour <bourdonnements> ?
+venue pour <renouvellement> ?
+suivie pour <vitiligo> ?
+hospitalisé pour <volvulus> ?
+que faire pour <cicatriser> ?
+que prend-il comme <somnifère> ?
+qu'a-t-il eu comme <examens> ?
+il fait quoi comme <métier> ?
+et <aujourd'hui> ?
+et <ferritine> ?
+et <après> ?
+et <spasfon> ?
+<xarelto> a-t-il été repris ?
+<brintellix> est efficace ?
+est-ce que <kayexalate> est prescrit ?
+<honnêtement>, c'est grave ?
+patient <sevré> ?
+patiente <ménopausée> ?
+même posologie qu'<initialement> ?
+moins bien que <souhaité> ?
 """
 
 

@@ -229,7 +229,7 @@ class Guard:
 
     def _values(self) -> dict[str, Known]:
         if self._restorable is None:
-            mapping = self._screen.scope.table.mapping() | self._mapping if self.policy.reversible else {}
+            mapping = self._screen.scope.table.restorable() | self._mapping if self.policy.reversible else {}
             self._restorable = {name: known for name, known in mapping.items() if name in self._sent}
         return self._restorable
 

@@ -6,8 +6,9 @@ whether a name is in the store.
 
 import re
 from collections.abc import Container, Iterator
+from functools import cache
+from pathlib import Path
 
-from paravent.detect.phrases import phrases
 from paravent.detect.vocabulary import ORDINARY, PARTICLES, is_common, is_everyday
 from paravent.normalise import fold
 from paravent.policies.eponyms import is_eponym
@@ -28,7 +29,7 @@ _DOES = (
     r"presente|sort|rentre|vit|habite|souffre|tolere|supporte|refuse|revient|suit)"
 )
 _BELONGINGS = (
-    r"(?:dossier|cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|courrier|lettre|"
+    r"(?:dossier|(?<!en )cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|courrier|lettre|"
     r"rendu|cr|crh|chambre|lit|voisine?|famille|fille|fils|mere|pere|frere|soeur|mari|femme|epouse|medecin|"
     r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous)s?"
 )
@@ -50,8 +51,10 @@ _SLOTS = {
     "someone's": rf"\b{_BELONGINGS}(?: (?:actuel|habituel|en cours|de sortie)\w{{0,3}})? {_OF}{_NAME}",
     "someone acts": rf"(?:{_START}|\b(?:que|si|quand|pourquoi|et|mais) |\bqu'){_NAME} (?:aussi )?{_DOES}\b",
     "acts someone": rf"\b(?:que|comment|ou|quand|combien|quel\w{{0,3}} \w{{1,20}}) {_DOES} {_NAME}{_ENDS}",
+    "this one or that": rf"\b(?:c'est|qui de) {_NAME} (?:ou|qui)\b",
+    "them too": rf" {_NAME} aussi\b",
     "called": rf"\b(?:patiente?|residente?|nommee?|appelle|bien|pas plutot) {_NAME}{_ENDS}",
-    "heads the question": rf"^{_NAME} ?[:,] ",
+    "heads the question": rf"^{_NAME} ?[:,] (?=.*\?)",
 }
 _PATTERNS = [(re.compile(slot), True) for slot in _SURE_SLOTS.values()]
 _PATTERNS += [(re.compile(slot), False) for slot in _SLOTS.values()]
@@ -62,27 +65,7 @@ _NEXT_WORD = re.compile(rf" (?P<word>{_WORD})")
 # Endings that French surnames seldom have. Not -ier, -et, -ant or -eau, which many do.
 _PLAIN_ENDING = re.compile(
     r"(?:[^i]ees?|ment|ables?|ibles?|[st]ifs?|[st]ives?|euses?|[ae]nces?|ites?|oses?|omes?|ales|aux|aires?|"
-    r"iques?|tions?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
-)
-_PLAIN_WORDS = frozenset(
-    phrases(
-        "prevu, prevue, convenu, indique, prescrit, prescrite, demande, recommande, conseille, dit, ecrit, "
-        "decrit, note, signale, habitude, habituel, habituelle, auparavant, autrefois, avant-hier, "
-        "actuellement, dernier, derniere, premier, premiere, precedent, precedente, suivant, suivante, "
-        "prochain, prochaine, ancien, ancienne, nouveau, nouvel, nouvelle, normal, normale, anormal, "
-        "possible, necessaire, utile, suit, suite, cause, motif, raison, exemple, reference, rappel, info, "
-        "information, memoire, avis, accord, resume, resumer, synthese, question, reponse, bonjour, "
-        "bonsoir, merci, salut, ok, stp, svp, attention, urgent, bref, donc, sinon, voir, savoir, "
-        "comprendre, dormir, manger, boire, respirer, marcher, sortir, rentrer, partir, finir, commencer, "
-        "continuer, prevenir, soigner, calmer, soulager, verifier, confirmer, eliminer, controler, doser, "
-        "adapter, operer, decider, preparer, conclure, fond, secours, base, ville, jour, nuit, soi, "
-        "soi-meme, lui-meme, elle-meme, quelqu'un, quelqu'une, autrui, personne, adulte, enfant, homme, "
-        "femme, stable, instable, guide, connu, connue, inconnu, eleve, elevee, grave, severe, modere, "
-        "aigu, aigue, chronique, recent, seconde, second, deuxieme, troisieme, controle, routine, "
-        "surveillance, depart, repos, effort, lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche, "
-        "janvier, fevrier, mars, avril, mai, juin, juillet, aout, septembre, octobre, novembre, decembre, "
-        "tolere, equilibre, controlee, suivi, traite, soigne, vaccine, informe, pris"
-    )
+    r"iques?|[st]ions?|aisons?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
 )
 
 
@@ -120,13 +103,25 @@ def _names_in(line: str, known_words: Container[str]) -> Iterator[Range]:
 
 
 def _may_be_name(word: str, known_words: Container[str], is_sure: bool) -> bool:
-    if len(word) < 3 or word in known_words or word in _PLAIN_WORDS or word in TITLES or word in PARTICLES:
+    if len(word) < 3 or word in known_words or word in TITLES or word in PARTICLES:
         return False
-    if is_common(word) or clinical_vocabulary().knows(word) or word.removesuffix("s") in _PLAIN_WORDS:
+    if (
+        is_common(word)
+        or clinical_vocabulary().knows(word)
+        or {word, word.removesuffix("s")} & _plain_words()
+    ):
         return False
     if word in ORDINARY:
         return is_sure
+    if len(word) > 8 and word.endswith("ment"):
+        return False
     return is_sure or not (is_everyday(word) or _PLAIN_ENDING.search(word))
+
+
+@cache
+def _plain_words() -> frozenset[str]:
+    listed = Path(__file__).with_name("plain_words.txt").read_text(encoding="utf-8")
+    return frozenset(re.sub("#.*", "", listed).split())
 
 
 def _is_measure(word: str) -> bool:

@@ -29,6 +29,7 @@ class ClinicalVocabulary:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._senses: dict[_Phrase, dict[str, bool]] = {}  # By concept, whether it needs capitals.
         self._links: dict[str, dict[str, float]] = {}
+        self._names: dict[str, list[str]] = {}
         self._longest: dict[str, int] = {}  # Of the phrases that start with a word.
         for entry in entries:
             self._add(entry)
@@ -49,6 +50,9 @@ class ClinicalVocabulary:
     def in_question(self, question: str) -> dict[str, float]:
         """Returns the concepts that a question names, even by the start of a word, and no broader one."""
         return _strongest(self._named(question, truncations=True))
+
+    def names_of(self, concept: str) -> Sequence[str]:
+        return self._names.get(concept, ())
 
     def knows(self, word: str) -> bool:
         """Tells whether a word or a phrase is by itself the name of a concept."""
@@ -90,6 +94,7 @@ class ClinicalVocabulary:
         links = self._links.setdefault(concept, {})
         links |= {self._concept(name, entry.joins): _RELATED for name in entry.related}
         links |= {self._concept(name, entry.joins): _BROADER for name in entry.broader}
+        self._names.setdefault(concept, []).extend(name.removesuffix("!") for name in entry.names)
         for name in entry.names:
             if phrase := _phrase(name):
                 self._senses.setdefault(phrase, {}).setdefault(concept, name.endswith("!"))

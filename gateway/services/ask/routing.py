@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from paravent.cause import Cause
 from paravent.dates import parse_date
-from paravent.errors import SubjectError, UnknownSubjectError
+from paravent.errors import PermissionDeniedError, SubjectError, UnknownSubjectError
 from paravent.guard.aliases import is_name_of
 from paravent.guard.name_slots import likely_names
 from paravent.limits import MAX_QUESTION_CHARACTERS
@@ -16,6 +16,7 @@ from paravent.names import Name, full_name
 from paravent.normalise import folded_words
 from paravent.services.ask.history import History, Turn, read_history
 from paravent.services.context import Context
+from paravent.services.timeline import read_timeline
 from paravent.spans import Cover
 from paravent.store import Record
 from paravent.subject import Subject
@@ -206,4 +207,12 @@ def _numbered(context: Context, number: str) -> Record | None:
 
 
 def _fits(context: Context, person: _Mention, subject: Subject, record: Record) -> bool:
-    return is_name_of(person.name, subject)
+    if not is_name_of(person.name, subject):
+        return False
+    if person.sex is None:
+        return True
+    try:
+        table = context.scope(record).table
+    except PermissionDeniedError:  # A restricted record is not opened, even for this.
+        return True
+    return read_timeline(record.documents(), table).sex in (None, person.sex)
