@@ -1,29 +1,28 @@
 """One exchange with the model. Guarding runs in threads; the wait for the model holds none."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Self
 
 from anyio.to_thread import run_sync
-from langchain_core.documents import Document
 
-from paravent.connectors.llm import ChatClient, Json
+from paravent.connectors.llm import ChatClient, Json, empty_answer
 from paravent.errors import InputError
 from paravent.guard.guard import Guard
 from paravent.server.chat.prompt import guarded_prompt
-from paravent.server.chat.reply import StreamedChoice, Upstream, whole_choices
-from paravent.server.chat.request import ChatRequest
+from paravent.server.chat.reply import CUT_REASONS, StreamedChoice, Upstream, whole_choices
+from paravent.server.chat.request import Budgeting, ChatRequest
 from paravent.server.errors import Refusal
-from paravent.server.shapes import Restoring, Retrieval
-from paravent.services import Context, configured_recipient, open_guard, retrieve, system_prompt, without_llm
+from paravent.server.shapes import Restoring
+from paravent.services import Briefing, Context, brief, configured_recipient, open_guard, own_history
 
 
 @dataclass(frozen=True, repr=False)
 class Exchange:
     request: ChatRequest
     guard: Guard
-    sources: Sequence[Document]
+    briefing: Briefing | None  # None when no record is read.
     llm: ChatClient | None  # None when no model is asked.
     prompt: Json
     instead: str = ""  # What is said in its place.
@@ -32,26 +31,33 @@ class Exchange:
     def open(
         cls, context: Context, llm: ChatClient | None, request: ChatRequest, *, ask: bool = False
     ) -> Self:
-        """With `ask`, the question may name its own subject, and is not put to a model without passages."""
+        """With `ask`, the conversation may name its subject, and is not put to a model without passages."""
         retrieves = ask or request.subject is not None or request.reference or request.cohort is not False
-        guard, sources = _guard(context, request, retrieves=retrieves)
-        if (retrieves and llm is None) or (ask and not sources):
-            return cls(request, guard, sources, None, {}, without_llm(guard, sources))
+        if retrieves and request.subject is None and request.cohort is False:
+            kept = own_history(context, request.question, request.history)
+            request = request.since(sum(turn["role"] == "user" for turn in kept))
+        briefing = _briefing(context, request) if retrieves else None
+        guard = briefing.guard if briefing else _plain_guard(context, request)
+        if briefing and (llm is None or (ask and not briefing.sources)):
+            return cls(request, guard, briefing, None, {}, briefing.without_llm())
         if llm is None:
             message = "No LLM is configured. Set PARAVENT_LLM_URL, or name a subject to get their passages."
             raise Refusal(400, "no_llm", message)
-        system = system_prompt(guard, sources) if sources else None
+        system = briefing.system_prompt() if briefing and briefing.sources else None
         prompt = guarded_prompt(guard, request, system, context.settings.llm_max_tokens)
-        return cls(request, guard, sources, llm, prompt)
+        return cls(request, guard, briefing, llm, prompt)
 
     async def whole(self) -> Json:
-        """The "choices" of the completion, and its "usage" if the model gave one."""
+        """Returns the "choices", whether all are "complete", and the "usage" if the model gave one."""
         if self.llm is None:
             message = {"role": "assistant", "content": self.instead}
-            return {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+            return {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "complete": True}
         reply = Upstream.read(await self.llm.acreate(self.prompt))
         choices = await run_sync(whole_choices, self.guard, reply, self._tools)
-        return {"choices": choices} | ({"usage": reply.usage.model_dump()} if reply.usage else {})
+        complete = not any(choice["finish_reason"] in CUT_REASONS for choice in choices)
+        return {"choices": choices, "complete": complete} | (
+            {"usage": reply.usage.model_dump()} if reply.usage else {}
+        )
 
     async def chunks(self) -> AsyncGenerator[Json, None]:
         """The first comes only once the model has begun, so that its refusal can still be an HTTP status."""
@@ -75,7 +81,7 @@ class Exchange:
                     for delta in await run_sync(choices[index].feed, choice):
                         yield _chunk(index, delta)
         if not choices:
-            raise Refusal(503, "unavailable", "The LLM wrote no answer. Try again.")
+            raise empty_answer()
         for index, streamed in choices.items():
             deltas, reason = await run_sync(streamed.finish)
             for delta in deltas:
@@ -89,15 +95,20 @@ class Exchange:
         return {tool.function.name for tool in self.request.tools or ()}
 
 
-def _guard(context: Context, request: ChatRequest, *, retrieves: bool) -> tuple[Guard, list[Document]]:
+def _plain_guard(context: Context, request: ChatRequest) -> Guard:
+    if request.filter or request.budget:
+        raise InputError("filter and budget select from a record, and none is named. Add subject.")
     restoring = request.model_dump(include=set(Restoring.model_fields))
-    if not retrieves:
-        return open_guard(context, configured_recipient(context), **restoring), []
+    return open_guard(context, configured_recipient(context), **restoring)
+
+
+def _briefing(context: Context, request: ChatRequest) -> Briefing:
     if not request.question:
         raise InputError("There is no question to search the record for. Send a user message with text.")
-    retrieval = request.model_dump(include=set(Retrieval.model_fields))
-    return retrieve(context, request.question, **retrieval, **restoring)
+    selection = request.model_dump(include={*Budgeting.model_fields, *Restoring.model_fields})
+    return brief(context, request.question, history=request.history, **selection)
 
 
 def _chunk(index: int, delta: Json, finish_reason: str | None = None) -> Json:
-    return {"choices": [{"index": index, "delta": delta, "finish_reason": finish_reason}]}
+    ending = {"complete": finish_reason not in CUT_REASONS} if finish_reason else {}
+    return {"choices": [{"index": index, "delta": delta, "finish_reason": finish_reason}]} | ending

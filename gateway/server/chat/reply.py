@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from paravent.connectors.llm import NOT_OPENAI, Json
+from paravent.connectors.llm import NOT_OPENAI, Json, empty_answer, is_cut
 from paravent.errors import BlockedError, UnavailableError
 from paravent.guard.guard import Guard
 from paravent.guard.stream import StreamFilter
 from paravent.server.chat.prompt import tool_call
 
 _TEXTS = ("reasoning_content", "content", "refusal")
-_FINISH_REASONS = ("stop", "length", "tool_calls", "content_filter")
+CUT_REASONS = ("length", "content_filter")  # The only two that OpenAI's clients know.
 
 
 class _Function(BaseModel):
@@ -69,6 +69,8 @@ def whole_choices(guard: Guard, reply: Upstream, tools: Collection[str]) -> list
         message |= {field: text for field, text in zip(_TEXTS, texts, strict=True) if text is not None}
         if calls := _calls(guard, [call.function for call in said.tool_calls or ()], tools):
             message["tool_calls"] = calls
+        if not calls and not (said.content or "").strip() and not said.refusal:
+            raise empty_answer()
         reason = _finish_reason(choice.finish_reason, calls)
         choices.append({"index": choice.index, "message": message, "finish_reason": reason})
     if not choices:
@@ -85,6 +87,7 @@ class StreamedChoice:
         self._calls: list[tuple[list[str], list[str]]] = []
         self._places: dict[int | None, int] = {}
         self._reason: str | None = None
+        self._has_answered = False
 
     def feed(self, choice: _Choice) -> list[Json]:
         """The deltas that may go out now."""
@@ -93,6 +96,7 @@ class StreamedChoice:
         said = choice.delta or _Said()
         for field in _TEXTS:
             if piece := getattr(said, field):
+                self._has_answered |= field != "reasoning_content" and not piece.isspace()
                 if field not in self._filters:
                     self._filters[field] = self._guard.stream()
                 deltas += self._delta(field, self._filters[field].feed(piece))
@@ -108,6 +112,8 @@ class StreamedChoice:
 
     def finish(self) -> tuple[list[Json], str]:
         """The last deltas, and why the model stopped."""
+        if not self._has_answered and not self._calls:
+            raise empty_answer()
         deltas = [
             delta for field, each in self._filters.items() for delta in self._delta(field, each.finish())
         ]
@@ -136,4 +142,6 @@ def _calls(guard: Guard, functions: Sequence[_Function], tools: Collection[str])
 
 
 def _finish_reason(given: str | None, calls: Sequence[Any]) -> str:
-    return given if given in _FINISH_REASONS else "tool_calls" if calls else "stop"
+    if is_cut(given):
+        return given if given in CUT_REASONS else "length"
+    return given if given in ("stop", "tool_calls") else "tool_calls" if calls else "stop"

@@ -1,9 +1,10 @@
 """The fields of a chat completion request that are let in. docs/server.md says what becomes of each."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
+from paravent.limits import MAX_PASSAGES
 from paravent.server.shapes import Closed, Restoring, Retrieval, one_or_list
 
 _BINARY_PARTS = ("image_url", "input_audio", "file")
@@ -138,8 +139,23 @@ class Sampling(Closed):
     verbosity: Literal["low", "medium", "high"] | None = None
 
 
-class ChatRequest(Sampling, Retrieval, Restoring):
-    model: str | None = Field(None, description="Any name: the operator chooses the model.")
+class Filtering(Retrieval):
+    filter: dict[str, Any] | None = Field(
+        None, description='On real values, such as {"date": {"$gte": "2025-01-01"}, "type": "biologie"}.'
+    )
+
+
+class Budgeting(Filtering):
+    k: int | None = Field(None, ge=1, le=MAX_PASSAGES, description="So many passages, in place of a budget.")  # type: ignore[assignment]
+    budget: int | None = Field(
+        None, ge=1, le=_MOST, description="The most characters of record in the prompt."
+    )
+
+
+class ChatRequest(Sampling, Budgeting, Restoring):
+    model: str | None = Field(
+        None, description='"paravent-record" finds the subject in the conversation. Any other name does not.'
+    )
     messages: list[Message] = Field(min_length=1, max_length=2000)
     stream: bool | None = None
     stream_options: StreamOptions | None = None
@@ -169,8 +185,25 @@ class ChatRequest(Sampling, Retrieval, Restoring):
     @property
     def question(self) -> str:
         """What the record is searched for: the user's last words."""
-        texts = (text_of(message.content) for message in reversed(self.messages) if message.role == "user")
-        return next((text for text in texts if text.strip()), "")
+        return text_of(self.messages[self._asked_at[-1]].content) if self._asked_at else ""
+
+    @property
+    def history(self) -> list[dict[str, str]]:
+        earlier = self.messages[: self._asked_at[-1]] if self._asked_at else []
+        return [{"role": message.role, "content": text_of(message.content)} for message in earlier]
+
+    def since(self, questions: int) -> Self:
+        """Keeps the instructions, and the conversation from so many of the user's turns before the last."""
+        if questions + 1 >= len(self._asked_at):
+            return self
+        start = self._asked_at[-questions - 1]
+        instructions = [each for each in self.messages[:start] if each.role in ("system", "developer")]
+        return self.model_copy(update={"messages": instructions + self.messages[start:]})
+
+    @property
+    def _asked_at(self) -> list[int]:
+        spoken = enumerate(self.messages)
+        return [place for place, each in spoken if each.role == "user" and text_of(each.content).strip()]
 
     @property
     def wants_json(self) -> bool:

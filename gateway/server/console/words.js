@@ -76,6 +76,15 @@ export const WORDS = {
     "This is not an answer: these are the closest passages.",
   ],
   "chat.nopassage": ["Ce dossier ne contient aucun passage.", "This record holds no passage."],
+  "chat.cut": ["Réponse interrompue : ne vous fiez pas à sa fin.", "This answer was cut short: do not rely on its end."],
+  "chat.other_subject_named": [
+    "La question nomme un autre patient, dont le dossier n’a pas été lu.",
+    "The question names another patient, whose record was not read.",
+  ],
+  "chat.other_person_named": [
+    "La question nomme une autre personne que celle de ce dossier. Vérifiez qu’il s’agit du bon.",
+    "The question names someone who is not this record’s subject. Check that it is the right one.",
+  ],
   "chat.sources": ["Sources", "Sources"],
   "chat.inspect": ["Voir ce que le modèle a reçu", "See what the model received"],
   "role.system": ["Message système", "System message"],

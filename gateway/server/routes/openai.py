@@ -12,13 +12,14 @@ from pydantic import BeforeValidator, Field
 from paravent.errors import InputError
 from paravent.server.chat.events import EventStream
 from paravent.server.chat.exchange import Exchange
+from paravent.server.chat.provenance import InText, provenance, without_notices
 from paravent.server.chat.request import ChatRequest
 from paravent.server.errors import JsonReply
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.shapes import Closed, SubjectId, one_or_list, passages
+from paravent.server.shapes import Closed, SubjectId, one_or_list
 from paravent.services import embed
 
-CHAT_MODEL, EMBEDDING_MODEL = "paravent", "paravent-embedding"
+CHAT_MODEL, RECORD_MODEL, EMBEDDING_MODEL = "paravent", "paravent-record", "paravent-embedding"
 
 router = gated_router("/v1", "OpenAI-compatible")
 
@@ -56,12 +57,16 @@ async def chat(
 ) -> Response:
     """Guarded both ways. With a subject, it answers from that record, and `sources` lists the passages."""
     body.subject = _one_subject(body.subject, named)
-    exchange = await run_sync(Exchange.open, context, request.app.state.llm, body)
-    envelope = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": CHAT_MODEL}
-    cited = {"sources": [passage.model_dump() for passage in passages(exchange.sources)]}
+    routes = body.model == RECORD_MODEL
+    asked = without_notices(body) if routes else body
+    exchange = await run_sync(lambda: Exchange.open(context, request.app.state.llm, asked, ask=routes))
+    model = RECORD_MODEL if routes else CHAT_MODEL
+    envelope = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": model}
+    cited = provenance(exchange.briefing).model_dump()
+    reply = InText(exchange) if routes and not body.wants_json else exchange
     if body.stream:
-        return EventStream(exchange.chunks(), envelope | {"object": "chat.completion.chunk"}, cited)
-    return JsonReply(envelope | {"object": "chat.completion"} | await exchange.whole() | cited)
+        return EventStream(reply.chunks(), envelope | {"object": "chat.completion.chunk"}, cited)
+    return JsonReply(envelope | {"object": "chat.completion"} | await reply.whole() | cited)
 
 
 @router.post("/embeddings", openapi_extra=needs("search"))
@@ -81,7 +86,10 @@ def embeddings(body: EmbeddingRequest, context: AsCaller, named: SubjectHeader =
 async def models() -> dict[str, Any]:
     """The names under which the operator's LLM and embedder are served."""
     facts = {"object": "model", "created": 0, "owned_by": "paravent"}
-    return {"object": "list", "data": [{"id": name} | facts for name in (CHAT_MODEL, EMBEDDING_MODEL)]}
+    return {
+        "object": "list",
+        "data": [{"id": name} | facts for name in (CHAT_MODEL, RECORD_MODEL, EMBEDDING_MODEL)],
+    }
 
 
 def _one_subject(field: str | None, headers: list[str] | None) -> str | None:
