@@ -20,7 +20,7 @@ _SHORT_TEXT = 200  # A longer one is read only on the lines that ask something.
 _LONGEST_QUESTION = 2000
 
 _WORD = r"[^\W\d_]{2,}(?:(?:-(?!(?:t-)?(?:il|elle|on|ce)s?\b)|')[^\W\d_]{2,})*(?![\w'])"
-_NAME = rf"(?P<name>(?:(?:le|la|el|al|ben|da|di|van) )?(?P<word>{_WORD}))"
+_NAME = rf"(?P<name>(?:(?:le|la|el|al|ben|da|de|di|van) )?(?P<word>{_WORD}))"
 _START = r"(?:^|[.?!;] )\s{0,3}"
 _OF = r"(?:de |d')"
 _ENDS = r"(?= ?(?:[?!.,;:)]|$))"
@@ -29,7 +29,8 @@ _DOES = (
     r"presente|sort|rentre|vit|habite|souffre|tolere|supporte|refuse|revient|suit)"
 )
 _BELONGINGS = (
-    r"(?:dossier|(?<!en )cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|courrier|lettre|"
+    r"(?:dossier|(?<!en )cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|"
+    r"protocole|courrier|lettre|"
     r"rendu|cr|crh|chambre|lit|voisine?|famille|fille|fils|mere|pere|frere|soeur|mari|femme|epouse|medecin|"
     r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous)s?"
 )
@@ -65,7 +66,7 @@ _NEXT_WORD = re.compile(rf" (?P<word>{_WORD})")
 # Endings that French surnames seldom have. Not -ier, -et, -ant or -eau, which many do.
 _PLAIN_ENDING = re.compile(
     r"(?:[^i]ees?|ment|ables?|ibles?|[st]ifs?|[st]ives?|euses?|[ae]nces?|ites?|oses?|omes?|ales|aux|aires?|"
-    r"iques?|[st]ions?|aisons?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
+    r"metries?|iques?|[st]ions?|aisons?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
 )
 
 
@@ -89,7 +90,7 @@ def _names_in(line: str, known_words: Container[str]) -> Iterator[Range]:
     for match, is_sure in slots:
         (start, end), word = match.span("name"), match["word"]
         # After "le" or "la" comes a noun, except in a sure place: "même dose que le goff".
-        has_article = match["name"].startswith(("le ", "la "))
+        has_article = match["name"].startswith(("le ", "la ", "de "))
         if word.startswith(("l'", "d'", "qu'")) or (has_article and not is_sure):
             continue
         if not _may_be_name(word, known_words, is_sure and not has_article) or is_eponym(line, start, end):

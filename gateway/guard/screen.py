@@ -36,11 +36,11 @@ class Screen:
         self.scope = scope
         self._of_record = set(scope.known())
         self._guessed: set[str] = set()  # Lone words of the prompt, hidden on a model's word alone.
-        self._passage_words: set[str] = set()
+        self._plain_words = {*folded_words(" ".join(self.policy.keep_words))}
 
     def note_passages(self, text: str) -> None:
         """Notes the words that the record's passages show in clear: in a question, they are no names."""
-        self._passage_words.update(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", fold(text)))
+        self._plain_words.update(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", fold(text)))
 
     def with_likely_names(self, layout: Layout, findings: Sequence[Finding]) -> list[Finding]:
         """Adds the unknown words that a question puts in a person's place, wherever else they occur too."""
@@ -49,7 +49,7 @@ class Screen:
             fold(text[start + low : start + high])
             for fragment, (start, end) in zip(layout.fragments, layout.spans, strict=True)
             if fragment.role == "text"
-            for low, high in likely_names(text[start:end], self._passage_words)
+            for low, high in likely_names(text[start:end], self._plain_words)
         }
         if not names or rule.action == "keep":
             return list(findings)
