@@ -164,4 +164,8 @@ def may_number_rows(name: str) -> bool:
 
 def is_placeholder(cell: str) -> bool:
     """Tells a cell such as "non" or "inconnu" which, taken for a name, would be hidden in every text."""
-    return len(cell) < 20 and bool(_PLACEHOLDER.fullmatch(" ".join(folded_words(cell))))
+    return (
+        len(cell) < 20
+        and not cell[:1].isdigit()
+        and bool(_PLACEHOLDER.fullmatch(" ".join(folded_words(cell))))
+    )

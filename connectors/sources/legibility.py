@@ -15,7 +15,6 @@ from itertools import pairwise
 from paravent.cause import Cause
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.source import Source
-from paravent.normalise import fold
 from paravent.policies.words import word_list
 
 GARBLED = Cause(
@@ -31,10 +30,11 @@ PARTLY_READ = Cause("partly_read", "It holds clearly more text than could be rea
 
 SHORT_DOCUMENT = 2000  # Characters. Only a file that gave fewer is searched for what it did not give.
 
-_WINDOW, _MOST_WINDOWS = 1000, 12
+_WINDOW, _MOST_WINDOWS = 1000, 6
 _LITTLE_WORDS = (" de ", " le ", " la ", " et ", " du ", " the ", " of ", " and ")
 _LONG_WORD = re.compile("[a-z]{4,30}")
 _CODE = re.compile("[a-f]+|[acgtun]+|[ivxlcm]+")  # Hexadecimal, bases, Roman numerals.
+_NOT_LATIN = re.compile("[^0-9A-Za-zÀ-ÖØ-öø-ÿ]+")
 _SIGNS = re.compile("[\ufffd\ue000-\uf8ff\x80-\x9f]")
 _ODD_LETTER = re.compile(
     "[a-z][À-ÖØ-Þ¡-¦¨-ª¬¯¸¼-¿ŁŒƀ-ɏˆ-˝‚„‡‰\ufffd\ue000-\uf8ff][a-z]|[a-z]{3}[ØŁÈËÙÓ\ufffd]|[a-z]Ã[\xa0-\xbf]"
@@ -62,7 +62,7 @@ def why_illegible(text: str) -> Cause | None:
     for start in range(0, len(text), step):
         window = text[start : start + _WINDOW]
         # A sound header must not hide a short body.
-        for sample in {window, max(window.split("\n\n"), key=len)}:
+        for sample in {window, window if start else max(window.split("\n\n"), key=len)}:
             if not _has_little_words(sample) and _is_gibberish(sample, fewest=8, share=0.75):
                 return GARBLED
     return None
@@ -74,9 +74,9 @@ def may_be_garbled(text: str) -> bool:
         return True
     if _has_little_words(text):
         return False
-    signs = "".join(text.split())
+    signs = re.sub(r"\s+|[._…-]{3,}", "", text)  # The dotted lines of a form say nothing.
     if len(signs) > 30 and len(set(signs)) > 12:
-        plain = sum(sign.isalnum() for sign in fold(signs) if sign.isascii())
+        plain = len(_NOT_LATIN.sub("", signs))
         if plain < 0.45 * len(signs):
             return True
     return _is_gibberish(text[: 4 * _WINDOW], fewest=2, share=0.66)

@@ -44,7 +44,9 @@ class SourceLoader(BaseLoader):
             for part in self._netted(self._parts()):
                 part.origin = origin
                 part.metadata = part.metadata | {"source": self.source.name}
-                is_garbled = is_garbled or bool(_GARBLED.search(part.page_content))
+                is_garbled = is_garbled or (
+                    "Ã" in part.page_content and bool(_GARBLED.search(part.page_content))
+                )
                 yield part
         if is_garbled:
             self.notes.append('Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.')

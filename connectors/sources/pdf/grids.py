@@ -108,7 +108,7 @@ def _ruled_table(pieces: Sequence[TextBox], rules: Sequence[Box], frame: Box) ->
             return None
         else:
             widths = (xs[ends[start][1] + 1] - xs[start[1]] for start in starts)
-            texts = map(_unwrapped, cells, widths)
+            texts = (_unwrapped(lines, width) for lines, width in zip(cells, widths, strict=True))
             table.append([Cell(text, *span) for text, span in zip(texts, spans, strict=True)])
     return table_text(table)
 

@@ -3,11 +3,13 @@
 import io
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from PIL import Image, ImageOps
 
 from paravent.cause import Cause
+from paravent.connectors.sources.pdf.scanned_words import ScannedWord, text_of
 from paravent.errors import InputError
 
 MIN_CONFIDENCE = 80
@@ -25,6 +27,8 @@ class ScannedText:
     text: str = field(repr=False)
     confidence: float  # From 0 to 100, by character.
     unsure_share: float
+    words: Sequence[ScannedWord] = ()
+    angle: int = 0  # By which the picture was turned anticlockwise before its words were placed.
 
     @property
     def is_of_a_picture(self) -> bool:
@@ -58,7 +62,7 @@ def read_page(image: Image.Image, page: int) -> ScannedText | None:
     for angle in (180, 90, 270):
         if best.confidence >= 65:  # Text the wrong way up scores under 50.
             break
-        best = max(best, _recognise(grey.rotate(angle, expand=True), page), key=lambda one: one.confidence)
+        best = max(best, _recognise(grey, page, angle), key=lambda one: one.confidence)
     return best
 
 
@@ -69,9 +73,9 @@ def ink_of(grey: Image.Image) -> int:
     return sum(count for level, count in enumerate(levels) if abs(level - paper) > 40)
 
 
-def _recognise(image: Image.Image, page: int) -> ScannedText:
+def _recognise(image: Image.Image, page: int, angle: int = 0) -> ScannedText:
     picture = io.BytesIO()
-    image.save(picture, "PPM")
+    image.rotate(angle, expand=True).save(picture, "PPM")
     command = ["tesseract", "stdin", "stdout", "-l", "fra", "--psm", "1", "-c", "tessedit_create_tsv=1"]
     try:
         done = subprocess.run(
@@ -93,24 +97,23 @@ def _recognise(image: Image.Image, page: int) -> ScannedText:
         raise InputError(
             f"Page {page}: Tesseract failed. Check that it has French {_INSTALL}.", code="ocr_missing"
         )
-    return _scanned_text(done.stdout.decode(errors="replace"))
+    return _scanned_text(done.stdout.decode(errors="replace"), angle)
 
 
-def _scanned_text(table: str) -> ScannedText:
-    pieces: list[str] = []
-    scores: list[tuple[float, int]] = []
-    last: list[str] = []
+def _scanned_text(table: str, angle: int) -> ScannedText:
+    words, scores = list[ScannedWord](), list[tuple[float, int]]()
     for row in (line.split("\t") for line in table.split("\n")[1:]):
         if len(row) == 12 and row[11].strip():
-            place = row[2:5]  # Block, paragraph, line.
-            pieces += " " if place == last else "\n" if place[:2] == last[:2] else "\n\n", row[11]
+            left, top, width, height = map(int, row[6:10])
+            words.append(ScannedWord(left, -top - height, left + width, -top, row[11], tuple(row[2:5])))
             scores.append((float(row[10]), sum(map(str.isalnum, row[11]))))
-            last = place
     total = sum(length for _, length in scores)
     if not total:
         return ScannedText("", 0, 1)
     return ScannedText(
-        "".join(pieces).strip(),
+        text_of(words),
         sum(score * length for score, length in scores) / total,
         sum(length for score, length in scores if score < _UNSURE) / total,
+        words,
+        angle,
     )

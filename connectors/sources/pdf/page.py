@@ -81,8 +81,10 @@ class PageReader:
         self._reading.notes.append(f"Page {self._number} {what}.")
 
     def _accepted(self, scanned: ScannedText | None) -> str:
-        self._reading.needs_review = self._reading.needs_review or (scanned and scanned.needs_review)
-        return scanned.text if scanned else ""
+        if not scanned:
+            return ""
+        self._reading.needs_review = self._reading.needs_review or scanned.needs_review
+        return scanned.text
 
     def _instead_of(self, text: str) -> str | None:
         """Returns what OCR reads, if the fonts draw other letters than they say. One font may be enough."""

@@ -177,7 +177,7 @@ class _SheetReader:
             self._sheet.left_out[DRAWINGS] += len(element)
 
     def _cells(self, row: Element, number: int) -> dict[int, str]:
-        cells, column = {}, 0
+        cells, column = dict[int, str](), 0
         for cell in row:
             times = _count(cell, "number-columns-repeated")
             if (len(cell) or len(cell.attrib) > 1 or cell.get(f"{_TABLE}formula")) and (

@@ -20,7 +20,7 @@ from paravent.connectors.sources.source import Source, damage_reported
 from paravent.connectors.sources.tables.cells import AmbiguousDate, canonical, respelt_number
 from paravent.connectors.sources.tables.sheets import SPANNED, STRAY_NOTES, Line, Sheet, require_room
 from paravent.errors import InputError
-from paravent.policies.columns import column_role, is_about_doses
+from paravent.policies.columns import IDENTITY_ENTITIES, column_role, is_about_doses
 
 _SEPARATORS = ";\t,|"
 _SAMPLE_ROWS = 50
@@ -239,6 +239,11 @@ def _header_place(sample: Sequence[list[str]]) -> int:
     widths = Counter(count for count in counts if count > 1) or Counter(counts)
     usual = max(widths, key=lambda width: (widths[width], width))
     place = next(place for place, count in enumerate(counts) if count >= usual)
+    if usual == 1 and not any(
+        map(column_role, sample[0])
+    ):  # Only its name tells a list's header from a title.
+        roles = (column_role("".join(cells)) for cells in sample[:_TITLE_ROWS])
+        return next((rank for rank, role in enumerate(roles) if role in IDENTITY_ENTITIES), 0)
     # "Exporté le;12/03/2024" is as full as the rows of a narrow or sparse table.
     names_a_subject = (
         rank

@@ -66,7 +66,7 @@ def read_sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
             yield sheet
 
 
-def _shared_strings(reader: ExcelReader) -> list[str | Runs]:
+def _shared_strings(reader: Any) -> list[str | Runs]:
     strings: list[str | Runs] = []
     if (declared := reader.package.find(SHARED_STRINGS)) is not None:
         with reader.archive.open(declared.PartName[1:]) as part:

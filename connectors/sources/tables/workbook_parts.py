@@ -1,10 +1,11 @@
 """Reads what lies over the cells of an XLSX sheet: notes, check boxes and drawings."""
 
+import posixpath
 import re
 from typing import Any
 from zipfile import ZipFile
 
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.packaging.relationship import get_dependents
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_XML_BYTES
@@ -17,7 +18,8 @@ from paravent.errors import InputError
 def read_overlays(archive: ZipFile, path: str, sheet: Sheet) -> dict[int, dict[int, str]]:
     """Gives the sheet its notes, counts its drawings, and returns its check boxes by row and column."""
     names = set(archive.namelist())
-    links: Any = get_dependents(archive, get_rels_path(path)) if get_rels_path(path) in names else ()
+    listing = "{}/_rels/{}.rels".format(*posixpath.split(path))
+    links: Any = get_dependents(archive, listing) if listing in names else ()
     parts = {link.Type.rpartition("/")[2]: link.target for link in links if link.target in names}
     # A threaded comment comes with an old-style copy, which is mostly a warning.
     threaded = _notes(archive, parts.get("threadedComment"), "threadedComment", "text")

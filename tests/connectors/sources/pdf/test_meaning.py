@@ -1,5 +1,6 @@
 """What a page says by font, position, stroke or box is read as a person reads it."""
 
+import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.styles import getSampleStyleSheet
@@ -9,7 +10,7 @@ from reportlab.platypus import Paragraph, Table
 
 from paravent.connectors.sources.pdf.reader import PdfLoader
 from paravent.connectors.sources.source import Source
-from tests.connectors.sources.files import LETTER, draw, load, needs_tesseract, pdf, scan, text_of
+from tests.connectors.sources.files import LETTER, draw, load, needs_tesseract, pdf, saved, scan, text_of
 
 DOSES = [["Médicament", "Matin", "Midi", "Soir"], ["Ramipril", "1", "", ""], ["Miansérine", "", "", "2"]]
 BARS = "| Médicament | Matin | Midi | Soir |\n| Ramipril | 1 |  |  |\n| Miansérine |  |  | 2 |\n"
@@ -281,6 +282,25 @@ def test_a_scan_under_a_long_typed_footer_is_read():
     text = read(page)
     assert "06 39 98 12 34" in text
     assert text.count("Kermarrec") == 1
+
+
+@needs_tesseract
+@pytest.mark.parametrize("skew", [0, 0.8])
+def test_a_scanned_table_keeps_its_rows_and_columns(skew):
+    rows = [
+        DOSES[0],
+        ["Ramipril", "10 mg", "", ""],
+        ["Sertraline", "", "", "25 mg"],
+        ["Aspirine", "", "75 mg", ""],
+    ]
+
+    def page(canvas):
+        draw(canvas, PROSE)
+        placed(Table(rows, 110))(canvas)
+
+    picture = pypdfium2.PdfDocument(pdf(page))[0].render(3, grayscale=True).to_pil().crop((0, 0, 1700, 850))
+    text = text_of("a.png", saved(picture.rotate(skew, Image.BICUBIC, fillcolor=255), "PNG"))
+    assert "\n".join(f"| {' | '.join(row)} |" for row in rows) in text
 
 
 def test_a_scan_with_its_own_text_layer_is_not_read_twice(monkeypatch, tmp_path):

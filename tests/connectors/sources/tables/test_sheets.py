@@ -245,6 +245,10 @@ def test_one_column_of_decimal_commas_is_one_column():
     ]
 
 
+def test_a_list_of_names_under_a_title_is_still_one_of_names():
+    assert [row.page_content for row in load("a.csv", "Convoqués\n\nNom\nVasseur\n")] == ["Nom : Vasseur\n"]
+
+
 def test_cp_is_a_postcode_or_a_count_of_tablets():
     rows = load("a.csv", "traitement;cp\nramipril;1/2\nramipril;2\n;29600\n;1000\n")
     assert [bool(row.fields) for row in rows] == [False, False, True, True]
