@@ -58,9 +58,11 @@ class Screen:
             Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", "name slot")
             for match in re.finditer(rf"(?<!\w)(?:{any_name})(?!\w)", fold(text))
         ]
-        guesses = without(guesses, map(range_of, findings), text)
-        added = (guess for guess in guesses if not self.scope.clears(text, guess))
-        return sorted([*findings, *added], key=lambda finding: finding.start)
+        # A model may have taken the name for something that the policy keeps, such as a profession.
+        settled = (range_of(each) for each in findings if each.action != "keep" or not is_guess(each))
+        added = [guess for guess in without(guesses, settled, text) if not self.scope.clears(text, guess)]
+        rest = without(findings, map(range_of, added), text)
+        return sorted([*rest, *added], key=lambda finding: finding.start)
 
     def learn(self, known: Sequence[Known]) -> None:
         self.scope = replace(self.scope, declared=list(dict.fromkeys([*self.scope.declared, *known])))

@@ -13,7 +13,7 @@ from paravent.guard.aliases import is_name_of
 from paravent.guard.name_slots import likely_names
 from paravent.limits import MAX_QUESTION_CHARACTERS
 from paravent.names import Name, full_name
-from paravent.normalise import folded_words
+from paravent.normalise import fold, folded_words
 from paravent.services.ask.history import History, Turn, read_history
 from paravent.services.context import Context
 from paravent.services.timeline import read_timeline
@@ -40,6 +40,7 @@ _OTHER_PERSON = Cause(
 class _Mention(NamedTuple):
     name: Name
     sex: Sex | None  # From its title.
+    is_guess: bool  # Only its place in the sentence makes it a name.
 
 
 @dataclass(repr=False)
@@ -52,7 +53,9 @@ class _Named:
     numbers: set[str] = field(default_factory=set)
 
     def __bool__(self) -> bool:
-        return bool(self.people or self.numbers)
+        """Tells whether it names anyone. A guess that fits no subject may be a drug, and does not count."""
+        fits = (is_name_of(person.name, subject) for person in self.people for subject in self.candidates)
+        return bool(self.numbers) or not all(person.is_guess for person in self.people) or any(fits)
 
 
 def subject_record(
@@ -119,9 +122,15 @@ def question_warnings(context: Context, question: str, record: Record | None) ->
     for person in others:
         # A record with no name cannot tell a stranger from its subject, and its doctors are no strangers.
         is_in_record = table.aliases_of(Subject("-", family_name=" ".join(person.name.words)))
-        if full_name(subject) and not is_in_record:
+        if full_name(subject) and not is_in_record and not (person.is_guess and _is_written(person, record)):
             return [_OTHER_PERSON]
     return []
+
+
+def _is_written(person: _Mention, record: Record) -> bool:
+    """Tells whether the record has these words in clear, which makes them no name."""
+    words = " ".join(person.name.words)
+    return any(words in fold(chunk) for document in record.documents() for chunk in document.chunks)
 
 
 def _naming_turns(context: Context, turns: Sequence[Turn]) -> Iterator[tuple[int, _Named]]:
@@ -195,7 +204,7 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
     for start, end in (*longest, *guessed):
         cues = cues_before(text, start)
         if not cues.is_doctor and not cues.is_relative:
-            named.people.append(_Mention(Name.parse(text[start:end]), cues.sex))
+            named.people.append(_Mention(Name.parse(text[start:end]), cues.sex, (start, end) in guessed))
     return named
 
 
