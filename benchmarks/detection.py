@@ -1,6 +1,7 @@
-"""Detection on labelled sets: python -m benchmarks.detection DATA [--errors] [--write]
+"""Detection on labelled sets: python -m benchmarks.detection [DATA] [--documents DIR] [--unseen]
 
-DATA holds public/labelled/*.jsonl, public/prose/e3c.jsonl, cases/short.jsonl and cases/records/.
+DATA holds public/labelled/*.jsonl, public/prose/e3c.jsonl, cases/short.jsonl, cases/records/ and
+cases/documents/. A folder of documents is laid out as those of benchmarks/unseen/: see docs/detection.md.
 """
 
 import argparse
@@ -18,7 +19,6 @@ from langchain_core.documents import Document
 from paravent import Anonymizer, Gateway, Policy, Subject
 from paravent.detect.coverage import MEASUREMENTS
 from paravent.detect.detector import Detector
-from paravent.detect.training.prose import is_held_out
 from paravent.evidence.evaluation import evaluate, is_hidden, mask_of
 from paravent.evidence.evaluation_rates import Tally, written
 from paravent.evidence.evaluation_set import ReferenceSet, read_reference
@@ -27,14 +27,14 @@ from paravent.policies.schema import Detectors
 
 OTHER_SETS = ("popcorn-test", "fenec", "asq-phi", "echr")
 HELD_OUT = Path(__file__).with_name("held_out.jsonl")
+UNSEEN = Path(__file__).with_name("unseen")
 WHOLE_DOCUMENTS = ("letter", "nursing-note", "lab-report", "e-mail", "dictation")
 
 
 class Benchmark:
-    def __init__(self, data: Path, show_errors: bool) -> None:
-        self.data = data
+    def __init__(self, show_errors: bool) -> None:
         self.show_errors = show_errors
-        self.anonymizers = {name: Anonymizer(name) for name in ("hds", "strict")}
+        self.anonymizers = {name: Anonymizer(name) for name in ("hds", "strict", "business")}
 
     def held_out(self) -> None:
         """Its errors are never printed: once they steer the rules, it is held out no more."""
@@ -57,25 +57,21 @@ class Benchmark:
         row("held out: quasi-identifiers hidden", quasi.rate())
         row("held out: clinical strings kept", clinical.rate())
 
-    def snippets(self, policy: Policy, title: str) -> dict[str, Any]:
+    def snippets(self, data: Path, policy: Policy, title: str) -> None:
         """Every masked word outside a label counts here, whatever the set leaves unlabelled."""
-        reference = excusing(read_reference(self.data / "public/labelled/eds-pseudo.jsonl"), [])
-        result = measure(reference, policy)
+        result = measure(excusing(read_reference(data / "public/labelled/eds-pseudo.jsonl"), []), policy)
         row(f"{title}: direct identifiers hidden", result["recall"]["direct"])
         row(f"{title}: all spans hidden", result["recall"]["all"])
         row(f"{title}: other words masked", result["over_masking"])
-        return result
 
-    def prose(self) -> None:
-        reference = read_reference(self.data / "public/prose/e3c.jsonl")
-        unseen = [example for example in reference.examples if is_held_out(str(example.id))]
-        reference = excusing(replace(reference, examples=unseen), ["DATE", "BIRTH_DATE", "AGE"])
+    def prose(self, data: Path) -> None:
+        reference = excusing(read_reference(data / "public/prose/e3c.jsonl"), ["DATE", "BIRTH_DATE", "AGE"])
         masked = measure(reference, Policy.load("hds"))["over_masking"]
-        print(f"| prose left out of training: words masked | {written(masked, digits=2)} |")
+        print(f"| prose: words masked | {written(masked, digits=2)} |")
 
-    def short_cases(self) -> None:
+    def short_cases(self, data: Path) -> None:
         right = Tally()
-        for line in (self.data / "cases/short.jsonl").read_text(encoding="utf-8").split("\n"):
+        for line in (data / "cases/short.jsonl").read_text(encoding="utf-8").split("\n"):
             if line:
                 case = json.loads(line)
                 findings = self.anonymizers[case.get("policy", "hds")].anonymize(case["text"]).findings
@@ -87,59 +83,61 @@ class Benchmark:
                 self.explain(case["id"], wrong)
         row("short cases fully right", right.rate())
 
-    def records(self) -> None:
-        direct, quasi, clinical = Tally(), Tally(), Tally()
-        for labels, text, subject in self.documents():
-            hds, strict = (
-                self.anonymizers[name].anonymize(text, subject).findings for name in ("hds", "strict")
+    def documents(self, folder: Path, title: str) -> None:
+        """A document that names no policy is read under hds, and under strict for its quasi-identifiers."""
+        direct, quasi, meaning = Tally(), Tally(), Tally()
+        for labels, text, subject in read_documents(folder):
+            usual, hiding = (
+                self.anonymizers[labels.get("policy", name)].anonymize(text, subject).findings
+                for name in ("hds", "strict")
             )
             for tally, strings, wrong in (
-                (direct, labels["direct"], left(text, hds, labels["direct"])),
-                (quasi, labels["quasi"], left(text, strict, labels["quasi"])),
-                (clinical, labels["must_keep"], lost(text, hds, labels["must_keep"])),
+                (direct, labels["direct"], left(text, usual, labels["direct"])),
+                (quasi, labels["quasi"], left(text, hiding, labels["quasi"])),
+                (meaning, labels["must_keep"], lost(text, usual, labels["must_keep"])),
             ):
                 tally.add(len(wrong), len(strings))
                 self.explain(labels["path"], wrong)
-        row("records: direct identifiers left", direct.rate())
-        row("records, under strict: quasi-identifiers left", quasi.rate())
-        row("records: clinical strings lost", clinical.rate())
+        row(f"{title}: direct identifiers left", direct.rate())
+        row(f"{title}: quasi-identifiers left", quasi.rate())
+        row(f"{title}: meaning lost", meaning.rate())
 
-    def reviews(self) -> None:
+    def reviews(self, documents: Path, title: str) -> None:
         held = Tally()
         with (
             tempfile.TemporaryDirectory() as folder,
             Gateway.open(Path(folder) / "data", policy="hds") as gateway,
         ):
-            for labels, text, subject in self.documents():
+            for labels, text, subject in read_documents(documents):
                 report = gateway.ingest([Document(text, id=labels["path"])], subject=subject)
                 held.add(not report.indexed)
                 self.explain(labels["path"], [] if report.indexed else ["not indexed"])
-        row("records: documents sent to review or rejected", held.rate())
+        row(f"{title}: sent to review or rejected", held.rate())
 
-    def other_sets(self) -> None:
+    def other_sets(self, data: Path) -> None:
         for name in OTHER_SETS:
-            if (path := self.data / f"public/labelled/{name}.jsonl").exists():
+            if (path := data / f"public/labelled/{name}.jsonl").exists():
                 result = measure(read_reference(path), Policy.load("hds"))
                 row(f"{name}: direct identifiers hidden", result["recall"]["direct"])
                 row(f"{name}: quasi-identifiers hidden", result["recall"]["quasi"])
                 if result["over_masking"]["total"]:
                     row(f"{name}: other words masked", result["over_masking"])
 
-    def documents(self) -> Iterator[tuple[dict[str, Any], str, Subject]]:
-        folder = self.data / "cases/records"
-        labels = json.loads((folder / "records.json").read_text(encoding="utf-8"))
-        subjects = {
-            each["id"]: Subject(
-                each["id"], each["given_name"], each["family_name"], date.fromisoformat(each["birth_date"])
-            )
-            for each in labels["subjects"]
-        }
-        for document in labels["documents"]:
-            yield document, (folder / document["path"]).read_bytes().decode(), subjects[document["subject"]]
-
     def explain(self, name: str, wrong: list[str]) -> None:
         if self.show_errors and wrong:
             print(f"    {name}: {wrong}")
+
+
+def read_documents(folder: Path) -> Iterator[tuple[dict[str, Any], str, Subject | None]]:
+    labels = json.loads((folder / "records.json").read_text(encoding="utf-8"))
+    subjects = {
+        each["id"]: Subject(
+            each["id"], each["given_name"], each["family_name"], date.fromisoformat(each["birth_date"])
+        )
+        for each in labels["subjects"]
+    }
+    for document in labels["documents"]:
+        yield document, (folder / document["path"]).read_bytes().decode(), subjects.get(document["subject"])
 
 
 def measure(reference: ReferenceSet, policy: Policy) -> dict[str, Any]:
@@ -183,31 +181,53 @@ def row(title: str, figures: dict[str, Any]) -> None:
     print(f"| {title} | {written(figures)} |", flush=True)
 
 
+def unseen(write: bool) -> None:
+    """Prints totals and never an error: a set that steers the rules is unseen no more."""
+    benchmark = Benchmark(show_errors=False)
+    for name in ("documents", "records"):
+        benchmark.documents(UNSEEN / name, f"unseen {name}")
+    benchmark.reviews(UNSEEN / "documents", "unseen documents")
+    benchmark.held_out()
+    if write:
+        measurements = [measure(read_reference(HELD_OUT), policy) for policy in with_and_without_tagger()]
+        MEASUREMENTS.write_text(json.dumps(measurements, indent=1) + "\n", encoding="utf-8")
+
+
+def development(benchmark: Benchmark, data: Path) -> None:
+    for policy, title in zip(
+        with_and_without_tagger(), ("eds-pseudo", "eds-pseudo, rules alone"), strict=True
+    ):
+        benchmark.snippets(data, policy, title)
+    benchmark.prose(data)
+    benchmark.short_cases(data)
+    for name in ("documents", "records"):
+        benchmark.documents(data / "cases" / name, name)
+        benchmark.reviews(data / "cases" / name, name)
+    benchmark.other_sets(data)
+
+
+def with_and_without_tagger() -> tuple[Policy, Policy]:
+    hds = Policy.load("hds")
+    return hds, hds.model_copy(update={"detectors": Detectors(tagger=False)})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument(
-        "--errors", action="store_true", help="print the strings of the cases that went wrong"
-    )
-    parser.add_argument("--write", action="store_true", help="renew the measurement that the package ships")
+    parser.add_argument("data", type=Path, nargs="?", help="the sets used in development")
+    parser.add_argument("--documents", type=Path, action="append", default=[], help="a folder of your own")
+    parser.add_argument("--errors", action="store_true", help="print what went wrong, but in unseen sets")
+    parser.add_argument("--unseen", action="store_true", help="the unseen sets; the default with no other")
+    parser.add_argument("--write", action="store_true", help="also renew the measurement that is shipped")
     arguments = parser.parse_args()
 
-    benchmark, hds = Benchmark(arguments.data, arguments.errors), Policy.load("hds")
-    print(f"{Detector(hds).method}\n\n| Measure | Rate (counts; 95 % interval) |\n|---|---|")
-    benchmark.held_out()
-    measurements = [
-        benchmark.snippets(hds, "eds-pseudo"),
-        benchmark.snippets(
-            hds.model_copy(update={"detectors": Detectors(tagger=False)}), "eds-pseudo, rules alone"
-        ),
-    ]
-    if arguments.write:
-        MEASUREMENTS.write_text(json.dumps(measurements, indent=1) + "\n", encoding="utf-8")
-    benchmark.prose()
-    benchmark.short_cases()
-    benchmark.records()
-    benchmark.reviews()
-    benchmark.other_sets()
+    benchmark, method = Benchmark(arguments.errors), Detector(Policy.load("hds")).method
+    print(f"{method}\n\n| Measure | Rate (counts; 95 % interval) |\n|---|---|")
+    if arguments.unseen or arguments.write or not (arguments.data or arguments.documents):
+        unseen(arguments.write)
+    if arguments.data:
+        development(benchmark, arguments.data)
+    for folder in arguments.documents:
+        benchmark.documents(folder, folder.name)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,9 @@ DRAWN = {
     "brand": "Kardégic, Eliquis, Doliprane",
     "full_brand": "LASILIX 40 mg, Levothyrox 75 microgrammes",
     "listed_substance": "metformine, amoxicilline",
-    "disease": "insuffisance cardiaque, maladie de Parkinson, diabète de type 2",
+    "abbreviation": "hta, atcd, bdc",
+    "clinical_term": "insuffisance cardiaque, maladie de Parkinson, diabète de type 2",
+    "disease_word": "myopathie, congénitale",
     "rare_disease": "syndrome de Marfan, maladie de Fabry",
     "word": "douleur, bilan, marche, suivi, stable, matin",
 }

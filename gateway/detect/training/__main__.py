@@ -15,7 +15,7 @@ _REPORT_EVERY = 250
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m paravent.detect.training", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds lexicons/, prose/ and labelled/")
+    parser.add_argument("data", type=Path, help="the folder that holds lexicons/ and labelled/")
     parser.add_argument(
         "--out", dest="output", type=Path, default=BUILTIN, help="by default, over the shipped weights"
     )

@@ -56,9 +56,8 @@ def read_slots() -> dict[str, list[str]]:
     for path in sorted((_FOLDER / "slots").glob("*.txt")):
         for section in path.read_text(encoding="utf-8").split("\n## ")[1:]:
             name, *lines = section.splitlines()
-            slots[name] = [
-                copy for line in lines if line for entry in line.split(" ; ") for copy in _copies(entry)
-            ]
+            entries = (entry for line in lines if line for entry in line.split(" ; "))
+            slots.setdefault(name, []).extend(copy for entry in entries for copy in _copies(entry))
     return slots
 
 

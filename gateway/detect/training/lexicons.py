@@ -1,7 +1,6 @@
 """The public lexicons, read from the folder that the rebuild is given."""
 
 import csv
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,12 +18,14 @@ class Lexicons:
     hospitals: list[str]
     brands: list[str]
     substances: list[str]
-    diseases: list[str]
+    abbreviations: list[str]
+    clinical_terms: list[str]
     rare_diseases: list[str]
 
     @classmethod
     def read(cls, folder: Path) -> "Lexicons":
         drugs = _rows(folder / "drugs.tsv")
+        abbreviations = _rows(folder / "abbreviations.tsv", "abbreviation")
         return cls(
             first_names=_counts(folder / "first_names.tsv", "count"),
             surnames=_counts(folder / "surnames.tsv", "count"),
@@ -32,24 +33,18 @@ class Lexicons:
             hospitals=[row["name"] for row in _rows(folder / "hospitals.tsv")],
             brands=[row["name"] for row in drugs if row["type"] == "brand"],
             substances=[row["name"] for row in drugs if row["type"] != "brand"],
-            # The chapters on external causes repeat a few phrases thousands of times.
-            diseases=sorted(
-                {
-                    re.split(r",| - | \(| \[", row["name"])[0]
-                    for row in _rows(folder / "cim10.tsv")
-                    if row["code"][0] not in "VWXY"
-                }
-            ),
+            abbreviations=sorted({row["abbreviation"] for row in abbreviations}),
+            clinical_terms=sorted({row["expansion"] for row in abbreviations}),
             rare_diseases=[row["name"] for row in _rows(folder / "rare_diseases.tsv")],
         )
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
+def _rows(path: Path, key: str = "name") -> list[dict[str, str]]:
     try:
         lines = Normalised(path.read_text(encoding="utf-8")).text.split("\n")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. docs/tagger.md lists the files to provide.") from None
-    return [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE) if row["name"]]
+    return [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE) if row[key]]
 
 
 def _counts(path: Path, column: str) -> dict[str, int]:

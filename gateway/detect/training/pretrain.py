@@ -72,6 +72,6 @@ def _targets(lexicons: Lexicons) -> dict[str, list[float]]:
                 note(name, 2 * index + 1, min(1.0, math.log(count / rare) / math.log(common / rare)))
     for entry in lexicons.brands + lexicons.substances:
         note(entry, HINTS.index("drug"))
-    for entry in lexicons.diseases + lexicons.rare_diseases:
+    for entry in lexicons.clinical_terms + lexicons.rare_diseases:
         note(" ".join(word for word in entry.split() if word.islower()), HINTS.index("disease word"))
     return targets

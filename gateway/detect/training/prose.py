@@ -1,14 +1,12 @@
-"""Real sentences: case reports, which hold no direct identifier, and labelled incident reports."""
+"""Real sentences: labelled incident reports."""
 
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
-from paravent.detect.tagger.labels import OUTSIDE, TRAITS
-from paravent.detect.training.grammar import read_slots
+from paravent.detect.tagger.labels import OUTSIDE
 from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, classes
 from paravent.errors import InputError
 from paravent.normalise import Normalised
@@ -16,43 +14,10 @@ from paravent.normalise import Normalised
 _SENTENCE_END = re.compile(r"(?<=[a-zé)]{2}\.)\s+(?=[A-ZÀÉ])|\n+")
 _WORD = re.compile(r"\w+|\W+")
 _PLACES = classes("LOCATION", "HOSPITAL", "ORGANIZATION")
-_TRAITS = classes(*TRAITS)
-# The case reports leave quasi-identifiers unlabelled. Near these cues, their classes are not penalised.
-_CUES = {
-    classes("DATE"): r"\b(?:19|20)\d\d\b|\d/\d+/\d|\b(?:janv|f[ée]vr|mars|avril|mai\b|juin|juil|ao[uû]t|"
-    r"(?:sept|nov|d[ée]c)embre|octobre)",
-    classes("AGE"): r"\b(?:9\d|1[01]\d) ?ans",
-    _PLACES
-    | _TRAITS: r"origin|nationalit|\brace\b|profession|métier|travaill|résid|habit(?:e|ant)|séjour|voyag|"
-    r"hôpital|\bCH[UR]?\b|institut|universit|ville|village|province|\bpays|maroc|tunis|afric|afriq|malgache|"
-    r"(?-i:\b(?:à|au|en) [A-Z][a-zé]{3})",
-}
 _MAY_BE_UNMARKED = re.compile(
     r"\w{3,}(?:eur|euse|trice|ier|ière|iste|ien|ienne|aire|logue)|chef|agent|médecin|avocate?|gendarme|maire|"
     r"rue|avenue|boulevard|hôpital|clinique"
 )
-
-
-def is_held_out(report_id: str) -> bool:
-    """Tells whether this is the one report in five that is kept out of training, to measure over-masking."""
-    return crc32(report_id.encode()) % 5 == 0
-
-
-def read_case_reports(path: Path) -> list[list[LabelledText]]:
-    slots = read_slots()
-    traits = sorted({entry for entry in slots["job"] + slots["demonym"] if "{" not in entry})
-    cues = _CUES | {_TRAITS: rf"\b(?:{'|'.join(map(re.escape, traits))})(?:e|ne)?\b"}
-    patterns = {allowed: re.compile(cue, re.IGNORECASE) for allowed, cue in cues.items()}
-    sentences = []
-    for record in _records(path):
-        if is_held_out(record["id"]):
-            continue
-        for sentence in filter(None, _SENTENCE_END.split(Normalised(record["text"]).text)):
-            allowed = PLAIN
-            for unlabelled, pattern in patterns.items():
-                allowed |= unlabelled if pattern.search(sentence) else 0
-            sentences.append([LabelledText(sentence, allowed)])
-    return sentences
 
 
 def read_incident_reports(path: Path) -> list[list[LabelledText]]:

@@ -14,12 +14,12 @@ from paravent.detect.tagger.network import Network
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.training.documents import Documents
 from paravent.detect.training.fit import fit
-from paravent.detect.training.grammar import Grammar, read_templates
+from paravent.detect.training.grammar import Grammar, Template, read_templates
 from paravent.detect.training.lexicons import Lexicons
 from paravent.detect.training.noise import Noise
-from paravent.detect.training.pieces import PLAIN, LabelledText, text_of
+from paravent.detect.training.pieces import LabelledText, text_of
 from paravent.detect.training.pretrain import pretrain
-from paravent.detect.training.prose import read_case_reports, read_incident_reports
+from paravent.detect.training.prose import read_incident_reports
 from paravent.detect.training.score import Score, score
 from paravent.detect.training.values import build_grammar
 from paravent.detect.training.vocabulary import Vocabulary
@@ -28,6 +28,7 @@ STEPS = 12_000
 SEED = 1
 RATE = 3e-3
 _SPELLING_EPOCHS = 8
+_NOTATION = re.compile(r"\[[^]]*\]|\{\w+\}|\\[nt]")
 
 
 class Sources:
@@ -35,18 +36,21 @@ class Sources:
 
     def __init__(self, data: Path) -> None:
         self.lexicons = Lexicons.read(data / "lexicons")
-        self.case_reports = read_case_reports(data / "prose" / "e3c.jsonl")
         self.incident_reports = read_incident_reports(data / "labelled" / "popcorn-train.jsonl")
-        plain = [piece for sentence in self.case_reports for piece in sentence if piece.allowed == PLAIN]
         others = [piece for sentence in self.incident_reports for piece in sentence if not piece.marked]
-        self.words = _ordinary_words(plain + others)
+        self.words = _ordinary_words(others)
 
     def grammar(self, random: Random) -> Grammar:
-        return build_grammar(Vocabulary(self.lexicons, self.words, random), random)
+        written = [LabelledText(_NOTATION.sub(" ", template.source)) for template in _seen_templates()]
+        words = self.words + _ordinary_words(written)
+        return build_grammar(Vocabulary(self.lexicons, words, random), random)
 
     def documents(self, random: Random) -> Documents:
-        templates = [template for template in read_templates() if not template.held_out]
-        return Documents(self.grammar(random), templates, self.case_reports, self.incident_reports, random)
+        return Documents(self.grammar(random), _seen_templates(), self.incident_reports, random)
+
+
+def _seen_templates() -> list[Template]:
+    return [template for template in read_templates() if not template.held_out]
 
 
 def rebuild(sources: Sources, output: Path, steps: int, on_step: Callable[[int, float], None]) -> None:

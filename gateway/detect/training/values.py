@@ -21,6 +21,10 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
     def dated(text: str) -> str:
         return text.replace("~", grammar.text("{date_separator}"))
 
+    def split(word: str) -> str:
+        place = random.randint(1, max(1, len(word) - 1))
+        return f"{word[:place]} {word[place:]}"
+
     for name in (
         "first",
         "last",
@@ -33,12 +37,25 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
         "any_word",
         "maker",
         "substance",
+        "abbreviation",
+        "clinical_term",
+        "clipped",
+        "label",
+        "goods",
+        "firm",
     ):
         slots[f"{name}_capitals"] = reshaped(f"{{{name}}}", str.upper)
-    for name in "word", "heading", "month", "substance", "any_word", "disease":
+    titled = "word heading month substance any_word disease abbreviation clinical_term clipped label"
+    for name in (*titled.split(), "english_word"):
         slots[f"{name}_title"] = reshaped(f"{{{name}}}", lambda text: text[:1].upper() + text[1:])
     for name in "first", "last", "town", "brand":
         slots[f"{name}_lower"] = reshaped(f"{{{name}}}", as_login)
+    for name in "french_first", "commune", "firm", "goods":
+        slots[f"{name}_typed"] = reshaped(f"{{{name}}}", str.lower)
+    slots["dotted_acronym"] = reshaped("{short_acronym}", lambda letters: ".".join(letters) + ".")
+    slots["cut_word"] = reshaped("{disease_word}", lambda word: word[: random.randint(4, 7)])
+    for name in "first", "last", "last_capitals":
+        slots[f"split_{name}"] = reshaped(f"{{{name}}}", split)
     slots["initial"] = reshaped("{french_first}", lambda name: name[0])
     slots["initial_lower"] = reshaped("{french_first}", lambda name: as_login(name)[:1])
     for name in "phone", "nir", "id":

@@ -37,7 +37,7 @@ class Vocabulary:
     def slots(self) -> dict[str, Callable[[], str]]:
         choice, lexicons = self._random.choice, self._lexicons
         french, english = self._fakers[0], self._fakers[_LOCALES.split().index("en_US")]
-        labels = " ".join(lexicons.diseases + lexicons.rare_diseases)
+        labels = " ".join(lexicons.clinical_terms + lexicons.rare_diseases)
         disease_words = sorted(set(re.findall(r"(?<= )[a-zà-ÿ]{5,}\b", labels)))
         first_words = {brand.split()[0] for brand in lexicons.brands}
         namelike = sorted(first_words & lexicons.first_names.keys()) or sorted(first_words)
@@ -57,9 +57,11 @@ class Vocabulary:
             "brand": lambda: choice(lexicons.brands).split()[0].title(),
             "full_brand": lambda: self._recased(choice(lexicons.brands)),
             "listed_substance": lambda: choice(lexicons.substances).split(" (")[0].lower(),
-            "disease": lambda: _in_sentence(choice(lexicons.diseases)),
+            "abbreviation": lambda: choice(lexicons.abbreviations),
+            "clinical_term": lambda: choice(lexicons.clinical_terms),
+            "disease_word": lambda: choice(disease_words),
             "rare_disease": lambda: _in_sentence(choice(lexicons.rare_diseases)),
-            "word": lambda: choice(self._prose_words if self._random.random() < 0.8 else disease_words),
+            "word": lambda: choice(self._prose_words if self._random.random() < 0.65 else disease_words),
         }
 
     def _weighted(self, counts: Mapping[str, int], power: float) -> Callable[[], str]:

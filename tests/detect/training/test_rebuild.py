@@ -11,7 +11,6 @@ from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.training.fit import partial_label_loss
 from paravent.detect.training.grammar import read_slots, read_templates
 from paravent.detect.training.pieces import PLAIN, LabelledText, classes, text_of, to_example
-from paravent.detect.training.prose import is_held_out
 from paravent.detect.training.rebuild import Sources, rebuild
 from paravent.errors import InputError
 
@@ -21,7 +20,7 @@ LEXICONS = {
     "communes": "name\tpopulation\nVannes\t50000",
     "hospitals": "name\nCLINIQUE DES COURLIS",
     "drugs": "name\ttype\nDOLIPRANE\tbrand\nPARACÉTAMOL\tsubstance",
-    "cim10": "name\tcode\nAsthme allergique, sans précision\tJ459",
+    "abbreviations": "abbreviation\texpansion\nhta\thypertension arterielle",
     "rare_diseases": "name\nMaladie de Fabry",
 }
 
@@ -29,16 +28,8 @@ LEXICONS = {
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    kept, held = (
-        next(f"r{n}" for n in range(99) if is_held_out(f"r{n}") == wanted) for wanted in (False, True)
-    )
-    reports = [
-        {"id": kept, "text": "La patiente tousse depuis hier. Elle est originaire de Fès."},
-        {"id": held, "text": "Phrase réservée."},
-    ]
     incident = {"text": "Hier, Noam a chuté.", "spans": [{"start": 6, "end": 10, "label": "PERSON"}]}
     files = {f"lexicons/{name}.tsv": rows for name, rows in LEXICONS.items()}
-    files["prose/e3c.jsonl"] = "\n".join(map(json.dumps, reports))
     files["labelled/popcorn-train.jsonl"] = json.dumps(incident)
     for name, content in files.items():
         (data / name).parent.mkdir(exist_ok=True)
@@ -70,12 +61,6 @@ def test_a_word_glued_to_an_identifier_goes_with_it():
     )
     assert example.allowed.tolist() == [PLAIN, classes("PERSON"), classes("PERSON"), PLAIN]
     assert example.opens[1:3].tolist() == [True, False]
-
-
-def test_held_out_reports_are_not_read_and_unlabelled_places_are_not_negatives(sources):
-    (cough,), (origin,) = sources.case_reports
-    assert cough.allowed == PLAIN
-    assert origin.allowed & classes("LOCATION") and not origin.allowed & classes("PERSON")
 
 
 def test_the_same_seed_gives_the_same_documents(sources):
