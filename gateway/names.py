@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from paravent.finding import Known
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.words import word_list
-from paravent.subject import Subject
+from paravent.subject import INS, Subject, identifiers_of
 
 _PARTICLES = frozenset(["de", "du", "des", "le", "la", "el", "al", "da", "di", "van", "von", "der", "dos"])
 _SHORTEST_MISSPELT = 5
@@ -37,7 +37,7 @@ class Name:
     def respelt_as(self, subject: Subject) -> "Name":
         """Puts right a typo or a missing space in the subject's own name."""
         spellings: dict[str, tuple[str, ...]] = {}
-        for written in filter(None, (subject.given_name, subject.family_name)):
+        for written in filter(None, (subject.given_name, subject.family_name, subject.birth_name)):
             words = tuple(Name.parse(written).words)
             spellings |= {word: (word,) for word in words} | {"".join(folded_words(written)): words}
 
@@ -53,11 +53,24 @@ def full_name(subject: Subject) -> str:
     return " ".join(filter(None, (subject.given_name, subject.family_name)))
 
 
+def own_names(subject: Subject) -> list[str]:
+    """Returns the full name, then the one that the subject was born with."""
+    born = " ".join(filter(None, (subject.given_name, subject.birth_name))) if subject.birth_name else ""
+    return [name for name in dict.fromkeys((full_name(subject), born)) if name]
+
+
+def own_numbers(subject: Subject) -> list[Known]:
+    return [
+        Known("FR_NIR" if one.authority == INS else "PATIENT_ID", one.number)
+        for one in identifiers_of(subject)
+    ]
+
+
 def identifiers(subject: Subject) -> list[Known]:
     """Returns what to hide when this person appears in someone else's record."""
-    birth = f"{subject.birth_date:%d/%m/%Y}" if subject.birth_date else ""
-    values = {"PERSON": full_name(subject), "BIRTH_DATE": birth, "PATIENT_ID": subject.id}
-    return [Known(entity, value) for entity, value in values.items() if value]
+    names = [Known("PERSON", name) for name in own_names(subject)]
+    birth = [Known("BIRTH_DATE", f"{subject.birth_date:%d/%m/%Y}")] if subject.birth_date else []
+    return [*names, *birth, *own_numbers(subject)]
 
 
 def is_misspelling(word: str, name: str) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import unquote
 
 import regex
 
@@ -19,12 +20,14 @@ _LOOKALIKES = str.maketrans(
 _AS_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xC0)}
 _TRAILING = f"[\x80-\x9f{''.join(map(chr, _AS_BYTES))}]"
 _GARBLED = re.compile(f"[ÂÃÅ]{_TRAILING}|â[€\x80]{_TRAILING}")
+# A letter, a space or a sign of a web address, percent-encoded.
+_ENCODED = re.compile(r"(?i:%c[2-5]%[89ab][0-9a-f]|%e2%80%[9a][0-9a-f]|%2[07b-f]|%3a|%40)")
 _MAY_CHANGE = regex.compile(
-    f"{_GARBLED.pattern}|"
+    f"{_GARBLED.pattern}|{_ENCODED.pattern}|"
     r"\r\n|&#?\w{2,8};|\\u[0-9a-fA-F]{4}|\\/|\P{M}?\p{M}{1,30}(?<=\p{M})|[^\t\n -_a-~À-ÅÇ-åç-ÿ]"
 )
 # Wherever that one may match, or just after, and quicker to look for.
-_UNUSUAL = re.compile(r"[^\t\n -%'-\[\]-_a-~À-ÅÇ-åç-ÿ]")
+_UNUSUAL = re.compile(r"[^\t\n -$'-\[\]-_a-~À-ÅÇ-åç-ÿ]")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Cs}\x00]")
 
 
@@ -34,6 +37,9 @@ def _plain(piece: str) -> str:
         return "\n"
     if _GARBLED.fullmatch(piece):
         piece = piece.translate(_AS_BYTES).encode("latin-1").decode()
+    elif _ENCODED.fullmatch(piece):
+        # An underscore parts words as a space does, and keeps a web address in one piece.
+        piece = unquote(piece).replace(" ", "_")
     elif piece.startswith("&"):
         piece = html.unescape(piece)
     elif re.fullmatch(r"\\u[0-9a-fA-F]{4}", piece):
@@ -56,7 +62,7 @@ def _candidates(text: str) -> Iterator[regex.Match[str]]:
 
 class Normalised:
     """`text` has composed accents, ASCII spaces, digits, quotes and dashes, "\\n" for every line break,
-    no invisible character, and HTML escapes, JSON escapes and garbled accents decoded."""
+    no invisible character, and HTML, JSON and percent escapes and garbled accents decoded."""
 
     def __init__(self, original: str) -> None:
         pieces: list[str] = []

@@ -8,3 +8,4 @@ entities:
   FR_SIRET: {action: alias, kind: direct}
   FR_TVA: {action: alias, kind: direct}
   NATIONALITY: alias
+  SOLE_ROLE: alias

@@ -1,5 +1,7 @@
 """The built-in entity types: their kind, and the word that their aliases start with."""
 
+from typing import Any
+
 from paravent.finding import Kind
 
 _DIRECT = {
@@ -25,6 +27,7 @@ _QUASI = {
     "DATE": "DATE",
     "AGE": "AGE",  # Over 89 only.
     "LOCATION": "LIEU",
+    "COUNTRY": "PAYS",
     "POSTCODE": "CODE_POSTAL",
     "HOSPITAL": "ETABLISSEMENT",
     "ORGANIZATION": "ORGANISATION",
@@ -36,7 +39,18 @@ _QUASI = {
     "PROFESSION": "PROFESSION",
     "NATIONALITY": "NATIONALITE",
     "DESCRIPTION": "DESCRIPTION",
+    "SOLE_ROLE": "FONCTION",
 }
+# A policy that names the wider type and not the narrower one gives both the same action.
+WIDER = {"COUNTRY": "LOCATION", "SOLE_ROLE": "DESCRIPTION"}
 
 LABELS = _DIRECT | _QUASI
 KINDS: dict[str, Kind] = {entity: "direct" if entity in _DIRECT else "quasi" for entity in LABELS}
+
+
+def with_narrower_types(entities: Any) -> Any:
+    """Completes the `entities` of one policy file, as written."""
+    if not isinstance(entities, dict):
+        return entities
+    implied = {narrower: entities[wider] for narrower, wider in WIDER.items() if wider in entities}
+    return implied | entities

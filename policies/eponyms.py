@@ -101,7 +101,7 @@ def may_be_eponym(folded_text: str, start: int, end: int) -> bool:
     before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]
     if _TITLE.search(before) or name in word_list("given"):
         return False
-    if " " in name and name not in word_list("places"):
+    if " " in name and name not in word_list("places") and name not in word_list("countries"):
         return bool(_AFTER_IMPERSONAL.search(before))
     return any(head.search(before) for head in (_AFTER_IMPERSONAL, _AFTER_PERSONAL)) or bool(
         _BEFORE_HEAD.match(folded_text, end)

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from paravent.errors import ConfigurationError
+from paravent.policies.entities import with_narrower_types
 
 SHIPPED = ("hds", "strict", "mask", "business")
 _MAX_PARENTS = 8
@@ -28,6 +29,8 @@ def read_policy(source: str | PathLike[str], folder: Path = Path(), depth: int =
         raise ConfigurationError(f'Policy {path}: "extends" loops, or goes over {_MAX_PARENTS} levels.')
     content = _parse(path)
     content.setdefault("name", path.stem)
+    if "entities" in content:
+        content["entities"] = with_narrower_types(content["entities"])
     parent = content.pop("extends", None)
     if parent is None:
         return content

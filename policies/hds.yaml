@@ -25,6 +25,7 @@ entities:
   DATE: alias
   AGE: generalise
   LOCATION: alias
+  COUNTRY: keep
   POSTCODE: alias
   HOSPITAL: alias
   ORGANIZATION: alias
@@ -36,3 +37,4 @@ entities:
   PROFESSION: keep
   NATIONALITY: keep
   DESCRIPTION: keep
+  SOLE_ROLE: keep

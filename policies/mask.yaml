@@ -1,4 +1,4 @@
-# One mask for everything that hds hides, with no numbering and no way back.
+# One mask for everything that hds hides and for countries, with no numbering and no way back.
 version: 1
 name: mask
 extends: hds
@@ -25,6 +25,7 @@ entities:
   DATE: mask
   AGE: mask
   LOCATION: mask
+  COUNTRY: mask
   POSTCODE: mask
   HOSPITAL: mask
   ORGANIZATION: mask

@@ -13,7 +13,7 @@ from paravent.alias_format import DEFAULT_MASK
 from paravent.errors import ConfigurationError
 from paravent.finding import Action, Kind
 from paravent.hosts import is_this_machine
-from paravent.policies.entities import KINDS, LABELS
+from paravent.policies.entities import KINDS, LABELS, with_narrower_types
 from paravent.policies.fields import EntityName, Expression, PolicyPart, Word
 from paravent.policies.files import read_policy
 from paravent.policies.presidio import Presidio
@@ -127,7 +127,7 @@ class Policy(PolicyPart):
         if not isinstance(entities, dict):
             return entities
         rules = {}
-        for entity, rule in entities.items():
+        for entity, rule in with_narrower_types(entities).items():
             written = rule if isinstance(rule, dict) else {"action": rule}
             rules[entity] = {
                 "kind": KINDS.get(entity, "direct"),

@@ -7,3 +7,4 @@ entities:
   PROFESSION: alias
   NATIONALITY: alias
   DESCRIPTION: alias
+  COUNTRY: alias

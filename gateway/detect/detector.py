@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from paravent.alias_format import ALIAS, OLD_AGE
 from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
+from paravent.detect.countries import with_countries
 from paravent.detect.false_alarms import without_medicine
+from paravent.detect.guesses import upheld
+from paravent.detect.initials import initials
+from paravent.detect.lines import without_next_line
 from paravent.detect.llm_reader import LlmReader
-from paravent.detect.models import presidio_detector, rule_analyser, taggers
+from paravent.detect.models import presidio_detector, rule_analyser, shipped_opinion, taggers
 from paravent.detect.neighbours import neighbours
 from paravent.detect.page import Page
+from paravent.detect.personal import Personal
 from paravent.detect.repeats import repeats
 from paravent.detect.site import SiteRules
 from paravent.detect.span import Span
@@ -26,6 +32,9 @@ from paravent.policies.schema import Policy
 from paravent.settings import Settings
 from paravent.spans import Cover, Range
 from paravent.subject import Subject
+
+if TYPE_CHECKING:
+    from paravent.detect.tagger.opinion import Opinion
 
 _WEAK = 0.1  # The least score at which a model's span is shown to the LLM reader.
 
@@ -60,10 +69,21 @@ class Detector:
             f"{name} {version}" for name, version in ({"rules": RULES_VERSION} | versions).items()
         )
 
-    def find(self, text: str, subject: Subject | None = None, known: Sequence[Known] = ()) -> list[Finding]:
-        """Returns findings that are sorted and never overlap, with offsets in `text`."""
+    def find(
+        self,
+        text: str,
+        subject: Subject | None = None,
+        known: Sequence[Known] = (),
+        *,
+        reference: bool = False,
+    ) -> list[Finding]:
+        """Returns findings that are sorted and never overlap, with offsets in `text`.
+
+        A `reference` document is about nobody, so its years and public phone numbers stay.
+        """
         try:
-            return self._find(text, subject, [item for item in known if item.entity in self._policy.entities])
+            known = [item for item in known if item.entity in self._policy.entities]
+            return self._find(text, subject, known, reference)
         except ParaventError as error:
             message = str(error)
         except Exception as error:  # noqa: BLE001
@@ -73,41 +93,44 @@ class Detector:
         # Raised out here, so that it is not chained to an error that may quote the text.
         raise DetectionError(message)
 
-    def _find(self, text: str, subject: Subject | None, known: Sequence[Known]) -> list[Finding]:
+    def _find(
+        self, text: str, subject: Subject | None, known: Sequence[Known], reference: bool
+    ) -> list[Finding]:
         normalised = Normalised(text)
         page = Page(normalised.text, self._aliases(normalised.text))
         tokens = tokens_of(fold(page.text))
+        personal = Personal(page, reference)
 
-        spans = self._proposals(page, tokens)
+        identified = identity.known_spans(page, tokens, subject, known)
+        if page.is_mended and (subject or known):
+            identified += identity.known_spans(page, tokens_of(page.folded), subject, known)
+        spans = self._proposals(page, tokens, personal)
         spans += self._site.spans(page, tokens)
         spans += self._recognised(page, tokens)
-        spans += _named(identity.known_spans(page, tokens, subject, known), "identity")
-        if page.is_mended and (subject or known):
-            spans += _named(identity.known_spans(page, tokens_of(page.folded), subject, known), "identity")
+        spans += personal.among(_named(identified, "identity"))
         spans = with_birth_dates(spans, page, identity.birth_dates(subject, known))
         return self._findings(unite(spans, page, self._policy), normalised)
 
-    def _proposals(self, page: Page, tokens: list[Token]) -> list[Span]:
-        """Returns what rules and models find, less the site's `keep_words`."""
+    def _proposals(self, page: Page, tokens: list[Token], personal: Personal) -> list[Span]:
+        """Returns what rules and models find, less the site's `keep_words` and what is public."""
         kept = Cover(self._site.kept(tokens))
 
         def settled(spans: list[Span]) -> list[Span]:
-            return without_explained(
-                [span for span in spans if not kept.holds(span.start, span.end)], self._policy
-            )
+            spans = [without_next_line(span, page) for span in spans if not kept.holds(span.start, span.end)]
+            return without_explained(list(with_countries(personal.among(spans), page)), self._policy)
 
-        spans = settled(
-            [*rule_analyser().spans(page), *_named(table_spans(page), "table"), *self._tagged(page)]
-        )
-        spans = settled([*spans, *_named(neighbours(spans, page), "neighbour")])
+        opinion = shipped_opinion(self._policy.detectors, page.text)
+        guesses = upheld([*rule_analyser().spans(page), *_named(table_spans(page), "table")], page, opinion)
+        spans = settled([*guesses, *self._tagged(page, opinion)])
+        spans = settled([*spans, *upheld(_named(neighbours(spans, page), "neighbour"), page, opinion)])
         if self._reader:
-            spans = settled([*spans, *self._reader.spans(page, Cover(spans), self._tagged(page, _WEAK))])
+            weak = self._tagged(page, opinion, _WEAK)
+            spans = settled([*spans, *self._reader.spans(page, Cover(spans), weak)])
         ruled = [span for span in spans if span.source == "rules"]
         seen = Cover(ruled)
         modelled = [span for span in spans if not seen.holds(span.start, span.end)]
-        return settled(
-            [*spans, *repeats(ruled, page, tokens, "repeat"), *repeats(modelled, page, tokens, "tagger")]
-        )
+        again = [*repeats(ruled, page, tokens, "repeat"), *repeats(modelled, page, tokens, "tagger")]
+        return settled([*spans, *again, *initials(spans, page, opinion)])
 
     def _recognised(self, page: Page, tokens: list[Token]) -> list[Span]:
         """Returns what the policy's Presidio recognisers find, less the site's `keep_words`."""
@@ -120,11 +143,15 @@ class Detector:
             if not kept.holds(span.start, span.end)
         ]
 
-    def _tagged(self, page: Page, *threshold: float) -> list[Span]:
+    def _tagged(self, page: Page, opinion: "Opinion | None", *threshold: float) -> list[Span]:
         spans = (
             span._replace(source=name)
             for name, tagger in taggers(self._policy.detectors).items()
-            for span in tagger.tag(page.text, *threshold)
+            for span in (
+                opinion.spans(*threshold)
+                if opinion and name == "tagger"
+                else tagger.tag(page.text, *threshold)
+            )
         )
         blanks = Cover(page.blanks())
         return list(

@@ -12,7 +12,7 @@ from paravent.detect.span import Span
 from paravent.detect.values import Token, occurrences, parts_of
 from paravent.detect.vocabulary import is_everyday
 from paravent.finding import Known
-from paravent.names import full_name
+from paravent.names import own_names, own_numbers
 from paravent.policies.eponyms import is_eponym
 from paravent.subject import Subject
 
@@ -21,15 +21,15 @@ _ID_LABEL = re.compile(
     r"""\b(?:ipp|nip|nda|id|identifiant|patiente?|dossier|sujet|"""
     r"""matricule|mrn|subject)[\s"':=#]{0,6}(?:n ?° ?|no |numero )?\Z"""
 )
+_STAFF_LABEL = re.compile(r"\b(?:matricule|mat|salariee?|badge|client|contrat|police)\W{1,6}(?:n ?° ?)?\Z")
 _SHORTEST_BARE_NUMBER = 5
 
 
 def known_spans(
     page: Page, tokens: list[Token], subject: Subject | None, known: Sequence[Known]
 ) -> list[Span]:
-    own_name = full_name(subject) if subject else ""
     names = [item.value for item in known if item.entity == "PERSON"]
-    extents = [*mentions([own_name], page, tokens, misspelt=True)] if own_name else []
+    extents = [*mentions(own_names(subject), page, tokens, misspelt=True)] if subject else []
     extents += mentions(names, page, tokens) if names else ()
     values = {
         "".join(parts_of(item.value)): item.entity for item in known if item.entity not in ("PERSON", "AGE")
@@ -37,7 +37,7 @@ def known_spans(
     for day in birth_dates(subject, known):
         values |= dict.fromkeys((f"{day:%d%m%Y}", f"{day:%Y%m%d}", f"{day:%d%m%y}"), "BIRTH_DATE")
     if subject:
-        values["".join(parts_of(subject.id))] = "PATIENT_ID"
+        values |= {"".join(parts_of(item.value)): item.entity for item in own_numbers(subject)}
     # A value outranks a name, in case the id is made of the name.
     return [
         *(Span(*extent, "PERSON", 0.99, SOURCE, "known_name") for extent in extents),
@@ -53,7 +53,8 @@ def birth_dates(subject: Subject | None, known: Sequence[Known]) -> set[date]:
 def value_spans(entities: dict[str, str], page: Page, tokens: list[Token]) -> Iterator[Span]:
     for start, end, key in occurrences(entities, tokens):
         if _stands_for_value(page, start, end, key, entities[key]):
-            yield Span(start, end, entities[key], 1.0, SOURCE)
+            of_staff = entities[key] == "PATIENT_ID" and _STAFF_LABEL.search(page.before(start))
+            yield Span(start, end, "OTHER_ID" if of_staff else entities[key], 1.0, SOURCE)
 
 
 def _stands_for_value(page: Page, start: int, end: int, key: str, entity: str) -> bool:

@@ -2,7 +2,7 @@
 
 from functools import cache
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from paravent.policies.presidio import Presidio
 from paravent.policies.schema import Detectors
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from paravent.detect.analyser import RuleAnalyser
     from paravent.detect.presidio import PresidioDetector
     from paravent.detect.tagger import Tagger
+    from paravent.detect.tagger.bilstm import BiLstmTagger
+    from paravent.detect.tagger.opinion import Opinion
 
 _LOADING = Lock()
 
@@ -24,6 +26,13 @@ def taggers(detectors: Detectors) -> dict[str, "Tagger"]:
     """Returns the taggers by the name that their findings carry, and raises if one cannot be loaded."""
     with _LOADING:
         return _taggers(detectors)
+
+
+def shipped_opinion(detectors: Detectors, text: str) -> "Opinion | None":
+    """Returns what the shipped tagger thinks, if it runs. No other model was measured against the rules."""
+    if detectors.tagger != "builtin":
+        return None
+    return cast("BiLstmTagger", taggers(detectors)["tagger"]).read(text)
 
 
 def presidio_detector(section: Presidio) -> "PresidioDetector | None":

@@ -26,8 +26,9 @@ _WORD = re.compile(
     r"|[dDlL]'|[A-Za-z]{1,30}+(?:(?:--?\n?|')[A-Za-z]{1,30}+){0,4}+)(?![@]|(?<![a-z]{4})[0-9])"
 )
 _TITLE_BEFORE = re.compile(rf"\b{any_title(USUAL)}\.? \Z")
+_DOTTED = re.compile(r"(?:[A-Z]\.){1,9}[A-Z](?![A-Za-z])")
 _MOST_WORDS = 7
-_PLACES = word_list("places") | word_list("hospitals")
+_PLACES = word_list("places") | word_list("countries") | word_list("hospitals")
 _VERB_ENDING = re.compile(r"(?:ait|aient|ent|era|ira|ant|ees?|ons)\Z")
 _LINKS = frozenset(phrases("de, du, des, d, la, le, les, l, sur, sous, en, aux, au, lez, et, of, the"))
 _DIRECTIONS = frozenset(
@@ -144,7 +145,18 @@ def _shouts(page: Page, word: Word) -> bool:
     return page.cased[word.end : word.end + 4].isupper()
 
 
+def is_dotted_acronym(page: Page, position: int) -> bool:
+    """Tells "I.R.M." from initials, which are fewer, or follow a title."""
+    dotted = _DOTTED.match(page.cased, position)
+    if not dotted or follows_title(page, position):
+        return False
+    letters = dotted[0].replace(".", "").lower()
+    return len(letters) > 2 or is_common(letters)
+
+
 def _is_initial(page: Page, word: Word) -> bool:
+    if is_dotted_acronym(page, word.start):
+        return False
     if word.written in ("A", "Y", "N", "I", "F", "H"):  # Also a word, "N°", or a sex.
         return _opens_name(page, word) or (
             word.written != "N" and page.folded[word.end : word.end + 1] in ",)"

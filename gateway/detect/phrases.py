@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_BETWEEN_WORDS = r"[\s.'/-]{0,3}"
+_BETWEEN_WORDS = r"[\s.'°/-]{0,3}"
 _NOT_WORD = re.compile(r"[^a-z0-9]+")
 _Trie = dict[str, "_Trie"]
 

@@ -12,7 +12,17 @@ from paravent.detect.values import Token, parts_of
 from paravent.normalise import fold
 
 # A short date or a job is found by its context, and means something else without it.
-_NOT_REPEATED = {"PERSON", "DATE", "BIRTH_DATE", "AGE", "PROFESSION", "NATIONALITY", "DESCRIPTION", "URL"}
+_NOT_REPEATED = {
+    "PERSON",
+    "DATE",
+    "BIRTH_DATE",
+    "AGE",
+    "PROFESSION",
+    "NATIONALITY",
+    "DESCRIPTION",
+    "SOLE_ROLE",
+    "URL",
+}
 _LONGEST = 100
 _KIND = re.compile(r"\A(?:hopital|clinique|ehpad) ")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from paravent.detect.lines import one_person_a_line
 from paravent.detect.page import Page
 from paravent.detect.rule import GUESSED
 from paravent.detect.span import Span
@@ -10,7 +11,7 @@ from paravent.policies.schema import Policy
 from paravent.spans import Cover, overlap_groups
 
 _FIRST_TO_LAST = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_WITHIN_NAME = re.compile(r"[ ]{1,2}|-|'|\. ?")
+_WITHIN_NAME = re.compile(r"[ ]{1,2}|[-'_]|\. ?")
 _WITHIN_ADDRESS = re.compile(r"[ ,-]{1,3}")
 _KIND = re.compile(r"(?i:hopital|clinique|chu) (?=[A-Z])")
 _MODELS = ("tagger", "spacy", "huggingface", "llm")
@@ -49,6 +50,7 @@ def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:
     hidden = _unions([span for span in spans if policy.entities[span.entity].action != "keep"], page, policy)
     kept = _unions([span for span in spans if policy.entities[span.entity].action == "keep"], page, policy)
     hidden = [_without_kind(_without_open_bracket(span, page), page) for span in hidden]
+    hidden = [part for span in hidden for part in one_person_a_line(span, page)]
     cover = Cover(hidden)
     return sorted([*hidden, *(part for span in kept for part in outside(cover, span, page.text))])
 
@@ -92,7 +94,18 @@ def _union(group: list[Span], policy: Policy) -> Span:
         key=lambda name: (name != "identity", name in _MODELS, name == "repeat"),
     )
     rule = max((span for span in group if span.source == source), key=weight).rule
-    return max(group, key=weight)._replace(start=start, end=end, source=source, rule=rule)
+    typed = _firm(group, start, end) or max(group, key=weight)
+    return typed._replace(start=start, end=end, source=source, rule=rule)
+
+
+def _firm(group: list[Span], start: int, end: int) -> Span | None:
+    """Returns the company that a guessed name is only a part of: "Kerbrat SARL"."""
+    firms = [span for span in group if span.entity == "ORGANIZATION" and span[:2] == (start, end)]
+    others = (span for span in group if span.entity != "ORGANIZATION")
+    guessed = all(span.entity == "PERSON" and _trust(span) <= GUESSED + 0.1 for span in others)
+    ruled = any(span.source == "rules" for span in firms)
+    shorter = all(span[:2] != (start, end) for span in group if span.entity == "PERSON")
+    return max(firms, key=_trust) if firms and guessed and (ruled or shorter) else None
 
 
 def _trust(span: Span) -> float:

@@ -7,7 +7,7 @@ from datetime import date
 
 from paravent.dates import WRITTEN_DAY, parse_date
 from paravent.finding import Known
-from paravent.names import Name, is_misspelling
+from paravent.names import Name, is_misspelling, own_numbers
 from paravent.normalise import folded_words
 from paravent.policies.eponyms import is_eponym
 from paravent.subject import Subject
@@ -33,8 +33,9 @@ class ValueSearch:
             yield from self._subject_name(subject)
             days[subject.birth_date] = "BIRTH_DATE"
             # An id such as "2024" or "test" cannot be told from ordinary text.
-            if len(subject.id) >= 6 and re.search(r"\d", subject.id):
-                values.append(Known("PATIENT_ID", subject.id))
+            values += (
+                item for item in own_numbers(subject) if len(item.value) >= 6 and re.search(r"\d", item.value)
+            )
         yield from self._days(days)
         yield from self._values(values)
 
@@ -51,8 +52,13 @@ class ValueSearch:
 
     def _subject_name(self, subject: Subject) -> Iterator[Residue]:
         spellings = [
-            {*Name.parse(name).words, "".join(folded_words(name))} if name else set()
-            for name in (subject.given_name, subject.family_name)
+            {
+                word
+                for name in names
+                if name
+                for word in (*Name.parse(name).words, "".join(folded_words(name)))
+            }
+            for names in ((subject.given_name,), (subject.family_name, subject.birth_name))
         ]
         roles: dict[str, set[int]] = {match[0]: set() for match in self._words}
         for role, names in enumerate(spellings):

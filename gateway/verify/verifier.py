@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from paravent.alias_format import ALIAS
 from paravent.finding import Known
 from paravent.normalise import Normalised, fold, folded_words
+from paravent.policies.public import CITED_TYPES, is_public_phone, public_references
 from paravent.policies.schema import Policy
+from paravent.spans import Cover
 from paravent.subject import Subject
 from paravent.verify.shapes import shaped_residues
 from paravent.verify.values import ValueSearch
@@ -30,8 +32,12 @@ class Verifier:
         known: Sequence[Known] = (),
         *,
         quasi_shapes: bool = True,
+        reference: bool = False,
     ) -> Verdict:
-        """Looks for residue. Without `quasi_shapes`, a quasi-identifier counts only if it is known."""
+        """Looks for residue. Without `quasi_shapes`, a quasi-identifier counts only if it is known.
+
+        A `reference` document is about nobody, so its public phone numbers may stay.
+        """
         normalised = Normalised(text)
         plain = ALIAS.sub(self._blank, normalised.text)
         folded = fold(plain)
@@ -40,6 +46,7 @@ class Verifier:
         found = [residue for residue in shaped_residues(plain, folded) if self._counts(residue, quasi_shapes)]
         if subject or known:
             found += ValueSearch(plain, folded).residues(subject, known)
+        found = _personal(found, folded, reference)
 
         residues = united(
             Residue(*normalised.original_span(residue.start, residue.end), residue.entity, residue.certain)
@@ -54,3 +61,14 @@ class Verifier:
 
     def _blank(self, alias: re.Match[str]) -> str:
         return "\0" * len(alias[0]) if alias["label"] in self._labels else alias[0]
+
+
+def _personal(found: list[Residue], folded: str, reference: bool) -> list[Residue]:
+    """Drops the dates and numbers of laws, which the detector leaves on purpose."""
+    public = Cover(public_references(folded) if found else ())
+    return [
+        each
+        for each in found
+        if not (each.entity in CITED_TYPES and public.holds(each.start, each.end))
+        and not (reference and each.entity == "PHONE" and is_public_phone(folded, each.start, each.end))
+    ]

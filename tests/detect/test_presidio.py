@@ -173,6 +173,6 @@ def test_a_wrong_entry_is_refused_when_the_policy_is_read(site, recogniser, sect
 
 
 def test_only_a_policy_that_lists_a_recogniser_has_a_new_hash(policy_with):
-    assert Policy.load("hds").hash == "f5533fe9704a22316438ef1f0421a9254ae812ab5c5a3b4b92519e4103b79356"
+    assert Policy.load("hds").hash == "e778999fc8f41b26f26c9b7976b5ac50d2f55ec83935e4bfcd35b44b1f789c11"
     assert policy_with("presidio: {recognizers: []}").hash == policy_with("").hash
     assert policy_with("presidio: {recognizers: [{name: IbanRecognizer}]}").hash != policy_with("").hash

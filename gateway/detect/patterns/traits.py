@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from paravent.detect.phrases import combined, phrases
+from paravent.detect.phrases import any_of, combined, phrases
 from paravent.detect.pieces import TO_FIELD
 from paravent.detect.readers.traits import (
+    UNIONS,
     read_clause,
     read_job,
+    read_mandate,
     read_nationality,
+    read_only_holder,
     read_only_person,
     read_staff_job,
 )
@@ -111,16 +114,6 @@ _EVENTS = (
     *combined("elections", "municipales, legislatives, cantonales, regionales, europeennes"),
     *combined("decore, decoree, medaille, medaillee", "par le, de l ordre, de la croix, pour"),
 )
-# The neighbours know whose house or shop it was.
-_PREMISES = (
-    r"(?:maison|atelier|magasin|commerce|boutique|grange|exploitation|entreprise|immeuble|"
-    r"bateau|chalutier|peniche|troupeau|elevage|chalet|moulin|cabinet)"
-)
-_LANDMARKS = "(?:moulin|phare|chateau|presbytere|manoir|ecluse|abbaye|couvent)"
-_RUINED = (
-    r"(?:brule|explose|coule|chavire|sombre|pris feu|incendie|detruit|ravage|emporte|inonde|effondre|"
-    r"braque|abattu|parti en fumee|partie en fumee)e?s?\b"
-)
 CLAUSE = (
     r"(?: (?!(?:et|qui|que|est|etait|diabetique|a ete|a une?|a des|a eu|a fait|depuis|pour|"
     r"avec|sous|apres|presente|atteinte?|traitee?|operee?|adressee?|porteu[rs]e?|consulte|"
@@ -161,6 +154,20 @@ _ONLY = combined(
     "seul, seule, unique, dernier, derniere, premier, premiere, "
     "plus jeune, plus vieux, plus vieille, plus age, plus agee",
 ) + phrases("seul, seule, unique, dernier, derniere")
+_JOB_HOLDERS = {
+    *_inflected(word_list("professions")),
+    *_ALSO_STAFF,
+    *_inflected(
+        phrases(
+            "salarie, salariee, apprenti, deleguee, delegue, elu, representant, responsable, femme, homme"
+        )
+    ),
+} - {"facteur"}
+_MANDATE = (
+    rf"(?: (?:syndicale?|centrale?|titulaire|suppleante?|adjointe?|du personnel|de section|de proximite|"
+    rf"(?:du |au )?(?:c\.?s\.?e|cssct|chsct)|(?:de la )?{UNIONS})\b){{1,4}}"
+    rf"(?: (?:du |de la |de l'){_WORD})?"
+)
 
 RULES = (
     Rule(
@@ -283,25 +290,26 @@ RULES = (
         read=read_clause,
     ),
     Rule(
-        name="ruined_premises",
-        entity="DESCRIPTION",
-        finds="[Leur grange a été emportée par la crue].",
-        spares="Sa peau a brûlé au soleil.",
-        cues=phrases("son, sa, leur, dont le, dont la"),
+        name="staff_representative",
+        entity="SOLE_ROLE",
+        finds="Elle est [déléguée syndicale CFDT du dépôt].",
+        spares="Un délégué syndical peut vous assister.",
+        cues=_inflected(phrases("delegue, deleguee, representant, elu, secretaire, tresorier")),
         with_cue=True,
-        pattern=rf" (?:{_PREMISES}|{_SHOPS})(?: [a-z'-]{{1,25}}+){{0,4}}? {_RUINED}",
+        pattern=_MANDATE,
         score=0.75,
-        read=read_clause,
+        read=read_mandate,
     ),
     Rule(
-        name="landmark_home",
-        entity="DESCRIPTION",
-        finds="Il [habite le presbytère du hameau].",
-        spares="Il habite le premier étage.",
-        cues=combined("vit, habite, reside, loge", "le, l, au, dans le, dans l, a l"),
+        name="only_holder_of_job",
+        entity="SOLE_ROLE",
+        finds="Il est notre [unique cariste de nuit].",
+        spares="C'est le seul traitement de fond.",
+        cues=phrases("seul, seule, unique"),
         with_cue=True,
-        pattern=rf"[ '](?:ancien(?:ne)? )?{_LANDMARKS}\b{CLAUSE}",
+        pattern=rf" (?:{any_of(_JOB_HOLDERS)})\b(?: (?:de |du |des |de la |de l'|d')?{_WORD}){{0,3}}",
         score=0.75,
+        read=read_only_holder,
     ),
     Rule(
         name="shopkeeper",

@@ -34,6 +34,8 @@ _SMALL_SURNAME = re.compile(
     r"\b(?:de|patiente?|concernant) (?P<word>[a-z]{3,25})(?<!ir)(?<!re)(?<![^i]er) \Z"
 )
 _OPENS_LINE = re.compile(r"(?<![^\n])([a-z]{5,25}) \Z")
+# A sex at the end of a field or a line, or the last letter of "I.R.M.".
+_NO_TITLE = re.compile(r"(?:[A-Z]\.M\.|[|^;:=] ?M ?\n|(?i:sexe)\W{1,4}M\.?)\s{0,30}\Z")
 _SIDES = phrases("fenetre, droite, gauche, double, simple, matin, soir")
 _NOT_INITIALS = phrases(
     "moi, lui, eux, sms, fax, irm, tdm, pcr, ecg, ide, non, oui, sp, mt, as, mar, ett, eto, tep"
@@ -57,6 +59,8 @@ def read_after_short_title(page: Page, start: int, end: int) -> Extent | None:
         r"(?<![A-Za-z/'-])(?<!\d )(?<!\d)(?:M|MM(?=\.)|Me|Ms|Prs?|PR|m(?=\.)|pr)\.?\s{0,30}\Z", lead
     )
     if not title or (not title[0][-1:].isspace() and not title[0].endswith(".")):
+        return None
+    if _NO_TITLE.search(lead):
         return None
     return (
         name(page, start, end, small=title[0][:2] in ("Pr", "M.", "m."))

@@ -22,7 +22,10 @@ AMBIGUOUS_STREETS = phrases(
 _NAMED_WITHOUT_NUMBER = phrases(
     "res, place, chemin, route, cite, residence, villa, quartier, zac, zi, za, clos, mas"
 )
-_ALSO_WORDS = phrases("grasse, liege, valence, saintes, tulle, mali, la reunion, moulins, chine, colombes")
+_ALSO_WORDS = phrases(
+    "grasse, liege, valence, saintes, tulle, mali, la reunion, moulins, chine, "
+    "macedoine, panama, oman, usa, hollande, colombes"
+)
 _HOUSE = re.compile(
     r"(?:(?<![a-z0-9])|(?<=[a-z]{4})(?=\d))(?<!\d[/.:])(?:n ?° ?)?(?:\d{1,4}(?: ?[/-] ?\d{1,4})?|"
     rf"(?:{NUMBER_WORD}[ -](?:et[ -])?){{0,4}}(?!une?\b){NUMBER_WORD})"
@@ -46,7 +49,8 @@ _POSTCODE_AHEAD = re.compile(rf"[\s,-]{{1,6}}{POSTCODE}\s")
 _NUMBER_LAST = re.compile(r",? \d{1,4}[a-z]?(?=[,\n -]{1,3}(?:[a-z]{1,2}-)?\d{4} )")
 _GOES_OR_WORKS = re.compile(
     r"\b(?:rentr|retourn|part|all|rest|viv|habit|travaill|transfer|"
-    r"hospitalis|oper|suivi|exerc|demenag|arriv)[a-z]{0,5} a \Z"
+    r"hospitalis|oper|suivi|exerc|demenag|arriv)"
+    r"(?:e{0,2}s?|i[res]?|ies|[ae]nte?|ai[st]|[ei]ra|e[rz]|re|ons) a \Z"
     r"|[a-z]{2}(?:cien|cienne|iste|eur|euse|rice|ier|iere|otaire|logue|ecin|traitant)(?<!rieur) a \Z"
 )
 

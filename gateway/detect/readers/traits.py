@@ -42,6 +42,22 @@ _OUTCOME = re.compile(
     rf" (?:d'ou|ce qui|(?:et|puis|mais) (?:il |elle )?(?:est |a ete |a )?"
     rf"(?:{_CARING}|(?:fait )?depuis))\b"
 )
+UNIONS = r"(?:c\.?g\.?t|c\.?f\.?d\.?t|f\.?o|force ouvriere|cfe.cgc|cgc|cftc|unsa|sud|solidaires|fsu)"
+_ONE_SEAT = re.compile(rf"\b{UNIONS}\b|\A(?:secretaire|tresorier)")
+_ONLY = re.compile(r"\b(?:seule?|unique) \Z")
+_ANYONE = re.compile(r"\b(?:une?|tout|toute|chaque|aucune?|d'une?) \Z")
+
+
+def read_mandate(page: Page, start: int, end: int) -> Extent | None:
+    """Accepts a seat that one person holds: the only one, that of one union, or the council's secretary."""
+    if only := _ONLY.search(page.folded, max(0, start - 8), start):
+        return only.start(), end
+    is_one = _ONE_SEAT.search(page.folded[start:end]) and not _ANYONE.search(page.before(start))
+    return (start, end) if is_one else None
+
+
+def read_only_holder(page: Page, start: int, end: int) -> Extent | None:
+    return None if _ANYONE.search(page.before(start)) else (start, end)
 
 
 def read_job(page: Page, start: int, end: int) -> Extent | None:

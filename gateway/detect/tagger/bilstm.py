@@ -10,11 +10,12 @@ import torch
 from safetensors.torch import load_file, save
 
 from paravent.detect.span import Span
-from paravent.detect.tagger.decode import THRESHOLD, decode, to_probabilities
+from paravent.detect.tagger.decode import THRESHOLD, to_probabilities
 from paravent.detect.tagger.features import describe
 from paravent.detect.tagger.folder import WEIGHTS, read_manifest, write_manifest
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.tagger.network import Network
+from paravent.detect.tagger.opinion import Opinion
 from paravent.detect.tagger.packed_lstm import packed
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.tagger.tokens import Tokens, tokenise
@@ -39,8 +40,13 @@ class BiLstmTagger:
         self._common = self._vectors(_common_tokens())
 
     def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
+        return self.read(text).spans(threshold)
+
+    def read(self, text: str) -> Opinion:
         tokens = tokenise(text)
-        return decode(tokens, self._probabilities(tokens), threshold) if tokens.words else []
+        return Opinion(
+            tokens, self._probabilities(tokens) if tokens.words else np.empty((0, len(CLASSES) + 1))
+        )
 
     def _probabilities(self, tokens: Tokens) -> np.ndarray:
         count = len(tokens.words)

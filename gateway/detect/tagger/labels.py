@@ -36,7 +36,7 @@ _OTHER_NAMES = {
     "HOSPITAL": "HOPITAL HOSP",
     "ORGANIZATION": "ORG ORGANISATION",
     "NATIONALITY": "NORP",
-    "DESCRIPTION": "OTHER",
+    "DESCRIPTION": "OTHER SOLE_ROLE",
 }
 CLASS_OF = {name: name for name in CLASSES[1:]} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()

@@ -1,0 +1,55 @@
+"""Finds the initials by which minutes and logs call the people whom they name in full elsewhere."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from paravent.detect.page import Page
+from paravent.detect.rule import GUESSED
+from paravent.detect.span import Span
+from paravent.detect.vocabulary import PARTICLES, is_common
+
+if TYPE_CHECKING:
+    from paravent.detect.tagger.opinion import Opinion
+
+_LEAST_SUSPICION = 0.03
+_CAPITALS = re.compile(r"[A-Z](?<![A-Za-z0-9.'].)(?:[A-Z]{1,2}|(?:\.-?[A-Z]){1,2})(?![A-Za-z0-9'])")
+_TO_BRACKET = re.compile(r"(?:, [a-z' -]{3,40})? ?\(")
+
+
+def initials(spans: Sequence[Span], page: Page, opinion: "Opinion | None") -> Iterator[Span]:
+    """Yields those given in brackets after the name, everywhere, and the others where the tagger doubts."""
+    fitting: set[str] = set()
+    declared: set[str] = set()
+    for span in spans:
+        if span.entity == "PERSON" and span.end - span.start < 60:
+            own = _initials_of(page.cased[span.start : span.end].lower())
+            fitting |= own
+            bracket = _TO_BRACKET.match(page.cased, span.end)
+            if bracket and (given := _CAPITALS.match(page.cased, bracket.end())):
+                declared |= own & {_letters(given)}
+    if not fitting:
+        return
+    for match in _CAPITALS.finditer(page.cased):
+        letters = _letters(match)
+        fits = letters in fitting and not is_common(letters)
+        if letters in declared or (fits and opinion and opinion.suspicion(*match.span()) >= _LEAST_SUSPICION):
+            yield Span(*match.span(), "PERSON", GUESSED, "rules", "initials_of_named_person")
+
+
+def _letters(match: re.Match[str]) -> str:
+    return re.sub(r"\W", "", match[0]).lower()
+
+
+def _initials_of(name: str) -> set[str]:
+    words = name.replace(".", " ").split()
+    found = set()
+    for order in (words, words[-1:] + words[:-1], words[1:] + words[:1]) if 1 < len(words) < 5 else ():
+        parts = re.findall("[a-z]+", " ".join(order))
+        found |= {
+            "".join(word[0] for word in order),
+            "".join(part[0] for part in parts),
+            "".join(part[0] for part in parts if part not in PARTICLES),
+            order[0][0] + order[-1][:2],
+        }
+    return found

@@ -1,0 +1,127 @@
+"""What is public or general stays, and the verifier agrees."""
+
+from datetime import date
+
+import pytest
+
+from paravent import Anonymizer, Policy, Subject
+from paravent.detect.detector import Detector
+from paravent.normalise import fold
+from paravent.policies.public import may_be_public_day
+from paravent.verify.verifier import Verifier
+from tests.detect.sentences import detector, read
+
+PUBLIC = [
+    "Selon la loi n° 2004-810 du 13 août 2004 et le décret du 29/07/2004.",
+    "Vu la loi Évin du 10 janvier 1991 et l'arrêté du 6 avril 2011.",
+    "Le règlement (UE) 2017/745 du 5 avril 2017 et la directive 2011/24/UE s'appliquent.",
+    "L'ordonnance n° 2020-306 du 25 mars 2020 proroge les délais.",
+    "Voir Cass. soc., 13 septembre 2023, n° 22-17.340.",
+    "La convention collective nationale de la métallurgie du 7 février 2022 prévoit un préavis.",
+    "Révision chaque 1er juillet, bilan avant le 15 mai de chaque année.",
+    "Sous réserve de l'article 12.03 et de la clause 4.10.12.",
+    "Isolé depuis le confinement du 17 mars 2020.",
+    "Une I.R.M. Lombaire, un E.E.G. Standard et la T.V.A. Déductible.",
+    "Allergie à Zorvex. Édité le 12 par erreur.",
+]
+
+
+@pytest.mark.parametrize("text", PUBLIC)
+def test_what_is_public_is_neither_hidden_nor_held(text):
+    assert read(text) == text
+    assert Verifier(Policy.load("hds")).inspect(text).level == "pass"
+
+
+@pytest.mark.parametrize("sentence", [
+    "Renouveler l'ordonnance du [12 mars 2024](DATE).",
+    "Kardégic arrêté du [3 mars 2024](DATE) au [9 mars 2024](DATE).",
+    "Votre règlement du [12/03/2024](DATE) est reçu.",
+    "Directives anticipées du [4 mai 2021](DATE).",
+    "La loi invoquée par courrier du [4 mai 2021](DATE).",
+    "Vu l'arrêté du [4 mai 2021](DATE) portant admission en soins psychiatriques.",
+    "Par jugement du [4 mai 2021](DATE), une tutelle est ouverte.",
+    "Son anniversaire est chaque [12 mars](DATE).",
+    "Prolonger l'arrêt maladie du [12 mars 2024](DATE).",
+])  # fmt: skip
+def test_a_personal_date_is_not_taken_for_a_public_one(sentence):
+    assert read(sentence) == sentence
+
+
+def test_a_law_keeps_its_date_even_if_the_subject_was_born_that_day():
+    subject = Subject("p1", "Odile", "Vasseur", date(1991, 1, 10))
+    result = Anonymizer("hds").anonymize("Née le 10 janvier 1991. Vu la loi du 10 janvier 1991.", subject)
+    assert result.text == "Née le [NAISSANCE_001]. Vu la loi du 10 janvier 1991."
+
+
+@pytest.mark.parametrize(("text", "expected"), [
+    ("Chute le [25/12/2023], jour de Noël.", True),
+    ("Vu l'arrêté du [4 mai 2021] portant admission.", True),
+    ("Chute le [12/03/2024], sans gravité.", False),
+])  # fmt: skip
+def test_a_hidden_day_that_a_reader_could_name_is_recognised(text, expected):
+    plain = fold(text.replace("[", "").replace("]", ""))
+    assert may_be_public_day(plain, text.index("["), text.index("]") - 1) is expected
+
+
+@pytest.mark.parametrize(("policy", "stay"), [
+    ("hds", "Togo"), ("business", "Togo"), ("strict", "[Togo](COUNTRY)"), ("mask", "[Togo](COUNTRY)"),
+])  # fmt: skip
+def test_a_country_follows_the_policy_and_a_birthplace_is_always_hidden(policy, stay):
+    sentence = f"Née au [Portugal](LOCATION). Séjour au {stay}."
+    assert read(sentence, detector(policy)) == sentence
+    assert (
+        "[Portugal]" in read("Née au Portugal. Retour au Portugal", detector(policy)).partition("Retour")[2]
+    )
+
+
+@pytest.mark.parametrize(("entities", "action"), [
+    ("{DATE: mask}", "keep"), ("{LOCATION: mask}", "mask"), ("{LOCATION: mask, COUNTRY: keep}", "keep"),
+])  # fmt: skip
+def test_a_policy_that_names_places_alone_treats_countries_alike(policy_with, entities, action):
+    assert policy_with(f"entities: {entities}").entities["COUNTRY"].action == action
+
+
+def test_business_hides_a_seat_that_one_person_holds():
+    sentence = (
+        "Le [délégué syndical UNSA](SOLE_ROLE) et la [seule comptable](SOLE_ROLE) ; un délégué syndical."
+    )
+    assert read(sentence, detector("business")) == sentence
+    assert "](" not in read(sentence)
+
+
+def test_a_reference_document_keeps_its_years_and_public_numbers():
+    public = "Revu en 2021. Numéro vert 0 800 00 12 34. Centre antipoison : 01 99 00 48 12."
+    text, policy = f"{public}\nDr Rouault : 01 99 00 48 13", Policy.load("hds")
+    found = Detector(policy).find(text, reference=True)
+    assert [text[each.start : each.end] for each in found] == ["Rouault", "01 99 00 48 13"]
+    assert len(Detector(policy).find(public)) == 3
+    assert Verifier(policy).inspect(public, reference=True).level == "pass"
+    assert Verifier(policy).inspect(public).level == "review"
+
+
+@pytest.mark.parametrize("sentence", [
+    "[Odile Vasseur](PERSON), [14/02/1961](BIRTH_DATE), vue le [03/05/2024](DATE).",
+    "Dr [Rouault](PERSON), [03/05/2024](DATE)",
+    "Consultation du [03/05/2024](DATE) (63 ans).",
+    "N° de TVA : [DE129273398](FR_TVA)",
+    "Présente : [Odile Vasseur](PERSON) ([OV](PERSON)).\n[OV](PERSON) propose un vote.",
+    "Rappeler au [06%2039%2098%2012%2045](PHONE), Mme%20[H%C3%A9l%C3%A8ne%20Kerbrat](PERSON).",
+    "Voir [https://example.org/?n=Anne%20Kerbrat](PERSON), remise de 20%.",
+])  # fmt: skip
+def test_an_identifier_takes_its_own_type(sentence):
+    assert read(sentence) == sentence
+
+
+def test_a_birth_name_and_other_numbers_are_hidden_and_verified():
+    subject = Subject(
+        "500123^^^LABO", "Odile", "Vasseur", birth_name="Trémuzet", identifiers=["77Q4410^^^RX"]
+    )
+    sentence = "avis pour [tremuzet](PERSON), [500123](PATIENT_ID), [77q4410](PATIENT_ID)"
+    assert read(sentence, subject=subject) == sentence
+    left = Verifier(Policy.load("hds")).inspect("vu avec Trémuzet, 500123, 77q4410", subject).residues
+    assert [each.entity for each in left] == ["PERSON", "PATIENT_ID", "PATIENT_ID"]
+
+
+def test_a_staff_number_is_no_patient_number():
+    sentence = "Matricule : [48213](OTHER_ID)"
+    assert read(sentence, subject=Subject("48213")) == sentence
