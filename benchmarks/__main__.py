@@ -16,6 +16,8 @@ def main() -> None:
     data = arguments.data.resolve()
     benchmarks: dict[str, list[Path | str]] = {
         "retrieval": [data],
+        "histories": [data / "cases/histories"],
+        "vocabulary": [data / "public/lexicons"],
         "speed": [data],
         "scale": [data],
         "detection": [data],

@@ -11,8 +11,11 @@ import qdrant_edge as edge
 
 from paravent import Subject
 from paravent.connectors.qdrant_payload import to_payload
+from paravent.services.context import Context
+from paravent.services.timeline import Traits, stored_timeline
 from paravent.settings import DEFAULT_EMBEDDER, Settings
-from paravent.store import Store, StoredDocument
+from paravent.store import Record, Store, StoredDocument
+from paravent.timeline.day import FoundDay
 
 WIDTH = 384
 CHUNK_CHARACTERS = 450
@@ -52,6 +55,22 @@ def filled(folder: Path, subjects: int, documents: int, chunks: int, text: str) 
                             record.put(document, "synthetic", [f"Dr {subject(number + 1).family_name}"])
         done.touch()
     return data
+
+
+def lengthen(context: Context, record: Record, documents: int, text: str) -> None:
+    """Brings a record to this many documents, each of three chunks, with its own day and its own number."""
+    table, first = context.aliases(record, record.aliases()), len(record.documents())
+    entities, added = context.policy.entities, []
+    for number, document in enumerate(documents_of(0, documents - first, 3, text)):
+        traits = Traits(FoundDay(date(2005, 1, 1) + timedelta(3 * number), 0), "consultation", None)
+        whole = "".join(document.chunks)
+        document.content["timeline"] = stored_timeline(traits, whole, context.policy, table, record.subject)
+        table.alias_for("STAY_ID", entities["STAY_ID"].label, str(500_000_000 + 7919 * number))
+        added.append(document)
+    record.update_aliases(lambda _: table.to_bytes())
+    with _one_commit(context.store):
+        for document in added:
+            record.put(document, "synthetic")
 
 
 @contextmanager

@@ -18,7 +18,9 @@ import numpy as np
 from benchmarks import corpus, filling
 from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
 from paravent import Caller, Gateway
-from paravent.services.ask.ranking import Query, best_hits
+from paravent.retrieval.question import Question, read_topic
+from paravent.retrieval.vocabulary import clinical_vocabulary
+from paravent.services.ask.ranking import OpenRecord
 from paravent.services.ask.search import search
 from paravent.services.context import open_context
 from paravent.services.erase.erase import erase_subject
@@ -38,6 +40,9 @@ def one_session(data: Path, text: str) -> dict[str, float]:
     """In a process of its own and with no model, whose fixed cost would hide any growth."""
     number = int(np.random.default_rng().integers(10**5, 10**6))
     open_context(Settings(data=data)).store.close()  # For the imports.
+    asked = Question(
+        read_topic(QUESTIONS[0], (), clinical_vocabulary(()), lambda words: [2] * len(words), "X")
+    )
     measured, start = {}, time.process_time()
     context = open_context(Settings(data=data))
     with closing(context.store) as store:
@@ -48,7 +53,8 @@ def one_session(data: Path, text: str) -> dict[str, float]:
         start = time.process_time()
         for searched in range(number % 900, number % 900 + 20):
             record = context.record(filling.subject(searched), "search")
-            best_hits([record], Query(filling.vectors(0, 1)[0], QUESTIONS[0]), 4)
+            table = context.aliases(record, record.aliases())
+            OpenRecord(context, record, table, None, reference=False).best(asked, filling.vectors(0, 1)[0], 4)
             context.log("search", record)
         measured["Searching one subject, not cached"] = (time.process_time() - start) / 20
         searching = megabytes()

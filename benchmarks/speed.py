@@ -1,6 +1,7 @@
 """Speed beside the usual stack, on one thread: python -m benchmarks.speed DATA [PART]... [--chart FILE]
 
-DATA holds cases/records/ and public/prose/e3c.jsonl. The parts are ingest, detection, search, length, help.
+DATA holds cases/records/, cases/histories/ and public/prose/e3c.jsonl.
+The parts are ingest, detection, search, length, help.
 """
 
 import argparse
@@ -19,6 +20,7 @@ import torch
 from langchain_core.documents import Document
 
 from benchmarks import chart, corpus, filling
+from benchmarks.histories import Histories
 from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
 from benchmarks.usual_stack import UsualStack
 from paravent import Anonymizer, Gateway, Subject
@@ -32,7 +34,7 @@ Batch = tuple[Subject, Sequence[str]]
 class Benchmark:
     def __init__(self, data: Path, folder: Path, gateway: Gateway) -> None:
         self.records, self.prose = corpus.records(data), corpus.prose(data)
-        self.folder, self.gateway = folder, gateway
+        self.data, self.folder, self.gateway = data, folder, gateway
         self.ids = map("subject-{}".format, count())
         self.headlines: dict[str, Ratio] = {}
 
@@ -122,38 +124,36 @@ class Benchmark:
             self.headlines[title] = faster
 
     def search(self) -> None:
-        """By the clock too, since the audit entry waits for the disk."""
-        subject, texts, _ = self.records[0]
-        questions = [question for record in self.records for question, _ in record.questions]
-        with Gateway.open(filling.filled(self.folder, 1000, 2, 15, " ".join(self.prose)), "hds") as gateway:
-            subject, store = replace(subject, id=f"searched-{time.time()}"), gateway._context.store
-            record, embedder = store.enrol(subject), gateway._context.models.embedder
-            for text in (*texts, *self.prose):
-                if sum(len(document.chunks) for document in record.documents()) < 100:
-                    gateway.ingest([Document(text)], subject)
+        """Times one record of 25 documents, then the same with 2,000, among 1,000 subjects."""
+        histories, text = Histories(self.data / "cases/histories"), " ".join(self.prose)
+        known = next(iter(histories.subjects.values()))
+        questions = [each for each in histories.questions if each["subject"] == known.id]
+        subject = replace(known, id=f"searched-{time.time()}")
+        header("Search", "Time", "Against sentence-transformers", "Against Paravent's embedding")
+        with Gateway.open(filling.filled(self.folder, 1000, 2, 15, text), "hds") as gateway:
+            context = gateway._context
+            gateway.ingest([Document(histories.texts[path]) for path in histories.paths(known.id)], subject)
+
+            def cached(number: int) -> None:
+                asked = questions[number % len(questions)]
+                gateway.search(asked["question"], subject.id, history=asked.get("history"))
 
             def uncached(number: int) -> None:
-                store.drop_cached()
-                gateway.search(questions[number % len(questions)], subject.id)
+                context.store.drop_cached()
+                cached(number)
 
-            sides = {
-                "Cached": lambda n: gateway.search(questions[n % len(questions)], subject.id),
-                "Not cached": uncached,
-                "library": lambda n: self.usual.embed([questions[n % len(questions)]]),
-                "own": lambda n: embedder.embed([questions[n % len(questions)]]),
+            embedding = {
+                "library": lambda n: self.usual.embed([questions[n % len(questions)]["question"]]),
+                "own": lambda n: context.models.embedder.embed([questions[n % len(questions)]["question"]]),
             }
-            header(
-                "Search in 100 chunks",
-                "Time",
-                "Against sentence-transformers",
-                "Against Paravent's embedding",
-            )
-            for label, clock in (("CPU", time.process_time), ("clock", time.perf_counter)):
-                seconds = in_turns(sides, 36, clock)
-                for side in ("Cached", "Not cached"):
-                    ratios = (Ratio.of(seconds[side], seconds[other]) for other in ("library", "own"))
-                    row(f"{side}, {label}", ms(seconds[side]), *ratios)
-                row(f"Embedding the question, {label}", "", ms(seconds["library"]), ms(seconds["own"]))
+            for documents in (25, 2000):
+                filling.lengthen(context, context.record(subject, "search"), documents, text)
+                for state, job in {"cached": cached, "not cached": uncached}.items():
+                    rounds = 3 if job is uncached and documents > 25 else len(questions)
+                    seconds = in_turns({"search": job} | embedding, rounds)
+                    ratios = (Ratio.of(seconds["search"], seconds[other]) for other in embedding)
+                    row(f"{documents:,} documents, {state}", ms(seconds["search"]), *ratios)
+            row("Embedding the question", "", ms(seconds["library"]), ms(seconds["own"]))
 
     def length(self) -> None:
         """The long text is the short one ten times over. Nothing that a call learns outlives it."""

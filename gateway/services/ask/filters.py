@@ -1,51 +1,198 @@
-"""Metadata filters, on metadata that is stored pseudonymised."""
+"""Filters on metadata, which is stored pseudonymised, and on each document's real day and type."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, NoReturn
 
 from langchain_core.documents import Document
 
+from paravent.alias_format import ALIAS
 from paravent.errors import InputError
 from paravent.guard.aliases import ConversationAliases
 from paravent.pseudonymiser import Scope
-from paravent.services.ask.ranking import Where
+from paravent.retrieval.periods import Days, written_days
 from paravent.services.context import Context
 from paravent.services.documents import as_whole_document
 from paravent.services.ingest.metadata import MetadataCleaner, as_json
+from paravent.services.reidentify import metadata_as_written
+from paravent.services.timeline import Timeline, read_timeline
 from paravent.store import Record, StoredDocument
+from paravent.timeline.types import named_type
+from paravent.transform.aliases import AliasTable
 
 Filter = Mapping[str, Any] | Callable[[Document], bool] | None
+Where = Callable[[Record, Sequence[StoredDocument]], list[int]]  # Gives the places of those that pass.
+
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+_OPERATORS = ("$eq", "$ne", "$in", "$nin", *_ORDERINGS)
+_EXAMPLE = 'filter={"date": {"$gte": "2025-01-01"}}'
+
+
+class _RealValues:
+    """Reads a record's real days and types, once, if a filter needs them."""
+
+    def __init__(self, context: Context, record: Record, documents: Sequence[StoredDocument]) -> None:
+        self._context, self._record, self._documents = context, record, documents
+
+    @cached_property
+    def table(self) -> AliasTable:
+        return self._context.aliases(self._record, self._record.aliases())
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return read_timeline(self._documents, self.table)
+
+
+class _Candidate(NamedTuple):
+    real: _RealValues
+    document: StoredDocument
+    place: int
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return self.document.content["metadata"]
+
+    @property
+    def days(self) -> Days | None:
+        """Gives the user's own "date" if there is one, and else the day that was found."""
+        if "date" in self.metadata:
+            return written_days(str(metadata_as_written(self.document, self.real.table)["date"]))
+        day = self.real.timeline.entries[self.place].day
+        return (day, day) if day else None
+
+
+_Test = Callable[[_Candidate], bool]
 
 
 def where_of(context: Context, filter: Filter, record: Record | None) -> Where | None:
+    """Checks a filter and builds it. `record` is None for a cohort."""
+    if callable(filter):
+        label = context.policy.entities["DATE"].label
+        return lambda _, documents: [
+            at for at, each in enumerate(documents) if filter(_for_function(each, label))
+        ]
+    if not isinstance(filter, Mapping | None):
+        raise InputError("A filter is a dict of metadata values, or a function of a Document.")
     if not filter:
         return None
-    if callable(filter):
-        return lambda document: filter(as_whole_document(document))
-    if not isinstance(filter, Mapping):
-        raise InputError("A filter is a dict of metadata values, or a function of a Document.")
-    return equal_to(context, filter, record)
+    test = _FilterReader(context, record).all_of(as_json(filter))
+
+    def where(searched: Record, documents: Sequence[StoredDocument]) -> list[int]:
+        real = _RealValues(context, searched, documents)
+        return [at for at, each in enumerate(documents) if test(_Candidate(real, each, at))]
+
+    return where
 
 
-def equal_to(context: Context, wanted: Mapping[str, Any], record: Record | None) -> Where:
-    """Builds a filter. A list stands for any of its values. With a `record`, a value finds its alias too."""
-    choices = {key: value if isinstance(value, list) else [value] for key, value in as_json(wanted).items()}
-    if any(isinstance(value, dict) for values in choices.values() for value in values):
-        raise InputError("A filter compares with values or lists of values. For more, pass a function.")
-    if record is not None:
+class _FilterReader:
+    def __init__(self, context: Context, record: Record | None) -> None:
+        self._context, self._record = context, record
+
+    def all_of(self, wanted: Any) -> _Test:
+        if not isinstance(wanted, dict):
+            raise InputError('"$and" and "$or" take a list of filters.')
+        tests = [test for key, value in wanted.items() for test in self._tests(key, value)]
+        return lambda candidate: all(test(candidate) for test in tests)
+
+    def _tests(self, key: str, wanted: Any) -> list[_Test]:
+        if key in ("$and", "$or"):
+            parts = [*map(self.all_of, wanted if isinstance(wanted, list) else [None])]
+            return parts if key == "$and" else [lambda candidate: any(test(candidate) for test in parts)]
+        conditions = wanted if isinstance(wanted, dict) else {"$eq": wanted}
+        if key.startswith("$") or not conditions or not conditions.keys() <= {*_OPERATORS}:
+            raise InputError(
+                f"A filter compares with values, lists of values, or by {', '.join(_OPERATORS)}. "
+                "For more, pass a function."
+            )
+        return [self._test(key, name, value) for name, value in conditions.items()]
+
+    def _test(self, key: str, name: str, value: Any) -> _Test:
+        if name in _ORDERINGS:
+            return self._ordering(key, name, value)
+        equals = self._equality(key, value if isinstance(value, list) else [value])
+        return equals if name in ("$eq", "$in") else lambda candidate: not equals(candidate)
+
+    def _equality(self, key: str, values: list[Any]) -> _Test:
+        if any(isinstance(value, dict) for value in values):
+            raise InputError("A filter compares with values or lists of values. For more, pass a function.")
+        stored = [*values, *self._hidden(key, values)]
+        types = {named_type(value) for value in values if key == "type" and isinstance(value, str)} - {None}
+        periods = [days for value in values if key == "date" and (days := _bound(value))]
+        if periods:
+            self._allow_real_dates()
+
+        def test(candidate: _Candidate) -> bool:
+            if key in candidate.metadata:
+                own = candidate.metadata[key]
+                if any(item in stored for item in (own if isinstance(own, list) else [own])):
+                    return True
+            elif types:
+                return candidate.real.timeline.entries[candidate.place].type in types
+            days = candidate.days if periods else None
+            return days is not None and any(first <= days[0] and days[1] <= last for first, last in periods)
+
+        return test
+
+    def _ordering(self, key: str, name: str, value: Any) -> _Test:
+        compare = _ORDERINGS[name]
+        if key == "date" and (bound := _bound(value)):
+            self._allow_real_dates()
+            # "$lte": "2024" takes in all of 2024, and "$gt": "2024" none of it.
+            day, side = bound[name in ("$gt", "$lte")], name in ("$lt", "$lte")
+            return lambda candidate: (days := candidate.days) is not None and compare(days[side], day)
+        if key == "date" or not _is_number(value):
+            raise InputError(
+                f'{name} compares numbers or, under the key "date", days, months and years, as in {_EXAMPLE}.'
+            )
+        return lambda candidate: _is_number(own := candidate.metadata.get(key)) and compare(own, value)
+
+    def _hidden(self, key: str, values: list[Any]) -> list[Any]:
+        """Returns the values as one record stores them, so that a name finds its alias."""
+        if (record := self._record) is None:
+            return []
+        context = self._context
         table = ConversationAliases(record.digest, record.aliases(), reversible=context.policy.reversible)
-        cleaner, scope = MetadataCleaner(context.models.pseudonymiser), Scope(table, record.subject)
-        for key, values in choices.items():
-            hidden = cleaner.clean(values, scope, key)
-            # A mask would match every masked value.
-            values += [value for value in hidden if context.policy.mask not in str(value)]
+        hidden = MetadataCleaner(context.models.pseudonymiser).clean(
+            values, Scope(table, record.subject), key
+        )
+        # A mask would match every masked value.
+        return [value for value in hidden if context.policy.mask not in str(value)]
 
-    def matches(document: StoredDocument) -> bool:
-        metadata = document.content["metadata"]
-        return all(key in metadata and _has(metadata[key], values) for key, values in choices.items())
+    def _allow_real_dates(self) -> None:
+        """Refuses over a cohort, where asking who was seen on a given day re-identifies."""
+        if self._record is None and self._context.policy.entities["DATE"].action != "keep":
+            self._context.caller.require("reidentify")
 
-    return matches
+
+def _bound(value: Any) -> Days | None:
+    is_plain = isinstance(value, str | int) and not ALIAS.search(str(value))
+    return written_days(str(value)) if is_plain else None
 
 
-def _has(stored: Any, values: list[Any]) -> bool:
-    return any(item in values for item in (stored if isinstance(stored, list) else [stored]))
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+class _DateAlias(str):
+    """Stands for a hidden date before a function, which would otherwise compare the alias in silence."""
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise InputError(
+            f"A filter function sees the alias of a date, never the date. Use a dict, as in {_EXAMPLE}.",
+            code="date_alias_compared",
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = _refuse
+
+    def startswith(self, prefix: Any, *bounds: Any) -> bool:
+        return self._refuse() if re.match(r"\W*\d", str(prefix)) else super().startswith(prefix, *bounds)
+
+
+def _for_function(stored: StoredDocument, date_label: str) -> Document:
+    document = as_whole_document(stored)
+    for key, value in document.metadata.items():
+        if isinstance(value, str) and (alias := ALIAS.match(value)) and alias["label"] == date_label:
+            document.metadata[key] = _DateAlias(value)
+    return document

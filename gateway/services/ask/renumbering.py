@@ -23,7 +23,13 @@ def as_documents(
     context: Context, found: Found, header: Literal["metadata", "text"] | None = None
 ) -> list[Document]:
     """Returns the hits, best first. `header` says where to put each one's day, type and section."""
-    return Renumbering(context, found).documents
+    documents = Renumbering(context, found).documents
+    for document, hit in zip(documents, found.hits, strict=True):
+        if header and hit.header:
+            document.metadata.setdefault("header", hit.header)
+            if header == "text":
+                document.page_content = f"{hit.header}\n{document.page_content}"
+    return documents
 
 
 class Renumbering:

@@ -137,9 +137,8 @@ def test_the_command_prints_the_answer_and_its_sources(tmp_path, patient, script
         monkeypatch.setenv("PARAVENT_LLM_URL", scripted_llm.url)
     scripted_llm.replies = ["[PERSONNE_001] : apixaban [1]."]
     command = ["ask", "Que prend Mme Vasseur ?", "--data", str(tmp_path / "filled")]
-    assert (
-        CliRunner().invoke(app, command).stdout
-        == "[PERSONNE_001] : apixaban [1].\n\nSources:\n[1] lettre.txt\n"
-    )
+    printed = CliRunner().invoke(app, command).stdout
+    assert printed.startswith(f"[PERSONNE_001] : apixaban [1].\n\nRecord: {patient.id}\n")
+    assert re.search(r"\nSources:\n\[1\] lettre.txt, Document \[DATE_001 J\+\d+\]\n\Z", printed)
     restored = CliRunner().invoke(app, [*command, "--json", "--reidentify", "--reason", "consultation"])
     assert json.loads(restored.stdout)["text"] == "Odile Vasseur : apixaban [1]."

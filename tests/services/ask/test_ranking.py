@@ -1,16 +1,14 @@
 import gc
 import weakref
 
-import numpy as np
 import pytest
-from hypothesis import given, strategies as st
 from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, Subject
-from paravent.services.ask import lexical
+from paravent.retrieval.question import frequent_words
+from paravent.services.ask import ranking
 from paravent.services.ask.search import search
 from paravent.store.record import Record
-from tests.store.helpers import document
 
 ODILE = Subject("s-1", "Odile", "Vasseur")
 NOTES = [
@@ -55,7 +53,7 @@ def test_scores_fall_and_a_passage_asked_word_for_word_scores_one(ward):
 def test_a_records_terms_are_freed_by_its_erasure(ward):
     ward.ingest([Document("Sarcoïdose.")], "s-2")
     ward.search("sarcoïdose", "s-2")
-    terms = weakref.ref(lexical._TERMS[ward._context.store.record("s-2").documents()[0]].hashes)
+    terms = weakref.ref(ranking._INDEXES[ward._context.store.record("s-2").documents()[0]])
     ward.erase("s-2", "art. 17")
     gc.collect()
     assert terms() is None
@@ -76,48 +74,5 @@ def test_a_cohorts_winner_that_is_erased_before_it_is_read_gives_way_to_the_next
     assert "Lupus" not in passage.page_content
 
 
-@pytest.mark.parametrize(
-    ("asked", "written"),
-    [("operee", "Opéré"), ("ALLERGIES", "allergie"), ("oedeme", "œdèmes"), ("fractures", "fracturée")],
-)
-def test_words_match_whatever_their_case_accents_and_ending(asked, written):
-    assert list(lexical.matches(asked, [], [document("d", "Toux sèche.", written)], []) > 0) == [False, True]
-
-
-def test_a_letter_alone_is_a_word_and_an_elided_one_is_not():
-    found = lexical.matches(
-        "vitamine D", [], [document("d", "vitamine d'appoint", "vitamine D, le soir")], []
-    )
-    assert found[0] < found[1]
-
-
-@pytest.mark.parametrize("asked", ["hépatite A ?", "vaccin hepatite a"])
-def test_a_letter_that_is_also_an_empty_word_counts_after_the_word_that_it_qualifies(asked):
-    chunks = "L'hépatite a guéri, hépatite B.", "Hépatite A guérie, hépatite B."
-    found = lexical.matches(asked, [], [document("d", *chunks)], [])
-    assert found[0] < found[1]
-
-
 def test_a_word_that_is_frequent_in_french_counts_for_less_than_a_rare_one(ward):
-    question = "Premier EDSS ?"
-    frequent = lexical.frequent_words(question, ward._context.models.embedder.count_tokens)
-    found = lexical.matches(question, [], [document("d", "Premier contact.", "EDSS stable.")], [], frequent)
-    assert frequent == ["premier"] and found[0] < found[1]
-
-
-def test_an_alias_matches_in_its_own_record_alone_and_its_label_is_no_word():
-    own, other = document("a", "[PERSONNE_002]", "[PERSONNE_003]"), document("b", "[PERSONNE_002]")
-    found = lexical.matches("une personne, [PERSONNE_002]", ["PERSONNE_002"], [own], [other])
-    assert list(found > 0) == [True, False, False]
-
-
-@given(st.text(), st.lists(st.lists(st.text() | st.just("toux"), min_size=1, max_size=3), min_size=1))
-def test_any_question_gives_each_chunk_a_match_from_zero_to_one(question, documents):
-    found = lexical.matches(f"{question} toux", [], [document("d", *chunks) for chunks in documents], [])
-    assert len(found) == sum(map(len, documents))
-    assert np.all((found >= 0) & (found <= 1))
-
-
-def test_the_policys_mask_is_no_word_to_match():
-    chunks = document("d", "Vue par [MASQUE].", "Port du masque.")
-    assert list(lexical.matches("masque", [], [chunks], [], mask="[MASQUE]") > 0) == [False, True]
+    assert frequent_words("Retour EDSS ?", ward._context.models.embedder.count_tokens) == {"retour"}
