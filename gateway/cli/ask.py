@@ -47,12 +47,8 @@ def ask(
 ) -> None:
     """Answer from one record, with the LLM at PARAVENT_LLM_URL. With none, show the best passages."""
     permissions = [name for name, wanted in (("cohort", cohort), ("reidentify", reidentify)) if wanted]
-    options = selection(filter, history) | {
-        "k": k,
-        "budget": budget,
-        "reference": reference,
-        "cohort": cohort,
-    }
+    options = selection(filter, history)
+    options.update(k=k, budget=budget, reference=reference, cohort=cohort)
     with open_gateway(data, policy, *permissions) as gateway:
         answer = gateway.ask(question, subject, reidentify=reidentify, reason=reason, **options)
     if as_json:

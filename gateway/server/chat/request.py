@@ -36,8 +36,8 @@ class Part(Closed):
     type: Literal["text", "refusal"]
     text: str | None = None
     refusal: str | None = None
-    annotations: list[Any] | None = Field(None, description="Never forwarded.")
-    id: str | None = Field(None, description="Added by LangChain. Never forwarded.")
+    annotations: list[Any] | None = Field(default=None, description="Never forwarded.")
+    id: str | None = Field(default=None, description="Added by LangChain. Never forwarded.")
 
     @model_validator(mode="before")
     @classmethod
