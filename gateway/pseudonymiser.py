@@ -32,6 +32,7 @@ class Scope:
     subject: Subject | None = None
     declared: Sequence[Known] = ()
     declared_only: bool = False  # The table's own values are not looked for.
+    reference: bool = False  # The text is about nobody, so its years and public phone numbers stay.
 
     def known(self, text: str | None = None) -> list[Known]:
         return [*self.declared, *(() if self.declared_only else self.table.known(text))]
@@ -83,7 +84,7 @@ class Pseudonymiser:
         In a source document, what looks like an alias is not one, and is hidden like any other number so
         that it can never be restored to someone else's value.
         """
-        findings = self.detector.find(text, scope.subject, scope.known(text))
+        findings = self.detector.find(text, scope.subject, scope.known(text), reference=scope.reference)
         aliases = [(alias.start, alias.end) for alias in find_aliases(text, self.labels)]
         if has_aliases:
             findings = without(findings, aliases + self._fixed_replacements(text), text)
@@ -162,7 +163,11 @@ class Pseudonymiser:
         """Says what is left in `rewritten`, or else in `text` as it is. The offsets are those of `text`."""
         rewritten = rewritten or Rewritten(text, [(0, 0)])
         seen = self.verifier.inspect(
-            rewritten.text, scope.subject, scope.known(text), quasi_shapes=quasi_shapes
+            rewritten.text,
+            scope.subject,
+            scope.known(text),
+            quasi_shapes=quasi_shapes,
+            reference=scope.reference,
         )
         # A company number that the policy keeps still has the shape of some number.
         kept = Cover(range_of(f) for f in findings if f.action == "keep" and f.source in _SURE_SOURCES)

@@ -84,7 +84,7 @@ def stored_timeline(
     if action == "keep":
         return timeline | {"label": written, "kept": True, "doubt": traits.day.doubt}
     # Beside a day that the reader knows, a label would give all the others away.
-    if day not in {subject and subject.birth_date, *written_days(text)}:
+    if day not in {subject and subject.birth_date, *written_days(text)} and not table.is_public(day):
         label = replacement_for(written, "DATE", action, policy, table)
     alias = ALIAS.fullmatch(label or "")
     name = alias["name"] if alias else keep_spelling(written, "", "DATE", policy, table)

@@ -44,6 +44,7 @@ class AliasTable:
         self._origin: int | None = state.get("origin")
         self._series: int = state.get("series", 0)
         self._spellings: dict[str, str] = state.get("spellings", {})
+        self._public: set[str] = set()  # Until each has its alias, with which it is stored and forgotten.
         self._spelt: int = state.get("spelt", 0)
         self.cleared = Clearances(self._hash, state.get("cleared", ()))
         self._list_known()
@@ -67,12 +68,21 @@ class AliasTable:
     def alias_for(self, entity: str, label: str, written: str) -> str:
         day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
         key = self._hash(f"{entity} {day or comparable(entity, written)}")
+        if day and entity == "DATE" and self.is_public(day):
+            key = self._public_key(day)
         if key not in self._aliases:
             self._aliases[key] = self._next(label)
             if self._reversible:
                 self._values[self._aliases[key]] = [entity, written]
                 self._prefilter.add(self._aliases[key], Known(entity, written))
         return self._aliases[key]
+
+    def make_public(self, day: date) -> None:
+        """Notes that a reader could name this day. It gets another alias, which must carry no J+n."""
+        self._public.add(self._public_key(day))
+
+    def is_public(self, day: date) -> bool:
+        return (key := self._public_key(day)) in self._public or key in self._aliases
 
     def aliases_for_people(
         self, mentions: Sequence[tuple[str, Cues]], label: str, subject: Subject | None, sex: Sex | None
@@ -252,6 +262,9 @@ class AliasTable:
         if person.alias and person.written:
             self._prefilter.add(person.alias, Known("PERSON", person.written))
         self._has_unwritten_names |= person.written is None
+
+    def _public_key(self, day: date) -> str:
+        return self._hash(f"public day {day}")
 
     def _next(self, label: str) -> str:
         self._counters[label] = self._counters.get(label, 0) + 1

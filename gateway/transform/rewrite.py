@@ -10,7 +10,10 @@ from paravent.alias_format import OLD_AGE
 from paravent.dates import parse_date
 from paravent.errors import BlockedError
 from paravent.finding import Action, Finding
+from paravent.normalise import fold
+from paravent.policies.public import may_be_public_day
 from paravent.policies.schema import Policy
+from paravent.spans import range_of
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable, is_birth_date
 from paravent.transform.cues import cues_before, patient_sex
@@ -41,6 +44,7 @@ def rewrite(
     given = dict(fixed or {})
     hidden = [finding for finding in findings if finding.action != "keep"]
     _refuse_blocked(hidden, policy)
+    _note_public_days(text, hidden, table)
     names = [f for f in hidden if f.entity == "PERSON" and f.action == "alias" and f not in given]
     if names:
         mentions = [(text[name.start : name.end], cues_before(text, name.start)) for name in names]
@@ -65,6 +69,14 @@ def rewrite(
         )
         ends.append((length + len(pieces[-2]) + len(pieces[-1]), finding.end))
     return Rewritten("".join([*pieces, text[ends[-1][1] :]]), ends)
+
+
+def _note_public_days(text: str, hidden: Sequence[Finding], table: AliasTable) -> None:
+    dates = [finding for finding in hidden if finding.entity == "DATE"]
+    folded = fold(text) if dates else ""
+    for start, end in map(range_of, dates):
+        if may_be_public_day(folded, start, end) and (day := parse_date(text[start:end])):
+            table.make_public(day)
 
 
 def _refuse_blocked(findings: Sequence[Finding], policy: Policy) -> None:
@@ -92,7 +104,8 @@ def replacement_for(
         return f"{table.shifted(day):%d/%m/%Y}"
     alias = table.alias_for(entity, policy.entities[entity].label, written)
     # A birth date's distance from the other dates would be an exact age, whatever it was detected as.
-    has_interval = day and entity == "DATE" and not is_birth_date(written, subject)
+    # A public day's would give them all away.
+    has_interval = day and entity == "DATE" and not (is_birth_date(written, subject) or table.is_public(day))
     return f"[{alias} {table.interval(day)}]" if day and has_interval else f"[{alias}]"
 
 

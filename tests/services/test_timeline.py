@@ -99,3 +99,9 @@ def test_a_birth_date_never_carries_an_interval(gateway):
     [stored] = gateway._context.store.record(MOTHER.id).documents()
     assert not any(sign in json.dumps([stored.chunks, stored.content["metadata"]]) for sign in ("J+", "J-"))
     assert timeline_of(gateway)[1]["birth"].label is None
+
+
+def test_a_document_of_a_feast_day_has_no_label_and_keeps_its_rank(gateway):
+    gateway.ingest([LATE, Document("Consultation du 25/12/2023, jour de Noël", id="feast")], MOTHER)
+    feast = timeline_of(gateway)[1]["feast"]
+    assert (feast.day, feast.label, feast.rank) == (date(2023, 12, 25), None, 0)

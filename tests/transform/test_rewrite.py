@@ -28,3 +28,8 @@ def rewritten(marked, subject=None):
 )  # fmt: skip
 def test_a_month_a_year_or_the_birth_date_carries_no_interval(written, patient):
     assert rewritten(f"|{written}|", patient) == "[DATE_001]"
+
+
+def test_a_day_that_a_reader_could_name_carries_no_interval_anywhere():
+    text = rewritten("Entrée le |25/12/2023|. Sortie le |28/12/2023|. Chute le |25/12/2023|, jour de Noël.")
+    assert text == "Entrée le [DATE_001]. Sortie le [DATE_002 J+0]. Chute le [DATE_001], jour de Noël."

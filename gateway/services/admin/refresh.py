@@ -6,10 +6,9 @@ from functools import partial
 from typing import Literal
 
 from paravent.errors import BlockedError, InputError, IntegrityError, UnknownSubjectError
-from paravent.pseudonymiser import Scope
 from paravent.services.admin.doctor import is_behind
 from paravent.services.context import Context, require_whole_store
-from paravent.services.ingest.pipeline import with_aliases
+from paravent.services.ingest.pipeline import scope_of, with_aliases
 from paravent.services.ingest.stored_text import Redone, Rewriting
 from paravent.store import Record, StaleAliasesError, StoredDocument, SupersededError
 from paravent.transform.aliases import AliasTable
@@ -117,7 +116,7 @@ def _redo(
     refused: set[StoredDocument],
     table: AliasTable,
 ) -> list[Redone]:
-    rewriting, redone = Rewriting(context.models.pseudonymiser, Scope(table, record.subject)), []
+    rewriting, redone = Rewriting(context.models.pseudonymiser, scope_of(record, table)), []
     for document in documents:
         try:
             was_reviewed = document.content["report"].get("document") in reviewed

@@ -22,7 +22,7 @@ from langchain_core.documents import Document
 
 from paravent.cause import Cause
 from paravent.errors import BlockedError, InputError, ParaventError, UnknownSubjectError
-from paravent.finding import Finding
+from paravent.finding import Finding, Known
 from paravent.pseudonymiser import Scope
 from paravent.report import document_report
 from paravent.services.context import Context
@@ -179,7 +179,7 @@ class _RecordBatch:
         pseudonymiser = self._context.models.pseudonymiser
         declared = list(dict.fromkeys(item for job in parts for item in job.known))
         found = pseudonymiser.find_together(
-            [job.text for job in parts], Scope(table, parts[0].record.subject, declared)
+            [job.text for job in parts], scope_of(parts[0].record, table, declared)
         )
         cleaner = MetadataCleaner(pseudonymiser)
         for job, findings in zip(parts, found, strict=True):
@@ -197,6 +197,10 @@ def prepare(
         context, job.record, lambda table: _rewritten(context, job, table, findings, cleaner, cleared)
     )
     return replace(prepared, era=era)
+
+
+def scope_of(record: Record, table: AliasTable, declared: Sequence[Known] = ()) -> Scope:
+    return Scope(table, record.subject, declared, reference=not (record.subject or record.is_unassigned))
 
 
 def with_aliases(
@@ -226,7 +230,7 @@ def _rewritten(
     cleaner: MetadataCleaner,
     cleared: Sequence[Range] = (),
 ) -> Prepared:
-    pseudonymiser, scope = context.models.pseudonymiser, Scope(table, job.record.subject, job.known)
+    pseudonymiser, scope = context.models.pseudonymiser, scope_of(job.record, table, job.known)
     draft = pseudonymiser.apply(job.text, findings, scope, cleared)
     # A held document keeps its clear text, and is read again when it is released.
     is_passing = not (draft.verdict.residues or job.needs_review)
