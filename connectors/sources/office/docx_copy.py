@@ -115,7 +115,7 @@ def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
 def _insert(chunk: Element, source: Source, form: Form) -> bool:
     """Puts an inserted file's text in its place, and tells whether that was all it had."""
     loader = loader_for(source)
-    parts = loader.load()
+    parts = list(loader.lazy_load())
     own = [part for part in parts if "attachment" not in part.metadata and not part.needs_review]
     chunk.tag = f"{_W}sdtContent"
     for part in own:
