@@ -1,6 +1,5 @@
 """Matching a question's words and concepts, which finds the drug name or the code that an embedder blurs."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -110,9 +109,7 @@ def _kindred(facet: Facet, words: Sequence[str], stems: Stems) -> dict[int, floa
     weights |= {each: 0.6 for each in near if word.startswith(each) and len(word) - len(each) > 2}
     weights |= {each: 0.85 for each in near if each.startswith(word)}
     if len(root) >= _SHORTEST_ROOT:  # "Hyperkaliémie" for "kaliémie".
-        compounds = re.findall(
-            rf"\w+(?<=\w\w){root}\w{{0,2}}\b", " ".join(each for each in words if root in each)
-        )
+        compounds = (each for each in words if root in each[2:][-len(root) - 2 :])
         weights |= dict.fromkeys(compounds, 0.6)
         if not weights and not facet.concepts:
             weights = dict.fromkeys(get_close_matches(word, _starting(words, word[:2]), 2, 0.85), 0.8)
