@@ -1,6 +1,6 @@
 """What every use case works with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from paravent.errors import PermissionDeniedError, SubjectError
 from paravent.finding import Known
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
-from paravent.store import Record, Store
+from paravent.store import Record, Store, pending_merges
 from paravent.subject import Subject, as_subject
 from paravent.transform.aliases import AliasTable
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from paravent.connectors.embedder import Embedder
     from paravent.pseudonymiser import Pseudonymiser, Scope
 
+ORIGIN_SPREAD = 365  # Days.
 _READING = ("search", "cohort")
 
 
@@ -88,6 +89,16 @@ class Context:
             record.require_unrestricted()
         return record
 
+    def searchable_records(self) -> Iterator[Record]:
+        """Yields the records of the caller's subjects, but for those that are restricted."""
+        if self.caller.subjects is None:
+            yield from self.store.records()
+        for subject_id in self.caller.subjects or ():
+            with suppress(SubjectError):
+                record = self.store.record(subject_id)
+                if self.reaches(record) and not record.is_restricted():
+                    yield record
+
     def require_reach(self, subject_id: str) -> None:
         if not self.reaches_id(subject_id):
             raise out_of_reach()
@@ -104,15 +115,19 @@ class Context:
         return self.caller.subjects is None or any(map(self.caller.reaches, record.scope_ids))
 
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
-        return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=365)
+        return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=ORIGIN_SPREAD)
 
     def mapping(self, record: Record) -> dict[str, Known]:
         return self.aliases(record, record.aliases()).mapping()
 
     def scope(self, record: Record) -> "Scope":
-        """Makes a scope with a copy of the record's aliases: those that a question adds are not kept."""
+        """Makes a scope with a copy of the record's aliases: those that a question adds are not kept.
+
+        Whatever is asked of a record or sent from it is guarded in such a scope, so a restriction stops it here.
+        """
         from paravent.pseudonymiser import Scope
 
+        record.require_unrestricted()
         return Scope(self.aliases(record, record.aliases()), record.subject)
 
     def log(self, action: str, record: Record | None = None, **details: Any) -> None:
@@ -138,7 +153,12 @@ def open_context(
 ) -> Context:
     loaded = Policy.load(policy or settings.policy)  # First, so that a broken policy creates nothing.
     store = Store.open(settings, create=create, forget=forget)
-    return Context(store, loaded, settings, caller or system_caller(), Models(loaded, settings, store), llm)
+    context = Context(store, loaded, settings, caller or system_caller(), Models(loaded, settings, store), llm)
+    if pending_merges(store):
+        from paravent.services.subjects.merge import resume_merges
+
+        resume_merges(context)
+    return context
 
 
 def forget(stored: bytes, aliases: Sequence[str] | None) -> bytes:

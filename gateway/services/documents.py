@@ -34,8 +34,8 @@ def fetch_documents(context: Context, ids: Sequence[str], subject: Subject | str
 def source_documents(context: Context, subject: Subject | str, origin: str) -> list[Document]:
     """Fetches the parts that came from one file or source."""
     record = context.record(subject, "search")
-    source = source_hash(record, origin)
-    found = [document for document in record.documents() if document.content["source"] == source]
+    sources = {source_hash(each, origin) for each in (record, *record.merged())}
+    found = [document for document in record.documents() if document.content["source"] in sources]
     context.log("fetch", record, documents=len(found))
     return [as_whole_document(document) for document in found]
 
@@ -60,11 +60,17 @@ def _locate(
         by_tag[key["tag"] if (key := _KEY.fullmatch(each)) else None].append(each)
     # An id of the caller's own does not say whose it is, so every record is asked.
     foreign = by_tag.pop(None, [])
-    records = context.store.records() if foreign else context.store.records_tagged(list(filter(None, by_tag)))
+    for former in context.store.records_tagged(list(filter(None, by_tag))):
+        if former.merged_into:
+            by_tag[former.merged_into] += by_tag.pop(former.tag)
+    store = context.store
+    records = store.records(restricted_too=True) if foreign else store.records_tagged(list(filter(None, by_tag)))
     located: dict[Record, list[str]] = {}
     for record in records:
-        is_reached = record.subject and context.caller.reaches(record.subject.id)
+        is_reached = record.subject and context.reaches(record)
         if is_reached and (own := [*by_tag.get(record.tag, ()), *filter(record.fingerprint, foreign)]):
+            if permission == "search":
+                record.require_unrestricted()
             located[record] = own
     if sum(map(len, located.values())) > len({each for own in located.values() for each in own}):
         raise SubjectError("Several subjects have a document with one of these ids. Give the subject's id.")

@@ -21,6 +21,7 @@ from paravent.store.maintenance.backup import Contents, back_up
 from paravent.store.maintenance.reindex import reindex
 from paravent.store.maintenance.restore import restore
 from paravent.store.maintenance.rotation import rotate
+from paravent.store.merging import begin_merge, complete_merge, pending_merges
 from paravent.store.parts import NoStoreError, data_folder, ledger_path, master_key_path
 from paravent.store.record import Record, StaleAliasesError, SupersededError, require_no_hold
 from paravent.store.session import erased_error
@@ -46,6 +47,8 @@ __all__ = [
     "SupersededError",
     "authorities",
     "back_up",
+    "begin_merge",
+    "complete_merge",
     "data_folder",
     "erased_error",
     "ledger_path",
@@ -53,6 +56,7 @@ __all__ = [
     "pack_finding",
     "pack_known",
     "pack_residue",
+    "pending_merges",
     "reindex",
     "require_no_hold",
     "restore",

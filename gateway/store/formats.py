@@ -1,6 +1,6 @@
 """Every sealed layout. Each field is written by name here, so no dataclass's field order is ever stored.
 
-These are format 1, which the first byte of a sealed value states. A field may be added if a reader can do
+The first byte of a sealed value states their format, 1. A field may be added if a reader can do
 without it. Any other change seals a JSON object with a higher "format", which `open_layout` refuses.
 """
 
@@ -21,6 +21,7 @@ from paravent.store.cipher import FORMAT, Key, later_format, new_id, new_secret
 from paravent.subject import Subject
 
 _FINDING = ("start", "end", "entity", "kind", "action", "score", "source", "rule")
+HOLD_KINDS = {"legal_hold": "legal holds", "restriction": "restrictions"}  # Columns, and what they seal.
 Points = Mapping[str, bytes]  # Sealed values, by their id in the index.
 Quantised = tuple[NDArray[np.float32], NDArray[np.int8]]  # A scale for each vector, and the rows.
 PackedResidue = tuple[int, int, str, bool]  # Start, end, entity, and whether it is certain.
@@ -240,7 +241,7 @@ def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
 
 @dataclass(frozen=True)
 class Hold:
-    """Forbids erasure. A refusal quotes the reason, and errors end up in logs: it must name nobody."""
+    """Forbids erasure or, as a restriction, use. A refusal may quote the reason: it must name nobody."""
 
     operator: str
     reason: str
@@ -248,16 +249,28 @@ class Hold:
     time: str = field(default_factory=now)
 
 
-def seal_holds(key: Key, holds: list[Hold]) -> str | None:
+def seal_holds(key: Key, holds: list[Hold], kind: str = "legal_hold") -> str | None:
     packed = [
         {"operator": one.operator, "reason": one.reason, "id": one.id, "time": one.time} for one in holds
     ]
-    return key.seal_json("legal holds", packed).hex() if holds else None
+    return key.seal_json(HOLD_KINDS[kind], packed).hex() if holds else None
 
 
-def open_holds(key: Key, row: Row[Any]) -> list[Hold]:
-    """Returns a record's legal holds, oldest first."""
-    return [Hold(**one) for one in open_layout(key, "legal holds", row.legal_hold)] if row.legal_hold else []
+def open_holds(key: Key, row: Row[Any], kind: str = "legal_hold") -> list[Hold]:
+    """Returns a record's legal holds or its restrictions, oldest first."""
+    sealed = getattr(row, kind)
+    return [Hold(**one) for one in open_layout(key, HOLD_KINDS[kind], sealed)] if sealed else []
+
+
+class Renaming(TypedDict):
+    """Says what became of a merged record's contents, so that an erasure reaches them in older backups."""
+
+    names: dict[str, str]  # By its alias or spelling, that of the kept record.
+    documents: dict[str, str]  # By a document's digest in the kept record, the one that it had here.
+
+
+def open_renaming(key: Key, row: Row[Any]) -> Renaming:
+    return cast(Renaming, open_layout(key, "renaming", row.renaming))
 
 
 class Statement(TypedDict):
@@ -306,7 +319,10 @@ class EventBody(TypedDict, total=False):
     forget: dict[str, Sequence[str] | None]  # By tag, the aliases that lose their value. None is all.
     names: list[str]  # Lookups that leave those tags' name index. They die with the epoch, as its backups do.
     receipt: Statement  # Without it, no receipt is made.
-    sealed: str | None  # For a legal hold: all of the record's holds from now on.
+    merged: dict[str, list[str]]  # By tag of a record merged into this one, its digests of the documents.
+    sealed: str | None  # For a legal hold or a restriction: all that the record has of them from now on.
+    sealed_elsewhere: dict[str, str | None]  # The same, by tag of a record merged into this one.
+    duplicates: list[str]  # For a merge: the tags that go into this record.
     id: str  # For a revocation: the API key.
 
 

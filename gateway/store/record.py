@@ -12,6 +12,7 @@ from sqlalchemy import Row, select
 from paravent.errors import LegalHoldError, PermissionDeniedError, UnavailableError, UnknownSubjectError
 from paravent.store.cache import Cache, Opened
 from paravent.store.cipher import Key, new_id
+from paravent.store.erasure.across_merges import across_merges
 from paravent.store.erasure.ledger import Event
 from paravent.store.erasure.replay import ERASE
 from paravent.store.formats import (
@@ -20,13 +21,15 @@ from paravent.store.formats import (
     Identity,
     Listing,
     Points,
+    Renaming,
     StoredDocument,
     open_holds,
     open_identity,
+    open_renaming,
     point_ids,
 )
 from paravent.store.keystore import KeyStore, require_same_embedder
-from paravent.store.schema import CANDIDATE, DOCUMENTS, MARK, MENTION, NAMES, UNASSIGNED
+from paravent.store.schema import CANDIDATE, DOCUMENTS, MARK, MENTION, MERGED, NAMES, UNASSIGNED
 from paravent.store.session import Session
 from paravent.store.subjects import mark_token, mention_tokens
 from paravent.subject import Subject
@@ -66,6 +69,7 @@ class Record:
         self._found = session.epoch, row
         self.tag: str = row.tag
         self.is_unassigned: bool = row.kind == UNASSIGNED
+        self.merged_into: str | None = row.merged_into if row.kind == MERGED else None  # A tag.
 
     # Opened on first use, so that one damaged record does not end a walk through many.
     @cached_property
@@ -196,10 +200,7 @@ class Record:
         """Adds marks, for `Store.marked`. They go with the version of the document that bears them."""
         with self._keystore.write() as session:
             self.row(session)
-            lookups = set(session.name_lookups(map(mark_token, marks)))
-            for row in session.documents(tag=self.tag, digest=self.document_digest(document_id)):
-                borne = session.connection.scalars(select(NAMES.c.lookup).filter_by(document=row.id))
-                session.add_names(MARK, lookups - set(borne), self.tag, row.id)
+            self._add_marks(session, document_id, set(session.name_lookups(map(mark_token, marks))))
 
     def sealed_vectors(self) -> list[bytes]:
         """Returns the vectors as Qdrant holds them."""
@@ -248,7 +249,7 @@ class Record:
             if not session.documents(tag=self.tag, digest=digest):
                 return False
             require_no_hold(open_holds(self.key, row))
-            append(Event(ERASE, self.tag, {"documents": [digest]}))
+            append(Event(ERASE, self.tag, across_merges(session, self.tag, {"documents": [digest]})))
         self._cache.drop(self.tag)
         self._tidy()
         return True
@@ -259,6 +260,11 @@ class Record:
             raise UnknownSubjectError(
                 "This subject has been erased. Nothing of theirs can be read or written."
             )
+        if row.kind == MERGED and not self.merged_into:
+            raise UnknownSubjectError(
+                "This record has just been merged into another. Ask again: its id now leads there.",
+                code="subject_merged",
+            )
         return row
 
     def document_digest(self, document_id: str) -> str:
@@ -267,6 +273,33 @@ class Record:
     def legal_holds(self) -> list[Hold]:
         with self._keystore.read() as session:
             return open_holds(self.key, self.row(session))
+
+    def merged(self) -> list["Record"]:
+        """Lists what is left of the records merged into this one: their keys, identities and aliases."""
+        with self._keystore.read() as session:
+            return [Record(self._keystore, self._cache, session, row) for row in session.merged_into(self.tag)]
+
+    @cached_property
+    def renaming(self) -> Renaming:
+        """Says what became of this merged record's aliases and documents."""
+        return open_renaming(self.key, self._found[1])
+
+    def copy_marks(self, document_id: str, source: "Record", source_id: str) -> None:
+        """Gives a document that was moved here the marks that it had, by which its file is recognised."""
+        with self._keystore.write() as session:
+            self.row(session)
+            before = [row.id for row in session.documents(tag=source.tag, digest=source.document_digest(source_id))]
+            query = select(NAMES.c.lookup).filter_by(kind=MARK).where(NAMES.c.document.in_(before))
+            self._add_marks(session, document_id, set(session.connection.scalars(query)))
+
+    def _add_marks(self, session: Session, document_id: str, lookups: set[bytes]) -> None:
+        for row in session.documents(tag=self.tag, digest=self.document_digest(document_id)):
+            borne = session.connection.scalars(select(NAMES.c.lookup).filter_by(document=row.id))
+            session.add_names(MARK, lookups - set(borne), self.tag, row.id)
+
+    def restrictions(self) -> list[Hold]:
+        with self._keystore.read() as session:
+            return open_holds(self.key, self.row(session), "restriction")
 
     def is_restricted(self) -> bool:
         with self._keystore.read() as session:

@@ -12,12 +12,13 @@ from paravent.errors import ErasedSubjectError
 from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.ledger import Position
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, NAMES, RECORDS, STATE, TOMBSTONES
+from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, MERGED, NAMES, RECORDS, STATE, TOMBSTONES
 
 _Item = TypeVar("_Item")
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))
 _LOCKED_RECORD = _RECORD.with_for_update()
 _BY_LOOKUP = select(RECORDS).where(RECORDS.c.lookup == bindparam("lookup"))
+_MERGED_INTO = select(RECORDS).where(RECORDS.c.merged_into == bindparam("tag")).order_by(RECORDS.c.tag)
 _ALIASES = select(ALIASES).where(ALIASES.c.tag == bindparam("tag"))
 _ALIAS_VERSION = _ALIASES.with_only_columns(ALIASES.c.version)
 _UPDATE = RECORDS.update().where(RECORDS.c.tag == bindparam("of"))
@@ -77,6 +78,14 @@ class Session:
     def row_key(self, record: Row[Any]) -> Key:
         return self.epoch.row_key(record.tag, self.epoch.unwrap(record.tag, record.wrapped_key))
 
+    def record_key(self, record: Row[Any]) -> Key:
+        return Key(self.epoch.unwrap(record.tag, record.wrapped_key), self.keys.store_id, record.tag)
+
+    def merged_into(self, tag: str) -> Sequence[Row[Any]]:
+        """Returns what is left of the records that were merged into this one."""
+        rows = self.connection.execute(_MERGED_INTO, {"tag": tag})
+        return [row for row in rows if row.kind == MERGED]
+
     def update_record(self, tag: str, **values: Any) -> None:
         self.connection.execute(_UPDATE, values | {"of": tag})
 
@@ -89,8 +98,10 @@ class Session:
     def put_aliases(self, tag: str, sealed: bytes, version: str, *, expired: bool = False) -> None:
         """Writes the alias table of a record whose row is locked."""
         values = {"sealed": sealed, "version": version, "expired": expired}
-        if not self.connection.execute(ALIASES.update().filter_by(tag=tag), values).rowcount:
+        if self.alias_version(tag) is None:
             self.connection.execute(ALIASES.insert(), values | {"tag": tag})
+        else:
+            self.connection.execute(ALIASES.update().filter_by(tag=tag), values)
 
     def documents(self, *conditions: ColumnElement[bool], **equal: Any) -> list[Row[Any]]:
         # Sifted here: SQLite would choose the index on `held`, and walk the whole manifest for one record.

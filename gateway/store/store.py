@@ -1,5 +1,6 @@
 """The sealed store: one record for each subject."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -25,6 +26,7 @@ from paravent.store.record import Record
 from paravent.store.scan import Scan
 from paravent.store.schema import (
     ALIASES,
+    CANDIDATE,
     CREDENTIALS,
     DOCUMENTS,
     NAMES,
@@ -164,8 +166,14 @@ class Store:
         """Returns the record of the held documents whose subject is in doubt."""
         return self._get_or_create(UNASSIGNED)
 
-    def records(self) -> Iterator[Record]:
-        return self.records_where(RECORDS.c.kind == SUBJECT)
+    def records(self, *, restricted_too: bool = False) -> Iterator[Record]:
+        """Yields the subjects' records. Restricted ones take no part in a cohort, a measure or a release."""
+        usable = [] if restricted_too else [RECORDS.c.restriction.is_(None)]
+        return self.records_where(RECORDS.c.kind == SUBJECT, *usable)
+
+    def successor(self, record: Record) -> Record | None:
+        """Returns the record itself or, if it was merged, the one that was kept."""
+        return next(self.records_tagged([record.merged_into]), None) if record.merged_into else record
 
     def records_holding(self, held_id: str | None = None) -> Iterator[Record]:
         """Yields the records that hold this document, or any, the reference and unassigned ones included."""
@@ -214,7 +222,7 @@ class Store:
         # By their own date too: a rare case may be sent to review long after the record's mapping has ended.
         held = select(DOCUMENTS.c.tag).filter_by(held=True).where(DOCUMENTS.c.written_at <= since)
         return self.records_where(
-            RECORDS.c.kind != UNASSIGNED, RECORDS.c.written_at <= since, has_aliases | RECORDS.c.tag.in_(held)
+            RECORDS.c.kind.in_([SUBJECT, REFERENCE]), RECORDS.c.written_at <= since, has_aliases | RECORDS.c.tag.in_(held)
         )
 
     def idle_unassigned(self, since: float) -> list[str]:
@@ -230,29 +238,42 @@ class Store:
 
     def mentions_of(self, record: Record) -> list[Mention]:
         """Finds mentions in other records. They are only possible: two people may bear one name."""
+        if not record.subject:
+            return []
         with self.keystore.read() as session:
-            lookups = session.name_lookups(subjects.mentioned_as(record.subject) if record.subject else ())
-            naming = DOCUMENTS.c.id.in_(select(NAMES.c.document).where(NAMES.c.lookup.in_(lookups)))
-            own = select(NAMES.c.document).filter_by(lookup=record.row(session).lookup)
-            formerly = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups), NAMES.c.tag != record.tag)
-            tags = session.connection.scalars(formerly.filter_by(document=None))
+            record.row(session)
+            lookups = session.name_lookups(subjects.mentioned_as(record.subject))
+            own = {document.id for document in session.held_for(every_id(record.subject))}
+            naming = NAMES.c.lookup.in_(lookups), NAMES.c.tag != record.tag
+            forms: defaultdict[str | None, set[bytes]] = defaultdict(set)
+            by_tag: dict[str, list[Row[Any]]] = {}
+            for name in session.connection.execute(select(NAMES).where(*naming)):
+                forms[name.document].add(name.lookup)
+                by_tag[name.tag] = []
+            for document in session.documents(DOCUMENTS.c.id.in_(select(NAMES.c.document).where(*naming))):
+                if document.id not in own:
+                    by_tag[document.tag].append(document)
             # What others share may name her without being hers, or name a namesake.
             is_a_party = bool(session.documents(tag=record.tag, shared=True))
-            by_tag: dict[str, list[Row[Any]]] = {tag: [] for tag in tags}
-            for document in session.documents(
-                naming, DOCUMENTS.c.tag != record.tag, DOCUMENTS.c.id.not_in(own)
-            ):
-                by_tag.setdefault(document.tag, []).append(document)
-            return [
-                Mention(
-                    self._record(session, row),
-                    len(found),
-                    [d.digest for d in found if d.held],
-                    is_a_party and any(d.shared for d in found),
-                )
-                for tag, found in by_tag.items()
-                if (row := session.record(tag))
-            ]
+            mentions = []
+            for row in filter(None, map(session.record, by_tag)):
+                other, found = self._record(session, row), by_tag[row.tag]
+                shared = is_a_party and any(document.shared for document in found)
+                found = [one for one in found if forms[one.id] - self._own_forms(session, other, one)]
+                mentions.append(Mention(other, len(found), [one.digest for one in found if one.held], shared))
+            return mentions
+
+    def _own_forms(self, session: Session, record: Record, document: Row[Any]) -> set[bytes]:
+        """Looks up how a document names its own subject, or those whose it may be. That is no mention."""
+        owners = [record]
+        if record.is_unassigned:
+            candidates = select(NAMES.c.lookup).filter_by(document=document.id, kind=CANDIDATE)
+            rows = session.records(select(RECORDS.c.tag).where(RECORDS.c.lookup.in_(candidates)))
+            owners = [self._record(session, row) for row in rows]
+        tokens: set[str] = set()
+        with suppress(IntegrityError):  # Damage must not stand in the way of an erasure.
+            tokens.update(*(subjects.mentioned_as(owner.subject) for owner in owners if owner.subject))
+        return set(session.name_lookups(tokens))
 
     def log(
         self, actor: str, action: str, record: Record | None = None, details: Mapping[str, Any] | None = None
@@ -267,10 +288,10 @@ class Store:
         return self._events(self.keystore.keys.key, None, action)
 
     def history(self, record: Record, action: str | None = None) -> list[dict[str, Any]]:
-        """Lists who did what with this record."""
-        events = list(self._events(record.key, record.tag, action))
+        """Lists who did what with this record, and with those merged into it."""
+        events = [e for each in (record, *record.merged()) for e in self._events(each.key, each.tag, action)]
         record.ensure_live()
-        return events
+        return sorted(events, key=lambda event: event["time"])
 
     def _events(self, key: Key, tag: str | None, action: str | None) -> Iterator[dict[str, Any]]:
         for entry in self.audit.entries(with_receipt=False, tag=tag, **{"action": action} if action else {}):

@@ -114,7 +114,8 @@ def _described(context: Context, key_id: str, content: StoredApiKey) -> ApiKey:
     subjects = None
     if content["tags"] is not None:
         records = context.store.records_tagged(content["tags"])
-        subjects = sorted(record.subject.id for record in records if record.subject)
+        # A duplicate's key does not follow it: the record that was kept holds more than it was given.
+        subjects = sorted(record.identity.id for record in records if not record.merged_into)
     return ApiKey(
         key_id,
         content["name"],

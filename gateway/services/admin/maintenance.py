@@ -11,7 +11,7 @@ from paravent.audit.receipt import Receipt, checkpoint_of
 from paravent.caller import Caller
 from paravent.connectors.embedder import load_embedder
 from paravent.finding import SafeText
-from paravent.services.context import Context, forget, require_whole_store
+from paravent.services.context import Context, forget, open_context, require_whole_store
 from paravent.settings import Settings
 from paravent.store import Contents, StoredDocument
 from paravent.transform.chunks import cut_and_embed
@@ -41,7 +41,10 @@ def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool
         void = [receipt for receipt in store.receipts if receipt.void] if ledger_lost else []
         records = (record for one in void for record in store.records_tagged([one.tag or ""]))
         ids = {record.tag: record.subject.id for record in records if record.subject}
-        return [Undone(one.id, one.scope, ids.get(one.tag or "")) for one in void]
+        has_merges_to_redo = bool(storage.pending_merges(store))
+    if has_merges_to_redo:
+        open_context(settings, caller=caller, create=False).close()
+    return [Undone(one.id, one.scope, ids.get(one.tag or "")) for one in void]
 
 
 def rotate(context: Context, backup_path: Path) -> Receipt:

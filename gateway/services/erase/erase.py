@@ -12,9 +12,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from uuid import uuid4
 
 from paravent.alias_format import ALIAS
 from paravent.audit.receipt import Receipt
+from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
 from paravent.errors import InputError, IntegrityError, NotFoundError, UnavailableError, UnknownSubjectError
 from paravent.finding import Known
 from paravent.services.context import Context, require_whole_store
@@ -23,7 +25,7 @@ from paravent.services.ingest.admission import source_hash
 from paravent.services.reasons import name_words, require_reason, without_identity
 from paravent.services.subjects.enrolment import enrol
 from paravent.store import HeldContent, IndexedContent, Record, ReleaseDetails, Request
-from paravent.subject import Subject, as_subject
+from paravent.subject import Identifier, Subject, as_subject
 from paravent.transform.restore import restore
 
 _ATTEMPTS = 20
@@ -131,12 +133,16 @@ def plan_document_erasure(context: Context, subject: Subject | str | None, docum
 def readmit(context: Context, subject: Subject | str, reason: str) -> None:
     """Lets an erased subject start again, with an empty record. Nothing that was erased comes back."""
     subject = as_subject(subject)
-    context.caller.require("erase", subject.id)
+    context.caller.require("erase")
+    context.require_reach(subject.id)
     reason = require_reason(reason)
     if receipt_id := context.store.erasures.receipt_of(subject.id):
         context.log("readmit.request", receipt=receipt_id)
     context.store.erasures.readmit(subject.id)
-    context.log("readmit", enrol(context, subject), reason=reason, receipt=receipt_id)
+    if is_nir(Identifier.parse(subject.id).number):  # No record is keyed on it: the next document brings the number.
+        context.log("readmit", receipt=receipt_id)
+    else:
+        context.log("readmit", enrol(context, subject), reason=reason, receipt=receipt_id)
 
 
 def readable_mapping(context: Context, record: Record) -> dict[str, Known]:
@@ -161,15 +167,20 @@ def released_from(context: Context, record: Record, document_ids: Sequence[str] 
         ]
     except IntegrityError:  # Damage must not stand in the way of an erasure.
         return []
-    going = {record.digest("report", document_id)[:32] for document_id in document_ids or ()}
+    going = {each.digest("report", id)[:32] for each in (record, *record.merged()) for id in document_ids or ()}
     return [one["held"] for one in releases if document_ids is None or one.get("document") in going]
 
 
 def _record_or_candidate(context: Context, subject_id: str) -> Record:
     """Gives a record to someone known only as a possible subject of an unassigned document."""
-    if context.store.count_as_candidate(subject_id):
-        return enrol(context, Subject(subject_id))
-    return context.store.record(subject_id)
+    try:
+        return context.store.record(subject_id)
+    except UnknownSubjectError:
+        if not context.store.count_as_candidate(subject_id):
+            raise
+    if is_nir(Identifier.parse(subject_id).number):  # It keys no record, even for an instant.
+        return enrol(context, Subject(f"{TRAITS_PREFIX}{uuid4().hex}", identifiers=[subject_id]))
+    return enrol(context, Subject(subject_id))
 
 
 def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: str) -> str:
@@ -205,7 +216,7 @@ def _matching(context: Context, record: Record, document: str) -> list[str]:
         (stored.id, stored.content) for stored in record.documents()
     ]
     parts += [(content["id"], content) for content in record.held().values()]
-    sources = {source_hash(record, origin) for origin in (document, os.path.realpath(document))}
+    sources = {source_hash(each, origin) for each in (record, *record.merged()) for origin in (document, os.path.realpath(document))}
     if not any(content.get("source") in sources for _, content in parts):
         sources = _source_named(context, record, [content for _, content in parts], document)
     return sorted({id for id, content in parts if content.get("source") in sources})

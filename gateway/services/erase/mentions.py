@@ -65,14 +65,14 @@ class Traces:
 
     def added_to(self, request: Request, *, remember: bool) -> Request:
         """Completes a request. With no hash of the id to remember, no later one leads to what is left."""
-        left: FollowUp = {one.record.tag: (one.documents, one.held, one.aliases) for one in self.left}
+        left, removed = _by_tag(self.left), _by_tag(self.removed)
         kept = {
             "mentions_in_other_records": left and remember,
             "mentions_beyond_request": self.damaged or (left and not remember),
         }
         return replace(
             request,
-            forget={trace.record.tag: trace.aliases for trace in self.removed},
+            forget={tag: aliases for tag, (_, _, aliases) in removed.items()},
             held_elsewhere=self.held_to_drop(),
             follow_up=left if left and remember else None,
             mentions=self.counts(),
@@ -80,13 +80,24 @@ class Traces:
         )
 
 
+def _by_tag(traces: list[Trace]) -> FollowUp:
+    """Adds traces up by record: two that were noted apart may since have been merged."""
+    joined: FollowUp = {}
+    for one in traces:
+        documents, held, aliases = joined.get(one.record.tag, (0, [], []))
+        joined[one.record.tag] = documents + one.documents, [*held, *one.held], [*aliases, *one.aliases]
+    return joined
+
+
 def find_traces(context: Context, record: Record, *, remove: bool) -> Traces:
     """Finds a subject in other records. Traces in a document that they shared are removed unasked."""
     traces = Traces()
     for other, documents, held, shared in context.store.mentions_of(record):
         with traces.looking():
-            assert record.subject  # A record about nobody has no mentions.
-            aliases = context.aliases(other, other.aliases()).aliases_of(record.subject)
+            subject = record.identity
+            if other.subject and other.subject.birth_date == subject.birth_date:
+                subject = replace(subject, birth_date=None)  # A twin's birth date is their own.
+            aliases = context.aliases(other, other.aliases()).aliases_of(subject)
             if documents or aliases:
                 traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
     return traces
@@ -97,5 +108,15 @@ def traces_left_by(context: Context, receipt_id: str) -> Traces:
     traces, noted = Traces(), context.store.receipts.follow_up(receipt_id) or {}
     for other in context.store.records_tagged(list(noted)):
         with traces.looking():
-            traces.add(context, Trace(other, *noted[other.tag]), remove=True)
+            traces.add(context, _since_merged(context, Trace(other, *noted[other.tag])), remove=True)
     return traces
+
+
+def _since_merged(context: Context, trace: Trace) -> Trace:
+    """Follows a trace into the record that its own has been merged into."""
+    if not trace.record.merged_into or not (kept := context.store.successor(trace.record)):
+        return trace
+    renaming = trace.record.renaming
+    held = [new for new, old in renaming["documents"].items() if old in trace.held]
+    aliases = [renaming["names"][alias] for alias in trace.aliases if alias in renaming["names"]]
+    return Trace(kept, trace.documents, held, aliases)

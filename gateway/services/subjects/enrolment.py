@@ -1,7 +1,7 @@
 """The one way in which a subject gets a record, or a record learns more of its subject."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -37,6 +37,16 @@ def identify(context: Context, subject: Subject) -> Record | None:
     """Returns the record that `enrol` would give, or None if it would make one. It raises alike."""
     with _within_scope(context, subject), context.store.directory() as directory:
         return _Enrolment(context, directory, subject).settle()[0]
+
+
+def rewrite_identity(context: Context, record: Record, change: Callable[[Directory, Subject], Subject]) -> Record:
+    """Replaces an identity by what `change` makes of it, with no writer in between. It is for corrections."""
+
+    def settle(directory: Directory) -> tuple[Record, Subject]:
+        current = directory.open(record.row(directory.session))
+        return current, change(directory, current.identity)
+
+    return context.store.enrol(record.identity, settle)
 
 
 def enrolled_identity(context: Context, subject_id: str) -> Subject | None:

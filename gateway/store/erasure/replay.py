@@ -11,7 +11,7 @@ from paravent.errors import ConfigurationError, IntegrityError
 from paravent.store.cipher import later_format, marker_of, new_id
 from paravent.store.erasure.ledger import Event
 from paravent.store.formats import PendingErasure, ReceiptFacts, Statement, open_identity
-from paravent.store.schema import CREDENTIALS, MENTION, NAMES, PENDING, RECORDS, TOMBSTONES
+from paravent.store.schema import CREDENTIALS, MENTION, MERGED, NAMES, PENDING, RECORDS, SUBJECT, TOMBSTONES
 from paravent.store.session import Session
 from paravent.store.subjects import mentioned_as
 from paravent.subject import every_id
@@ -20,6 +20,8 @@ from paravent.subject import every_id
 Forget = Callable[[bytes, Sequence[str] | None], bytes]
 
 CREATE, ERASE, READMIT, LEGAL_HOLD, REVOKE = "create", "erase", "readmit", "hold", "revoke"
+RESTRICT, MERGE = "restrict", "merge"
+HOLD_COLUMNS = {LEGAL_HOLD: "legal_hold", RESTRICT: "restriction"}
 
 
 def apply(session: Session, event: Event, forget: Forget | None) -> None:
@@ -28,9 +30,13 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
     elif event.kind == READMIT:
         barred = select(TOMBSTONES.c.receipt).filter_by(id_hash=bytes.fromhex(event.body["id_hash"] or ""))
         session.connection.execute(TOMBSTONES.delete().filter_by(receipt=session.connection.scalar(barred)))
-    elif event.kind == LEGAL_HOLD:
-        sealed = event.body["sealed"]
-        session.update_record(event.tag, legal_hold=bytes.fromhex(sealed) if sealed else None)
+    elif column := HOLD_COLUMNS.get(event.kind):
+        for tag, sealed in {event.tag: event.body["sealed"], **event.body.get("sealed_elsewhere", {})}.items():
+            if (row := session.record(tag)) and row.kind != MERGED:
+                session.update_record(tag, **{column: bytes.fromhex(sealed) if sealed else None})
+    elif event.kind == MERGE:  # It is only noted here: see merging.py.
+        duplicates = RECORDS.update().where(RECORDS.c.tag.in_(event.body["duplicates"]))
+        session.connection.execute(duplicates.filter_by(kind=SUBJECT).values(merged_into=event.tag))
     elif event.kind == REVOKE:
         session.connection.execute(CREDENTIALS.update().filter_by(id=event.body["id"]).values(sealed=None))
     elif event.kind != CREATE:
@@ -61,12 +67,13 @@ class _Erasure:
         self._names += map(bytes.fromhex, body.get("names", ()))
         if body.get("whole"):
             self._erase_subject(event)
-        for digest in body.get("documents", ()):
-            self._drop(session.documents(tag=event.tag, digest=digest), with_aliases="forget" in body)
+        for tag, digests in {event.tag: body.get("documents", ()), **body.get("merged", {})}.items():
+            for digest in digests:
+                self._drop(session.documents(tag=tag, digest=digest), with_aliases="forget" in body)
+            if body.get("held"):
+                self._drop(session.documents(tag=tag, held=True))
         if body.get("documents") and "forget" in body:
             self._execute(NAMES.delete().filter_by(tag=event.tag, kind=MENTION, document=None))
-        if body.get("held"):
-            self._drop(session.documents(tag=event.tag, held=True))
         for tag, digest in body.get("held_elsewhere", ()):
             self._drop(session.documents(tag=tag, digest=digest, held=True))
         for row_id in body.get("released", ()):
@@ -78,9 +85,10 @@ class _Erasure:
 
     def _erase_subject(self, event: Event) -> None:
         session = self._session
-        self._tags.append(event.tag)
-        self._destroy(session.record(event.tag))
         body = event.body
+        for tag in (event.tag, *body.get("merged", ())):
+            self._tags.append(tag)
+            self._destroy(session.record(tag))
         exact = [bytes.fromhex(one) for one in (body["id_hash"], *body.get("id_hashes", ())) if one]
         for id_hash in exact:
             # A backup may know the same person under another tag.
@@ -105,6 +113,8 @@ class _Erasure:
                 self._names += self._session.name_lookups(mentioned_as(identity.subject))
                 self._drop(self._session.held_for(every_id(identity.subject)))
         self._execute(RECORDS.delete().filter_by(tag=record.tag))
+        for merged in self._session.merged_into(record.tag):
+            self._destroy(merged)
 
     def _drop(self, documents: list[Row[Any]], *, with_aliases: bool = False) -> None:
         self._destroyed.update(tally(documents))

@@ -1,4 +1,4 @@
-"""Step 1 of an erasure: putting it in the ledger. Also legal holds and readmission."""
+"""Step 1 of an erasure: putting it in the ledger. Also legal holds, restrictions and readmission."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +10,9 @@ from paravent.errors import SubjectError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
 from paravent.store.directory import Directory
+from paravent.store.erasure.across_merges import across_merges
 from paravent.store.erasure.ledger import Event
-from paravent.store.erasure.replay import ERASE, LEGAL_HOLD, READMIT, tally
+from paravent.store.erasure.replay import ERASE, HOLD_COLUMNS, LEGAL_HOLD, READMIT, RESTRICT, tally
 from paravent.store.formats import EventBody, FollowUp, Hold, Statement, open_holds, open_identity, seal_holds
 from paravent.store.keystore import Append, KeyStore
 from paravent.store.record import Record, require_no_hold
@@ -70,9 +71,10 @@ class Erasures:
             if document_ids is not None:
                 digests = set(map(record.document_digest, document_ids))
                 return tally([document for document in documents if document.digest in digests])
-            tables = int(session.aliases(record.tag) is not None)
+            rows = [row, *session.merged_into(record.tag)]
+            tables = sum(session.aliases(each.tag) is not None for each in rows)
             found = tally(documents + session.held_for(every_id(record.identity)))
-            return found | {"subject_keys": 1, "identities": 1, "alias_tables": tables}
+            return found | {"subject_keys": len(rows), "identities": len(rows), "alias_tables": tables}
 
     def subject(self, record: Record, request: Request, *, remember: bool) -> str | None:
         return self._erase(record, "subject", {"whole": True, "id_hash": None}, request, remember=remember)
@@ -107,16 +109,30 @@ class Erasures:
         return receipt
 
     def place_hold(self, record: Record, hold: Hold) -> None:
-        self._change_holds(record, lambda holds: [*holds, hold])
+        self._change_holds(record, LEGAL_HOLD, lambda holds: [*holds, hold])
 
     def release_hold(self, record: Record, hold_id: str) -> int:
         """Returns how many remain."""
-        return self._change_holds(record, lambda holds: [hold for hold in holds if hold.id != hold_id])
+        return self._change_holds(record, LEGAL_HOLD, lambda holds: [one for one in holds if one.id != hold_id])
 
-    def _change_holds(self, record: Record, change: Callable[[list[Hold]], list[Hold]]) -> int:
+    def restrict(self, record: Record, restriction: Hold) -> None:
+        self._change_holds(record, RESTRICT, lambda restrictions: [*restrictions, restriction])
+        self._cache.drop(record.tag)
+
+    def lift_restrictions(self, record: Record) -> None:
+        self._change_holds(record, RESTRICT, lambda _: [])
+
+    def _change_holds(self, record: Record, event: str, change: Callable[[list[Hold]], list[Hold]]) -> int:
+        kind = HOLD_COLUMNS[event]
         with self._keystore.amend() as (session, append):
-            holds = change(open_holds(record.key, record.row(session)))
-            append(Event(LEGAL_HOLD, record.tag, {"sealed": seal_holds(record.key, holds)}))
+            holds = change(open_holds(record.key, record.row(session), kind))
+            body: EventBody = {"sealed": seal_holds(record.key, holds, kind)}
+            # A backup from before a merge has the duplicate as a record of its own.
+            if merged := session.merged_into(record.tag):
+                body["sealed_elsewhere"] = {
+                    row.tag: seal_holds(session.record_key(row), holds, kind) for row in merged
+                }
+            append(Event(event, record.tag, body))
         return len(holds)
 
     def _erase(
@@ -165,5 +181,5 @@ def _append(session: Session, append: Append, tag: str, scope: str, body: EventB
     body["held_elsewhere"] = request.held_elsewhere
     body["released"] = request.released
     body["receipt"] = stated
-    append(Event(ERASE, tag, body))
+    append(Event(ERASE, tag, across_merges(session, tag, body)))
     return stated["id"]
