@@ -14,7 +14,7 @@ Permissions = Annotated[
     typer.Option(
         "--permission",
         metavar="NAME",
-        help="ingest, search, cohort, reidentify, review, erase or audit. Repeat it, or use commas.",
+        help="ingest, search, cohort, reidentify, review, erase, find or audit. Repeat it, or use commas.",
     ),
 ]
 Subjects = Annotated[

@@ -17,8 +17,9 @@ from paravent.services import Context
 PUBLIC, ANY_CREDENTIAL = "public", "any"
 
 
-def needs(permission: str, **extra: Any) -> dict[str, Any]:
+def needs(permission: str, *, otherwise: str | None = None, **extra: Any) -> dict[str, Any]:
     """For a route's `openapi_extra`. Which subjects a caller reaches is for the services to check."""
+    extra |= {"x-permission-otherwise": otherwise} if otherwise else {}  # Another that is as good.
     return {"x-permission": permission, "security": [] if permission == PUBLIC else [{"bearer": []}], **extra}
 
 
@@ -40,6 +41,7 @@ class GatedRoute(APIRoute):
         super().__init__(*arguments, **options)
         declared = self.openapi_extra or {}
         self.permission: str = declared["x-permission"]  # A route that states none cannot be built.
+        self.otherwise: str | None = declared.get("x-permission-otherwise")
         self.media_type = FORM if "requestBody" in declared else JSON if self.body_field else None
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -50,7 +52,7 @@ class GatedRoute(APIRoute):
         credential = await _authenticate(request)
         request.state.credential = credential
         with server.rate_limit.admit(credential.id):
-            if self.permission != ANY_CREDENTIAL:
+            if self.permission != ANY_CREDENTIAL and self.otherwise not in credential.caller.permissions:
                 credential.caller.require(self.permission)
             body = await read_body(request, self.media_type) if self.media_type else b""
             if self.media_type == JSON:

@@ -43,9 +43,13 @@ class PersonalDetails(Closed):
 
 class Identity(PersonalDetails):
     id: SubjectId
+    birth_name: str | None = None
+    identifiers: list[SubjectId] = Field([], description="Other numbers, such as `900077^^^LABO`.")
 
     def subject(self) -> Subject:
-        return Subject(self.id, self.given_name, self.family_name, self.birth_date)
+        return Subject(
+            self.id, self.given_name, self.family_name, self.birth_date, self.birth_name, self.identifiers
+        )
 
 
 def _from_id(value: Any) -> Any:

@@ -42,6 +42,7 @@ class Models:
 
         # Loaded first, so that a new store is never tied to a misspelt name.
         embedder = load_embedder(self._settings.embedder).with_mask(self._policy.mask)
+        embedder = embedder.for_store(self._store.recorded_embedder())
         self._store.require_embedder(embedder.name)
         return embedder
 
@@ -115,7 +116,9 @@ class Context:
         return self.caller.subjects is None or any(map(self.caller.reaches, record.scope_ids))
 
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
-        return AliasTable(record.digest, stored, reversible=self.policy.reversible, origin_spread=ORIGIN_SPREAD)
+        return AliasTable(
+            record.digest, stored, reversible=self.policy.reversible, origin_spread=ORIGIN_SPREAD
+        )
 
     def mapping(self, record: Record) -> dict[str, Known]:
         return self.aliases(record, record.aliases()).mapping()
@@ -123,7 +126,7 @@ class Context:
     def scope(self, record: Record) -> "Scope":
         """Makes a scope with a copy of the record's aliases: those that a question adds are not kept.
 
-        Whatever is asked of a record or sent from it is guarded in such a scope, so a restriction stops it here.
+        All that is asked of a record or sent from it is guarded in one, so a restriction stops it here.
         """
         from paravent.pseudonymiser import Scope
 
@@ -153,7 +156,9 @@ def open_context(
 ) -> Context:
     loaded = Policy.load(policy or settings.policy)  # First, so that a broken policy creates nothing.
     store = Store.open(settings, create=create, forget=forget)
-    context = Context(store, loaded, settings, caller or system_caller(), Models(loaded, settings, store), llm)
+    context = Context(
+        store, loaded, settings, caller or system_caller(), Models(loaded, settings, store), llm
+    )
     if pending_merges(store):
         from paravent.services.subjects.merge import resume_merges
 

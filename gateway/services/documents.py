@@ -64,7 +64,9 @@ def _locate(
         if former.merged_into:
             by_tag[former.merged_into] += by_tag.pop(former.tag)
     store = context.store
-    records = store.records(restricted_too=True) if foreign else store.records_tagged(list(filter(None, by_tag)))
+    records = (
+        store.records(restricted_too=True) if foreign else store.records_tagged(list(filter(None, by_tag)))
+    )
     located: dict[Record, list[str]] = {}
     for record in records:
         is_reached = record.subject and context.reaches(record)

@@ -86,7 +86,9 @@ class _Merge:
     ) -> None:
         self._keystore, self._session, self._execute = store.keystore, session, session.connection.execute
         self._duplicate_row, self._kept_row = duplicate, kept
-        self._duplicate, self._kept = (Record(store.keystore, store.cache, session, r) for r in (duplicate, kept))
+        self._duplicate, self._kept = (
+            Record(store.keystore, store.cache, session, r) for r in (duplicate, kept)
+        )
         self._duplicate_key, self._kept_key = session.row_key(duplicate), session.row_key(kept)
         self._translator = make(self._duplicate, self._table(duplicate), self._kept, self._table(kept))
 
@@ -119,18 +121,25 @@ class _Merge:
         document_id = old.document_id
         if self._kept.document_digest(document_id) in taken:  # Neither document may replace the other.
             document_id += f"~{self._duplicate.tag[:8]}"
-        new, digest = Listing(self._kept.key, document_id, old.fingerprint), self._kept.document_digest(document_id)
+        new, digest = (
+            Listing(self._kept.key, document_id, old.fingerprint),
+            self._kept.document_digest(document_id),
+        )
         points = self._keystore.parts.index.fetch(point_ids(row.id))
         if row.held:
             sealed = new.seal_held(self._translator.held(old.open_held(points)) | {"id": document_id})
         else:
-            sealed = new.seal_indexed(replace(self._translator.indexed(old.open_indexed(points)), id=document_id))
+            sealed = new.seal_indexed(
+                replace(self._translator.indexed(old.open_indexed(points)), id=document_id)
+            )
         # Points that a crash leaves here are unreadable: their key was never stored.
         self._keystore.put_points(self._kept.tag, sealed)
         listed = new.seal(self._kept_key, digest, old.embedder, held=row.held)
         changes = {"id": new.row_id, "tag": self._kept.tag, "digest": digest, "sealed": listed}
         self._execute(DOCUMENTS.insert(), row._asdict() | changes)
-        self._execute(NAMES.update().filter_by(document=row.id).values(tag=self._kept.tag, document=new.row_id))
+        self._execute(
+            NAMES.update().filter_by(document=row.id).values(tag=self._kept.tag, document=new.row_id)
+        )
         return digest
 
     def _retire(self, renaming: Renaming) -> None:
@@ -148,14 +157,18 @@ class _Merge:
                 },
             )
             session.update_record(row.tag, renaming=key.seal_json("renaming", through))
-        self._execute(RECORDS.update().filter_by(merged_into=duplicate.tag).values(merged_into=self._kept.tag))
+        self._execute(
+            RECORDS.update().filter_by(merged_into=duplicate.tag).values(merged_into=self._kept.tag)
+        )
         session.update_record(
             duplicate.tag,
             kind=MERGED,
             merged_into=self._kept.tag,
             lookup=session.epoch.key.blind(duplicate.tag.encode()),  # Its id now leads to the kept record.
             identity=self._duplicate_key.seal(
-                "identity", self._duplicate_key.open("identity", self._duplicate_row.identity, SUBJECT), MERGED
+                "identity",
+                self._duplicate_key.open("identity", self._duplicate_row.identity, SUBJECT),
+                MERGED,
             ),
             renaming=duplicate.key.seal_json("renaming", renaming),
         )

@@ -146,8 +146,11 @@ class Record:
                     session.put_aliases(self.tag, self._row_key(session).seal("aliases", changed), version)
                     return _era_of(version)
 
-    def fingerprint(self, document_id: str) -> str | None:
-        _, listings = self._manifest(digest=self.document_digest(document_id))
+    def fingerprint(self, document_id: str, *, indexed: bool = False) -> str | None:
+        """Returns that of the latest version or, with `indexed`, of the one that is not held."""
+        _, listings = self._manifest(
+            digest=self.document_digest(document_id), held=False if indexed else None
+        )
         return listings[-1].fingerprint if listings else None
 
     def document_ids(self) -> list[str]:
@@ -277,7 +280,9 @@ class Record:
     def merged(self) -> list["Record"]:
         """Lists what is left of the records merged into this one: their keys, identities and aliases."""
         with self._keystore.read() as session:
-            return [Record(self._keystore, self._cache, session, row) for row in session.merged_into(self.tag)]
+            return [
+                Record(self._keystore, self._cache, session, row) for row in session.merged_into(self.tag)
+            ]
 
     @cached_property
     def renaming(self) -> Renaming:
@@ -288,7 +293,9 @@ class Record:
         """Gives a document that was moved here the marks that it had, by which its file is recognised."""
         with self._keystore.write() as session:
             self.row(session)
-            before = [row.id for row in session.documents(tag=source.tag, digest=source.document_digest(source_id))]
+            before = [
+                row.id for row in session.documents(tag=source.tag, digest=source.document_digest(source_id))
+            ]
             query = select(NAMES.c.lookup).filter_by(kind=MARK).where(NAMES.c.document.in_(before))
             self._add_marks(session, document_id, set(session.connection.scalars(query)))
 

@@ -18,7 +18,9 @@ from paravent.store.session import batches
 _PAGE = 500
 _OPENED_AT_ONCE = 50
 _BLOCK = 200  # Rows. In float32 they stay in the processor's cache.
-_VERSIONS = select(RECORDS.c.tag, RECORDS.c.version).where(RECORDS.c.kind == SUBJECT, RECORDS.c.restriction.is_(None))
+_VERSIONS = select(RECORDS.c.tag, RECORDS.c.version).where(
+    RECORDS.c.kind == SUBJECT, RECORDS.c.restriction.is_(None)
+)
 
 
 class Match(NamedTuple):

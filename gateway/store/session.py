@@ -12,7 +12,17 @@ from paravent.errors import ErasedSubjectError
 from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.ledger import Position
 from paravent.store.keys import Epoch, StoreKeys
-from paravent.store.schema import ALIASES, DOCUMENTS, GARBAGE, MENTION, MERGED, NAMES, RECORDS, STATE, TOMBSTONES
+from paravent.store.schema import (
+    ALIASES,
+    DOCUMENTS,
+    GARBAGE,
+    MENTION,
+    MERGED,
+    NAMES,
+    RECORDS,
+    STATE,
+    TOMBSTONES,
+)
 
 _Item = TypeVar("_Item")
 _RECORD = select(RECORDS).where(RECORDS.c.tag == bindparam("tag"))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ColumnElement, Row, select
 
@@ -72,9 +72,7 @@ class Store:
         """Completes half-done erasures. `forget` is needed for those that edit an alias table."""
         parts = Parts.of(settings)
         try:
-            site = {name.strip().upper() for name in getattr(settings, "site_authority", "").split(",")} - {
-                ""
-            }
+            site = {name.strip().upper() for name in settings.site_authority.split(",")} - {""}
             store = cls(KeyStore(parts, open_state(parts, create=create), forget), site)
             store.resume()
         except BaseException:
@@ -118,6 +116,10 @@ class Store:
             self.cache.clear()
         else:
             self.cache.drop(tag)
+
+    def recorded_embedder(self) -> str | None:
+        with self.keystore.read() as session:
+            return cast(str | None, session.state.embedder)
 
     def require_embedder(self, name: str) -> None:
         with self.keystore.read() as session:
@@ -222,7 +224,9 @@ class Store:
         # By their own date too: a rare case may be sent to review long after the record's mapping has ended.
         held = select(DOCUMENTS.c.tag).filter_by(held=True).where(DOCUMENTS.c.written_at <= since)
         return self.records_where(
-            RECORDS.c.kind.in_([SUBJECT, REFERENCE]), RECORDS.c.written_at <= since, has_aliases | RECORDS.c.tag.in_(held)
+            RECORDS.c.kind.in_([SUBJECT, REFERENCE]),
+            RECORDS.c.written_at <= since,
+            has_aliases | RECORDS.c.tag.in_(held),
         )
 
     def idle_unassigned(self, since: float) -> list[str]:
@@ -232,7 +236,7 @@ class Store:
             return [row.digest for row in session.documents(DOCUMENTS.c.written_at <= since, tag=tag)]
 
     def records_where(self, *conditions: ColumnElement[bool]) -> Iterator[Record]:
-        """Yields the records that meet SQL conditions. It is for this package alone."""
+        """Yields the records that meet SQL conditions. Outside this package, give none: that yields all."""
         for session, rows in self.keystore.pages(select(RECORDS).where(*conditions), _PAGE):
             yield from (self._record(session, row) for row in rows)
 

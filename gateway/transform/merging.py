@@ -68,7 +68,7 @@ class MergedTable(AliasTable):
         return self.names[alias]
 
     def rename(self, text: str, places: Sequence[Place] | None = None) -> Renamed:
-        """Rewrites aliases, and shifted dates: at `places` or, with none known, wherever the policy has them."""
+        """Rewrites aliases, and shifted dates: at `places` or, with none known, wherever they are."""
         edits = [(*found.span(), self._written(found)) for found in ALIAS.finditer(text)]
         spans = {(place.start, place.end) for place in places or ()}
         shift = self.shifted(_ANY_DAY) - self._duplicate.shifted(_ANY_DAY)
@@ -97,7 +97,11 @@ class MergedTable(AliasTable):
         for old in sorted(people, key=lambda person: (person.is_subject, person.fullness()), reverse=True):
             assert old.alias
             label = _label(old.alias)
-            own = self._introduce(subject, label, old.sex if old.is_subject else None) if full_name(subject) else None
+            own = (
+                self._introduce(subject, label, old.sex if old.is_subject else None)
+                if full_name(subject)
+                else None
+            )
             if own and old.is_subject:
                 person = own
                 own.written = own.written or (old.written if self._reversible else None)

@@ -54,7 +54,7 @@ class Erased(BaseModel):
 @router.post("/subjects/find", openapi_extra=needs("erase"))
 def find_subject(body: SubjectQuery, context: AsCaller) -> Subjects:
     """The 20 closest subjects, with their identity. Each one shown is audited."""
-    return Subjects(subjects=find_subjects(context, body.query))
+    return Subjects(subjects=find_subjects(context, body.query).subjects)
 
 
 @router.post("/export", openapi_extra=needs("reidentify"))

@@ -93,11 +93,12 @@ def receipt(context: Context, receipt_id: str) -> Receipt:
 def reindex(context: Context, name: str) -> Iterator[int]:
     """Embeds the pseudonymised text again, lazily, and yields the number of documents in each batch."""
     require_whole_store(context.caller, "ingest")
-    embedder = load_embedder(name).with_mask(context.policy.mask)  # First: a misspelt name stops no search.
+    # First, so that a misspelt name stops no search.
+    embedder = load_embedder(name).with_mask(context.policy.mask).for_store(None)
 
     def embed(documents: Sequence[StoredDocument]) -> list[StoredDocument]:
         embedded = cut_and_embed((SafeText("".join(each.chunks)) for each in documents), embedder)
         return [replace(each, chunks=c, vectors=v) for each, (c, v) in zip(documents, embedded, strict=True)]
 
     context.log("store.reindex", embedder=name)
-    yield from storage.reindex(context.store, name, embed)
+    yield from storage.reindex(context.store, embedder.name, embed)

@@ -7,14 +7,12 @@
 5. Write the receipt into the audit log, and sign it.
 """
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from uuid import uuid4
 
-from paravent.alias_format import ALIAS
 from paravent.audit.receipt import Receipt
 from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
 from paravent.errors import InputError, IntegrityError, NotFoundError, UnavailableError, UnknownSubjectError
@@ -23,10 +21,10 @@ from paravent.services.context import Context, require_whole_store
 from paravent.services.erase.mentions import find_traces, traces_left_by
 from paravent.services.ingest.admission import source_hash
 from paravent.services.reasons import name_words, require_reason, without_identity
+from paravent.services.reidentify import metadata_as_written, names_used
 from paravent.services.subjects.enrolment import enrol
 from paravent.store import HeldContent, IndexedContent, Record, ReleaseDetails, Request
 from paravent.subject import Identifier, Subject, as_subject
-from paravent.transform.restore import restore
 
 _ATTEMPTS = 20
 
@@ -90,12 +88,12 @@ def erase_document(context: Context, subject: Subject | str | None, document: st
     record, reason = _record(context, subject), require_reason(reason)
     for _ in range(_ATTEMPTS):
         # A document that arrives meanwhile may use one of these aliases, or be another part of this source.
-        version, ids = record.version(), _matching(context, record, document)
+        version, ids = record.version(), matching_documents(context, record, document)
         unused = _aliases_of_no_other(context, record, ids)
         request = replace(
             request_for(context, record, without_identity(reason, None, [document, Path(document).name])),
             forget={record.tag: unused},
-            destroyed={"aliases": len(unused)},
+            destroyed={"aliases": _count_aliases(unused)},
             released=released_from(context, record, ids),
             at_version=version,
         )
@@ -117,17 +115,19 @@ def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = F
     destroyed = context.store.erasures.inventory(record)
     traces = find_traces(context, record, remove=mentions)
     destroyed["held_documents"] += len(traces.held_to_drop())
-    others = [trace.record.subject.id for trace in traces.every if trace.record.subject]
+    others = [
+        one.record.identity.id for one in traces.every if one.record.subject and context.reaches(one.record)
+    ]
     context.log("erase.dry_run", record)
-    return Plan(destroyed, traces.counts(), sorted(filter(context.caller.reaches, others)))
+    return Plan(destroyed, traces.counts(), sorted(others))
 
 
 def plan_document_erasure(context: Context, subject: Subject | str | None, document: str) -> Plan:
     record = _record(context, subject)
-    ids = _matching(context, record, document)
+    ids = matching_documents(context, record, document)
     destroyed = context.store.erasures.inventory(record, ids)
     context.log("erase.dry_run", record)
-    return Plan(destroyed | {"aliases": len(_aliases_of_no_other(context, record, ids))})
+    return Plan(destroyed | {"aliases": _count_aliases(_aliases_of_no_other(context, record, ids))})
 
 
 def readmit(context: Context, subject: Subject | str, reason: str) -> None:
@@ -139,7 +139,9 @@ def readmit(context: Context, subject: Subject | str, reason: str) -> None:
     if receipt_id := context.store.erasures.receipt_of(subject.id):
         context.log("readmit.request", receipt=receipt_id)
     context.store.erasures.readmit(subject.id)
-    if is_nir(Identifier.parse(subject.id).number):  # No record is keyed on it: the next document brings the number.
+    if is_nir(
+        Identifier.parse(subject.id).number
+    ):  # No record is keyed on it: the next document brings the number.
         context.log("readmit", receipt=receipt_id)
     else:
         context.log("readmit", enrol(context, subject), reason=reason, receipt=receipt_id)
@@ -167,7 +169,9 @@ def released_from(context: Context, record: Record, document_ids: Sequence[str] 
         ]
     except IntegrityError:  # Damage must not stand in the way of an erasure.
         return []
-    going = {each.digest("report", id)[:32] for each in (record, *record.merged()) for id in document_ids or ()}
+    going = {
+        each.digest("report", id)[:32] for each in (record, *record.merged()) for id in document_ids or ()
+    }
     return [one["held"] for one in releases if document_ids is None or one.get("document") in going]
 
 
@@ -207,7 +211,7 @@ def _record(context: Context, subject: Subject | str | None) -> Record:
     return context.store.reference()
 
 
-def _matching(context: Context, record: Record, document: str) -> list[str]:
+def matching_documents(context: Context, record: Record, document: str) -> list[str]:
     if not isinstance(document, str) or not document.strip() or "\0" in document:
         raise InputError("Name the document by its id, or by the source or file that was ingested.")
     if record.fingerprint(document) is not None:
@@ -216,7 +220,11 @@ def _matching(context: Context, record: Record, document: str) -> list[str]:
         (stored.id, stored.content) for stored in record.documents()
     ]
     parts += [(content["id"], content) for content in record.held().values()]
-    sources = {source_hash(each, origin) for each in (record, *record.merged()) for origin in (document, os.path.realpath(document))}
+    sources = {
+        source_hash(each, origin)
+        for each in (record, *record.merged())
+        for origin in (document, os.path.realpath(document))
+    }
     if not any(content.get("source") in sources for _, content in parts):
         sources = _source_named(context, record, [content for _, content in parts], document)
     return sorted({id for id, content in parts if content.get("source") in sources})
@@ -228,9 +236,12 @@ def _source_named(
     """Finds a source by the file name that an export or a search shows, since the file may have moved."""
     if os.path.exists(name):  # noqa: PTH110 - It never raises.
         contents = []  # The name is that file's, and must not lead to a namesake from another folder.
-    mapping = context.mapping(record)
-    shown = {(content.get("source"), str(content.get("metadata", {}).get("source"))) for content in contents}
-    sources = {source for source, label in shown if source and name in (label, restore(label, mapping))}
+    table = context.aliases(record, record.aliases())
+    shown = [(content.get("source"), content.get("metadata", {})) for content in contents]
+    shown += [
+        (one.content.get("source"), metadata_as_written(one, table)) for one in record.documents() if contents
+    ]
+    sources = {source for source, metadata in shown if source and name == str(metadata.get("source"))}
     if not sources:
         raise NotFoundError("This record has no document of that id or source. `paravent export` lists them.")
     if len(sources) > 1:
@@ -240,7 +251,8 @@ def _source_named(
 
 def _aliases_of_no_other(context: Context, record: Record, ids: list[str]) -> list[str]:
     # The whole mapping, not only this version's aliases: earlier and held versions left theirs too.
-    unused = set(context.mapping(record))
+    table = context.aliases(record, record.aliases())
+    unused = {*table.mapping(), *table.spelling_names()}
     in_use: set[str] = set()
     going = set(ids)
     try:
@@ -248,6 +260,9 @@ def _aliases_of_no_other(context: Context, record: Record, ids: list[str]) -> li
     except IntegrityError:  # Erasing is how one gets rid of a damaged document.
         documents = [stored for id in record.document_ids() if id not in going and (stored := record.get(id))]
     for stored in documents:
-        text = json.dumps([stored.chunks, stored.content.get("metadata")])
-        (unused if stored.id in going else in_use).update(match["name"] for match in ALIAS.finditer(text))
+        (unused if stored.id in going else in_use).update(names_used(stored))
     return sorted(unused - in_use)
+
+
+def _count_aliases(names: list[str]) -> int:
+    return sum("/" not in name for name in names)  # The others are spellings.

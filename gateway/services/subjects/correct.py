@@ -45,16 +45,22 @@ def correct_subject(
             raise InputError("Only an identifier that is not, and never was, a record's id can be removed.")
         identifiers = [one for one in (*stored.identifiers, *asked.identifiers) if one not in removed]
         new = replace(stored, identifiers=identifiers, **changes)
-        _require_same_person(replace(stored, identifiers=[one for one in identifiers if one in stored.identifiers]), new, asked)
+        _require_same_person(
+            replace(stored, identifiers=[one for one in identifiers if one in stored.identifiers]), new, asked
+        )
         _require_free(context, directory, record, asked.identifiers)
         before[:] = [stored]
         return new
 
     record = rewrite_identity(context, record, corrected)
-    context.log("subject.correct", record, reason=reason, before=_traits(before[0]), after=_traits(record.identity))
+    context.log(
+        "subject.correct", record, reason=reason, before=_traits(before[0]), after=_traits(record.identity)
+    )
     if record.aliases() is not None:
         record.update_aliases(
-            lambda stored: with_subject_renamed(record.digest, stored, record.identity, context.policy.reversible)
+            lambda stored: with_subject_renamed(
+                record.digest, stored, record.identity, context.policy.reversible
+            )
         )
     return record.identity
 
@@ -87,7 +93,9 @@ def change_id(context: Context, old: Subject | str, new: Subject, reason: str) -
         return replace(whole, id=new_id, identifiers=[one.written for one in identifiers_of(whole)])
 
     changed = rewrite_identity(context, record, renumbered)
-    context.log("subject.renumber", changed, reason=reason, before=record.identity.id, after=changed.identity.id)
+    context.log(
+        "subject.renumber", changed, reason=reason, before=record.identity.id, after=changed.identity.id
+    )
 
 
 def _require_same_person(stored: Subject, new: Subject, asked: Subject) -> None:
@@ -100,7 +108,9 @@ def _require_same_person(stored: Subject, new: Subject, asked: Subject) -> None:
             code="identity_differs",
         )
     if has_another_ins(stored, asked):
-        raise SubjectError("This subject has another INS. Remove it as you add this one.", code="identity_differs")
+        raise SubjectError(
+            "This subject has another INS. Remove it as you add this one.", code="identity_differs"
+        )
 
 
 def _require_free(context: Context, directory: Directory, record: Record, identifiers: Sequence[str]) -> None:

@@ -39,7 +39,9 @@ def identify(context: Context, subject: Subject) -> Record | None:
         return _Enrolment(context, directory, subject).settle()[0]
 
 
-def rewrite_identity(context: Context, record: Record, change: Callable[[Directory, Subject], Subject]) -> Record:
+def rewrite_identity(
+    context: Context, record: Record, change: Callable[[Directory, Subject], Subject]
+) -> Record:
     """Replaces an identity by what `change` makes of it, with no writer in between. It is for corrections."""
 
     def settle(directory: Directory) -> tuple[Record, Subject]:

@@ -42,7 +42,9 @@ def merge_subjects(context: Context, duplicate: Subject | str, *, into: Subject 
     # Whatever would stop the second step must stop the first.
     completed(kept.identity, going.identity)
     going.held(), going.aliases(), kept.aliases()
-    context.log("subject.merge", kept, reason=reason, duplicate=going.identity.id, documents=len(going.documents()))
+    context.log(
+        "subject.merge", kept, reason=reason, duplicate=going.identity.id, documents=len(going.documents())
+    )
     begin_merge(context.store, going, kept)
     try:
         complete_merge(context.store, going.tag, partial(_Translator, context))

@@ -44,7 +44,12 @@ class Receipts:
         """Deletes the points of erased subjects again, in case an old copy of the index was put back.
         Never those of unknown tags: after a stale restore of the keys, they would be good data."""
         events = self._keystore.ledger.events(Position())
-        tags = (tag for event, _ in events if event.body.get("whole") for tag in (event.tag, *event.body.get("merged", ())))
+        tags = (
+            tag
+            for event, _ in events
+            if event.body.get("whole")
+            for tag in (event.tag, *event.body.get("merged", ()))
+        )
         for batch in batches(tags, _BATCH):
             self._keystore.parts.index.delete_tags(batch)
         self._keystore.collect_garbage()

@@ -31,7 +31,10 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
         barred = select(TOMBSTONES.c.receipt).filter_by(id_hash=bytes.fromhex(event.body["id_hash"] or ""))
         session.connection.execute(TOMBSTONES.delete().filter_by(receipt=session.connection.scalar(barred)))
     elif column := HOLD_COLUMNS.get(event.kind):
-        for tag, sealed in {event.tag: event.body["sealed"], **event.body.get("sealed_elsewhere", {})}.items():
+        for tag, sealed in {
+            event.tag: event.body["sealed"],
+            **event.body.get("sealed_elsewhere", {}),
+        }.items():
             if (row := session.record(tag)) and row.kind != MERGED:
                 session.update_record(tag, **{column: bytes.fromhex(sealed) if sealed else None})
     elif event.kind == MERGE:  # It is only noted here: see merging.py.

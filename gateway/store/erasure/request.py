@@ -113,7 +113,9 @@ class Erasures:
 
     def release_hold(self, record: Record, hold_id: str) -> int:
         """Returns how many remain."""
-        return self._change_holds(record, LEGAL_HOLD, lambda holds: [one for one in holds if one.id != hold_id])
+        return self._change_holds(
+            record, LEGAL_HOLD, lambda holds: [one for one in holds if one.id != hold_id]
+        )
 
     def restrict(self, record: Record, restriction: Hold) -> None:
         self._change_holds(record, RESTRICT, lambda restrictions: [*restrictions, restriction])
