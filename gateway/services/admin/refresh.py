@@ -70,7 +70,7 @@ class _RefusedError(Exception):
 
 def _batch(context: Context, record: Record, ids: Sequence[str], reviewed: set[str]) -> Iterator[_Result]:
     # The fingerprint first: a version that comes after it is then never overwritten.
-    fingerprints = {each: record.fingerprint(each) for each in ids}
+    fingerprints = {each: record.fingerprint(each, indexed=True) for each in ids}
     documents = [document for each in ids if fingerprints[each] and (document := record.get(each))]
     for _ in range(len(ids) - len(documents)):
         yield "overtaken"

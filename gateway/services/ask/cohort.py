@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from paravent.errors import ErasedSubjectError, UnknownSubjectError
+from paravent.errors import UnknownSubjectError
 from paravent.services.ask.filters import Where
 from paravent.services.ask.ranking import Cohort, Hit
 from paravent.services.context import Context
@@ -21,7 +21,7 @@ def cohort_hits(
     if isinstance(cohort, Iterable):
         members = (context.record(subject, "cohort") for subject in cohort)
     elif context.caller.subjects is not None:
-        members = _enrolled(context, context.caller.subjects)
+        members = context.searchable_records()
     if where is None:
         tags = None if members is None else sorted({record.tag for record in members})
         hits = _scanned(context, tags, vector, k)
@@ -30,12 +30,6 @@ def cohort_hits(
     if reference:
         hits += _nearest(context.store.reference(), vector, k, where)
     return _best(hits, k)
-
-
-def _enrolled(context: Context, subject_ids: Iterable[str]) -> Iterator[Record]:
-    for subject_id in subject_ids:
-        with suppress(UnknownSubjectError, ErasedSubjectError):
-            yield context.store.record(subject_id)
 
 
 def _scanned(context: Context, tags: Sequence[str] | None, vector: np.ndarray, k: int) -> list[Hit]:
