@@ -34,7 +34,7 @@ def test_unbound_it_files_by_metadata_and_routes_by_name(gateway):
     store.add_documents(letters())
     [hers] = store.as_retriever().invoke("Que prend Mme Vasseur ?", {"callbacks": [tracer]})
     assert "apixaban" in hers.page_content
-    assert hers.metadata.keys() == {"source"}
+    assert hers.metadata.keys() == {"source", "header"}
     assert len(tracer.seen) == 2
     assert leaks([hers, tracer.seen]) == []
     [his] = store.similarity_search("traitement", filter={"subject_id": 5519047732})
@@ -71,7 +71,7 @@ def test_filters_scores_and_mmr(gateway, patient):
     assert found(filter={"date": "2024-03-12"}) == {texts[0]}
     assert found(filter=lambda document: "date" not in document.metadata) == set(texts[1:])
     with pytest.raises(InputError, match="pass a function"):
-        found(filter={"page": {"$gt": 1}})
+        found(filter={"page": {"$near": 1}})
     scores = [score for _, score in store.similarity_search_with_relevance_scores(texts[0])]
     assert scores[0] == pytest.approx(1, abs=0.01)
     assert scores[0] > scores[1] > scores[2] >= 0

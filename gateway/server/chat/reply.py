@@ -112,11 +112,11 @@ class StreamedChoice:
 
     def finish(self) -> tuple[list[Json], str]:
         """The last deltas, and why the model stopped."""
-        if not self._has_answered and not self._calls:
-            raise empty_answer()
         deltas = [
             delta for field, each in self._filters.items() for delta in self._delta(field, each.finish())
         ]
+        if not self._has_answered and not self._calls:
+            raise empty_answer()
         functions = [_Function(name="".join(name), arguments="".join(parts)) for name, parts in self._calls]
         calls = _calls(self._guard, functions, self._tools)
         deltas += [{"tool_calls": [call | {"index": index}]} for index, call in enumerate(calls)]

@@ -4,7 +4,7 @@ import { word } from "./language.js";
 import { button, card, checkbox, field, form, submit } from "./parts.js";
 
 const MOST_TURNS = 40;
-const TRANSLATED = ["other_subject_named", "other_person_named"];
+const TRANSLATED = ["other_subject_named", "other_person_named", "undated_documents", "held_documents", "period_withheld"];
 
 export function chatScreen(session) {
   const subject = el("input");

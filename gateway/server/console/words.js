@@ -85,6 +85,18 @@ export const WORDS = {
     "La question nomme une autre personne que celle de ce dossier. Vérifiez qu’il s’agit du bon.",
     "The question names someone who is not this record’s subject. Check that it is the right one.",
   ],
+  "chat.undated_documents": [
+    "La question porte sur le temps, et la date de certains documents est inconnue.",
+    "The question is about time, and some documents have no known day.",
+  ],
+  "chat.held_documents": [
+    "Des documents de ce dossier attendent une relecture et n’ont pas été lus.",
+    "Some documents of this record are held for review, and were not read.",
+  ],
+  "chat.period_withheld": [
+    "Le modèle ignore quels documents datent des derniers jours. Demandez plutôt les plus récents.",
+    "The model is not told which documents are of the last few days. Ask for the latest instead.",
+  ],
   "chat.sources": ["Sources", "Sources"],
   "chat.inspect": ["Voir ce que le modèle a reçu", "See what the model received"],
   "role.system": ["Message système", "System message"],

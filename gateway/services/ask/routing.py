@@ -77,10 +77,6 @@ def subject_record(
     return context.store.reference()
 
 
-def route(context: Context, question: str) -> Record:
-    return subject_record(context, question, None, reference=False)
-
-
 def own_history(context: Context, question: str, history: History) -> list[Turn]:
     """Drops what was said before a conversation moved on to its present subject.
 
