@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,7 @@ TRAITS = np.dtype(
     ]
 )
 
+_MOST_REMEMBERED = 2000
 _FROM_TITLE = 0.7  # How much a unit has the words of what stands over it.
 _SHORTEST_COPY = 60  # Two short sentences may be alike by chance, and each is then a finding of its day.
 _STATIONERY = ("letterhead", "signature")
@@ -61,20 +63,25 @@ class DocumentIndex:
     words: str  # Each word once, unaccented, with spaces between.
 
 
+class _ReadText(NamedTuple):
+    plain: str  # In lower case, without accents or aliases.
+    terms: dict[int, float]
+    words: list[str]
+
+
 class Indexer:
     """Indexes the documents of one request."""
 
     def __init__(self, vocabulary: ClinicalVocabulary, mask: str) -> None:
         self._vocabulary, self._placeholders, self._stems = vocabulary, placeholders(mask), Stems()
+        self._recent: dict[str, _ReadText] = {}  # A third of a record's lines are copies.
 
     def index(
         self, chunks: Sequence[str], sections: Sequence[Section] = (), type: str | None = None
     ) -> DocumentIndex:
-        text, words = "".join(chunks), set[str]()
+        text = "".join(chunks)
         units = cut_units(text, sections or [Section(0, len(text), "body", "")])
-        read: dict[Span, tuple[str, dict[int, float]]] = {}
-        for span in {span for unit in units for span in (unit.span, *unit.titles)}:
-            read[span] = self._read(text[slice(*span)], words)
+        read = {span: self._read(text[slice(*span)]) for unit in units for span in (unit.span, *unit.titles)}
         terms = [self._with_context(unit, read) for unit in units]
 
         traits = np.zeros(len(units), TRAITS)
@@ -83,7 +90,7 @@ class Indexer:
         }
         has_begun = False
         for place, unit in enumerate(units):
-            written, (plain, own) = text[slice(*unit.span)], read[unit.span]
+            written, (plain, own, _) = text[slice(*unit.span)], read[unit.span]
             # The days of a stay stand in the letterhead, and nowhere else.
             is_stationery = unit.kind in _STATIONERY and not (
                 unit.kind == "letterhead" and _dates_a_stay(written)
@@ -118,26 +125,38 @@ class Indexer:
             np.fromiter(chain(*terms), np.int64),
             np.fromiter(chain.from_iterable(map(dict.values, terms)), np.float32),
             np.fromiter(map(len, terms), np.int64),
-            " ".join(words),
+            " ".join({word for each in read.values() for word in each.words}),
         )
 
-    def _read(self, written: str, seen: set[str]) -> tuple[str, dict[int, float]]:
-        """Returns a unit in lower case without accents or aliases, and its terms."""
+    def _read_anew(self, written: str) -> _ReadText:
         plain = unaccented(self._placeholders.sub(" ", written))
         words = WORD.findall(lower := plain.lower())
-        seen.update(words)
         own = [*map(self._stems.__getitem__, words), *self._stems.lettered(plain, WRITTEN_LETTER)]
-        terms = dict.fromkeys(
-            [*filter(None, own), *(hash(each["name"]) for each in ALIAS.finditer(written))], 1.0
-        )
-        concepts = self._vocabulary.in_text(plain)
-        return lower, terms | {concept_term(concept): weight for concept, weight in concepts.items()}
+        aliases = [hash(each["name"]) for each in ALIAS.finditer(written)]
+        terms = dict.fromkeys([*filter(None, own), *aliases], 1.0)
+        terms |= {
+            concept_term(concept): weight for concept, weight in self._vocabulary.in_text(plain).items()
+        }
+        return _ReadText(lower, terms, words)
 
-    def _with_context(self, unit: Unit, read: dict[Span, tuple[str, dict[int, float]]]) -> dict[int, float]:
-        terms = {term: _FROM_TITLE * weight for span in unit.titles for term, weight in read[span][1].items()}
+    def _read(self, written: str) -> _ReadText:
+        if written not in self._recent:
+            if len(self._recent) > _MOST_REMEMBERED:
+                self._recent.clear()
+            self._recent[written] = self._read_anew(written)
+        return self._recent[written]
+
+    def _with_context(self, unit: Unit, read: dict[Span, _ReadText]) -> dict[int, float]:
+        if not unit.titles and unit.kind not in _SECTION_CONCEPTS:
+            return read[unit.span].terms
+        terms = {
+            term: _FROM_TITLE * weight for span in unit.titles for term, weight in read[span].terms.items()
+        }
         if unit.kind in _SECTION_CONCEPTS:
             terms[concept_term(_SECTION_CONCEPTS[unit.kind])] = _FROM_TITLE
-        return terms | {term: max(weight, terms.get(term, 0)) for term, weight in read[unit.span][1].items()}
+        return terms | {
+            term: max(weight, terms.get(term, 0)) for term, weight in read[unit.span].terms.items()
+        }
 
 
 def _squeezed(text: str) -> str:

@@ -267,3 +267,15 @@ def test_a_cohort_is_filtered_by_real_dates_only_with_reidentify(clinic):
 def test_an_age_is_generalised_once_the_subject_is_over_89():
     assert "[plus de 89 ans]" in person("f", date(1934, 5, 1), date(2020, 1, 1), date(2025, 1, 1))
     assert "85" not in person("f", date(1934, 5, 1), date(2020, 1, 1), date(2025, 1, 1))
+
+
+@pytest.mark.parametrize("action", ["shift", "generalise", "mask"])
+def test_headers_obey_the_policys_action_for_dates(tmp_path, policy_with, action):
+    policy, model = policy_with(f"entities: {{DATE: {action}}}"), FakeListChatModel(responses=["Lu."])
+    with Gateway.open(tmp_path / "data", policy, llm=model) as gateway:
+        gateway.ingest([Document(FILES[name], id=name[:2]) for name in ("b3.txt", "b1.txt")], MARC)
+        record = record_in(gateway.ask("dernière créatinine ?", MARC.id))
+    assert "12/05/2025" not in record and "J+" not in record
+    labels = re.findall(r"Document (.+?) · ", record)
+    assert labels == (["non daté"] * 2 if action == "mask" else re.findall(r"Prélevé le (\S+)", record))
+    assert action == "mask" or record.index("104") < record.index("151")
