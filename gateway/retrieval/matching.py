@@ -49,10 +49,11 @@ def match(facets: Sequence[Facet], collection: UnitCollection) -> Matches:
         own = has[units] * counted[units]
         in_chunk = np.bincount(collection.chunk[units], own, chunks)
         in_member = greatest(own, collection.member[units], members)
-        by_unit[units] += facet.worth * _rarity(own @ own, len(collection)) * has[units]
+        weight = facet.worth * _rarity(float(own @ own), len(collection))
+        by_unit[units] += weight * has[units]
         saturated = in_chunk * (_K1 + 1) / (in_chunk + damping)
         by_chunk += facet.worth * _rarity(np.minimum(in_chunk, 1).sum(), chunks) * saturated
-        by_member += facet.worth * _rarity(own @ own, len(collection)) * in_member
+        by_member += weight * in_member
     by_unit /= 1 - _UNIT_B + _UNIT_B * np.maximum(traits["length"] / 100, 1)
     # Against the best, unless that is short of half a rare word: a vague word alone is no full match.
     least = _rarity(1, len(collection)) / 2

@@ -33,6 +33,7 @@ Cohort = bool | Sequence[Subject | str] | None
 
 _NUMBERING = len("\n\n[00] \n")  # Around a header.
 _MOST_REFERENCES = 4
+_EVERY_UNIT = slice(None)
 _TOO_SMALL = "The budget holds no passage with its header. Raise it."
 
 # Weak, so that an index lasts no longer than the store keeps its document open.
@@ -190,7 +191,7 @@ class OpenRecord:
             if (index := _INDEXES.get(document)) is None:
                 about = (entry.sections, entry.type) if entry else ()
                 index = _INDEXES[document] = indexer.index(document.chunks, *about)
-            place = (entry.day, entry.rank, entry.type) if entry else ()
+            place = (entry.day, entry.rank, entry.type) if entry else (None, None, None)
             members.append(Member(index, document.chunks, document.vectors, *place, is_own=entry is not None))
         return UnitCollection(members)
 
@@ -199,9 +200,9 @@ class OpenRecord:
         return score(question, vector, collection, dates)
 
     def _chunks(
-        self, collection: UnitCollection, scores: Scores, k: int, among: np.ndarray | None = None
+        self, collection: UnitCollection, scores: Scores, k: int, among: np.ndarray | slice = _EVERY_UNIT
     ) -> list[Hit]:
-        firsts, among = collection.first_chunk_of_member, slice(None) if among is None else among
+        firsts = collection.first_chunk_of_member
         # A chunk in which no unit has its middle is the end of a sentence, and comes last.
         best = greatest(scores.total[among], collection.chunk[among], firsts[-1], least=-1)
         hits = []
