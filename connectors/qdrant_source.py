@@ -1,4 +1,4 @@
-"""Reads another application's Qdrant collection, on a server or in a local-mode folder. It asks for no vector."""
+"""Reads another application's Qdrant collection, on a server or in a folder. It asks for no vector."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -45,7 +45,7 @@ _DISAGREE = Cause(
 )
 _REMNANTS = (
     "Deleted points remain, in clear, in Qdrant's snapshots, write-ahead log and unvacuumed segments, in a "
-    "local folder's free pages, and in backups. Delete the snapshots, and drop the collection once it is empty."
+    "local folder's free pages, and in backups. Delete the snapshots, and drop the emptied collection."
 )
 
 
@@ -266,7 +266,7 @@ def _value(payload: dict[str, Any], name: str) -> Any:
     found = []
     for value in (payload.get("metadata"), payload):
         for step in [name] if isinstance(value, dict) and name in value else name.split("."):
-            value = value.get(step) if isinstance(value, dict) else None  # noqa: PLW2901
+            value = value.get(step) if isinstance(value, dict) else None
         found += [] if value is None else [value]
     return found[0] if found and str(found[0]) == str(found[-1]) else None
 
