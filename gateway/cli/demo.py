@@ -13,7 +13,7 @@ def demo(
         Path | None, typer.Option(metavar="DIR", help="Keep the demo's store in this new folder.")
     ] = None,
 ) -> None:
-    """Take a dozen invented records through the real pipeline: ingest, ask, block, erase."""
+    """Take six invented patients' records through the real pipeline: ingest, ask, block, erase."""
     import tempfile
 
     from paravent.cli.tour import Tour

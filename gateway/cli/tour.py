@@ -19,6 +19,7 @@ _RECORDS = Path(next(iter(demo_records.__path__)))
 _LETTER = _RECORDS / "dossier-1" / "lettre-cardiologie.txt"
 _PATIENT = "7730526931"
 _QUESTION = "Quel anticoagulant prend Mme Delorme ?"
+_LONG_RECORD, _LATEST = "7730719845", "dernière créatinine ?"
 _LEAK = "La patiente, Mireille Delorme (tél. 02 61 91 48 27), prend de l'apixaban."
 _SHARED_SETTINGS = {"embedder", "ca_file", "llm_url", "llm_model", "llm_api_key", "llm_timeout"}
 
@@ -38,6 +39,7 @@ class Tour:
             "A letter, before and after": self._before_and_after,
             "What the index really holds": self._index,
             "A question that names the patient": self._ask,
+            "A question about six years of documents": self._ask_latest,
             "An answer that carries an identifier": self._block,
             "Erase the patient (GDPR art. 17)": self._erase,
             "The same question again": self._ask_again,
@@ -85,10 +87,19 @@ class Tour:
     def _ask(self) -> None:
         self._console.print(f"> {_QUESTION}", style="bold")
         answer = self._gateway.ask(_QUESTION, k=2)
-        self._panel(answer.text, "Answer")
+        self._panel(answer.text, "Answer" if answer.complete else "Answer, cut short")
         sources = dict.fromkeys(str(source.metadata["source"]) for source in answer.sources)
         self._console.print(f"Sources: {', '.join(sources)}")
         self._console.print("Another patient takes an anticoagulant too. Only her record was opened.")
+
+    def _ask_latest(self) -> None:
+        self._console.print(f"> {_LATEST}", style="bold")
+        answer = self._gateway.ask(_LATEST, _LONG_RECORD, budget=900)
+        self._panel(answer.text, "Answer" if answer.complete else "Answer, cut short")
+        self._console.print(
+            "Each passage comes with its document's day and type. "
+            "A model can tell which is the latest, and never sees a calendar date."
+        )
 
     def _block(self) -> None:
         self._console.print(f"Suppose that a model wrote: {_LEAK}")

@@ -33,10 +33,11 @@ def test_the_demo_shows_each_step_and_leaves_nothing(paravent, tmp_path):
     after = ran.out.partition("After:")[2].partition("3. What")[0]
     assert "Basedow" in after
     assert "delorme" not in after.lower()
-    answer = ran.out.partition("4. A question")[2].partition("5. An answer")[0]
+    answer = ran.out.partition("4. A question")[2].partition("5. A question")[0]
     assert "apixaban" in answer
     assert "rivaroxaban" not in answer
-    assert all(shown in ran.out for shown in ("12 documents of 5", "Blocked:", "Ed25519", "Refused."))
+    assert "134 µmol/L" in ran.out.partition("5. A question")[2].partition("6. An answer")[0]
+    assert all(shown in ran.out for shown in ("19 documents of 6", "Blocked:", "Ed25519", "Refused."))
     assert list(tmp_path.iterdir()) == []
 
 
