@@ -22,11 +22,14 @@ from paravent.services.ask.search import search
 from paravent.services.context import Context, open_context
 from paravent.services.erase.erase import erase_document, erase_subject, readmit
 from paravent.services.erase.export import export
+from paravent.services.ingest.from_qdrant import ImportReport, PayloadFields, import_qdrant
 from paravent.services.ingest.outcome import IngestReport
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
 from paravent.services.reidentify import reidentify_document, reidentify_text
 from paravent.services.review import Review
+from paravent.services.subjects.merge import merge_subjects
+from paravent.services.subjects.records import Subjects
 from paravent.settings import Settings
 from paravent.subject import Subject, as_subject
 
@@ -94,6 +97,24 @@ class Gateway:
             ingest_documents(self._context, documents, subjects, reference=reference, stale=stale)
         )
         return IngestReport(outcomes, stale.removed, stale.under_legal_hold)
+
+    def import_qdrant(
+        self,
+        location: str | PathLike[str],
+        collection: str,
+        *,
+        subject_field: str,
+        source_field: str = "source",
+        text_field: str = "page_content",
+        api_key: str | None = None,
+        delete: bool = False,
+    ) -> ImportReport:
+        """Ingests a clear langchain-qdrant collection, from a server or a local-mode folder. It resumes.
+
+        `delete` removes the clear points that are indexed. It needs the "erase" permission.
+        """
+        fields = PayloadFields(subject_field, source_field, text_field)
+        return import_qdrant(self._context, location, collection, fields, api_key=api_key, delete=delete)
 
     def search(
         self,
@@ -189,6 +210,14 @@ class Gateway:
     def readmit(self, subject: SubjectOrId, reason: str) -> None:
         """Lets an erased subject be ingested again. Nothing that was erased comes back."""
         readmit(self._context, subject, reason)
+
+    def merge(self, duplicate: SubjectOrId, *, into: SubjectOrId, reason: str) -> None:
+        """Makes one record of two, for good. The duplicate's id still finds and erases it."""
+        merge_subjects(self._context, duplicate, into=into, reason=reason)
+
+    @property
+    def subjects(self) -> Subjects:
+        return Subjects(self._context)
 
     @property
     def public_key(self) -> str:

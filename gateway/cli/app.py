@@ -17,6 +17,7 @@ from paravent.cli import (
     evaluate,
     export,
     hold,
+    importing,
     ingest,
     key,
     receipt,
@@ -25,6 +26,7 @@ from paravent.cli import (
     search,
     serve,
     store,
+    subject,
     table,
     train,
 )
@@ -47,7 +49,9 @@ _COMMANDS = (
     doctor.doctor,
 )
 _GROUPS = {
+    "import": importing.app,
     "review": review.app,
+    "subject": subject.app,
     "receipt": receipt.app,
     "audit": audit.app,
     "hold": hold.app,

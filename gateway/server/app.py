@@ -18,10 +18,10 @@ from paravent.server.credentials import Authenticator
 from paravent.server.jobs import Jobs
 from paravent.server.limits import FAILURES_PER_MINUTE, WORKER_THREADS, FailureLimit, RateLimit
 from paravent.server.observation import Metrics, Observer, reported
-from paravent.server.routes import audit, ingest, openai, operations, pages, review, rights, search
+from paravent.server.routes import audit, ingest, openai, operations, pages, review, rights, search, subjects
 from paravent.services import Context
 
-_GROUPS = (openai, search, ingest, review, rights, audit, operations, pages)
+_GROUPS = (openai, search, ingest, review, subjects, rights, audit, operations, pages)
 _DESCRIPTION = (
     "Every route but the health checks takes `Authorization: Bearer <API key or OIDC token>`. "
     "Text comes back pseudonymised, and is still personal data. Offsets count Unicode code points."

@@ -76,6 +76,7 @@ from .files.ingest import (
     ingest_query as ingest_query,
 )
 from .ingest.external import pseudonymise_source as pseudonymise_source
+from .ingest.from_qdrant import PayloadFields as PayloadFields, import_qdrant as import_qdrant
 from .ingest.metadata import as_json as as_json
 from .ingest.outcome import FileResult as FileResult, Outcome as Outcome
 from .ingest.pipeline import ingest_documents as ingest_documents
@@ -85,5 +86,14 @@ from .review import Held as Held, HeldDocument as HeldDocument, Review as Review
 from .risk.assess import assess as assess, sign_off as sign_off
 from .risk.dossier import write_dossier as write_dossier
 from .risk.release import export_records as export_records
+from .subjects.correct import correct_subject as correct_subject
 from .subjects.enrolment import PinnedSubject as PinnedSubject
-from .subjects.find import find_subjects as find_subjects
+from .subjects.find import (
+    SubjectFile as SubjectFile,
+    SubjectPage as SubjectPage,
+    find_subjects as find_subjects,
+    show_subject as show_subject,
+)
+from .subjects.merge import merge_subjects as merge_subjects
+from .subjects.move import move_document as move_document
+from .subjects.restrict import restrict_subject as restrict_subject
