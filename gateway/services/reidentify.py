@@ -10,8 +10,9 @@ from paravent.errors import NotFoundError
 from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
 from paravent.services.context import Context
 from paravent.services.reasons import require_reason
+from paravent.services.subjects.merge import mapping_under
 from paravent.store import IndexedContent, StoredDocument
-from paravent.subject import Subject
+from paravent.subject import Subject, as_subject
 from paravent.transform.aliases import AliasTable
 from paravent.transform.restore import restore
 from paravent.transform.spellings import Path, Place, as_written, map_leaves, path_name, places_in
@@ -22,7 +23,7 @@ def reidentify_text(context: Context, text: str, subject: Subject | str, reason:
     record = context.record(subject, "reidentify")
     reason = require_reason(reason)
     require_text(text, MAX_DOCUMENT_CHARACTERS, "text")
-    restored = restore(text, context.aliases(record, record.aliases()).restorable())
+    restored = restore(text, mapping_under(context, record, as_subject(subject).id, text))
     context.log("reidentify", record, reason=reason)
     return restored
 

@@ -57,6 +57,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
             alias: {"entity": known.entity, "value": known.value} for alias, known in mapping.items()
         },
         "legal_holds": [asdict(hold) for hold in record.legal_holds()],
+        "restrictions": [asdict(restriction) for restriction in record.restrictions()],
     }
     context.log("export", record, reason=reason, documents=len(documents))
     return exported | {"history": store.history(record)}

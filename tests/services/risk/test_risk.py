@@ -19,6 +19,7 @@ from paravent.services.risk import (
 )
 from paravent.services.risk.dossier import write_dossier
 from paravent.services.risk.release import export_records
+from paravent.services.subjects.restrict import restrict_subject
 from tests.evidence.tables.files import write
 
 DPO = Caller("dpo", PERMISSIONS)
@@ -224,6 +225,12 @@ def test_an_export_needs_an_assessment_then_a_sign_off(gateway, folder, assess):
     assert "risk.exported" in json.dumps(gateway.export("881000", "art. 15"))
     assert refused(gateway, folder, "no assessment", "voisin")
     assert refused(gateway, folder, "allows it nothing", "presse")
+
+
+def test_a_restricted_record_is_not_exported(gateway, folder):
+    restrict_subject(gateway._context, "881000", "art. 18")
+    assert export_records(gateway._context, "entrepot", folder / "out.jsonl")["documents"] == 5
+    assert "asthme" not in (folder / "out.jsonl").read_text()
 
 
 def test_a_recipient_inside_needs_no_gate_and_an_unknown_one_gets_nothing(gateway, folder):
