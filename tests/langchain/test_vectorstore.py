@@ -122,7 +122,7 @@ def test_index_cannot_revive_an_erased_subject(gateway, patient):
 
 def test_a_held_document_raises_so_that_index_tries_it_again(gateway, patient, monkeypatch):
     store, manager = ParaventVectorStore(gateway, patient), InMemoryRecordManager("test")
-    monkeypatch.setattr(gateway._context.models.pseudonymiser.detector, "find", lambda *_: [])
+    monkeypatch.setattr(gateway._context.models.pseudonymiser.detector, "find", lambda *_, **__: [])
     for _ in range(2):
         with pytest.raises(BlockedError, match="paravent review"):
             sync(store, [LETTER], manager)
