@@ -227,7 +227,8 @@ def seal_identity(row_key: Key, identity: Identity | None, kind: str) -> bytes:
 def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
     if (fields := open_layout(row_key, "identity", row.identity, row.kind)) is None:
         return None
-    subject_id, given, family, born, more = [*fields, {}][:5]
+    subject_id, given, family, born = fields[:4]
+    more = fields[4] if len(fields) > 4 else {}
     subject = Subject(
         subject_id,
         given_name=given,

@@ -57,7 +57,9 @@ def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject
         "kind": kind,
         "lookup": session.epoch.key.blind(id_hash),
         "wrapped_key": session.epoch.wrap(tag, secret),
-        "identity": seal_identity(session.epoch.row_key(tag, secret), subject and Identity(subject), kind),
+        "identity": seal_identity(
+            session.epoch.row_key(tag, secret), Identity(subject) if subject else None, kind
+        ),
         "version": new_id(),
         "written_at": time.time(),
         "lookups_format": STORE_FORMAT,

@@ -67,7 +67,8 @@ def mapping_under(context: Context, record: Record, subject_id: str, text: str) 
     number = Identifier.parse(subject_id).number
     if any(Identifier.parse(own).number == number for own in record.scope_ids):
         return present
-    for former in record.merged():
+    # After several merges, the record that first had this number is the one with the fewest others.
+    for former in sorted(record.merged(), key=lambda one: len(one.identity.identifiers)):
         if any(one.number == number for one in identifiers_of(former.identity)):
             # The old id also finds the merged record, so the text may well have come from there since.
             is_newer = any(alias["name"] not in former.renaming["names"] for alias in ALIAS.finditer(text))
