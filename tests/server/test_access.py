@@ -28,7 +28,12 @@ ROUTES = {
     "/api/v1/review": ("review", None),
     "/api/v1/review/{held_id}": ("review", None),
     "/api/v1/review/{held_id}/release": ("review", {}),
-    "/api/v1/subjects/find": ("erase", {}),
+    "/api/v1/subjects/find": ("find", {}),
+    "/api/v1/subjects/show": ("find", {}),
+    "/api/v1/subjects/merge": ("erase", {"into": KARIM["id"], "reason": "doublon"}),
+    "/api/v1/subjects/correct": ("erase", {"given_name": "Zoé", "reason": "erreur"}),
+    "/api/v1/subjects/restrict": ("erase", {"reason": "art. 18"}),
+    "/api/v1/subjects/move": ("erase", {"document": "a", "to": KARIM["id"], "reason": "erreur"}),
     "/api/v1/export": ("reidentify", {"reason": "art. 15"}),
     "/api/v1/erasures/preview": ("erase", {}),
     "/api/v1/erasures": ("erase", {"reason": "art. 17"}),
@@ -38,7 +43,10 @@ ROUTES = {
     "/api/v1/receipts/{receipt_id}": ("audit", None),
     "/api/v1/receipts/{receipt_id}/page": ("audit", None),
 }
-EMPTY_LISTS = {"/api/v1/review": {"held": []}, "/api/v1/subjects/find": {"subjects": []}}
+EMPTY_LISTS = {
+    "/api/v1/review": {"held": []},
+    "/api/v1/subjects/find": {"subjects": [], "total": 0, "next": None},
+}
 
 
 def closed_routes(server):
@@ -68,6 +76,7 @@ def test_no_route_answers_without_a_credential_or_looks_at_the_body(server, head
 
 def test_no_route_answers_to_every_permission_but_its_own(server):
     keys = {name: server.new_key(*PERMISSIONS - {name}) for name in PERMISSIONS}
+    keys["find"] = server.new_key(*PERMISSIONS - {"find", "erase"})  # Whoever may erase may find.
     for method, route in closed_routes(server):
         if route.permission == ANY_CREDENTIAL:
             assert route.path in ABOUT_NOBODY

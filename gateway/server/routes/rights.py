@@ -7,18 +7,9 @@ from pydantic import BaseModel, Field, model_validator
 from paravent import services
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Reason, SubjectId
-from paravent.services import erase_document, export as export_record, find_subjects, plan_document_erasure
-from paravent.subject import Subject
+from paravent.services import erase_document, export as export_record, plan_document_erasure
 
 router = gated_router("/api/v1", "Access and erasure")
-
-
-class SubjectQuery(Closed):
-    query: str = Field(description="An id, or a name as it is spelt or sounds.")
-
-
-class Subjects(BaseModel):
-    subjects: list[Subject]
 
 
 class Access(Closed):
@@ -49,12 +40,6 @@ class Erased(BaseModel):
     receipt: dict[str, Any] = Field(description="Signed. Save it as it is, for `paravent receipt verify`.")
     salt: str | None = Field(description="Given this once: it alone ties the receipt to the subject's id.")
     page: str = Field(description="The receipt as HTML, to print.")
-
-
-@router.post("/subjects/find", openapi_extra=needs("erase"))
-def find_subject(body: SubjectQuery, context: AsCaller) -> Subjects:
-    """The 20 closest subjects, with their identity. Each one shown is audited."""
-    return Subjects(subjects=find_subjects(context, body.query).subjects)
 
 
 @router.post("/export", openapi_extra=needs("reidentify"))
