@@ -47,3 +47,7 @@ class SourceDocument(Document):
     """The results and documents that it states, replaces or withdraws."""
     retired: SkipValidation[tuple[Subject, ...]] = Field(default=(), repr=False)
     """The former ids of its subject, which it asks to merge into the present one."""
+
+    @property
+    def revises(self) -> bool:
+        return any(each.action != "state" for each in self.statements)

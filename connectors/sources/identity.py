@@ -11,7 +11,7 @@ from paravent.cause import Cause
 from paravent.dates import parse_date
 from paravent.errors import InputError
 from paravent.normalise import folded_words
-from paravent.subject import Subject
+from paravent.subject import INS, Identifier, Subject
 
 TRAITS_PREFIX = "sans-ipp-"
 KEYED_ON_NIR = Cause("keyed_on_nir", "A NIR is never a subject's id. Give the patient number.")
@@ -55,7 +55,7 @@ def is_nir(value: str, scheme: str = "") -> bool:
 
 def written_date(stamp: str | None) -> str:
     """Writes an HL7 or ISO 8601 time stamp as 14/03/2024, to the precision that it has."""
-    parts = re.match(r"(\d{4})(?:-?(\d\d)(?:-?(\d\d))?)?", (stamp or "").strip())
+    parts = re.match(r"(\d{4})(?:[-/]?(\d\d)(?:[-/]?(\d\d))?)?", (stamp or "").strip())
     return "/".join(filter(None, reversed(parts.groups()))) if parts else stamp or ""
 
 
@@ -63,10 +63,16 @@ def written_date(stamp: str | None) -> str:
 class Patient:
     """Holds what a header says of its patient."""
 
-    numbers: list[str] = field(default_factory=list)  # Local ones, the likeliest patient number first.
+    # The likeliest patient number first, and the INS last.
+    identifiers: list[Identifier] = field(default_factory=list)
     given_name: str = ""
-    family_name: str = ""
+    family_name: str = ""  # The birth name, where the header tells the two apart.
     born: str = ""
+    usual_name: str = ""
+
+    @property
+    def number(self) -> str | None:
+        return next((each.number for each in self.identifiers if each.authority != INS), None)
 
     def subject(self) -> Subject | None:
         """Returns the patient as a subject.
@@ -75,5 +81,9 @@ class Patient:
         day = parse_date(self.born)
         words = [*folded_words(self.family_name), *folded_words(self.given_name)[:1]]
         traits = day and self.family_name and f"{TRAITS_PREFIX}{'-'.join(words)}-{day:%Y%m%d}"
-        number = next(filter(None, self.numbers), traits)
-        return Subject(number, self.given_name, self.family_name, day) if number else None
+        if not (number := self.number or traits):
+            return None
+        has_two = self.usual_name and folded_words(self.usual_name) != folded_words(self.family_name)
+        family, birth_name = (self.usual_name, self.family_name) if has_two else (self.family_name, None)
+        others = [each.written for each in self.identifiers]
+        return Subject(number, self.given_name, family, day, birth_name, others)

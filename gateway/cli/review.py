@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_gateway, print_json, printable, say
+from paravent.cli.files import BirthDate, FamilyName, GivenName, flagged_subject
 
 app = typer.Typer(help="List the held documents, then show, release or drop one.", rich_markup_mode=None)
 
@@ -73,14 +74,20 @@ def release(
         list[str] | None, typer.Option(metavar="START-END", help="This span is no identifier.")
     ] = None,
     subject: SubjectId = None,
+    given_name: GivenName = None,
+    family_name: FamilyName = None,
+    birth_date: BirthDate = None,
     data: Data = None,
     policy: PolicyName = None,
 ) -> None:
-    """Verify a held document again with your changes, and index it."""
+    """Verify a held document again with your changes, and index it. A new subject needs a name."""
+    if (given_name or family_name or birth_date) and not subject:
+        raise typer.BadParameter("a name or a birth date goes with --subject.")
+    whose = flagged_subject(subject, given_name, family_name, birth_date) if subject is not None else None
     to_hide = [_span(written) for written in hide or ()]
     to_clear = [_span(written)[:2] for written in clear or ()]
     with open_gateway(data, policy) as gateway:
-        gateway.review.release(held_id, hide=to_hide, clear=to_clear, subject=subject)
+        gateway.review.release(held_id, hide=to_hide, clear=to_clear, subject=whose)
     say("Released and indexed.")
 
 

@@ -20,7 +20,7 @@ class JobResult(BaseModel):
     status: Literal["indexed", "unchanged", "quarantined", "rejected"]
     reason: str | None
     code: str | None = Field(description="The stable code of the reason.")
-    notes: list[str] = Field(default=[], description="For a file: what was not read, removed or kept.")
+    notes: list[str] = Field(default=[], description="What was not read, replaced, removed, kept or created.")
 
 
 Work = Generator[JobResult | StaleParts, None, None]

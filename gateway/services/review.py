@@ -4,16 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from paravent.errors import BlockedError, InputError, NotFoundError, UnknownSubjectError
+from paravent.errors import BlockedError, InputError, NotFoundError, SubjectError, UnknownSubjectError
 from paravent.finding import Finding
+from paravent.names import full_name
 from paravent.pseudonymiser import Scope
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared
+from paravent.services.ingest.attribution import Attribution
 from paravent.services.ingest.metadata import MetadataCleaner
 from paravent.services.ingest.pipeline import index, prepare
-from paravent.services.ingest.quarantine import held_job
+from paravent.services.ingest.quarantine import declared_patients, held_job
+from paravent.services.ingest.revisions import Revisions
+from paravent.services.ingest.stale import StaleParts
 from paravent.services.risk.rare_cases import amend, is_rare_case
-from paravent.services.subjects.enrolment import enrol
+from paravent.services.subjects.enrolment import enrol, identify
+from paravent.services.subjects.matching import completed
 from paravent.spans import Range, without
 from paravent.store import (
     HeldContent,
@@ -23,6 +28,7 @@ from paravent.store import (
     unpack_residue,
 )
 from paravent.subject import Subject, as_subject
+from paravent.transform.cues import cues_before
 from paravent.verify.verdict import Residue
 
 
@@ -78,14 +84,17 @@ class Review:
         """Verifies the document again and indexes it. It stays held if anything is left.
 
         `hide` adds (start, end, entity) spans. `clear` dismisses a doubt, or uncovers a wrong finding.
-        `subject` says whose document it is.
+        `subject` says whose document it is: a known subject, or a new one with their name. It is refused
+        if the document names another patient.
         """
         context = self._context
         holder, content = self._find(held_id)
         if is_rare_case(content) and subject is not None:
             raise InputError("A rare case is already in its subject's record. Release it without a subject.")
         self._check_spans(hide, clear, content["text"])
-        job = held_job(self._destination(holder, subject), content)
+        job = held_job(self._destination(holder, content, subject), content)
+        revisions = Revisions(context)
+        revisions.release(job)
         if is_rare_case(content):
             prepared = amend(context, job, content, hide)
         else:
@@ -100,6 +109,7 @@ class Review:
             raise UnknownSubjectError(outcome.reason)
         if job.record != holder:
             holder.drop_held(held_id)
+        revisions.apply(StaleParts())
         released = {"held": held_id, "document": prepared.report["document"]}  # Erasure reads these two.
         context.log("review.release", job.record, **released, hidden=len(hide), cleared=len(clear))
 
@@ -137,13 +147,31 @@ class Review:
                 return record, content
         raise NotFoundError("No held document has this id. `paravent review` lists them.")
 
-    def _destination(self, holder: Record, subject: Subject | str | None) -> Record:
-        if subject is not None:
-            self._context.caller.require("review", as_subject(subject).id)
-            return enrol(self._context, as_subject(subject))
-        if holder.is_unassigned:
-            raise InputError("This document has no subject yet. Give one when you release it.")
-        return holder
+    def _destination(self, holder: Record, content: HeldContent, subject: Subject | str | None) -> Record:
+        if subject is None:
+            if holder.is_unassigned:
+                raise InputError("This document has no subject yet. Give one when you release it.")
+            return holder
+        context, given, declared = self._context, as_subject(subject), declared_patients(content)
+        context.require_reach(given.id)
+        record = identify(context, given)
+        if not record and not full_name(given):
+            # A number that the document came with is no slip of the reviewer's.
+            if given.id not in content["subjects"]:
+                raise UnknownSubjectError(
+                    "No subject has this id. Check it or, for a new subject, give their name too."
+                )
+            given = next((each for each in declared if each.id == given.id), given)
+        identity = completed(record.identity, given) if record else given
+        if record != holder and Attribution(context).contradicts(
+            identity, declared, content["text"], _people(content)
+        ):
+            raise SubjectError(
+                "The document's header or text names another patient than this subject. Check the id. If "
+                "the document is wrong, drop it; if the record is, run `paravent subject correct`.",
+                code="other_patient",
+            )
+        return enrol(context, given)
 
     def _check_spans(self, hide: Sequence[tuple[int, int, str]], clear: Sequence[Range], text: str) -> None:
         if any(entity not in self._context.policy.entities for _, _, entity in hide):
@@ -157,6 +185,13 @@ class Review:
                     f"The span {start}-{end} is empty, overlaps another or lies outside the text."
                 )
             reached = end
+
+
+def _people(content: HeldContent) -> list[str]:
+    """Lists the names in it that may be its patient's."""
+    text, findings = content["text"], map(unpack_finding, content["findings"])
+    found = ((text[f.start : f.end], cues_before(text, f.start)) for f in findings if f.entity == "PERSON")
+    return list(dict.fromkeys(name for name, cues in found if not (cues.is_relative or cues.is_doctor)))
 
 
 def _summary(record: Record, held_id: str, content: HeldContent) -> dict[str, Any]:

@@ -11,12 +11,13 @@ from paravent.connectors.sources.health.cda_narrative import label, write_sectio
 from paravent.connectors.sources.health.header import (
     MASK_CODE,
     Header,
+    Numbered,
     day_of,
     declare_address,
     declare_contact,
     declare_number,
     is_encoded_file,
-    patient_numbers,
+    patient_identifiers,
     rank_of,
     write_patient,
 )
@@ -106,8 +107,9 @@ def _statements(root: Element) -> Iterator[Statement]:
 
 
 def _write_patient(form: Form, role: Element) -> Patient:
-    numbers = patient_numbers(
-        (each.get("extension", "").strip(), each.get("root", "")) for each in children(role, "id")
+    numbers = patient_identifiers(
+        Numbered(each.get("extension", "").strip(), each.get("root", ""), [each.get("root", "")])
+        for each in children(role, "id")
     )
     name = role.find("{*}patient/{*}name")
     # The birth name, and the list of given names, which has no qualifier.
@@ -118,7 +120,8 @@ def _write_patient(form: Form, role: Element) -> Patient:
         numbers,
         " ".join(map(words, listed)),
         words(family) or ("" if given else words(name)),
-        _value(role.find("{*}patient/{*}birthTime"))[:8],
+        written_date(_value(role.find("{*}patient/{*}birthTime"))),
+        next((words(part) for part in children(name, "family") if part.get("qualifier") in ("CL", "SP")), ""),
     )
     sex = role.find("{*}patient/{*}administrativeGenderCode")
     write_patient(form, patient, "" if sex is None else sex.get("code", ""))

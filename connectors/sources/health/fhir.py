@@ -1,6 +1,7 @@
 """Reads FHIR R4 resources and bundles, in JSON, NDJSON or XML."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -203,6 +204,8 @@ def _reached(entries: Sequence[Entry], has_flag: Callable[[Node], bool]) -> set[
 
 def _entries(content: Any, address: str = "") -> Iterator[Entry]:
     for resource in many(content):
+        if not re.fullmatch("[A-Z][a-z][A-Za-z]+", resource["resourceType"]):
+            raise InputError("A resourceType is not spelt as FHIR spells it. Export it again.", code="file_damaged")
         if resource["resourceType"] != "Bundle":
             yield address, resource
             continue

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from paravent.connectors.sources.health.fhir_text import Node, given_names, many, nodes, scheme, target_of
-from paravent.connectors.sources.health.header import patient_numbers
+from paravent.connectors.sources.health.header import Numbered, patient_identifiers
 from paravent.connectors.sources.identity import Patient
 from paravent.subject import Subject
 
@@ -81,10 +81,23 @@ class Patients:
         return [owner]
 
 
+def _numbered(identifier: Node) -> Numbered:
+    is_retired = identifier.get("use") == "old" or bool((identifier.get("period") or {}).get("end"))
+    value, system = str(identifier.get("value", "")).strip(), identifier.get("system", "")
+    return Numbered(value, scheme(identifier), [system], is_retired)
+
+
 def _subject(patient: Node) -> Subject | None:
-    identifiers = [(str(each.get("value", "")), scheme(each)) for each in many(patient.get("identifier"))]
-    name: Node = min(many(patient.get("name")), key=lambda each: each.get("use") != "official", default={})
+    identifiers = sorted(
+        many(patient.get("identifier")), key=lambda each: each.get("use") in ("temp", "secondary")
+    )
+    names = sorted(
+        many(patient.get("name")), key=lambda each: (each.get("use") != "official", each.get("use") == "old")
+    )
+    name: Node = next(iter(names), {})
     family = name.get("family") or ("" if name.get("given") else name.get("text", ""))
-    return Patient(
-        patient_numbers(identifiers), given_names(name), family, patient.get("birthDate", "")
-    ).subject()
+    # In France the official name is the birth name. Elsewhere that is the maiden one.
+    by_use = {each.get("use"): each.get("family", "") for each in names}
+    birth_name, usual = by_use.get("maiden") or family, by_use.get("usual") or family
+    numbers = patient_identifiers(map(_numbered, identifiers))
+    return Patient(numbers, given_names(name), birth_name, patient.get("birthDate", ""), usual).subject()

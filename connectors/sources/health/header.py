@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
 from paravent.cause import Cause
 from paravent.connectors.document import Action, SourceDocument, Statement
 from paravent.connectors.sources.form import Form
-from paravent.connectors.sources.identity import Patient, is_nir, written_date
+from paravent.connectors.sources.identity import Patient, is_nir, subject_id, written_date
 from paravent.dates import parse_date
-from paravent.subject import Subject
+from paravent.subject import INS, Identifier, Subject
 
 MASK_CODE = "MASQUE_PS"
 MASKED = Cause(
@@ -21,6 +22,7 @@ WITHDRAWN_NOTE = "Results or documents that their sender withdraws were left out
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{60}[A-Za-z0-9+/\s]*={0,2}")
 _PROFESSIONAL = re.compile(r"1\.2\.250\.1\.71\.4\.2\.1\b|rpps|idnps", re.IGNORECASE)
 _ESTABLISHMENT = re.compile(r"1\.2\.250\.1\.71\.4\.2\.2\b|fine[sg]|idnst", re.IGNORECASE)
+_INS = re.compile(r"1\.2\.250\.1\.213\.1\.4\.(?:8|9|10|11)\b|\bINS\b(?!-C)", re.IGNORECASE)
 _STAY = re.compile(r"\b(?:VN|AN|NDA)\b")
 _PAPERS = re.compile(r"\b(?:PPN|DL|CZ|NI)\b")
 _PATIENT_NUMBER = re.compile(r"\b(?:PI|IPP|MR)\b")
@@ -46,10 +48,29 @@ def declare_number(form: Form, value: str, scheme: str, otherwise: str = "OTHER_
         form.declare(entity, value[1:])  # The national form has a digit in front, which letters leave out.
 
 
-def patient_numbers(identifiers: Iterable[tuple[str, str]]) -> list[str]:
-    """Returns the values of (value, scheme) pairs that may be a subject's id, the likeliest first."""
-    ranked = sorted(identifiers, key=lambda pair: not _PATIENT_NUMBER.search(pair[1]))
-    return [value for value, scheme in ranked if value and number_entity(value, scheme) == "OTHER_ID"]
+class Numbered(NamedTuple):
+    """Holds one of a patient's identifiers as a header writes it."""
+
+    value: str
+    scheme: str  # All that is said of its authority and type.
+    authorities: Sequence[str] = ()  # Each name of its authority: HL7 gives a short one and an OID.
+    is_retired: bool = False
+
+
+def patient_identifiers(numbers: Iterable[Numbered]) -> list[Identifier]:
+    """Keeps the patient numbers, the likeliest first, and the INS.
+
+    Any other NIR is left out: it may be the insured parent's, which a whole family shares."""
+    local, national = [], []
+    for each in sorted(numbers, key=lambda one: (one.is_retired, not _PATIENT_NUMBER.search(one.scheme))):
+        if not any(map(str.isalnum, each.value)) or not subject_id(each.value).strip("0"):
+            continue  # A placeholder, which many patients share.
+        if number_entity(each.value, each.scheme) == "OTHER_ID":
+            names = [name.removeprefix("urn:oid:") for name in each.authorities if name] or [""]
+            local += [Identifier(each.value, name) for name in names]
+        elif _INS.search(each.scheme) and not each.is_retired:
+            national.append(Identifier(each.value, INS))
+    return list(dict.fromkeys([*local, *national]))
 
 
 def declare_contact(form: Form, written: str) -> None:
@@ -69,7 +90,7 @@ def write_patient(form: Form, patient: Patient, sex: str) -> None:
     form.line("Patient", f"{patient.given_name} {patient.family_name}", "PERSON")
     form.line("Date de naissance", written_date(patient.born), "BIRTH_DATE")
     form.line("Sexe", {"F": "féminin", "M": "masculin"}.get(sex[:1].upper()))
-    form.line("IPP", next(iter(patient.numbers), None), "PATIENT_ID")
+    form.line("IPP", patient.number, "PATIENT_ID")
 
 
 def is_encoded_file(text: str) -> bool:

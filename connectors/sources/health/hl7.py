@@ -9,12 +9,13 @@ from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.header import (
     WITHDRAWN_NOTE,
     Header,
+    Numbered,
     day_of,
     declare_address,
     declare_contact,
     declare_number,
     is_encoded_file,
-    patient_numbers,
+    patient_identifiers,
     write_patient,
 )
 from paravent.connectors.sources.health.hl7_message import Segment, Value, messages
@@ -23,7 +24,7 @@ from paravent.connectors.sources.identity import Patient, written_date
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
 from paravent.policies.hl7 import FIELDS, NUMBER_ENTITIES
-from paravent.subject import Subject
+from paravent.subject import INS, Identifier, Subject
 
 _MERGES = ("A18", "A30", "A34", "A36", "A40", "A47")
 _SAME_TYPES = {
@@ -56,8 +57,10 @@ class Hl7Loader(SourceLoader):
 
     def _message(self, message: Sequence[Segment]) -> Iterator[SourceDocument]:
         form, attachments = Form(), Attachments(self, "Embedded file")
-        patients = [_write_patient(form, segment) for segment in message if segment.name == "PID"]
         status, embedded = MessageStatus(message), list[SourceDocument]()
+        merged = [each for each in message if each.name == "MRG" and status.event in _MERGES]
+        retired = tuple(filter(None, map(_retired, merged)))
+        patients = [_write_patient(form, each, bool(retired)) for each in message if each.name == "PID"]
         statements: list[Statement] = []
         for group in _with_comments(message):
             segment, start = group[0], form.length
@@ -82,9 +85,7 @@ class Hl7Loader(SourceLoader):
         kind = next(filter(None, map(_coded, _fields(message, ("TXA", 2), ("OBR", 4)))), "")
         header = Header(form, subjects, day, kind, status.documents(), status.is_masked)
         own = form.document(needs_review=SEVERAL_PATIENTS if len(subjects) > 1 else None)
-        own.statements = tuple(statements)
-        if status.event in _MERGES:
-            own.retired = tuple(filter(None, (_retired(each) for each in message if each.name == "MRG")))
+        own.statements, own.retired = tuple(statements), retired
         yield from map(header.over, [own, *embedded])
 
 
@@ -116,17 +117,28 @@ def _fields(message: Sequence[Segment], *places: tuple[str, int]) -> Iterator[Va
     return (each.value(number) for name, number in places for each in message if each.name == name)
 
 
+def _identifiers(values: Sequence[Value]) -> list[Identifier]:
+    return patient_identifiers(
+        # CX-8 is the day when the number ceased to be used.
+        Numbered(
+            each.first(1), f"{each.part(4)} {each.part(5)}", each.part(4).split("&")[:2], bool(each.part(8))
+        )
+        for each in values
+    )
+
+
 def _retired(mrg: Segment) -> Subject | None:
-    numbers = patient_numbers((each.first(1), f"{each.part(4)} {each.part(5)}") for each in mrg.values(1))
-    return Patient(numbers, mrg.value(7).first(2), mrg.value(7).first(1)).subject()
+    local = [each for each in _identifiers(mrg.values(1) + mrg.values(4)) if each.authority != INS]
+    return Patient(local).subject()
 
 
-def _write_patient(form: Form, pid: Segment) -> Patient:
-    identifiers = [
-        (each.first(1), f"{each.part(4)} {each.part(5)}") for each in pid.values(3) + pid.values(2)
-    ]
+def _write_patient(form: Form, pid: Segment, is_merging: bool) -> Patient:
+    identifiers = _identifiers(pid.values(3) + pid.values(2))
+    if is_merging:  # The INS may still lead to the record that is going.
+        identifiers = [each for each in identifiers if each.authority != INS] or identifiers
     name = min(pid.values(5), key=lambda each: each.part(7) != "L", default=Value())  # The legal name.
-    patient = Patient(patient_numbers(identifiers), name.first(2), name.first(1), pid.value(7).first(1)[:8])
+    usual = next((each.first(1) for each in pid.values(5) if each.part(7) == "D"), "")
+    patient = Patient(identifiers, name.first(2), name.first(1), written_date(pid.value(7).first(1)), usual)
     write_patient(form, patient, pid.value(8).first(1))
     return patient
 

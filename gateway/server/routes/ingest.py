@@ -112,9 +112,14 @@ def _while_allowed(authenticator: Authenticator, credential: Credential, work: W
 
 
 def _document_results(batch: Batch, documents: Sequence[Document]) -> Work:
+    notes = batch.notes()
     for outcome in batch.documents(documents):
         yield JobResult(
-            position=outcome.position, status=outcome.status, reason=outcome.reason, code=outcome.code
+            position=outcome.position,
+            status=outcome.status,
+            reason=outcome.reason,
+            code=outcome.code,
+            notes=notes,
         )
     yield batch.stale
 

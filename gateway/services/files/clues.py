@@ -1,20 +1,14 @@
-"""What a file's folder and its own text suggest about whose it is."""
+"""What a file's folder suggests about whose it is."""
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import date
-from itertools import islice
 
-from paravent.connectors.sources.identity import birth_date
 from paravent.dates import parse_date
 from paravent.detect.vocabulary import is_common
-from paravent.errors import InputError
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.titles import CIVIL, any_title
 from paravent.policies.words import word_list
 from paravent.subject import Subject
-from paravent.transform.cues import without_relatives_births
 
 _NUMBERED_PERSON = re.compile(
     r"(?:p|pat|patiente?|ipp|nip|id|dossier|sujet|subject|client|usager|resident|salarie|assure)[-_ ]?\d+"
@@ -26,11 +20,6 @@ _NOT_A_PERSON = re.compile(
 _CODE = re.compile(r"(?:[a-z]{1,4}[-_]?)?\d[\d_ -]*[a-z]?")
 _LONG_NUMBER = 6
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[01]\d)?")
-_BORN = re.compile(
-    r"\b(?:nee?|ne\(e\)) le\W{1,4}(?=\d)(?P<day>[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4})"
-    r"|\b(?:date de naissance|ddn)\W{1,4}(?=\d)(?P<labelled>[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4})"
-)
-_PATIENT_NUMBER = re.compile(r"\b(?:ipp|nip)\b[^\w\n]{0,4}(?:n ?° ?:? ?)?([a-z]{0,3}\d{5,})\b(?! ?(?:ui|mg))")
 
 
 def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | None:
@@ -51,6 +40,11 @@ def folder_subject(folders: Sequence[str], text: str, always: bool) -> str | Non
         or next(likely, None)
         or (given if re.fullmatch(r"\d+", given) and _is_number(given) else None)
     )
+
+
+def own_folder(folders: Sequence[str], text: str) -> str | None:
+    """Returns the folder that was given, if it would count for a subject's had its parent been given."""
+    return folder_subject(("", folders[0]), text, always=False) if folders and folders[0] else None
 
 
 def folder_identity(folder: str, always: bool) -> Subject:
@@ -89,27 +83,3 @@ def _is_name(folder: str, text: str) -> bool:
         return True
     titled = rf"\b(?:{any_title(CIVIL - {'ms'})}|enfant|nom) (?:\w+ )?{re.escape(words[0])}\b"
     return len(words[0]) > 2 and bool(re.search(titled, " ".join(folded_words(text))))
-
-
-class Heading:
-    """Finds the patient numbers and birth dates that a text gives with their label."""
-
-    def __init__(self, text: str) -> None:
-        self._folded = fold(Normalised(text).text)
-        self.numbers = set(_PATIENT_NUMBER.findall(self._folded))
-        self.births: dict[date, list[str]] = {}  # With the words around each.
-        own = without_relatives_births(self._folded)
-        for match in islice(_BORN.finditer(own), 20):
-            with suppress(InputError):
-                if day := birth_date(match["day"] or match["labelled"]):
-                    self.births[day] = folded_words(own[max(match.start() - 200, 0) : match.end() + 100])
-
-    def mentions(self, subject: Subject) -> bool:
-        if subject.birth_date in self.births or (len(subject.id) > 4 and fold(subject.id) in self._folded):
-            return True
-        return bool(subject.family_name) and is_named_in(subject, folded_words(self._folded))
-
-
-def is_named_in(subject: Subject, words: Sequence[str]) -> bool:
-    name = [*folded_words(subject.family_name or ""), *folded_words(subject.given_name or "")[:1]]
-    return bool(name) and set(name) <= set(words)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -13,29 +14,42 @@ from langchain_core.documents import Document
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
+from paravent.connectors.sources.health.fhir import FhirLoader
 from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader, joined
 from paravent.connectors.sources.manifest import read_manifest
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.connectors.sources.tables.sql import SqlLoader
-from paravent.errors import BlockedError, ErasedSubjectError, InputError, ParaventError, PermissionDeniedError
+from paravent.errors import (
+    BlockedError,
+    ErasedSubjectError,
+    InputError,
+    ParaventError,
+    PermissionDeniedError,
+    SubjectError,
+)
 from paravent.limits import MAX_DOCUMENT_CHARACTERS
-from paravent.names import identifiers
+from paravent.names import full_name, identifiers
 from paravent.services.context import Context, require_whole_store
-from paravent.services.files.owner import NO_SUBJECT, Attributed, FileOwner
+from paravent.services.files.owner import FileOwner
 from paravent.services.files.versions import FileMarks, earlier_parts, national_marks
 from paravent.services.ingest.admission import Filed
+from paravent.services.ingest.attribution import Attributed
 from paravent.services.ingest.outcome import FileResult, Outcome
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
-from paravent.services.subjects.enrolment import enrol
+from paravent.services.subjects.enrolment import enrol, enrolled_identity, identify
 from paravent.subject import Subject
 
+_NAMELESS_RECORD = (
+    "No subject had this id, so a record was made, with no name to check its documents against. If the id is "
+    "mistyped, erase that record; otherwise give the name and birth date."
+)
 _ROWS_AT_ONCE = 256
 _MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
 _SETTLED = {"known", "subjects", "needs_review"}
-_REFUSALS = (InputError, BlockedError, ErasedSubjectError, PermissionDeniedError)
+_REFUSALS = (InputError, BlockedError, SubjectError, PermissionDeniedError)
 
 
 def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
@@ -49,9 +63,12 @@ def ingest_files(
     reference: bool = False,
     by_folder: bool = False,
     columns: Columns | None = None,
+    beside: Sequence[Source] = (),
     on_part: Callable[[], object] = lambda: None,
 ) -> Iterator[FileResult]:
-    """Yields one result for each file, once it is on disk. A bad file is rejected and the rest go on."""
+    """Yields one result for each file, once it is on disk. A bad file is rejected and the rest go on.
+
+    `beside` are the files of one upload, which may refer to each other."""
     context.caller.require("ingest")
     for entry in entries:
         intake = _Intake(context, entry, reference, by_folder, on_part)
@@ -59,12 +76,17 @@ def ingest_files(
             if entry.fault:
                 raise InputError(entry.fault, code=entry.fault.code)
             for subject in entry.subjects:
-                context.caller.require("ingest", subject.id)
+                context.require_reach(subject.id)
+            is_nameless = _creates_nameless_record(context, entry.subjects)
             loader = loader_for(entry.source, columns)
+            if isinstance(loader, FhirLoader):
+                loader.beside = beside
             if isinstance(loader, RowLoader):
                 intake.rows(loader, entry.source.origin)
             else:
                 intake.file(loader)
+            if is_nameless and _has_nameless_record(context, entry.subjects):
+                intake.result.notes.append(_NAMELESS_RECORD)
         except _REFUSALS as error:
             intake.refuse(error)
         yield intake.result
@@ -142,6 +164,11 @@ class _Intake:
         copies += self.result.parts["rejected"]
         is_export = len(units) > 1 and any(part.subjects for unit in units for part in unit)
         keys = ExportKeys() if is_export else None
+        if any(part.retired or part.revises for unit in units for part in unit):
+            copies = 0  # It never counts as finished: what it asks for is done after it is stored.
+        replaces = not is_export and marks.has_earlier_version(
+            each for _, whose in settled for each in whose.subjects
+        )
         self._store(
             [
                 _filed(
@@ -157,6 +184,8 @@ class _Intake:
                 for part in unit
             ]
         )
+        if replaces and self.result.parts["indexed"]:
+            self.result.notes.append("It replaces this subject's earlier file of the same name.")
         self._remove_stale(self._entry.source.origin)
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
@@ -218,7 +247,16 @@ class _Intake:
     def _store(self, parts: Sequence[Filed]) -> None:
         for outcome in ingest_documents(self._context, parts, reference=self._reference, stale=self._stale):
             part = parts[outcome.position]
-            self._count(outcome, () if part.is_unassigned else part.subjects, _place(part))
+            subjects = () if part.is_unassigned else part.subjects
+            self._count(outcome, [self._as_stored(each) for each in subjects], _place(part))
+
+    def _as_stored(self, subject: Subject) -> Subject:
+        """Returns the subject under their record's id, which may be another of their numbers."""
+        if subject.identifiers:
+            with suppress(SubjectError, PermissionDeniedError, InputError):
+                if record := identify(self._context, subject):
+                    return record.identity
+        return subject
 
     def _count(self, outcome: Outcome, subjects: Sequence[Subject], place: str = "") -> None:
         self.result.count(outcome, place)
@@ -239,9 +277,7 @@ def _filed(
 ) -> Filed:
     fields = {name: getattr(part, name) for name in SourceDocument.model_fields.keys() - _SETTLED}
     known = (*part.known, *(item for subject in part.subjects for item in identifiers(subject)))
-    causes = (whose.needs_review, part.needs_review)
-    # That the part cannot be read explains why it names no subject.
-    needs_review = max(filter(None, causes), key=lambda cause: cause.code != NO_SUBJECT.code, default=None)
+    needs_review, is_unassigned = whose.with_part(part.needs_review)
     return Filed(
         **fields,
         known=known,
@@ -249,9 +285,18 @@ def _filed(
         needs_review=needs_review,
         marks=marks,
         export_key=keys.of(part, whose) if keys else None,
-        is_unassigned=bool(whose.needs_review)
-        or bool(needs_review and needs_review.code == SEVERAL_PATIENTS.code),
+        is_unassigned=is_unassigned,
+        declared=part.subjects,
     )
+
+
+def _creates_nameless_record(context: Context, subjects: Sequence[Subject]) -> bool:
+    return any(not full_name(each) and not enrolled_identity(context, each.id) for each in subjects)
+
+
+def _has_nameless_record(context: Context, subjects: Sequence[Subject]) -> bool:
+    stored = (enrolled_identity(context, each.id) for each in subjects)
+    return any(each and not full_name(each) for each in stored)
 
 
 def _place(part: SourceDocument) -> str:
@@ -267,10 +312,12 @@ class Batch:
         if not subjects:
             require_whole_store(context.caller, "ingest")
         for subject in subjects:
-            context.caller.require("ingest", subject.id)
+            context.caller.require("ingest")
+            context.require_reach(subject.id)
         if reference and subjects:
             raise InputError("The reference collection is about nobody. Give no subject.")
         self._context, self._subjects, self._reference = context, subjects, reference
+        self._is_nameless = _creates_nameless_record(context, subjects)
         self._records = [enrol(context, subject) for subject in subjects]
         self.stale = StaleParts()
 
@@ -281,11 +328,19 @@ class Batch:
         )
 
     def files(self, entries: Iterable[FileEntry]) -> Iterator[FileResult]:
+        entries = list(entries)
+        beside = [entry.source for entry in entries]
         for entry in entries:
             self._ensure_live()
-            for result in ingest_files(self._context, [entry], reference=self._reference):
+            for result in ingest_files(self._context, [entry], reference=self._reference, beside=beside):
+                result.notes += self.notes()
                 self.stale.removed += result.removed
                 yield result
+
+    def notes(self) -> list[str]:
+        """Returns what to say with each result."""
+        is_nameless = self._is_nameless and _has_nameless_record(self._context, self._subjects)
+        return [_NAMELESS_RECORD] if is_nameless else []
 
     def _ensure_live(self) -> None:
         for record in self._records:

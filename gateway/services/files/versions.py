@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib.metadata import version
 
 from paravent.connectors.document import SourceDocument
@@ -12,14 +12,14 @@ from paravent.names import identifiers
 from paravent.services.context import Context
 from paravent.services.ingest.admission import source_mark
 from paravent.store import Record
-from paravent.subject import Subject
+from paravent.subject import Subject, every_id
 
 
 class FileMarks:
     """Marks every part with its file's version and its number of parts, so a finished file is skipped."""
 
     def __init__(self, context: Context, entry: FileEntry, options: object) -> None:
-        self._store = context.store
+        self._store, self._origin = context.store, entry.source.origin
         with entry.source.open() as stream:
             self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         method = [version("paravent"), context.policy.hash, context.models.pseudonymiser.detector.method]
@@ -42,11 +42,20 @@ class FileMarks:
                 return []
         return [] if any(record.is_held(part) for record, part in parts) else parts
 
+    def has_earlier_version(self, subjects: Iterable[Subject]) -> bool:
+        """Tells whether one of these subjects has other bytes indexed under this file's name."""
+        ids = {subject.id for subject in subjects}
+        earlier = set(self._store.marked(source_mark(self._origin)))
+        return any(
+            record.subject and record.subject.id in ids and not record.is_held(part)
+            for record, part in (earlier - set(self._store.marked(self._content)) if earlier else ())
+        )
+
     def other_holders(self, subjects: Sequence[Subject]) -> list[Record]:
         """Finds those who have the very same bytes."""
         holders = {record for record, _ in self._store.marked(self._content)}
         ids = {subject.id for subject in subjects}
-        return [record for record in holders if record.subject and record.subject.id not in ids]
+        return [record for record in holders if record.subject and ids.isdisjoint(every_id(record.subject))]
 
 
 def _identity(subject: Subject | None) -> str:
@@ -73,7 +82,9 @@ def earlier_parts(
         if record.is_unassigned:
             is_own = not isinstance(entry.source.content, bytes)  # Two people's uploads may have one name.
         else:
-            is_own = not is_export and record.subject.id in subjects if record.subject else reference
+            is_own = reference
+            if record.subject:
+                is_own = not is_export and any(each in subjects for each in every_id(record.subject))
         if is_own:
             superseded.append((record, part))
         elif is_export and record.subject:

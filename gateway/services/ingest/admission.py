@@ -11,7 +11,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from langchain_core.documents import Document
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
@@ -26,8 +26,12 @@ from paravent.limits import MAX_DOCUMENT_CHARACTERS, require_text
 from paravent.names import identifiers
 from paravent.pseudonymiser import Draft
 from paravent.services.context import Context
+from paravent.services.ingest.attribution import Attributed, Attribution, require_nobody
 from paravent.services.ingest.metadata import as_json
 from paravent.services.ingest.outcome import Outcome
+from paravent.services.ingest.retirement import obstacle_to_merge, retire
+from paravent.services.ingest.revisions import WITHDRAWN, Revisions
+from paravent.services.ingest.stale import StaleParts
 from paravent.services.subjects.enrolment import enrol
 from paravent.store import Record
 from paravent.subject import Subject
@@ -41,6 +45,7 @@ class Filed(SourceDocument):
     marks: tuple[str, ...] = Field(default=(), repr=False)
     is_unassigned: bool = False  # It is not known whose it is, so its `subjects` are only candidates.
     export_key: str | None = Field(default=None, repr=False)  # Identifies it in an export, whatever its row.
+    declared: SkipValidation[tuple[Subject, ...]] = Field(default=(), repr=False)  # By its own header.
 
 
 @dataclass(repr=False, eq=False)
@@ -63,6 +68,9 @@ class Job:
     marks: Sequence[str] = ()  # For `Store.marked`.
     day: date | None = None  # This and `kind` are what a structured header says of the document.
     kind: str | None = None
+    declared: Sequence[Subject] = ()  # By its own header.
+    given_id: str | None = None  # The caller's id for it, while it waits in nobody's record.
+    entries: list[list[Any]] = field(default_factory=list)  # Its statements, as revisions.py keeps them.
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,74 +113,114 @@ class Admission:
                 "The reference collection is about nobody: give no subject, and no limited caller."
             )
         self._context = context
-        self._subjects = subjects
         self._reference = context.store.reference() if reference else None
         self._records: dict[Subject, Record] = {}
         self._seen: Counter[tuple[Record, str, str]] = Counter()
-        for subject in subjects:
-            self._enrol(subject)
+        self._attribution, self._revisions = Attribution(context), Revisions(context)
+        self._disputed: dict[str, Attributed] = {}
+        self._merges: list[tuple[Record, Sequence[Subject]]] = []
+        records = dict.fromkeys([self._enrol(subject) for subject in subjects])
+        self._records |= {record.identity: record for record in records}
+        self._subjects = [record.identity for record in records]
 
     def admit(self, position: int, document: Document) -> Iterator[Job | Outcome]:
         try:
-            jobs = self._jobs(position, document)
+            yield from list(self._jobs(position, document))
         except (InputError, SubjectError, PermissionDeniedError) as error:
             yield Outcome.rejection(position, error)
-        else:
-            yield from map(self._unless_released, jobs)
 
-    def surplus(self) -> Iterator[tuple[Record, str]]:
+    def finish(self, stale: StaleParts) -> None:
+        """Removes what the stored documents supersede, and then makes the merges that they ask for."""
+        stale.remove(self._context, self._surplus())
+        self._revisions.apply(stale)
+        for record, retired in self._merges:
+            try:
+                retire(self._context, record, retired)
+            except (InputError, SubjectError, PermissionDeniedError) as error:
+                stale.notes.append(f"The merge that it asks for was not made. {error}")
+
+    def _surplus(self) -> Iterator[tuple[Record, str]]:
         """Yields the old parts of each source that now came in fewer unnumbered parts than before."""
         for (record, origin, part), first in self._seen.items():
             with suppress(UnknownSubjectError):  # An erasure has left none.
                 ids = (derived_id(record, origin, part, rank) for rank in count(first))
                 yield from ((record, old) for old in takewhile(record.fingerprint, ids))
 
-    def _jobs(self, position: int, document: Document) -> list[Job]:
+    def _jobs(self, position: int, document: Document) -> Iterator[Job | Outcome]:
         if not isinstance(document, Document):
             raise InputError(f"Expected a LangChain Document, not {type(document).__name__}.")
         require_text(document.page_content, MAX_DOCUMENT_CHARACTERS, "document")
         source = document if isinstance(document, SourceDocument) else SourceDocument(page_content="")
+        if not document.page_content.strip() and not source.needs_review:
+            raise InputError("The document is empty. Check how it was read, or leave it out.", code="empty")
         metadata = as_json(document.metadata)
         origin = source.origin or (str(metadata["source"]) if metadata.get("source") else None)
         export_key = source.export_key if isinstance(source, Filed) else None
         part = export_key or json.dumps([metadata.get(key) for key in _PART_KEYS])
-        subjects = self._subjects or source.subjects
-        needs_review = source.needs_review or self._disagreement(source)
-        if not document.page_content.strip() and not needs_review:
-            raise InputError("The document is empty. Check how it was read, or leave it out.", code="empty")
+        if isinstance(source, Filed):
+            subjects, declared = source.subjects, source.declared
+            needs_review, is_unassigned = source.needs_review, source.is_unassigned
+        else:
+            whose = self._whose(source, document.page_content, origin, metadata)
+            subjects, declared = whose.subjects, source.subjects
+            needs_review, is_unassigned = whose.with_part(source.needs_review)
 
-        is_unassigned = isinstance(source, Filed) and source.is_unassigned
-        jobs = []
-        for record in self._destinations(() if is_unassigned else subjects, needs_review):
-            others = [subject for subject in (*subjects, *source.subjects) if not _is(record, subject)]
+        for record in dict.fromkeys(self._destinations(() if is_unassigned else subjects, needs_review)):
+            others = [subject for subject in subjects if self._records.get(subject) != record]
             job = Job(position, record, document.id or "", document.page_content, metadata)
             job.known = [*source.known, *(item for other in others for item in identifiers(other))]
             job.needs_review, job.candidates, job.shared = needs_review, others, len(subjects) > 1
             job.fields, job.day, job.kind = source.fields, source.day, source.kind
+            job.declared = declared
             if isinstance(source, Filed) and origin:
                 job.marks = [source_mark(origin, of_export=bool(export_key)), *source.marks]
             if origin:
                 job.origin, job.source = origin, source_hash(record, origin)
-            if not job.id:
-                job.id = self._id(job, origin, part)
+            if record.is_unassigned and job.id:  # Two people's documents may have one id.
+                job.given_id, job.id = job.id, derived_id(record, job.id, job.text)
+            job.id = job.id or self._id(job, origin, part)
+            if source.retired and record.subject and not needs_review:
+                job.needs_review = obstacle_to_merge(self._context, record, source.retired)
+                self._merges += [] if job.needs_review else [(record, source.retired)]
             job.fingerprint = fingerprint(self._context, job)
-            jobs.append(job)
-        return jobs
+            if self._revisions.screen(job, source.statements):
+                yield self._unless_released(job)
+            else:
+                yield Outcome(position, "unchanged", job.id, WITHDRAWN)
+
+    def _whose(
+        self, source: SourceDocument, text: str, origin: str | None, metadata: dict[str, Any]
+    ) -> Attributed:
+        """Applies the rule of attribution to a document that no file's intake has looked into."""
+        claimed, declared = self._subjects, source.subjects
+        if self._reference:
+            require_nobody(declared)
+            return Attributed(())
+        if not claimed and declared[1:] and not source.needs_review and "attachment" not in metadata:
+            claimed, declared = list(declared), ()  # A program's way to share a document.
+        if not (claimed or declared):
+            return Attributed(())
+        if self._subjects and not declared:
+            whose = self._attribution.by_text(claimed, text)
+        else:
+            whose = self._attribution.settle(claimed, None, declared, text)
+        if origin and metadata.keys() & {"page", "start_index", "attachment"}:
+            # Only the first page of another patient's letter may say whose it is.
+            unit = json.dumps([origin, metadata.get("row"), [each.id for each in (*claimed, *declared)]])
+            whose = (
+                self._disputed.setdefault(unit, whose)
+                if whose.needs_review
+                else self._disputed.get(unit, whose)
+            )
+        return whose
 
     def _unless_released(self, job: Job) -> Job | Outcome:
         """Skips a document whose subject a reviewer has already given."""
-        if job.record.is_unassigned and job.marks:
+        if job.record.is_unassigned:
             job.marks = [*job.marks, f"unassigned {job.id}"]
             if any(not record.is_unassigned for record, _ in self._context.store.marked(job.marks[-1])):
                 return Outcome(job.position, "unchanged", job.id)
         return job
-
-    def _disagreement(self, source: SourceDocument) -> Cause | None:
-        if self._subjects and {s.id for s in source.subjects} - {s.id for s in self._subjects}:
-            return Cause(
-                "other_patient", "The document names another subject than the one given. Say whose it is."
-            )
-        return None
 
     def _destinations(self, subjects: Sequence[Subject], needs_review: Cause | None) -> list[Record]:
         if self._reference:
@@ -189,7 +237,6 @@ class Admission:
     def _enrol(self, subject: Subject) -> Record:
         # Once for the whole run: enrolling again later could revive a subject who was erased meanwhile.
         if subject not in self._records:
-            self._context.caller.require("ingest", subject.id)
             self._records[subject] = enrol(self._context, subject)
         return self._records[subject]
 
@@ -210,7 +257,3 @@ def fingerprint(context: Context, job: Job) -> str:
     header = [str(job.day), job.kind] if job.day or job.kind else []
     decisive = [job.text, job.metadata, known, method, job.fields, job.needs_review, *header]
     return job.record.digest("fingerprint", json.dumps(decisive, sort_keys=True))
-
-
-def _is(record: Record, subject: Subject) -> bool:
-    return record.subject is not None and record.subject.id == subject.id

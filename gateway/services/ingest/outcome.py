@@ -89,6 +89,8 @@ class FileResult:
     def count(self, outcome: Outcome, place: str = "") -> None:
         status = outcome.status
         self.parts[status] += 1
+        if status == "unchanged" and outcome.reason and outcome.reason not in self.notes:
+            self.notes.append(outcome.reason)
         if _WORST_FIRST.index(status) < _WORST_FIRST.index(self.status):
             self.status, self.blocked = status, outcome.blocked
             self.reason = outcome.reason.at(place) if outcome.reason and place else outcome.reason
@@ -101,6 +103,7 @@ class FileResult:
             "Rows kept from an earlier export of this name, which this one does not have": kept,
         }
         self.notes += (f"{fate}: {count}." for fate, count in counts.items() if count)
+        self.notes += stale.notes
         if stale.removed and self.status == "unchanged":
             self.status = "indexed"
 

@@ -6,7 +6,8 @@
 4. Rewrite and verify it, find its day and sections, and save the aliases and spellings that this gave out.
 5. Hold it for a reviewer if anything is left, or if its source asked for one (quarantine.py).
 6. Otherwise cut, embed, seal and audit it.
-7. Remove what an earlier version of its source had, and this one has not (stale.py).
+7. Remove what an earlier version of its source had, and this one has not (stale.py), and what its sender
+   withdraws (revisions.py). Make the merges that it asks for (retirement.py).
 
 Review enters at step 4, through `prepare` and `index`.
 """
@@ -71,7 +72,7 @@ def ingest_documents(
             batch, characters = [], 0
     yield from sorted(_run(context, batch), key=attrgetter("position"))
     # 7. Remove stale parts.
-    (stale or StaleParts()).remove(context, admission.surplus())
+    admission.finish(stale or StaleParts())
 
 
 def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
@@ -262,6 +263,7 @@ def index(
             "report": document.report,
             "source": job.source,
             "shared": job.shared,
+            "entries": job.entries,
         }
         if document.spellings:  # An amended document of the first release has none.
             content["timeline"], content["spellings"] = document.timeline, document.spellings

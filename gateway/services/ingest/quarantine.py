@@ -1,12 +1,14 @@
 """What is kept, sealed, of a document that waits for a reviewer."""
 
 from datetime import date
+from typing import Any
 
 from paravent.cause import Cause
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared, mentions, source_hash
 from paravent.services.ingest.outcome import Outcome
 from paravent.store import HeldContent, Record, pack_finding, pack_known, pack_residue, unpack_known
+from paravent.subject import Subject, every_id
 
 
 def hold(context: Context, prepared: Prepared) -> Outcome:
@@ -22,11 +24,14 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "origin": job.origin,
         "known": [pack_known(item) for item in job.known],
         "shared": job.shared,
-        "subjects": [subject.id for subject in job.candidates],
+        "subjects": list(dict.fromkeys(each for subject in job.candidates for each in every_id(subject))),
         "fingerprint": job.fingerprint,
         "marks": list(job.marks),
         "day": job.day.isoformat() if job.day else None,
         "kind": job.kind,
+        "patients": [_packed(subject) for subject in job.declared],
+        "given_id": job.given_id,
+        "entries": job.entries,
         "findings": [pack_finding(finding) for finding in prepared.draft.findings],
         "residues": [pack_residue(r.start, r.end, r.entity, r.certain) for r in verdict.residues],
         "verdict": "reject" if verdict.level == "reject" else "review",
@@ -44,7 +49,7 @@ def held_job(record: Record, content: HeldContent) -> Job:
     return Job(
         position=0,
         record=record,
-        id=content["id"],
+        id=content.get("given_id") or content["id"],
         text=content["text"],
         metadata=content["metadata"],
         source=source_hash(record, origin) if origin else content["source"],
@@ -55,4 +60,25 @@ def held_job(record: Record, content: HeldContent) -> Job:
         marks=content.get("marks", ()),
         day=date.fromisoformat(day) if (day := content.get("day")) else None,
         kind=content.get("kind"),
+        declared=declared_patients(content),
+        entries=content.get("entries", []),
     )
+
+
+def declared_patients(content: HeldContent) -> list[Subject]:
+    return [
+        Subject(number, given, family, born and date.fromisoformat(born), birth_name, others)
+        for number, given, family, born, birth_name, others in content.get("patients", ())
+    ]
+
+
+def _packed(subject: Subject) -> list[Any]:
+    born = subject.birth_date and subject.birth_date.isoformat()
+    return [
+        subject.id,
+        subject.given_name,
+        subject.family_name,
+        born,
+        subject.birth_name,
+        [*subject.identifiers],
+    ]

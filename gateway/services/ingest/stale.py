@@ -1,7 +1,7 @@
 """The one removal of what an earlier version of a source had, and the new one has not."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from paravent.errors import LegalHoldError, UnknownSubjectError
 from paravent.services.context import Context
@@ -14,6 +14,7 @@ class StaleParts:
 
     removed: int = 0
     under_legal_hold: int = 0
+    notes: list[str] = field(default_factory=list)  # What else could not be done once all was stored.
 
     def remove(self, context: Context, parts: Iterable[tuple[Record, str]]) -> None:
         for record, part in parts:

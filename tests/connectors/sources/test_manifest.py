@@ -69,3 +69,9 @@ def test_a_folders_own_manifest_is_used_and_a_flag_that_disagrees_needs_review(t
     found = [(entry.source.name, entry.subjects) for entry in gather([tmp_path], None, ())]
     assert found == [("a.txt", (Subject("1"),)), ("b.txt", ()), ("missing.txt", (Subject("1"),))]
     assert "disagree" in gather([tmp_path], None, (Subject("2"),))[0].needs_review
+
+
+@pytest.mark.parametrize("last", ["Total;2", "TOTAL : 2 fichiers;", ";Total général", "Sous-total;2"])
+def test_a_row_of_totals_is_no_file(tmp_path, last):
+    (tmp_path / "liste.csv").write_text(f"fichier;ipp\na.txt;p1\ntotal.txt;p2\n{last}\n")
+    assert [entry.source.name for entry in read_manifest(tmp_path / "liste.csv")] == ["a.txt", "total.txt"]

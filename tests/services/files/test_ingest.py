@@ -116,7 +116,7 @@ def test_the_store_and_its_key_are_never_read_as_documents(gateway, tmp_path):
 
 def test_a_released_file_can_be_erased_by_its_path(run, gateway, folder):
     run({"a.txt": "Toux."})
-    gateway.review.release(gateway.review.pending()[0].id, subject="p1")
+    gateway.review.release(gateway.review.pending()[0].id, subject=Subject("p1", "Lise", "Penhoat"))
     gateway.erase("p1", reason="misfiled", document=str(folder / "a.txt"))
     assert passages(gateway, "p1") == []
 
@@ -177,7 +177,7 @@ def test_a_letter_that_another_subject_holds_is_held_but_a_leaflet_is_not(run):
 
 def test_a_held_file_is_settled_by_a_subject_or_by_review_for_good(run, gateway):
     run({"a.txt": "Toux.", "b.txt": "Asthme."})
-    gateway.review.release(gateway.review.pending()[0].id, subject="p1")
+    gateway.review.release(gateway.review.pending()[0].id, subject=Subject("p1", "Lise", "Penhoat"))
     assert sorted(statuses(run({}))) == ["quarantined", "unchanged"]
     run({}, Subject("p1"))
     assert (sorted(passages(gateway, "p1")), gateway.review.pending()) == (["Asthme.", "Toux."], [])
@@ -282,4 +282,4 @@ def test_a_patients_file_is_refused_as_a_reference(run):
 def test_a_header_never_renames_a_subject(run, gateway, patient):
     married = replace(patient, family_name="Tanguy")
     run({"a.hl7": hl7()}, married)
-    assert gateway._context.store.record(patient.id).subject == married
+    assert gateway._context.store.record(patient.id).subject.family_name == "Tanguy"

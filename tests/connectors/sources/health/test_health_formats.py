@@ -1,6 +1,5 @@
 import json
 from base64 import b64encode
-from dataclasses import replace
 
 import pytest
 
@@ -64,7 +63,11 @@ def bundle(*resources):
 )
 def test_the_headers_patient_is_the_subject_of_the_embedded_pdf_too(patient, name, content):
     header, embedded = load(name, content)
-    assert header.subjects == embedded.subjects == (replace(patient, family_name="VASSEUR"),)
+    [subject] = header.subjects
+    assert embedded.subjects == (subject,)
+    assert (subject.id, subject.given_name, subject.birth_date) == (patient.id, "Odile", patient.birth_date)
+    assert (subject.birth_name or subject.family_name) == "VASSEUR"
+    assert "251047511512306^^^INS" in subject.identifiers
     assert embedded.page_content == LETTER
     assert {("FR_NIR", "251047511512306"), ("PHONE", "0639981234")} < known_of([embedded])
 

@@ -1,0 +1,34 @@
+import pytest
+
+from paravent.connectors.sources.listing import FileEntry
+from paravent.connectors.sources.source import Source
+from paravent.services.files.ingest import Batch, ingest_files
+
+
+@pytest.fixture
+def upload(gateway):
+    """Ingests one file, and gives its result."""
+
+    def send(name, content, *subjects, caller=None):
+        context = (gateway.as_caller(caller) if caller else gateway)._context
+        entries = [FileEntry(Source(name, content.encode()), subjects)]
+        [result] = (
+            Batch(context, subjects, reference=False).files(entries)
+            if subjects
+            else ingest_files(context, entries)
+        )
+        return result
+
+    return send
+
+
+@pytest.fixture
+def served(gateway):
+    """Gives all the text that a subject's record would serve."""
+
+    def text(subject_id="7730512648"):
+        return "\n".join(
+            "".join(each.chunks) for each in gateway._context.store.record(subject_id).documents()
+        )
+
+    return text
