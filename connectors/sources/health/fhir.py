@@ -60,7 +60,8 @@ class FhirLoader(SourceLoader):
             self.notes.append(f"{WITHDRAWN_NOTE}: {self._withdrawn}.")
 
     def _by_patient(self, entries: Sequence[Entry]) -> Iterator[SourceDocument]:
-        patients = Patients([*entries, *self._exported_patients(entries)])
+        exported = list(self._exported_patients(entries))
+        patients = Patients([*entries, *exported])
         owners = [patients.owners(resource) for _, resource in entries]
         everyone = list(dict.fromkeys(chain.from_iterable(owners)))
         people = [owner for owner in everyone if isinstance(owner, Subject)]
@@ -68,9 +69,8 @@ class FhirLoader(SourceLoader):
         strangers = patients.pointed_to if patients else set()
         # The one patient that a bundle holds may be referred to only by an address on another server.
         is_elsewhere = len(people) == 1 and len(everyone) == 2 and not patients.pointed_to
-        is_own = any(each["resourceType"] == "Patient" for _, each in entries)
         if len(everyone) <= 1 or (
-            is_elsewhere and is_own and not patients.are_cited([each for _, each in entries])
+            is_elsewhere and not exported and not patients.are_cited([each for _, each in entries])
         ):
             yield from self._documents(entries, people, SEVERAL_PATIENTS if strangers else None)
             return
@@ -205,7 +205,9 @@ def _reached(entries: Sequence[Entry], has_flag: Callable[[Node], bool]) -> set[
 def _entries(content: Any, address: str = "") -> Iterator[Entry]:
     for resource in many(content):
         if not re.fullmatch("[A-Z][a-z][A-Za-z]+", resource["resourceType"]):
-            raise InputError("A resourceType is not spelt as FHIR spells it. Export it again.", code="file_damaged")
+            raise InputError(
+                "A resourceType is not spelt as FHIR spells it. Export it again.", code="file_damaged"
+            )
         if resource["resourceType"] != "Bundle":
             yield address, resource
             continue

@@ -70,9 +70,19 @@ function heldDocument(held, session, settled) {
   const more = [field("review.more", passage), field("review.type", entity), submit("review.add", "secondary")];
 
   const subject = el("input", { value: held.subject });
+  const identity = { given_name: el("input"), family_name: el("input"), birth_date: el("input", { type: "date" }) };
+  const traits = Object.entries(identity);
+  const newSubject = el(
+    "details",
+    {},
+    word("review.new", "summary"),
+    el("div.inline", {}, traits.map(([name, input]) => field(`review.${name}`, input))),
+  );
   const release = async () => {
-    const owner = subject.value.trim();
-    const body = { ...decided(marks), subject: owner && owner !== held.subject ? owner : null };
+    const id = subject.value.trim();
+    const given = traits.map(([name, input]) => [name, input.value.trim()]).filter(([, value]) => value);
+    const owner = id && id !== held.subject ? { id, ...Object.fromEntries(given) } : null;
+    const body = { ...decided(marks), subject: owner };
     await api(`review/${held.id}/release`, body);
     await settled("review.released");
   };
@@ -83,7 +93,7 @@ function heldDocument(held, session, settled) {
       await settled("review.dropped");
     });
   const actions = el("div.actions", {}, submit("review.release"), button("review.drop", drop, "caution"));
-  const verdict = form(release, field("review.subject", subject), actions);
+  const verdict = form(release, field("review.subject", subject), newSubject, actions);
 
   return card(
     "review.document",

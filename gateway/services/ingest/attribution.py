@@ -136,6 +136,10 @@ class Attribution:
             found += filter(None, map(self._holder, dict.fromkeys((number, number.upper()))))
         for name in heading.names:
             found += [] if any(is_named_in(subject, name) for subject in filed) else self._called(name)
+        if heading.introduced and not any(map(heading.mentions, filed)):
+            surnames = {word for subject in filed for word in folded_words(subject.family_name or "")}
+            if surnames.isdisjoint(heading.words):
+                found += (one for name in heading.introduced for one in self._called(name))
         if not any(subject.birth_date in heading.births for subject in filed):
             for day, words in heading.births.items():
                 found += (

@@ -12,18 +12,25 @@ from paravent.detect.vocabulary import is_common
 from paravent.errors import InputError
 from paravent.names import is_same_name
 from paravent.normalise import Normalised, fold, folded_words
-from paravent.policies.titles import CIVIL
+from paravent.policies.titles import CIVIL, DOCTOR
 from paravent.policies.words import word_list
 from paravent.subject import Subject, identifiers_of
 
 _DAY = r"[\d/. -]{8,10}|\d\d?(?:er)? \w+\.? \d{4}"
-_BORN = re.compile(rf"\b(?:(?:nee?|ne\(e\)) le|date de naissance|ddn)\W{{1,4}}(?=\d)({_DAY})")
+_BORN = re.compile(
+    rf"\b(?:(?:nee [a-z'-]{{2,30}}|nee?|ne\(e\)) le|date de naissance|ddn)\W{{1,4}}(?=\d)({_DAY})"
+)
 _PATIENT_NUMBER = re.compile(r"\b(?:ipp|nip)\b[^\w\n]{0,4}(?:n ?° ?:? ?)?([a-z]{0,3}\d{5,})\b(?! ?(?:ui|mg))")
 # It opens a line or a cell: "Fils de la patiente : ..." is about someone else.
 _NAMED = re.compile(
     r"(?:^|[|\t]| [-–—] |  )[#*_> -]{0,6}"
     r"(?:(?:(?:nom|identite)(?: et prenom)? d(?:u|e la) )?(?:patient|resident)(?:e|\(e\))?|concerne)"
     r"[*_ ]{0,4}[:|\t][*_ \t]{0,8}\n?(?=([^\d,;(|\t\n]{3,80}))",
+    re.MULTILINE,
+)
+# A line that opens with a name, then an age or a date: "Mme Odile Vasseur, 73 ans".
+_INTRODUCED = re.compile(
+    r"^(?:objet ?: ?)?([a-z][a-z .'-]{4,60})[,( -]{1,3}(?:\d{1,3} ans\b|\d\d?[/.-]\d\d?[/.-]\d\d)",
     re.MULTILINE,
 )
 _KIN = (
@@ -51,6 +58,8 @@ class Heading:
                     self.births[day] = folded_words(folded[max(match.start() - 200, 0) : match.end() + 100])
         written = dict.fromkeys(match[1] for match in _NAMED.finditer(folded))
         self.names = list(filter(None, map(_name, islice(written, _MOST_READ))))
+        introduced = (_name(match[1]) for match in islice(self._own(_INTRODUCED), _MOST_READ))
+        self.introduced = [name for name in introduced if 1 < len(name) < 5 and DOCTOR.isdisjoint(name)]
 
     def mentions(self, subject: Subject) -> bool:
         numbers = (fold(each.number) for each in identifiers_of(subject) if len(each.number) > 4)

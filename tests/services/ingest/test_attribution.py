@@ -20,12 +20,15 @@ MISFILED = [
     "M. Karim Benali, né le 27/10/1976, IPP 7730588120. Asthme stable.",
     "Karim Benali, fils de Nadia, né le 27/10/1976. Asthme stable.",
     "IPP : 7730588120\nAsthme stable. Copie à Odile Vasseur.",
+    "M. Karim BENALI, 47 ans\nAsthme stable.",
+    "Mme Lise Penhoat, née Quiniou le 03/05/1960. Asthme stable.",
     "Patiente : PENHOAT Nathalie\nAsthme stable.",
 ]
 HER_OWN = [
     "Son gendre Karim Benali l'accompagne.",
     "Son mari, M. Karim Benali, né le 27/10/1976, est asthmatique.",
     "Personne de confiance : Karim Benali, né le 27/10/1976 (IPP 7730588120).",
+    "Mme Vasseur vit avec\nKarim Benali, 47 ans.",
     "Fils de la patiente : Karim Benali",
     "Patiente : Mme VASEUR Odile\nToux.",
     "Patiente : très fatiguée depuis une semaine.",

@@ -166,6 +166,14 @@ def test_a_reference_by_identifier_is_followed(number, is_conditional):
     )
 
 
+def test_a_contained_patient_may_be_referred_to_on_another_server():
+    elsewhere = {"reference": "Patient/far"}
+    [part] = load(
+        "a.json", bundle(condition("Zona", contained=[person()]), condition("Otite", "c2", subject=elsewhere))
+    )
+    assert (part.subjects[0].id, part.needs_review) == ("7730512648", None)
+
+
 def test_a_bulk_export_finds_its_patients_in_the_file_beside(tmp_path):
     (tmp_path / "1.Patient.ndjson").write_text(lines(person(), person("p2", "7730588120", "BENALI", "Karim")))
     others = [
