@@ -15,7 +15,7 @@ Action = Literal["state", "replace", "withdraw"]
 
 
 @dataclass(frozen=True, repr=False)
-class Statement:
+class SourceStatement:
     """Names a result or a document as its sender does, so that another message can replace or withdraw it."""
 
     key: str
@@ -43,7 +43,7 @@ class SourceDocument(Document):
     """The document's own day, where a structured header gives it."""
     kind: str | None = Field(default=None, repr=False)
     """The document's type, in its header's own words. It is free text, which may name someone."""
-    statements: SkipValidation[tuple[Statement, ...]] = Field(default=(), repr=False)
+    statements: SkipValidation[tuple[SourceStatement, ...]] = Field(default=(), repr=False)
     """The results and documents that it states, replaces or withdraws."""
     retired: SkipValidation[tuple[Subject, ...]] = Field(default=(), repr=False)
     """The former ids of its subject, which it asks to merge into the present one."""

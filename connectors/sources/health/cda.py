@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from paravent.cause import Cause
-from paravent.connectors.document import SourceDocument, Statement
+from paravent.connectors.document import SourceDocument, SourceStatement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.cda_narrative import label, write_section
@@ -90,20 +90,22 @@ def _id_of(element: Element) -> str:
     return f"{element.get('root', '')} {element.get('extension', '')}".strip()
 
 
-def _statements(root: Element) -> Iterator[Statement]:
+def _statements(root: Element) -> Iterator[SourceStatement]:
     """Yields the document under its id and its series, then the earlier versions that it replaces."""
     own = set(filter(None, map(_id_of, children(root, "id"))))
     parents = root.iterfind("{*}relatedDocument[@typeCode='RPLC']/{*}parentDocument/{*}id")
     replaced = set(filter(None, map(_id_of, parents)))
     stamp = _value(root.find("{*}effectiveTime"))
     for each in sorted(own):
-        yield Statement(f"document {each}", "replace" if each in replaced else "state", rank_of(stamp))
+        yield SourceStatement(f"document {each}", "replace" if each in replaced else "state", rank_of(stamp))
     for each in sorted(replaced - own):
-        yield Statement(f"document {each}", "withdraw", rank_of("", "withdraw"))
+        yield SourceStatement(f"document {each}", "withdraw", rank_of("", "withdraw"))
     version = _value(root.find("{*}versionNumber")).strip()
     for series in filter(None, map(_id_of, children(root, "setId"))):
         if version.isdecimal():
-            yield Statement(f"series {series}", "replace" if int(version) > 1 else "state", version.zfill(14))
+            yield SourceStatement(
+                f"series {series}", "replace" if int(version) > 1 else "state", version.zfill(14)
+            )
 
 
 def _write_patient(form: Form, role: Element) -> Patient:

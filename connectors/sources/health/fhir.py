@@ -13,7 +13,7 @@ from typing import Any
 from lxml import etree
 
 from paravent.cause import Cause
-from paravent.connectors.document import SourceDocument, Statement
+from paravent.connectors.document import SourceDocument, SourceStatement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.decoding import decode
 from paravent.connectors.sources.form import Form
@@ -138,7 +138,7 @@ class FhirLoader(SourceLoader):
         self._withdrawn += len(void)
         for is_hidden in (False, True):
             own = [entry for entry in entries if (id(entry[1]) in masked) == is_hidden]
-            form, statements, embedded = Form(), list[Statement](), list[SourceDocument]()
+            form, statements, embedded = Form(), list[SourceStatement](), list[SourceDocument]()
             header = Header(form, subjects, *day_and_kind([each for _, each in own]), is_masked=is_hidden)
             for address, resource in own:
                 start, stated = form.length, list(own_statements(resource, address))
@@ -187,7 +187,7 @@ def _holders(binary: Node, entries: Sequence[Entry]) -> Iterator[Entry]:
                 yield address, resource
 
 
-def _of_holders(binary: Node, entries: Sequence[Entry]) -> Iterator[Statement]:
+def _of_holders(binary: Node, entries: Sequence[Entry]) -> Iterator[SourceStatement]:
     for address, holder in _holders(binary, entries):
         yield from own_statements(holder, address)
 

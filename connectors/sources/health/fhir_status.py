@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from paravent.connectors.document import Action, Statement
+from paravent.connectors.document import Action, SourceStatement
 from paravent.connectors.sources.health.fhir_text import Node, many, nodes, statuses, target_of
 from paravent.connectors.sources.health.header import MASK_CODE, day_of, rank_of
 
@@ -34,7 +34,7 @@ def is_masked(resource: Node) -> bool:
     return any(node.get("code") == MASK_CODE for node in nodes(labels))
 
 
-def own_statements(resource: Node, address: str = "") -> Iterator[Statement]:
+def own_statements(resource: Node, address: str = "") -> Iterator[SourceStatement]:
     """Yields the resource under each name that another could give it."""
     action: Action = (
         "withdraw" if is_void(resource) else "replace" if _REVISED & statuses(resource) else "state"
@@ -47,16 +47,16 @@ def own_statements(resource: Node, address: str = "") -> Iterator[Statement]:
     codes = (node.get("code") or node.get("text") for node in nodes(resource.get("code")))
     code = "" if name in _HEADS else next(filter(None, codes), "")
     keys += (_key(name, each, code) for each in identifiers if each.get("value"))
-    return (Statement(key, action, rank) for key in keys)
+    return (SourceStatement(key, action, rank) for key in keys)
 
 
-def replaced_documents(resource: Node) -> Iterator[Statement]:
+def replaced_documents(resource: Node) -> Iterator[SourceStatement]:
     own = {each.key for each in own_statements(resource)}
     for link in many(resource.get("relatesTo")):
         for node in nodes(link) if link.get("code") == "replaces" else ():
             key = _key(resource["resourceType"], node) if node.get("value") else target_of(node)
             if key and key not in own:
-                yield Statement(key, "withdraw", rank_of("", "withdraw"))
+                yield SourceStatement(key, "withdraw", rank_of("", "withdraw"))
 
 
 def _key(name: str, identifier: Node, code: object = "") -> str:

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from paravent.cause import Cause
-from paravent.connectors.document import Action, SourceDocument, Statement
+from paravent.connectors.document import Action, SourceDocument, SourceStatement
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import Patient, is_nir, subject_id, written_date
 from paravent.dates import parse_date
@@ -118,7 +118,7 @@ class Header:
     subjects: Sequence[Subject]
     day: date | None = None
     kind: str = ""
-    statements: Sequence[Statement] = ()
+    statements: Sequence[SourceStatement] = ()
     is_masked: bool = False
 
     def over(self, part: SourceDocument) -> SourceDocument:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from paravent.connectors.document import SourceDocument, Statement
+from paravent.connectors.document import SourceDocument, SourceStatement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.health.header import (
@@ -61,7 +61,7 @@ class Hl7Loader(SourceLoader):
         merged = [each for each in message if each.name == "MRG" and status.event in _MERGES]
         retired = tuple(filter(None, map(_retired, merged)))
         patients = [_write_patient(form, each, bool(retired)) for each in message if each.name == "PID"]
-        statements: list[Statement] = []
+        statements: list[SourceStatement] = []
         for group in _with_comments(message):
             segment, start = group[0], form.length
             result = status.result(segment)

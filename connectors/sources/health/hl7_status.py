@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from paravent.connectors.document import Action, SourceDocument, Statement
+from paravent.connectors.document import Action, SourceDocument, SourceStatement
 from paravent.connectors.sources.health.header import MASK_CODE, rank_of
 from paravent.connectors.sources.health.hl7_message import Segment, Value
 
@@ -53,7 +53,7 @@ class MessageStatus:
         number, codes = _VOID.get(segment.name, (0, ()))
         return _code(segment, number) in codes or (self.cancels_document and segment.name == "OBX")
 
-    def result(self, segment: Segment) -> Statement | None:
+    def result(self, segment: Segment) -> SourceStatement | None:
         """Returns what the segment states, if another message could point to it."""
         number = segment.value(3).first(1) or segment.value(2).first(1)
         if segment.name == "ORC":
@@ -70,24 +70,26 @@ class MessageStatus:
         action: Action = "withdraw" if self.is_void(segment) else "replace" if is_corrected else "state"
         return self._statement(f"result {'|'.join([self._sender, order, *names])}", action)
 
-    def withdrawals(self, result: Statement | None, files: Sequence[SourceDocument]) -> Iterator[Statement]:
+    def withdrawals(
+        self, result: SourceStatement | None, files: Sequence[SourceDocument]
+    ) -> Iterator[SourceStatement]:
         """Yields a void result and the documents in it: the national deletion message encloses one."""
         yield from filter(None, [result])
         for each in (each for file in files for each in file.statements):
             if each.key.startswith("document ") and each.action != "withdraw":
-                yield Statement(each.key, "withdraw", rank_of("", "withdraw"))
+                yield SourceStatement(each.key, "withdraw", rank_of("", "withdraw"))
 
-    def documents(self) -> list[Statement]:
+    def documents(self) -> list[SourceStatement]:
         own, parent = (_document_key(self._txa.value(number)) for number in (12, 13))
         action: Action = "withdraw" if self.cancels_document else "replace" if self._is_edited else "state"
         statements = [self._statement(own, action)] if own else []
         # An addendum has a parent too, which stays.
         if parent and parent != own and (self.event == "T09" or self._is_edited):
-            statements.append(Statement(parent, "withdraw", rank_of("", "withdraw")))
+            statements.append(SourceStatement(parent, "withdraw", rank_of("", "withdraw")))
         return statements
 
-    def _statement(self, key: str, action: Action) -> Statement:
-        return Statement(key, action, rank_of(self._stamp, action))
+    def _statement(self, key: str, action: Action) -> SourceStatement:
+        return SourceStatement(key, action, rank_of(self._stamp, action))
 
 
 def _document_key(number: Value) -> str:

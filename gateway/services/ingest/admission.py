@@ -117,6 +117,7 @@ class Admission:
         self._records: dict[Subject, Record] = {}
         self._seen: Counter[tuple[Record, str, str]] = Counter()
         self._attribution, self._revisions = Attribution(context), Revisions(context)
+        self._merged: dict[Record, list[Record]] = {}
         self._disputed: dict[str, Attributed] = {}
         self._merges: list[tuple[Record, Sequence[Subject]]] = []
         records = dict.fromkeys([self._enrol(subject) for subject in subjects])
@@ -246,7 +247,12 @@ class Admission:
         if job.record.is_unassigned:  # Two people's files may have one name.
             return derived_id(job.record, origin, part + job.text)
         self._seen[job.record, origin, part] += 1
-        return derived_id(job.record, origin, part, self._seen[job.record, origin, part] - 1)
+        rank = self._seen[job.record, origin, part] - 1
+        if job.record not in self._merged:
+            self._merged[job.record] = job.record.merged()
+        # A document that came with a merge keeps the id that it had in its former record.
+        ids = [derived_id(each, origin, part, rank) for each in (job.record, *self._merged[job.record])]
+        return next(filter(job.record.fingerprint, ids if ids[1:] else ()), ids[0])
 
 
 def fingerprint(context: Context, job: Job) -> str:

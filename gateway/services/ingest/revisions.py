@@ -14,7 +14,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from paravent.cause import Cause
-from paravent.connectors.document import Action, Statement
+from paravent.connectors.document import Action, SourceStatement
 from paravent.errors import InputError, UnknownSubjectError
 from paravent.finding import SafeText
 from paravent.services.context import Context
@@ -78,7 +78,7 @@ class Revisions:
         self._turns: dict[tuple[Record, str], int] = {}
         self._stated: dict[tuple[Record, str], int] = {}
 
-    def screen(self, job: "Job", statements: Sequence[Statement]) -> bool:
+    def screen(self, job: "Job", statements: Sequence[SourceStatement]) -> bool:
         """Cuts from the job what is withdrawn already, and returns whether any of it stands."""
         kept = self._kept(job.text, statements) if statements else []
         if job.record.is_unassigned or not kept:
@@ -145,7 +145,7 @@ class Revisions:
     def _hasher(self) -> Record:
         return self._context.store.reference()  # Its key is the same before and after a merge.
 
-    def _kept(self, text: str, statements: Sequence[Statement]) -> list[Kept]:
+    def _kept(self, text: str, statements: Sequence[SourceStatement]) -> list[Kept]:
         breaks = [match.start() for match in re.finditer("\n", text)]
         kept = []
         for each in statements:

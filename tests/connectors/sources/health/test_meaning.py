@@ -24,8 +24,14 @@ ENCODED = b64encode(pdf(LETTER)).decode()
 @pytest.mark.parametrize(
     ("segment", "line"),
     [
-        (result("Ferritine", ">1500", kind="ST", unit="µg/L", usual="<200", flag="HH"), "Ferritine : >1500 µg/L (normale : <200) HH"),
-        (result("Culot", "P^positif", kind="CWE", unit="", usual="négatif", flag="A"), "Culot : positif (normale : négatif) A"),
+        (
+            result("Ferritine", ">1500", kind="ST", unit="µg/L", usual="<200", flag="HH"),
+            "Ferritine : >1500 µg/L (normale : <200) HH",
+        ),
+        (
+            result("Culot", "P^positif", kind="CWE", unit="", usual="négatif", flag="A"),
+            "Culot : positif (normale : négatif) A",
+        ),
         (result("Avis", "Plaquettes 90 x10^9/L", kind="FT", unit=""), "Avis : Plaquettes 90 x10^9/L"),
         (result("Plaquettes", "90", unit="10^9/L"), "Plaquettes : 90 10^9/L"),
         (result("Plaquettes", "90", unit="10\\S\\9/L^giga par litre"), "Plaquettes : 90 10^9/L"),
@@ -36,7 +42,7 @@ ENCODED = b64encode(pdf(LETTER)).decode()
         ("ORC|DC|12", "Statut : arrêté"),
         ("RXA|0|1|||V^Vaccin" + "|" * 15 + "RE", "Statut : refusé"),
     ],
-)  # fmt: skip
+)
 def test_hl7_says_what_its_sender_meant(segment, line):
     assert f"\n{line}\n" in text_of("a.hl7", message(segment))
 
@@ -75,7 +81,10 @@ def test_base64_that_is_not_declared_is_decoded(name, content):
     ("narrative", "text"),
     [
         ("Germes 10<sup>4</sup>/mL, HbA<sub>1c</sub> 7 %", "Germes 10^4/mL, HbA1c 7 %"),
-        ('<content revised="delete">40</content><content revised="insert">4</content> mg', "[barré : 40] 4 mg"),
+        (
+            '<content revised="delete">40</content><content revised="insert">4</content> mg',
+            "[barré : 40] 4 mg",
+        ),
         ('<list><item styleCode="xStrike">Aspirine</item><item>Fer</item></list>', "[barré : Aspirine]\nFer"),
         (
             "<table><thead><tr><th/><th>Matin</th><th>Soir</th></tr></thead><tbody>"
@@ -84,7 +93,7 @@ def test_base64_that_is_not_declared_is_decoded(name, content):
         ),
         ("<paragraph>Un\n  mot<br/>deux</paragraph>", "Un mot\ndeux"),
     ],
-)  # fmt: skip
+)
 def test_cda_narrative_keeps_its_meaning(narrative, text):
     assert text_of("a.xml", clinical_document(narrative)).endswith(f"Suivi\n{text}\n")
 
@@ -92,7 +101,10 @@ def test_cda_narrative_keeps_its_meaning(narrative, text):
 @pytest.mark.parametrize(
     ("entry", "text"),
     [
-        ('<observation negationInd="true"><value displayName="Phlébite"/></observation>', "Phlébite (absent, écarté)"),
+        (
+            '<observation negationInd="true"><value displayName="Phlébite"/></observation>',
+            "Phlébite (absent, écarté)",
+        ),
         ('<observation negationInd="false"><value displayName="Phlébite"/></observation>', "Phlébite"),
         (
             '<substanceAdministration negationInd="true"><code displayName="Héparine"/>'
@@ -100,9 +112,12 @@ def test_cda_narrative_keeps_its_meaning(narrative, text):
             "</entryRelationship></substanceAdministration>",
             "Héparine (non réalisé, non administré)\nMotif : Saignement",
         ),
-        ('<act><code displayName="Fer"/></act><act><statusCode code="nullified"/><code displayName="Or"/></act>', "Fer"),
+        (
+            '<act><code displayName="Fer"/></act><act><statusCode code="nullified"/><code displayName="Or"/></act>',
+            "Fer",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_cda_entry_keeps_its_negation(entry, text):
     assert text_of("a.xml", clinical_document(entries=f"<entry>{entry}</entry>")).endswith(f"Suivi\n{text}\n")
 
@@ -115,11 +130,14 @@ def test_a_refuted_condition_says_so_on_its_own_line():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        *(("a.hl7", message(order(), result("Lithium", "2.4", status), "NTE|||Lithium", result("Fer", "9"))) for status in "WD"),
+        *(
+            ("a.hl7", message(order(), result("Lithium", "2.4", status), "NTE|||Lithium", result("Fer", "9")))
+            for status in "WD"
+        ),
         ("a.json", bundle(person(), condition("Lithium", status="entered-in-error"), condition("Fer", "c2"))),
     ],
     ids=["W", "D", "fhir"],
-)  # fmt: skip
+)
 def test_what_its_sender_withdraws_is_left_out(name, content):
     text = text_of(name, content)
     assert ("Lithium" in text, "Fer" in text, "annulé" in text) == (False, True, True)
