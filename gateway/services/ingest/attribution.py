@@ -131,7 +131,7 @@ class Attribution:
 
     def _designated(self, heading: Heading, filed: Sequence[Subject]) -> list[Subject]:
         """Finds the other subjects whom the text gives as its patient: by number, by name, or by birth."""
-        found = []
+        found: list[Subject] = []
         for number in sorted(heading.numbers - _numbers(filed))[:_MOST_CANDIDATES]:
             found += filter(None, map(self._holder, dict.fromkeys((number, number.upper()))))
         for name in heading.names:

@@ -113,7 +113,8 @@ def test_cda_narrative_keeps_its_meaning(narrative, text):
             "Héparine (non réalisé, non administré)\nMotif : Saignement",
         ),
         (
-            '<act><code displayName="Fer"/></act><act><statusCode code="nullified"/><code displayName="Or"/></act>',
+            '<act><code displayName="Fer"/></act>'
+            '<act><statusCode code="nullified"/><code displayName="Or"/></act>',
             "Fer",
         ),
     ],
