@@ -7,12 +7,11 @@ from typing import Any
 from paravent.errors import BlockedError, InputError, NotFoundError, SubjectError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.names import full_name
-from paravent.pseudonymiser import Scope
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.attribution import Attribution
 from paravent.services.ingest.metadata import MetadataCleaner
-from paravent.services.ingest.pipeline import index, prepare
+from paravent.services.ingest.pipeline import index, prepare, scope_of
 from paravent.services.ingest.quarantine import declared_patients, held_job
 from paravent.services.ingest.revisions import Revisions
 from paravent.services.ingest.stale import StaleParts
@@ -123,7 +122,7 @@ class Review:
         self, job: Job, content: HeldContent, hide: Sequence[tuple[int, int, str]], clear: Sequence[Range]
     ) -> Prepared:
         context, pseudonymiser = self._context, self._context.models.pseudonymiser
-        scope = Scope(context.aliases(job.record, job.record.aliases()), job.record.subject, job.known)
+        scope = scope_of(job.record, context.aliases(job.record, job.record.aliases()), job.known)
         # Found again, for the policy or the subject may have changed; what was found then still counts.
         findings = pseudonymiser.find(job.text, scope)
         earlier = [unpack_finding(finding) for finding in content["findings"]]
