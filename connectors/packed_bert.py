@@ -1,63 +1,52 @@
 """A BERT encoder run on texts laid end to end: the library's vectors, without its padding or its overhead."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, count, takewhile
 
+import numpy as np
 import torch
 from torch.nn import functional
 
-Linear = Callable[[torch.Tensor], torch.Tensor]
-
-
-def is_plain_bert(model: Any) -> bool:
-    """Says whether this sentence-transformers model is only a float32 BERT on a CPU, then a mean."""
-    names = [type(module).__name__ for module in model]
-    if names not in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"]):
-        return False
-    bert = model[0].auto_model
-    return (
-        type(bert).__name__ == "BertModel"
-        and (bert.device.type, bert.dtype) == ("cpu", torch.float32)
-        and getattr(bert.config, "position_embedding_type", "absolute") == "absolute"
-        and not bert.config.is_decoder
-        and model[1].pooling_mode == "mean"
-        and model[1].include_prompt
-        and not (model.default_prompt_name or model.truncate_dim)
-    )
+Step = Callable[[torch.Tensor], torch.Tensor]
+Weights = Mapping[str, torch.Tensor]  # By the names that transformers' BertModel gives them.
+EPSILON = 1e-12
 
 
 class PackedBert:
-    def __init__(self, bert: Any) -> None:
-        self._embeddings = bert.eval().embeddings
-        self._layers = [_Layer(layer, bert.config.num_attention_heads) for layer in bert.encoder.layer]
+    def __init__(self, weights: Weights, heads: int) -> None:
+        self._words = weights["embeddings.word_embeddings.weight"]
+        first_type = weights["embeddings.token_type_embeddings.weight"][0]
+        self._places = weights["embeddings.position_embeddings.weight"] + first_type
+        self._normalise = _norm(weights, "embeddings.LayerNorm")
+        names = map("encoder.layer.{}".format, count())
+        present = takewhile(lambda name: f"{name}.output.dense.bias" in weights, names)
+        self._layers = [_Layer(weights, name, heads) for name in present]
 
     @torch.inference_mode()
-    def means(self, texts: Sequence[Sequence[int]]) -> torch.Tensor:
+    def means(self, texts: Sequence[Sequence[int]]) -> np.ndarray:
         """Returns the mean output for each text, given as token ids."""
         lengths = [len(ids) for ids in texts]
-        ids = torch.tensor([list(chain(*texts))])
-        positions = torch.tensor([list(chain(*map(range, lengths)))])
-        [states] = self._embeddings(ids, token_type_ids=torch.zeros_like(ids), position_ids=positions)
+        ids, places = torch.tensor(list(chain(*texts))), torch.tensor(list(chain(*map(range, lengths))))
+        states = self._normalise(self._words[ids].add_(self._places[places]))
         for layer in self._layers:
             states = layer(states, lengths)
-        return torch.stack([text.mean(dim=0) for text in states.split(lengths)])
+        return np.asarray(torch.stack([text.mean(dim=0) for text in states.split(lengths)]).numpy())
 
 
 class _Layer:
-    def __init__(self, layer: Any, heads: int) -> None:
-        attention = layer.attention.self
-        self._layer, self._heads = layer, heads
-        self._project = _linear(attention.query, attention.key, attention.value)
-        self._mix = _linear(layer.attention.output.dense)
-        self._widen = _linear(layer.intermediate.dense)
-        self._narrow = _linear(layer.output.dense)
+    def __init__(self, weights: Weights, name: str, heads: int) -> None:
+        self._heads = heads
+        self._project = _linear(weights, *(f"{name}.attention.self.{n}" for n in ("query", "key", "value")))
+        self._mix = _linear(weights, f"{name}.attention.output.dense")
+        self._normalise_mixed = _norm(weights, f"{name}.attention.output.LayerNorm")
+        self._widen = _linear(weights, f"{name}.intermediate.dense")
+        self._narrow = _linear(weights, f"{name}.output.dense")
+        self._normalise = _norm(weights, f"{name}.output.LayerNorm")
 
     def __call__(self, states: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         attended = torch.cat([self._attend(text) for text in self._project(states).split(lengths)])
-        states = self._layer.attention.output.LayerNorm(self._mix(attended).add_(states))
-        widened = self._layer.intermediate.intermediate_act_fn(self._widen(states))
-        return self._layer.output.LayerNorm(self._narrow(widened).add_(states))
+        states = self._normalise_mixed(self._mix(attended).add_(states))
+        return self._normalise(self._narrow(functional.gelu(self._widen(states))).add_(states))
 
     def _attend(self, text: torch.Tensor) -> torch.Tensor:
         query, key, value = text.view(1, len(text), 3, self._heads, -1).permute(2, 0, 3, 1, 4)
@@ -65,10 +54,14 @@ class _Layer:
         return heads.transpose(0, 1).flatten(1)
 
 
-@torch.no_grad()
-def _linear(*side_by_side: Any) -> Linear:
-    weight = torch.cat([layer.weight for layer in side_by_side])
-    bias = torch.cat([layer.bias for layer in side_by_side])
+def _norm(weights: Weights, name: str) -> Step:
+    weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    return lambda states: functional.layer_norm(states, weight.shape, weight, bias, EPSILON)
+
+
+def _linear(weights: Weights, *side_by_side: str) -> Step:
+    weight = torch.cat([weights[f"{name}.weight"] for name in side_by_side])
+    bias = torch.cat([weights[f"{name}.bias"] for name in side_by_side])
     if getattr(getattr(torch.backends, "quantized", None), "engine", None) not in ("x86", "fbgemm"):
         return lambda states: functional.linear(states, weight, bias)
     # A question's time goes in reading the weights: in half precision they are read twice as fast, and

@@ -6,14 +6,13 @@ import torch
 from tokenizers import Tokenizer
 from tokenizers.models import BPE
 
-from paravent.connectors.embedder import (
+from paravent.connectors.default_model import (
     DEFAULT_EMBEDDER_REVISION,
-    Embedder,
-    _forbid_word_cache,
-    _load,
-    load_embedder,
+    default_tokenizer,
+    forbid_word_cache,
 )
-from paravent.connectors.packed_bert import PackedBert, is_plain_bert
+from paravent.connectors.embedder import Embedder, load_embedder
+from paravent.connectors.encoders import _load, _packed
 from paravent.errors import ConfigurationError, UnavailableError
 from paravent.settings import DEFAULT_EMBEDDER
 
@@ -32,30 +31,38 @@ def embedder():
 
 
 @pytest.fixture(scope="module")
-def expected():
-    return load_embedder(DEFAULT_EMBEDDER)._model.encode(TEXTS, normalize_embeddings=True)
+def model():
+    return _load(DEFAULT_EMBEDDER)
 
 
-@pytest.mark.parametrize("path", ["packed", "packed, on another processor", "any other model"])
-def test_the_vectors_are_those_of_sentence_transformers(embedder, expected, monkeypatch, path):
-    if path == "any other model":
-        monkeypatch.setattr(embedder, "_packed", None)
-    elif embedder._packed is None:
-        pytest.skip("The model is on a GPU.")
-    elif path != "packed":
+@pytest.fixture
+def as_another(model, monkeypatch):
+    """Runs the same weights as any other model is run."""
+    monkeypatch.setattr("paravent.connectors.encoders._load", lambda _: model)
+    return Embedder
+
+
+@pytest.mark.parametrize("path", ["default", "default, on another processor", "a plain BERT", "any other"])
+def test_the_vectors_are_those_of_sentence_transformers(model, as_another, monkeypatch, path):
+    if "processor" in path:
         monkeypatch.setattr(torch.backends, "quantized", None)
-        monkeypatch.setattr(embedder, "_packed", PackedBert(embedder._model[0].auto_model))
-    assert np.allclose(embedder.embed(TEXTS), expected, atol=5e-4)
+    embedder = Embedder(DEFAULT_EMBEDDER) if "default" in path else as_another("another")
+    if path == "any other":
+        embedder._encoder._packed = None
+    assert np.allclose(embedder.embed(TEXTS), model.encode(TEXTS, normalize_embeddings=True), atol=5e-4)
+    assert embedder.count_tokens(TEXTS) == [len(model.tokenizer.tokenize(text)) for text in TEXTS]
+    assert embedder.window == 126
 
 
-def test_a_model_that_is_pooled_or_prompted_otherwise_is_left_to_the_library(embedder, monkeypatch):
+def test_a_model_that_is_pooled_or_prompted_otherwise_is_left_to_the_library(model, monkeypatch):
     for part, name, value in [
-        (embedder._model[1], "pooling_mode", "cls"),
-        (embedder._model, "default_prompt_name", "query"),
+        (model[1], "pooling_mode", "cls"),
+        (model, "default_prompt_name", "query"),
+        (model[0].auto_model.config, "hidden_act", "relu"),
     ]:
         with monkeypatch.context() as patch:
             patch.setattr(part, name, value)
-            assert not is_plain_bert(embedder._model)
+            assert _packed(model) is None
 
 
 def test_aliases_and_masks_are_not_embedded_and_count_for_one_token(embedder):
@@ -69,7 +76,7 @@ def test_a_failure_quotes_no_text(embedder, monkeypatch):
     def fail(texts, **_):
         raise RuntimeError(texts)
 
-    monkeypatch.setattr(embedder, "_tokenise", fail)
+    monkeypatch.setattr(embedder._encoder, "inputs", fail)
     with pytest.raises(UnavailableError) as raised:
         embedder.embed(["secret"])
     assert "secret" not in str(raised.value)
@@ -88,14 +95,14 @@ def test_the_default_model_is_asked_for_at_its_pinned_revision(monkeypatch):
     assert (_load(DEFAULT_EMBEDDER), _load("another")) == (DEFAULT_EMBEDDER_REVISION, None)
 
 
-def test_the_tokenizer_remembers_no_word(embedder):
+def test_the_tokenizer_remembers_no_word():
     """The cache cannot be read, but it shows: a word that is in it is cut as before the model changed."""
-    assert hasattr(embedder._model.tokenizer.backend_tokenizer.model, "_resize_cache")
+    assert hasattr(default_tokenizer().model, "_resize_cache")
 
     def remembers(forbid):
         backend = Tokenizer(BPE({"a": 0, "b": 1, "b!": 2}, []))
         if forbid:
-            _forbid_word_cache(SimpleNamespace(backend_tokenizer=backend))
+            forbid_word_cache(backend)
         before = backend.encode("ab").ids
         backend.model.end_of_word_suffix = "!"
         return backend.encode("ab").ids == before
@@ -106,26 +113,26 @@ def test_the_tokenizer_remembers_no_word(embedder):
 def test_a_tokenizer_whose_cache_cannot_be_turned_off_is_refused():
     backend = SimpleNamespace(model=type("Unigram", (), {})())
     with pytest.raises(ConfigurationError, match="remembering words"):
-        _forbid_word_cache(SimpleNamespace(backend_tokenizer=backend))
+        forbid_word_cache(backend)
 
 
-def test_the_default_model_takes_the_packed_path_on_a_cpu(embedder):
+def test_a_plain_bert_takes_the_packed_path_on_a_cpu(model):
     """It rests on the inner names of transformers' BERT, and would otherwise fall back in silence."""
-    assert (embedder._packed is not None) == (embedder._model.device.type == "cpu")
+    assert (_packed(model) is not None) == (model.device.type == "cpu")
     assert torch.ops.quantized.linear_prepack_fp16 and torch.ops.quantized.linear_dynamic_fp16
 
 
 @pytest.fixture
-def prompted(embedder, monkeypatch):
-    monkeypatch.setattr(embedder._model, "prompts", {"query": "question : ", "document": "passage : "})
-    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: embedder._model)
-    return Embedder("prompted")
+def prompted(model, as_another, monkeypatch):
+    monkeypatch.setattr(model, "prompts", {"query": "question : ", "document": "passage : "})
+    return as_another("prompted")
 
 
 @pytest.mark.parametrize("is_packed", [True, False])
-def test_a_new_store_gets_the_models_query_and_passage_prompts(prompted, is_packed):
-    new, model = prompted.for_store(None), prompted._model
-    new._packed = new._packed if is_packed else None
+def test_a_new_store_gets_the_models_query_and_passage_prompts(prompted, model, is_packed):
+    new = prompted.for_store(None)
+    if not is_packed:
+        new._encoder._packed = None
     query = model.encode_query("toux", normalize_embeddings=True)
     passages = model.encode_document(["toux"], normalize_embeddings=True)
     assert np.allclose(new.embed_question("toux"), query, atol=5e-4)
@@ -133,20 +140,19 @@ def test_a_new_store_gets_the_models_query_and_passage_prompts(prompted, is_pack
     assert prompted.for_store(new.name).name == new.name != "prompted"
 
 
-def test_a_store_that_was_indexed_without_prompts_goes_on_without_them(prompted):
-    old, plain = prompted.for_store("prompted"), prompted._model.encode("toux", normalize_embeddings=True)
+def test_a_store_that_was_indexed_without_prompts_goes_on_without_them(prompted, model):
+    old, plain = prompted.for_store("prompted"), model.encode("toux", normalize_embeddings=True)
     assert old.name == "prompted"
     assert np.allclose([old.embed_question("toux"), *old.embed(["toux"])], plain, atol=5e-4)
 
 
-def test_a_passage_does_not_grow_with_the_models_window(embedder, monkeypatch):
-    monkeypatch.setattr(embedder._model, "max_seq_length", 8192)
-    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: embedder._model)
-    assert Embedder("wide").window == embedder.window
+def test_a_passage_does_not_grow_with_the_models_window(embedder, model, as_another, monkeypatch):
+    monkeypatch.setattr(model, "max_seq_length", 8192)
+    assert as_another("wide").window == embedder.window
 
 
 def test_a_static_model_is_refused_by_name(monkeypatch):
     static = SimpleNamespace(tokenizer=Tokenizer(BPE()))
-    monkeypatch.setattr("paravent.connectors.embedder._load", lambda _: static)
+    monkeypatch.setattr("paravent.connectors.encoders._load", lambda _: static)
     with pytest.raises(ConfigurationError, match="not a transformer"):
         Embedder("static")

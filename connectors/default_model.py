@@ -1,0 +1,76 @@
+"""The default embedder's files, read once for both the tagger and the embedder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
+
+from paravent.errors import ConfigurationError
+from paravent.settings import DEFAULT_EMBEDDER
+
+# A store knows its embedder by name alone, so its weights must never move. The figures are this commit's.
+DEFAULT_EMBEDDER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+HEADS, LONGEST_INPUT = 12, 128
+
+
+@cache
+def default_tokenizer() -> Tokenizer:
+    """Loads a tokenizer that neither cuts nor pads. It is shared, so its settings must not be changed."""
+    path = _hub_file("tokenizer.json")
+    with _undamaged():
+        tokenizer: Tokenizer = Tokenizer.from_file(path)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    forbid_word_cache(tokenizer)
+    return tokenizer
+
+
+def default_weights(framework: str) -> Any:
+    """Maps the weights into memory, for "pt" or "numpy". `get_tensor` and `get_slice` read one."""
+    path = _hub_file("model.safetensors")
+    with _undamaged():
+        return safe_open(path, framework=framework)
+
+
+def forbid_word_cache(tokenizer: Tokenizer | None) -> None:
+    """Stops a Unigram or BPE model from remembering the words it has seen, which would outlive an erasure."""
+    model = getattr(tokenizer, "model", None)
+    if resize := getattr(model, "_resize_cache", None):
+        resize(0)
+    elif type(model).__name__ in ("Unigram", "BPE"):
+        raise ConfigurationError(
+            'This version of "tokenizers" cannot be kept from remembering words. Reinstall Paravent.'
+        )
+
+
+@contextmanager
+def _undamaged() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # tokenizers raises a bare Exception for a damaged file.
+        if not isinstance(error, OSError | SafetensorError) and type(error) is not Exception:
+            raise
+        raise ConfigurationError(
+            f"The copy of {DEFAULT_EMBEDDER} is damaged. Delete it from the Hugging Face cache and try again."
+        ) from None
+
+
+def _hub_file(name: str) -> str:
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
+    if isinstance(cached, str):
+        return cached
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return hf_hub_download(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
+    except Exception as error:  # noqa: BLE001 - the hub passes on the errors of whichever HTTP client it uses.
+        raise ConfigurationError(
+            f"Paravent needs {DEFAULT_EMBEDDER}, which is not in the cache and could not be downloaded "
+            f"({type(error).__name__}). Connect once, or set HF_HOME to a cache that holds it."
+        ) from None
