@@ -25,6 +25,7 @@ class FileEntry:
     needs_review: Cause | None = None
     fault: Cause | None = None  # Why it is rejected unread.
     replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
+    moved_from: tuple[Subject, ...] = ()  # Those who have its bytes under a path that is gone.
 
 
 def list_files(paths: Iterable[Path]) -> Iterator[FileEntry]:
@@ -38,6 +39,14 @@ def list_files(paths: Iterable[Path]) -> Iterator[FileEntry]:
             if entry.source.origin not in seen:
                 seen.add(entry.source.origin)
                 yield entry
+
+
+def folders_listing(origin: str) -> Iterator[str]:
+    """Yields the folders whose listing has the file of this real path, the nearest first."""
+    path = Path(origin)
+    while path.name and _is_listed(path.name):
+        path = path.parent
+        yield str(path)
 
 
 def _walk(root: Path) -> list[FileEntry]:

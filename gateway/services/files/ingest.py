@@ -33,7 +33,13 @@ from paravent.limits import MAX_DOCUMENT_CHARACTERS
 from paravent.names import full_name, identifiers
 from paravent.services.context import Context, require_whole_store
 from paravent.services.files.owner import FileOwner
-from paravent.services.files.versions import FileMarks, earlier_parts, national_marks
+from paravent.services.files.versions import (
+    FileMarks,
+    content_mark,
+    earlier_parts,
+    folder_marks,
+    national_marks,
+)
 from paravent.services.ingest.admission import Filed
 from paravent.services.ingest.attribution import Attributed
 from paravent.services.ingest.outcome import FileResult, Outcome
@@ -81,7 +87,10 @@ def ingest_files(
             loader = loader_for(entry.source, columns)
             if isinstance(loader, FhirLoader):
                 loader.beside = beside
+            if isinstance(entry.source.content, Path):
+                intake.marks += folder_marks(entry.source.origin)
             if isinstance(loader, RowLoader):
+                intake.marks += (content_mark(entry.source),)
                 intake.rows(loader, entry.source.origin)
             else:
                 intake.file(loader)
@@ -143,6 +152,7 @@ class _Intake:
         self._current: set[str] = set()
         self._stale = StaleParts()
         self.result = FileResult(entry.source.name)
+        self.marks: tuple[str, ...] = ()  # For every part.
 
     def refuse(self, error: ParaventError) -> None:
         self.result.count(Outcome.rejection(0, error))
@@ -245,6 +255,8 @@ class _Intake:
             yield unit, whose
 
     def _store(self, parts: Sequence[Filed]) -> None:
+        for part in parts:
+            part.marks += self.marks
         for outcome in ingest_documents(self._context, parts, reference=self._reference, stale=self._stale):
             part = parts[outcome.position]
             subjects = () if part.is_unassigned else part.subjects

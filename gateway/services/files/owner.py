@@ -12,11 +12,16 @@ from paravent.services.files.versions import FileMarks, has_a_namesake
 from paravent.services.ingest.admission import source_mark
 from paravent.services.ingest.attribution import NAMESAKE, Attributed, Attribution, require_nobody
 from paravent.services.ingest.heading import Heading
+from paravent.subject import every_id
 
 _HELD_ELSEWHERE = Cause(
     "in_another_record",
     "The same file is in another subject's record. If it is misfiled, erase it there; "
     "if it is shared, give both subjects.",
+)
+_MOVED = Cause(
+    "moved_between_subjects",
+    "It was in another subject's record under another path. Say whose it is with `paravent review`.",
 )
 
 
@@ -42,6 +47,9 @@ class FileOwner:
             whose = whose if declared and in_folder.needs_review else in_folder
         if not whose.needs_review and has_a_namesake(self._context, unit, whose.subjects):
             return Attributed(whose.subjects, NAMESAKE)
+        before = {each for subject in entry.moved_from for each in every_id(subject)}
+        if before and not whose.needs_review and any(before.isdisjoint(every_id(s)) for s in whose.subjects):
+            return Attributed((*whose.subjects, *entry.moved_from), _MOVED)
         return replace(whose, needs_review=entry.needs_review) if entry.needs_review else whose
 
     def unless_held_elsewhere(

@@ -7,7 +7,8 @@ from importlib.metadata import version
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import TRAITS_PREFIX
-from paravent.connectors.sources.listing import FileEntry
+from paravent.connectors.sources.listing import FileEntry, folders_listing
+from paravent.connectors.sources.source import Source
 from paravent.names import identifiers
 from paravent.services.context import Context
 from paravent.services.ingest.admission import source_mark
@@ -15,13 +16,26 @@ from paravent.store import Record
 from paravent.subject import Subject, every_id
 
 
+def content_mark(source: Source) -> str:
+    with source.open() as stream:
+        return "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def folder_mark(folder: str) -> str:
+    return f"under {source_mark(folder)}"
+
+
+def folder_marks(origin: str) -> tuple[str, ...]:
+    """Marks a file with each folder above it, so that synchronising any of them finds it once it is gone."""
+    return tuple(map(folder_mark, folders_listing(origin)))
+
+
 class FileMarks:
     """Marks every part with its file's version and its number of parts, so a finished file is skipped."""
 
     def __init__(self, context: Context, entry: FileEntry, options: object) -> None:
         self._store, self._origin = context.store, entry.source.origin
-        with entry.source.open() as stream:
-            self._content = "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+        self._content = content_mark(entry.source)
         method = [version("paravent"), context.policy.hash, context.models.pseudonymiser.detector.method]
         place = [entry.source.origin, entry.source.name, entry.folders, entry.needs_review, options]
         told = json.dumps([self._content, method, place, [_identity(one) for one in entry.subjects]])

@@ -15,13 +15,14 @@ class StaleParts:
     removed: int = 0
     under_legal_hold: int = 0
     notes: list[str] = field(default_factory=list)  # What else could not be done once all was stored.
+    action: str = "ingest.replaced"  # In the audit log.
 
     def remove(self, context: Context, parts: Iterable[tuple[Record, str]]) -> None:
         for record, part in parts:
             try:
                 if record.delete(part):
                     self.removed += not record.is_unassigned
-                    context.log("ingest.replaced", record)
+                    context.log(self.action, record)
             except LegalHoldError:
                 self.under_legal_hold += 1
             except UnknownSubjectError:
