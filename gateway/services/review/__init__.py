@@ -1,6 +1,0 @@
-"""Review: a person settles what the verifier or a reader held."""
-
-from paravent.services.review.queue import Held, HeldDocument
-from paravent.services.review.review import Review
-
-__all__ = ["Held", "HeldDocument", "Review"]
