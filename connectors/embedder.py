@@ -10,6 +10,7 @@ import numpy as np
 
 from paravent.alias_format import DEFAULT_MASK, placeholders
 from paravent.connectors.default_model import DEFAULT_EMBEDDER_REVISION  # noqa: F401
+from paravent.deadline import checkpoint
 from paravent.errors import UnavailableError
 from paravent.finding import SafeText
 
@@ -50,6 +51,7 @@ class Embedder:
         """Counts an alias as one token, so that a run of them still fills a window."""
         counts = []
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            checkpoint()
             plain, aliases = zip(*map(self._plain, texts[start : start + _TEXTS_AT_ONCE]), strict=True)
             with self._lock:
                 tokens = self._encoder.tokenise(plain)
@@ -80,6 +82,7 @@ class Embedder:
         own_prompt = prompt if any(self._prompts) else None
         rows: dict[int, np.ndarray] = {}
         for batch in _batches([len(ids) for ids in tokens], self._budget):
+            checkpoint()
             # Taken for each batch, so that a question does not wait for a whole ingest.
             with self._lock:
                 vectors = self._encoder.encode(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from paravent.dates import MONTHS, parse_date
 from paravent.normalise import fold
+from paravent.policies.words import word_list
 from paravent.timeline import types
 from paravent.timeline.outline import Outline
 
@@ -43,10 +44,12 @@ _PLACE = re.compile(
     r"|[\w'-]+(?: [\w'-]+){0,3} ?, ?)?le\W*$"
 )
 _AFTER_A_COMMA = re.compile(r"[a-z)] ?, ?le\W*$")  # In a head, whatever another column put before the place.
-_BARE_PLACE = re.compile(r"\W*[a-z][a-z' -]{1,30}(?:, ?| le )")
+_BARE_PLACE = re.compile(r"\W*(?P<place>[a-z][a-z' -]{1,30})(?:, ?| le )")
+_SET_APART = re.compile(r"(?:,| -) ?(?:le )?$")
+_NAMES_ITS_DAY = re.compile(r"(?:\bdu|[|\t])\W*$")  # "Contrôle du", or a column of results.
 _BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
 _ANOTHER_DAY = re.compile(
-    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|numeris|version|revision"
+    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris|version|revision"
     r"|preced|derni|anterior|ancien|compar|suite|depuis|debut|rappel"
     r"|votre (?:courrier|lettre)"
     r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir"
@@ -56,41 +59,46 @@ _ANOTHER_DAY = re.compile(
 )
 # Where a label has several, the role that is said last counts.
 _ROLES = {
-    "sampling": r"prel(?:ev\w*|\b|vt)|prlv\w*|recueil\w*|collected",
+    "sampling": r"prel(?:ev\w*|\b|vt)|pr?l?vt?|prlv\w*|recueil\w*|collected|echantillons?|prise de sang"
+    r"|biopsies?|ponction|frottis",
     "receipt": r"recus? le|reception\w*|enregistr\w+|dossier",
-    "examination": rf"examens?|realis\w+|effectue\w*|pratique\w*|acte|{types.IMAGES}|{types.TESTS}",
-    "operation": r"intervention|operation|operatoire|operee?|cro",
+    "examination": r"examens?|realis\w+|effectue\w*|pratique\w*|faite|acte|acquisition|injection|posee?"
+    rf"|{types.IMAGES}|{types.TESTS}",
+    "operation": r"intervention|operation|(?<!post.)(?<!pre.)operatoire|operee?|cro|bloc|exerese",
     "meeting": r"rcp|reunion|concertation|staff|seance|presentee?|discutee?",
     "visit": r"(?:tele)?consult\w*|cs|visite|entretien|rdv|rendez-vous|(?:re)?vue?|passage|venue|observation"
-    r"|prise en charge|hopital de jour|hdj",
+    r"|prise en charge|hopital de jour|hdj|ce jour|aujourd'hui|evaluation",
     "admission": r"admis\w*|entree?|arrivee?|accueil\w*",
-    "discharge": r"sortie?|discharged?",
+    "discharge": r"sort(?:ie?)?|discharged?|retour (?:a|au) domicile|transferee?",
     "shift": r"transmissions?|journee|nuit|releve",
     "prescription": r"ordonnance|prescri(?:te?|ption)",
     "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
-    r"|compte[- ]rendu|cr|document|mise? a jour|envoye|envoi|sent|emis|bilan|avis|cure",
+    r"|compte[- ]rendu|cr|document|mise? a jour|actualise|envoye|envoi|sent|emis|bilan|avis|cure|reponse|message|ref",
     "validation": r"valid(?:e|ee|es|ation)|signee?|signature|rendus? le",
 }
 _ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
 _PLAIN_DATE = re.compile(r"\W*(?:date|jour)(?: et heure| du jour|/heure)?\W*")
 _SEEN = re.compile(
-    r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)|\bje (?:re)?(?:vois|cois)|\bce jour\b"
-    r"|\b(?:en|ma) consultation\b|\bs'est presente"
+    r"\b(?:j'ai|nous avons|a ete) (?:re)?(?:vu|cu|examine)\w*|\bje (?:re)?(?:vois|cois)"
+    r"|\bnous (?:re)?(?:voyons|cevons)|\bce jour\b|\baujourd'hui|\b(?:en|ma) consultation\b"
+    r"|\bs'est presente|\best (?:re)?venu|\ba consulte"
 )
+# What makes a date belong to another event than the visit that its sentence tells of.
+_ANOTHER_CLAUSE = re.compile(r"\b(?:qu[ie']|dont|pour)|\w{3} du $|, \w+e(?: \w+)* le $")
 _SIGNS_OFF = re.compile(r"\b(?:dicte|redige)\b")
 _DATE_FIRST = re.compile(rf"\W*(?:[a-z]+di |dimanche )?(?:{_DATE.pattern})")
 _STAYED = re.compile(r"hospitalis|sejour|^\W*(?:du|periode)\b")
 
 _SIGNED = ("dateline", "date", "writing")
-_LETTER = ("visit", *_SIGNED, "seen", "entry", "validation")
-_REPORT = ("examination", "operation", "date", "visit", "dateline", "writing", "validation")
+_LETTER = ("visit", "seen", *_SIGNED, "entry", "validation")
+_REPORT = ("examination", "operation", "date", "visit", "receipt", "dateline", "writing", "validation")
 _DATED_BY = {
     types.LABORATORY: ("sampling", "date", "examination", "receipt", "dateline", "writing", "validation"),
     types.PATHOLOGY: ("sampling", "operation", "date", "examination", "receipt", *_SIGNED, "validation"),
     types.IMAGING: _REPORT,
     types.FUNCTION_TEST: _REPORT,
     types.OPERATION: ("operation", *_REPORT),
-    types.STAY: ("discharge", *_SIGNED, "stayed", "visit", "validation"),
+    types.STAY: ("discharge", *_SIGNED, "stayed", "visit", "shift", "validation"),
     types.EMERGENCY: ("visit", "admission", *_SIGNED, "discharge", "entry", "seen", "validation"),
     types.NURSING: ("shift", "entry", "visit", *_SIGNED),
     types.PRESCRIPTION: (*_SIGNED, "prescription", "validation"),
@@ -98,13 +106,14 @@ _DATED_BY = {
     types.MAIL: ("date", "writing"),
     types.CERTIFICATE: (*_SIGNED, "seen", "validation"),
     types.SUMMARY: (*_SIGNED, "validation"),
-    types.CONSULTATION: ("visit", *_SIGNED, "examination", "seen", "entry", "validation"),
+    types.CONSULTATION: ("visit", "seen", *_SIGNED, "examination", "entry", "validation"),
     types.LETTER: _LETTER,
     None: (*_SIGNED, "visit", "examination", "sampling", "meeting", "shift", "seen", "entry", "validation"),
 }
-_ACTS = ("sampling", "examination", "meeting", "visit", "shift", "dateline")
+_ACTS = ("sampling", "examination", "meeting", "visit", "shift", "dateline", "writing", "discharge", "named")
 _REPEATED = ("sampling", "entry", "shift", "visit")  # Of several such days, the document has the last.
-_SHORT_LINE, _OPENING_LINES = 90, 3
+_SHORT_LINE, _OPENING_LINES, _CLOSING_LINES = 90, 3, 5
+_WRITTEN_WITHIN = timedelta(31)  # A visit that is older than this is not what a letter reports.
 _BELOW_THE_HEAD, _GUESS = 20, 40  # What is added to a role's rank.
 
 
@@ -133,6 +142,8 @@ def find_day(outline: Outline, document_type: str | None, born: date | None = No
         for each in dated
         if is_diary or each.role != "entry"
     ]
+    written = max((each.day for each in dated if each.role in _SIGNED), default=date.min)
+    dated = [each for each in dated if each.role != "seen" or each.day + _WRITTEN_WITHIN >= written]
     if document_type == types.NURSING:
         dated += _entries_without_year(outline, dated)
 
@@ -141,10 +152,9 @@ def find_day(outline: Outline, document_type: str | None, born: date | None = No
         return roles.index(each.role) + (_BELOW_THE_HEAD if each.role == "validation" else each.doubt)
 
     if not (fitting := [each for each in dated if each.role in roles]):
-        # The type may have been mistaken. That matters little if the head has one day alone.
-        days = {each.day for each in dated if each.role in _ACTS and not each.doubt}
-        is_sure = len(days) == 1 and document_type != types.STAY
-        return FoundDay(days.pop(), _GUESS) if is_sure else None
+        # The type may have been mistaken, or the label unknown. A head names nothing later than its own day.
+        days = [each.day for each in dated if each.role in _ACTS and not each.doubt]
+        return FoundDay(max(days), _GUESS) if days and document_type != types.STAY else None
     best = min(fitting, key=doubt)
     if best.role not in _REPEATED:
         return FoundDay(best.day, doubt(best))
@@ -181,33 +191,42 @@ def _role(
     if _BIRTH.search(label):
         return "birth", 0
     column = _COLUMN_BREAK.split(line[: match.start()])[-1]
+    if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):
+        label = title[0]  # "Consultation après chirurgie, le": the date is that of the whole title.
     if _ANOTHER_DAY.search(label) or _ABOUT_THE_PAST.match(column):
         return None
 
     is_opening = at < outline.head + _OPENING_LINES
     if is_range and _STAYED.search(line):
         return ("discharge", 0) if in_head else ("stayed", 0) if is_opening else None
-    if not in_head and is_opening and _SEEN.search(before.rpartition(". ")[2]):
-        return "seen", 0
+    if not in_head and is_opening and len(told := _SEEN.split(before.rpartition(". ")[2])) > 1:
+        return None if _ANOTHER_CLAUSE.search(told[-1]) else ("seen", 0)
+    is_closing = at >= len(outline.lines) - _CLOSING_LINES
     if _PLAIN_DATE.fullmatch(label):
         return "date", 0 if in_head else _BELOW_THE_HEAD
     has_place = _PLACE.search(before) or (in_head and _AFTER_A_COMMA.search(before))
     if ends_field and has_place and not _ROLE.search(label) and (in_head or is_short):
-        return "dateline", 0 if in_head or label or at > len(outline.lines) - 6 else _BELOW_THE_HEAD
+        return "dateline", 0 if in_head or label or is_closing else _BELOW_THE_HEAD
     if said := [found.lastgroup or "" for found in _ROLE.finditer(label)]:
         role = said[-1]
         if in_head or (is_short and (role == "validation" or _SIGNS_OFF.search(label))):
             return role, 0
-        return (role, _BELOW_THE_HEAD) if is_short and (ends_field or role == "shift") else None
+        is_a_field = is_short and (ends_field or role == "shift")
+        return (role, _BELOW_THE_HEAD) if is_a_field or (role == "discharge" and is_closing) else None
     if is_first and not label:
         if ends_field and in_head and sum(bool(_DATE_FIRST.match(each)) for each in outline.lines) < 2:
             return "dateline", 1
         return "entry", 0 if in_head else _BELOW_THE_HEAD
-    if in_head and ends_field and _BARE_PLACE.fullmatch(before):
-        # "Lyon, 3 mai 2021". In digits, it may as well be a name and a birth date.
-        is_spelt = any(map(str.isalpha, match[0]))
-        return ("dateline", 1 if is_spelt else _GUESS) if is_spelt or before.endswith(" le ") else None
-    return None
+    if (in_head or is_closing) and is_first and ends_field and (bare := _BARE_PLACE.fullmatch(column)):
+        # "Lyon, 3 mai 2021". In digits, it may as well be a name and a birth date, and "Revue le" is no place.
+        is_in_letterhead = sum(bare["place"] in each for each in outline.lines[: outline.head]) > in_head
+        if before.endswith(" le "):
+            is_place = is_in_letterhead or bare["place"] in word_list("places")
+        else:
+            is_place = is_in_letterhead or any(map(str.isalpha, match[0]))
+        if is_place:
+            return "dateline", 1
+    return ("named", 0) if in_head and (is_range or _NAMES_ITS_DAY.search(before)) else None
 
 
 def _label(before: str) -> str:

@@ -19,7 +19,7 @@ IMAGES = (
     r"|tep|pet-? ?scan|osteodensitometrie|arteriographie|panoramique dentaire|ett|eto"
 )
 TESTS = (
-    r"\w+(?:o|ie)scopie|coronarographie|catheterisme|electro\w+gra(?:mme|phie)|ecg|eeg|e?n?mg|efr|holter|mapa"
+    r"(?!m[ai]cro)\w+(?:o|ie)scopie|coronarographie|catheterisme|electro\w+gra(?:mme|phie)|ecg|eeg|e?n?mg|efr|holter|mapa"
     r"|explorations?|epreuves? (?:d'effort|fonctionnelles?)|spirometrie|poly(?:somno)?graphie|audio\w+"
     r"|bilan urodynamique|champ visuel"
 )
@@ -41,7 +41,7 @@ _SIGNS = {
     ),
     PATHOLOGY: _Signs(
         r"(?:examen )?(?:anatomo-? ?(?:cyto)?-?patho|histo(?:patho)?log|cyto(?:patho)?log)\w+"
-        r"|anapath|pathology",
+        r"|anatomie (?:et cytologie )?pathologiques?|anapath|pathology",
         r"anatomo-? ?(?:cyto)?-?patho|anatomie (?:et cytologie )?patho|pathologiste"
         r"|(?:centre|cabinet|laboratoire|service|institut) de pathologie",
         r"macroscopi|microscopi|immuno-?histo|paraffine|adicap",
@@ -114,6 +114,7 @@ _TITLES = {
 }
 _LETTERHEADS = {name: re.compile(signs.letterhead) for name, signs in _SIGNS.items() if signs.letterhead}
 _PHRASES = {name: re.compile(signs.phrases) for name, signs in _SIGNS.items() if signs.phrases}
+_AFTER_A_UNIT = re.compile(r" - (?=compte[- ]rendu|lettre|resume)")
 _SENTENCES = re.compile(r"\w{4}\. .*\.$")
 _FIELD = re.compile(
     r" ?:| (?:du|le) \d| n[°o]"
@@ -140,7 +141,7 @@ def find_type(outline: Outline) -> str | None:
         return MAIL
     scores = Counter(dict.fromkeys(TYPES, 0))
     weight = _TITLE
-    for line in outline.lines[: outline.head]:
+    for line in (part for line in outline.lines[: outline.head] for part in _AFTER_A_UNIT.split(line)):
         for name, title in _TITLES.items():
             if (found := title.match(line)) and not _SENTENCES.search(line):
                 is_field = bool(_FIELD.match(found["rest"])) or name == LETTER
