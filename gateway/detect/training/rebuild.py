@@ -24,7 +24,7 @@ from paravent.detect.training.score import Score, score
 from paravent.detect.training.values import build_grammar
 from paravent.detect.training.vocabulary import Vocabulary
 
-STEPS = 12_000
+STEPS = 10_500
 SEED = 1
 RATE = 3e-3
 _SPELLING_EPOCHS = 8

@@ -46,13 +46,14 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
     ):
         slots[f"{name}_capitals"] = reshaped(f"{{{name}}}", str.upper)
     titled = "word heading month substance any_word disease abbreviation clinical_term clipped label"
-    for name in (*titled.split(), "english_word"):
+    for name in (*titled.split(), "english_word", "rare_word", "participle", "named_thing", "stem"):
         slots[f"{name}_title"] = reshaped(f"{{{name}}}", lambda text: text[:1].upper() + text[1:])
     for name in "first", "last", "town", "brand":
         slots[f"{name}_lower"] = reshaped(f"{{{name}}}", as_login)
     for name in "french_first", "commune", "firm", "goods":
         slots[f"{name}_typed"] = reshaped(f"{{{name}}}", str.lower)
     slots["dotted_acronym"] = reshaped("{short_acronym}", lambda letters: ".".join(letters) + ".")
+    slots["stem"] = reshaped("{word}", lambda word: word[: random.randint(4, 7)].rstrip("aeéiou") or word)
     slots["cut_word"] = reshaped("{disease_word}", lambda word: word[: random.randint(4, 7)])
     for name in "first", "last", "last_capitals":
         slots[f"split_{name}"] = reshaped(f"{{{name}}}", split)
