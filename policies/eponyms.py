@@ -68,6 +68,7 @@ _COMPOUND = re.compile(
     r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton|"
     r"gilles de la tourette|rouge congo|morel.lavallee|tirone.david"
 )
+_NAMED_LAW = re.compile(r"\b(?:lois?|decret|bareme|nomenclature|amendement)(?: dite?)? (?:[a-z]{2,20}-)?\Z")
 _WORD = re.compile(r"[a-z]+")
 _LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}
 _REACH = 80
@@ -78,6 +79,8 @@ def is_eponym(folded_text: str, start: int, end: int) -> bool:
     before, name = folded_text[max(0, start - _REACH) : start], folded_text[start:end]
     if _TITLE.search(before, max(0, len(before) - 20)) or _TITLE.match(name.partition(" ")[0]):
         return False
+    if " " not in name and _NAMED_LAW.search(before, max(0, len(before) - 40)):
+        return True
     if not is_eponymous_name(name):
         return " " not in name and bool(_AFTER_IMPERSONAL.search(before))
     if _BEFORE_HEAD.match(folded_text, end) or _AFTER_ANY_HEAD.search(before):

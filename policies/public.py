@@ -10,8 +10,10 @@ from paravent.policies.titles import USUAL, any_title
 from paravent.policies.words import word_list
 from paravent.spans import Range
 
-# What the date or the number of a reference may be taken for.
-CITED_TYPES = frozenset({"DATE", "BIRTH_DATE", "OTHER_ID", "PHONE", "POSTCODE", "IP_ADDRESS", "AGE"})
+# What a part of a reference may be taken for.
+CITED_TYPES = frozenset(
+    {"DATE", "BIRTH_DATE", "OTHER_ID", "PHONE", "POSTCODE", "IP_ADDRESS", "AGE", "LOCATION"}
+)
 
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b\.?"
 _DAY = rf"(?:1 ?er|premier|[0-3]?\d)\s{_MONTH}"
@@ -61,7 +63,8 @@ _CITATIONS = (
     rf"(?:(?<=l')|(?<![a-z0-9] )|(?<=\bcet )|(?<=\bpar )|(?<=\bet ))arrete\sdu\s{_SPELT_DATE}{_INDIVIDUAL}",
     rf"(?:cass\b|cour de cassation|conseil d'etat|cjue|cjce|cedh|cons\. const|conseil constitutionnel|"
     rf"(?:civ|soc|com|crim)(?=\.)|(?<![a-z] )ce(?=,)){_CHAMBER}[\s,.]{{1,3}}(?:du\s|le\s)?{_DATE}{_DOCKET}",
-    rf"(?<=l')arret\s(?!d[eu]\b|d')(?P<case>[a-z'-]{{3,25}})(?:\s[ivx]{{1,3}})?\sdu\s{_SPELT_DATE}",
+    rf"(?:(?<=l')|(?<=cf\. )|(?<=voir ))arret\s(?!d[eu]\b|d')"
+    rf"(?P<case>[a-z'-]{{3,25}})(?:\s[ivx]{{1,3}})?\sdu\s{_SPELT_DATE}",
     rf"confinement\s(?:du|le|a partir du)\s{_DAY}\s202[01]",
 )
 _CLAUSE = (

@@ -14,6 +14,7 @@ _BORN = re.compile(
     r"\b(?:nee?s?|ne ?\(e\)|natif|native|naquit|naissance|born|birth|birthplace)\b"
     r"(?:(?!\. [a-z]|\n[^\n]*:)[^;]){0,70}\Z"
 )
+_PLACES = ("LOCATION", "COUNTRY", "ORGANIZATION", "HOSPITAL")
 _WENT = re.compile(r"\b(?:sejour|voyag|retour|vacances|transfer|vit|habit|resid|demeur|domicil|adresse)")
 
 
@@ -21,7 +22,7 @@ def with_countries(spans: Iterable[Span], page: Page) -> Iterator[Span]:
     """Retypes each place that is a country. Where someone was born is a place like any other."""
     for span in spans:
         # A column or another mention has settled the type already.
-        open_to_doubt = span.entity in ("LOCATION", "COUNTRY") and span.rule not in ("table", "repeat")
+        open_to_doubt = span.entity in _PLACES and span.rule not in ("table", "repeat")
         if open_to_doubt and _COUNTRIES.fullmatch(page.folded, span.start, span.end):
             born = _BORN.search(page.before(span.start, 90))
             is_birthplace = born and not _WENT.search(born[0])

@@ -7,8 +7,11 @@ from paravent.dates import MONTHS, NUMBER_WORDS
 from paravent.detect.measures import is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
+from paravent.detect.patterns.places import STREETS
+from paravent.detect.phrases import any_of
+from paravent.detect.readers.places import AMBIGUOUS_STREETS
 from paravent.detect.span import Span
-from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_everyday, is_given
+from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_given
 from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.titles import TITLES, USUAL, any_title
 
@@ -17,26 +20,16 @@ _NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _ROLES = {label for label in ROLE_LABELS if is_common(label)}
 _TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
-_INTRODUCED = re.compile(
-    r"\b(?:fils|fille|mari|femme|epouse|epoux|soeur|frere|pere|mere|ide|as|interne|kine|pte?|famille|dossier|"
-    r"avec|par|chez|pour|appeler|prevenir|de|du|a)[\s:(,]{1,3}\Z"
-)
-# What belongs to a patient, or happens to one.
-_OF_SOMEONE = re.compile(
-    r"\b(?:dossier|bilan|bio|creat|inr|traitement|ttt|ordonnance|antecedent|atcd|allergie|resultat|cr|rendu|"
-    r"courrier|entree|sortie|transfert|chambre|famille|poids|tension|scanner|irm|ecg|rdv|avis)s? d(?:e |')\Z"
-)
-_DOSED = re.compile(
-    r"[®™*]|,? ?(?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|"
-    r"g|ml|ui|%|cp|gouttes?|/j)(?![a-z])| (?:lp|cp|inj|per os)\b"
-)
-_GRADED = re.compile(r"[A-Za-z-]{3,30} (?:I{1,3}|IV|VI{0,3})[ABCabc]?(?![A-Za-z.'-]| [A-Z])")
 _CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
 _CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
     r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
 )
-_LIKELY, _SURE, _VERY_SURE = 0.5, 0.8, 0.97
+_LAST_LINK = re.compile(r"(?<=\w)(?: (?:et|de|du|des|d|la|le|les|l|en|au|a)){1,3}\Z")
+_DOTTED = re.compile(r"(?<![A-Za-z])(?:[A-Z]\.){2,9}[A-Z](?![A-Za-z])\.?")
+_MIXED_CASE = re.compile(r"[A-Za-z]{0,20}[a-z][A-Z][A-Za-z]{0,20}")
+_STREET = re.compile(rf"\d|\b(?:{any_of({*STREETS, *AMBIGUOUS_STREETS})})\b")
+_LIKELY, _SURE, _VERY_SURE = 0.6, 0.75, 0.97
 
 
 def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
@@ -44,8 +37,14 @@ def without_medicine(spans: Iterable[Span], page: Page) -> Iterator[Span]:
         if span.entity == "PERSON":
             lines = [line for line in _lines(span, page) if not _is_plain_name(line, page)]
             yield from [span._replace(start=lines[0].start, end=lines[-1].end)] if lines else ()
-        elif not _is_plain(span, page):
+        elif not _is_plain(span := _without_last_link(span, page), page):
             yield _whole_code(span, page) if span.entity == "OTHER_ID" else span
+
+
+def _without_last_link(span: Span, page: Page) -> Span:
+    named = span.entity in _NAMES or span.entity == "ADDRESS"
+    link = _LAST_LINK.search(page.cased, span.start, span.end) if named else None
+    return span._replace(end=link.start()) if link else span
 
 
 def _whole_code(span: Span, page: Page) -> Span:
@@ -55,14 +54,14 @@ def _whole_code(span: Span, page: Page) -> Span:
 
 
 def _lines(span: Span, page: Page) -> Iterator[Span]:
-    """Yields each line of a name, less a title before it and a drug or a word in lower case after it."""
+    """Yields each line of a name, less a title before it and a drug or a plain word after it."""
     for line in re.finditer(r"[^\n]+", page.folded[span.start : span.end]):
         words = list(_WORD.finditer(page.folded, span.start + line.start(), span.start + line.end()))
         while words and words[0][0] in TITLES and (words[0][0] != "m" or _is_title_m(page, words)):
             words.pop(0)
         while len(words) > 1 and words[0][0] in _ROLES:
             words.pop(0)
-        while len(words) > 1 and (is_drug(words[-1][0]) or _is_stray(page, words)):
+        while len(words) > 1 and (is_drug(words[-1][0]) or _is_plain_word(page, words[-1])):
             words.pop()
         if words:
             yield span._replace(start=words[0].start(), end=words[-1].end())
@@ -74,16 +73,8 @@ def _is_title_m(page: Page, words: list[re.Match[str]]) -> bool:
     return not (_TITLED.search(before.lower()) or re.search(r"\b[A-LN-Z]\. ?[A-Z]", before))
 
 
-def _is_stray(page: Page, words: list[re.Match[str]]) -> bool:
-    """Says whether the last word is in lower case, after a name that was written with its capital."""
-    previous, last = (page.cased[slice(*word.span())] for word in words[-2:])
-    if not last.islower() or is_given(last):
-        return False
-    complete = previous[0].isupper() and not is_given(previous.lower()) and previous.lower() not in PARTICLES
-    verb = (
-        last.endswith(("ait", "era", "ira", "aient")) or is_common(last) or is_common(last.removesuffix("nt"))
-    )
-    return verb or (complete and (len(words) > 2 or not previous.isupper()))
+def _is_plain_word(page: Page, word: re.Match[str]) -> bool:
+    return page.cased[slice(*word.span())].islower() and is_common(word[0])
 
 
 def _is_plain(span: Span, page: Page) -> bool:
@@ -106,7 +97,8 @@ def _is_plain(span: Span, page: Page) -> bool:
         return not old or is_measure(page, span.start, span.end)
     if span.entity == "ADDRESS":
         lone = len(_WORD.findall(written)) < 2 and not page.cased[span.start].isupper()
-        return (lone and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
+        phrase = page.cased[span.start].islower() and not _STREET.search(written)
+        return ((lone or phrase) and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
     return len(written) < 2 or (span.entity in ("EMAIL", "URL") and written.isalpha())
 
 
@@ -129,9 +121,13 @@ def _has_date_shape(span: Span, page: Page) -> bool:
         return len(written) > 5 or (
             len(written) < 3 and int(written) < 32 and bool(_BEFORE_DAY.search(page.before(span.start)))
         )
-    if re.fullmatch(r"[a-z ]{0,20}(?:\d\d?[.,]\d|\d\d?/0)|[1-3]/[2-5]", written):
+    if re.fullmatch(
+        r"[a-z ]{0,20}(?:\d\d?[.,]\d|\d\d?/0)|[1-3]/[2-5]|(?:1[3-9]|[2-9]\d)/(?:1[3-9]|[2-9]\d)", written
+    ):
         return False
     words = re.findall(r"[a-z]+", written)
+    if re.fullmatch(r"\d\d? [a-z]+", written) and span.score < _VERY_SURE:
+        return words[0][:3] in {month[:3] for month in MONTHS}
     return (
         bool(re.search(r"\d", written))
         or len(words) > 1
@@ -146,20 +142,32 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return False
     if not words:
         return span.score < _SURE or written.islower()
-    if _is_medical_name(span, page, words) or _is_made_of_plain_words(span, page, words):
+    if _is_part_of_acronym_or_brand(span, page) or may_be_eponym(page.folded, span.start, span.end):
         return True
-    if written.islower():
-        return not _is_name_in_lower_case(span, words, before)
-    # An acronym, or part of one: "GEU", "sPESI", "WISC-V".
-    acronym = len(words) == 1 and written.isupper() and 1 < len(written) < 5 and not is_given(words[0])
-    return acronym and span.score < (_SURE if _INTRODUCED.search(before) else _VERY_SURE)
+    if (len(words) == 1 and is_drug(words[0])) or _is_made_of_plain_words(span, page, words):
+        return True
+    if len(written) == 1 and page.folded.startswith("'", span.end):
+        return True
+    # Initials have no spelling to go by, so they score lower than a name does.
+    least = _LIKELY if written.isupper() and len(written) < 4 else _SURE
+    return span.score < least and not any(map(is_given, words))
 
 
-def _is_medical_name(span: Span, page: Page, words: list[str]) -> bool:
-    if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
-        return True
-    graded = _GRADED.match(page.cased, span.start) and not is_given(words[0])
-    return bool(graded) or may_be_eponym(page.folded, span.start, span.end)
+def _is_part_of_acronym_or_brand(span: Span, page: Page) -> bool:
+    reach = max(0, span.start - 20), span.end + 20
+    for dotted in _DOTTED.finditer(page.cased, *reach):
+        if dotted.start() <= span.start and span.end <= dotted.end():
+            whole = span.start == dotted.start() and span.end >= dotted.end() - 1
+            return not whole or span.score < _VERY_SURE or is_common(dotted[0].replace(".", "").lower())
+    for mixed in _MIXED_CASE.finditer(page.cased, *reach):
+        if mixed.start() < span.end and span.start < mixed.end():
+            parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+", mixed[0])]
+            # Words that a scanner glued, or "McLeod".
+            glued = mixed[0][0].islower() or parts[0] in PARTICLES or parts[0] in TITLES or parts[0] in _ROLES
+            whole = span.start <= mixed.start() and mixed.end() <= span.end
+            named = any(map(is_given, re.findall("[a-z]+", page.folded[span.start : span.end]) + parts))
+            return not (glued or named or (whole and span.entity != "PERSON") or mixed[0][-3:].isupper())
+    return False
 
 
 def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
@@ -168,26 +176,4 @@ def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
     marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
     if len(written) == 1 or (marked and span.score >= _VERY_SURE):
         return False
-    if all(is_common(word, by_ending=not marked) or word.isdigit() for word in words):
-        return True
-    goes_on = written.split()[-1].islower() or (
-        not is_given(words[0]) and page.cased[span.end : span.end + 2].islower()
-    )
-    opens_sentence = page.starts_sentence(span.start) and goes_on and written[0].isupper() and not marked
-    return opens_sentence and span.score < _VERY_SURE and all(map(is_everyday, words))
-
-
-def _is_name_in_lower_case(span: Span, words: list[str], before: str) -> bool:
-    if any(is_given(word) and not is_everyday(word) for word in words):
-        return True
-    if len(words) > 1:
-        # An everyday word that nothing introduces opens a phrase more often than a name.
-        is_phrase = is_everyday(words[0]) and not _INTRODUCED.search(before)
-        return span.score >= (_VERY_SURE if is_phrase else _SURE) or is_given(words[0])
-    if not words or len(words[0]) < 3 or before[-1:] == "-":
-        return False
-    if not _INTRODUCED.search(before):
-        return span.score >= _VERY_SURE and not is_everyday(words[0])
-    if is_everyday(words[0]):
-        return span.score >= _VERY_SURE
-    return span.score >= (_LIKELY if _OF_SOMEONE.search(before) else _SURE)
+    return all(is_common(word, by_ending=not marked) or word.isdigit() for word in words)

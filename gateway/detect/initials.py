@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 
 _LEAST_SUSPICION = 0.03
 _CAPITALS = re.compile(r"[A-Z](?<![A-Za-z0-9.'].)(?:[A-Z]{1,2}|(?:\.-?[A-Z]){1,2})(?![A-Za-z0-9'])")
+_SIGNED_ROW = re.compile(
+    r"(?m)^[ |]{0,3}(?i:visas?|paraphes?|initiales|init\.?|signatures?|ide|soignante?)[ :]{0,2}"
+    r"((?:[ \t|;/,]{1,12}[A-Z]{2,3}\b){2,60})[ |]{0,9}$"
+)
 _TO_BRACKET = re.compile(r"(?:, [a-z' -]{3,40})? ?\(")
 
 
 def initials(spans: Sequence[Span], page: Page, opinion: "Opinion | None") -> Iterator[Span]:
-    """Yields those given in brackets after the name, everywhere, and the others where the tagger doubts."""
+    """Yields those that follow a name or sign a row, and the others where the tagger doubts."""
     fitting: set[str] = set()
     declared: set[str] = set()
     for span in spans:
@@ -28,7 +32,8 @@ def initials(spans: Sequence[Span], page: Page, opinion: "Opinion | None") -> It
             bracket = _TO_BRACKET.match(page.cased, span.end)
             if bracket and (given := _CAPITALS.match(page.cased, bracket.end())):
                 declared |= own & {_letters(given)}
-    if not fitting:
+    declared |= {word.lower() for row in _SIGNED_ROW.findall(page.cased) for word in re.findall(r"\w+", row)}
+    if not (fitting or declared):
         return
     for match in _CAPITALS.finditer(page.cased):
         letters = _letters(match)

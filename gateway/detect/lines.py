@@ -24,10 +24,10 @@ def last_line(span: Span, page: Page) -> tuple[Span, Span] | None:
     cut = page.folded.rfind("\n", span.start, span.end) if span.entity in NAMED else -1
     if cut < 0 or _UNFINISHED.search(page.before(cut + 1, 24)):
         return None
-    *heads, tail = list(_LINE.finditer(page.folded, span.start, span.end)) or [None]
-    if not heads or not heads[-1] or not tail or tail.start() < cut:
+    lines = list(_LINE.finditer(page.folded, span.start, span.end))
+    if len(lines) < 2 or lines[-1].start() < cut:
         return None
-    return span._replace(end=heads[-1].end()), span._replace(start=tail.start())
+    return span._replace(end=lines[-2].end()), span._replace(start=lines[-1].start())
 
 
 def without_next_line(span: Span, page: Page) -> Span:

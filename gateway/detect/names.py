@@ -82,9 +82,7 @@ def name(page: Page, start: int, _: int, *, small: bool = False) -> Extent | Non
     for word in words_from(page, start):
         if not (_continues(page, taken, word) if taken else "," not in word.gap):
             break
-        if not taken and word.capital and is_common(word.folded) and _is_surname_anyway(page, word):
-            pass
-        elif word.initials:
+        if word.initials:
             if not _is_initial(page, word):
                 break
         elif word.folded in PARTICLES and not _ends_name(page, word):
@@ -122,13 +120,6 @@ def _opens_name(page: Page, word: Word) -> bool:
     return bool(following and following.gap == " " and following.capital and not is_common(following.folded))
 
 
-def _is_surname_anyway(page: Page, word: Word) -> bool:
-    """Accepts a common word when a given name follows it: "Dr Calme Julie"."""
-    following = next(words_from(page, word.end), None)
-    vouched = following and following.gap == " " and following.capital and is_given(following.folded)
-    return bool(vouched and following and word.folded not in TITLES and not _opens_name(page, following))
-
-
 def _ends_name(page: Page, word: Word) -> bool:
     """Says whether a particle is the surname itself, as in "Mme LE" but not "DUPONT LE 3 MARS"."""
     following = page.folded[word.end : word.end + 4].lstrip()[:1]
@@ -136,13 +127,7 @@ def _ends_name(page: Page, word: Word) -> bool:
         return False
     if word.folded == "le" and following.isalpha() and not follows_title(page, word.start):
         return False
-    return not _opens_name(page, word) and not (
-        word.written.isupper() and following.isalpha() and _shouts(page, word)
-    )
-
-
-def _shouts(page: Page, word: Word) -> bool:
-    return page.cased[word.end : word.end + 4].isupper()
+    return not _opens_name(page, word)
 
 
 def is_dotted_acronym(page: Page, position: int) -> bool:

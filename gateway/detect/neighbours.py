@@ -25,6 +25,7 @@ _SEVERAL = re.compile(
     r" ?:[^\n.;:]{1,60})\Z"
 )
 _INITIAL = re.compile(r"[A-Z]\.")
+_REST_OF_WORD = re.compile(r"(?<=[a-z]) ([a-z]{2,4})(?=[.,;]| ?\n)")
 _FORMER = re.compile(r"\b(?:ancien|ancienne|ex)[ -]\Z")
 _REST_OF_CLAUSE = re.compile(CLAUSE)
 _RECORD_NUMBER = re.compile(r" ?[|;] ?(\d{5,20})(?![\d.,/])")
@@ -45,6 +46,10 @@ def _after(page: Page, end: int, entity: str) -> Iterator[tuple[str, str, Extent
     """Yields the rule's name, the type and the place of each identifier that follows one of `entity`."""
     if entity == "PERSON":
         yield from (("next_person_in_list", "PERSON", extent) for extent in _listed_names(page, end))
+    if entity == "PERSON" and page.is_mended:  # A scanner that misreads letters also parts words.
+        rest = _REST_OF_WORD.match(page.cased, end)
+        if rest and not is_everyday(rest[1]):
+            yield "rest_of_scanned_name", "PERSON", rest.span(1)
     if entity in ("ADDRESS", "LOCATION", "HOSPITAL"):
         code = _POSTCODE.match(page.cased, end)
         if code and not has_unit(page, code.end()):

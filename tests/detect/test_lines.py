@@ -24,3 +24,8 @@ def test_names_on_consecutive_lines_are_two_people(gap, other):
     text = f"MORVAN Claire{gap}{other}{gap}Mme Morvan refuse."
     result = Anonymizer("hds").anonymize(text, Subject("p1", "Claire", "Morvan"))
     assert result.text == f"[PERSONNE_001]{gap}[PERSONNE_002]{gap}Mme [PERSONNE_001] refuse."
+
+
+def test_a_name_that_a_scanner_parted_is_hidden_whole():
+    sentence = "Contr0le chez Mme [Kowal czyk](PERSON). Mme [Rouault](PERSON) dort."
+    assert read(sentence) == sentence

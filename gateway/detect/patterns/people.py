@@ -403,6 +403,15 @@ RULES = (
         read=read_before_age,
     ),
     Rule(
+        name="signature_on_its_own_line",
+        entity="PERSON",
+        finds="Bonne réception.\n[P. Calme]",
+        spares="Plan\nB. Résultats",
+        pattern=r"(?m)^[GHJ-UWYZ]\.(?:-?[A-Z]\.)? [A-Z][A-Za-z-]{2,25}(?= ?\s{0,4}\Z)",
+        view="cased",
+        score=GUESSED,
+    ),
+    Rule(
         name="initials_on_their_own_line",
         entity="PERSON",
         finds="[JD/mb]\nCher confrère,",

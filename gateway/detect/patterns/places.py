@@ -19,7 +19,7 @@ from paravent.detect.readers.places import (
 from paravent.detect.rule import GUESSED, LABELLED, Rule
 from paravent.policies.words import word_list
 
-_STREETS = phrases(
+STREETS = phrases(
     "rue, avenue, boulevard, bd, bld, blvd, bvd, boul, impasse, "
     "allee, allees, quai, ruelle, faubourg, fbg, square, "
     "lieu dit, lotissement, hameau, esplanade, rond point, "
@@ -57,7 +57,7 @@ NOT_CUES = phrases(
 )
 # The only letter that may lead it is the F of "F-56400".
 _POSTCODE_BEFORE_WORD = rf"{AT_NUMBER}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])"
-_DOOR = r"\.? ?(?:[nN] ?° ?|: ?)?(?:[A-Z]?\d{1,5}[A-Za-z]?|[A-Z])(?![A-Za-z0-9'])"
+_DOOR = r"\.? ?(?:[nN] ?° ?|: ?)?(?:[A-Z]?\d{1,5}[A-Za-z]?|[A-Z](?!\.[A-Z]))(?![A-Za-z0-9'])"
 
 RULES = (
     Rule(
@@ -65,7 +65,7 @@ RULES = (
         entity="ADDRESS",
         finds="Habite [12 rue des Tilleuls].",
         spares="Mise en place du drain.",
-        cues=_STREETS + AMBIGUOUS_STREETS,
+        cues=STREETS + AMBIGUOUS_STREETS,
         with_cue=True,
         read=read_street,
     ),

@@ -192,4 +192,5 @@ def read_after_initial(page: Page, start: int, end: int) -> Extent | None:
 
 def read_spaced_letters(page: Page, start: int, end: int) -> Extent | None:
     word = page.folded[start:end].replace(" ", "")
-    return None if is_common(word) or word in "abcdefghijklmnop" else (start, end)
+    flags = len(set(word)) < 4 or not set(word) & set("aeiouy")
+    return None if flags or is_common(word) or word in "abcdefghijklmnop" else (start, end)

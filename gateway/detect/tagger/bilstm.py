@@ -24,10 +24,10 @@ from paravent.policies.words import written_words
 from paravent.settings import DEFAULT_EMBEDDER
 
 # A window answers for at most _CORE tokens, and reads _MARGIN more on each side of them.
-_CORE = 256
+_CORE = 640
 _MARGIN = 32
 # Words are described once for many windows. The network reads fewer together, to stay in the CPU's cache.
-_WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 48, 8
+_WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 20, 4
 
 
 class BiLstmTagger:

@@ -7,10 +7,11 @@ import torch
 
 from paravent.detect.span import Span
 from paravent.detect.tagger.labels import CLASSES, IDENTIFIERS, TRAITS
-from paravent.detect.tagger.tokens import Tokens
+from paravent.detect.tagger.tokens import SPACE, Tokens
 from paravent.errors import DetectionError
 
-THRESHOLD = 0.4
+THRESHOLD = 0.5
+_BESIDE, _REACH = 0.2, 3
 _GROUPS = slice(1, 1 + len(IDENTIFIERS)), slice(len(CLASSES) - len(TRAITS), len(CLASSES))
 
 
@@ -30,7 +31,7 @@ def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: 
     for group in _GROUPS:
         classes = probabilities[:, group]
         scores = classes.sum(1)
-        for run in _runs(scores >= threshold, probabilities[:, -1] > 0.5):
+        for run in _runs(_marked(scores, threshold, tokens), probabilities[:, -1] > 0.5):
             kept = [index for index in run if tokens.words[index][0].isalnum()]
             if not kept:
                 continue
@@ -39,6 +40,16 @@ def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: 
             score = min(float(scores[kept].max()), 1.0)
             spans.append(Span(tokens.starts[first], tokens.end(kept[-1]), entity, score, source))
     return sorted(spans)
+
+
+def _marked(scores: np.ndarray, threshold: float, tokens: Tokens) -> np.ndarray:
+    """Also marks a doubtful word that touches a sure one on its line: half a name hidden is a leak."""
+    marked, doubtful = scores >= threshold, scores >= _BESIDE
+    joined = tokens.gaps[1:-1] <= SPACE
+    for _ in range(_REACH):
+        beside = np.append(marked[1:] & joined, False) | np.append(False, marked[:-1] & joined)
+        marked = marked | (doubtful & beside)
+    return marked
 
 
 def _runs(marked: np.ndarray, opens: np.ndarray) -> Iterator[list[int]]:

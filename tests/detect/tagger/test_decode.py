@@ -36,3 +36,10 @@ def test_signs_are_trimmed_except_the_plus_of_a_phone_number():
 def test_scores_that_are_not_numbers_stop_the_text():
     with pytest.raises(DetectionError):
         decoded("Roy", {"PERSON": np.nan})
+
+
+def test_a_doubtful_word_goes_with_a_sure_one_on_its_line_only():
+    sure, doubtful = {"PERSON": 1}, {"PERSON": 0.3}
+    assert decoded("Szym anski", sure, doubtful) == [("Szym anski", "PERSON")]
+    assert decoded("Roy\nBilan", sure, doubtful) == [("Roy", "PERSON")]
+    assert decoded("Szym anski", doubtful, doubtful) == []
