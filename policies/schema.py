@@ -50,6 +50,7 @@ class GuardRules(PolicyPart):
     quasi: Literal["pass", "block"] = "pass"
     real_value_tools: tuple[Word, ...] = ()
     timeout_seconds: float = Field(default=60, gt=0)
+    unplaced_models: Literal["allow", "block"] = "allow"  # A model of the user's class that shows no address.
 
 
 class Recipient(PolicyPart):
