@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from paravent.alias_format import OLD_AGE, find_aliases
+from paravent.deadline import checkpoint
 from paravent.detect.detector import Detector
 from paravent.errors import BlockedError
 from paravent.finding import Finding, Known, SafeText
@@ -202,6 +203,7 @@ class Pseudonymiser:
         has_aliases: bool = False,
         hide: Hide | None = None,
     ) -> Draft:
+        checkpoint()
         rewritten = (
             hide(findings) if hide else rewrite(text, findings, self.policy, scope.table, scope.subject)
         )

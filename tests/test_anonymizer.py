@@ -73,7 +73,7 @@ def test_no_connection_is_opened_once_the_models_are_here(monkeypatch):
 
 
 def test_the_verifier_stops_what_a_blind_detector_lets_through(monkeypatch):
-    monkeypatch.setattr(Detector, "find", lambda *_: [])
+    monkeypatch.setattr(Detector, "find", lambda *_, **__: [])
     with pytest.raises(BlockedError, match="1 FR_NIR"):
         Anonymizer().anonymize("NIR 1 85 05 78 006 084 91")
     doubt = Anonymizer().anonymize("Appeler le 06 39 98 11 22.")

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from paravent.deadline import checkpoint
 from paravent.detect.page import Page
 from paravent.detect.patterns import FAMILIES, NOT_CUES
 from paravent.detect.phrases import any_of, squeeze
@@ -35,10 +36,12 @@ class RuleAnalyser:
 
     def _matches(self, page: Page) -> Iterator[tuple[Rule, tuple[int, int]]]:
         for cue in self._cue.finditer(page.folded):
+            checkpoint()
             for rule in self._cued.get(squeeze(cue[1]), ()):
                 if extent := rule.after_cue(page, cue.span(1)):
                     yield rule, extent
         for rule in self._searched:
+            checkpoint()
             yield from ((rule, extent) for extent in rule.search(page))
 
 

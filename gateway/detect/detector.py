@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from paravent.alias_format import ALIAS, OLD_AGE
+from paravent.deadline import StoppedError, checkpoint
 from paravent.detect import identity
 from paravent.detect.births import with_birth_dates
 from paravent.detect.countries import with_countries
@@ -84,6 +85,8 @@ class Detector:
         try:
             known = [item for item in known if item.entity in self._policy.entities]
             return self._find(text, subject, known, reference)
+        except StoppedError:
+            raise
         except ParaventError as error:
             message = str(error)
         except Exception as error:  # noqa: BLE001
@@ -108,6 +111,7 @@ class Detector:
         spans += self._site.spans(page, tokens)
         spans += self._recognised(page, tokens)
         spans += personal.among(_named(identified, "identity"))
+        checkpoint()
         spans = with_birth_dates(spans, page, identity.birth_dates(subject, known))
         return self._findings(unite(spans, page, self._policy), normalised)
 
@@ -116,6 +120,7 @@ class Detector:
         kept = Cover(self._site.kept(tokens))
 
         def settled(spans: list[Span]) -> list[Span]:
+            checkpoint()
             spans = [without_next_line(span, page) for span in spans if not kept.holds(span.start, span.end)]
             return without_explained(list(with_countries(personal.among(spans), page)), self._policy)
 

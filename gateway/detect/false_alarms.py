@@ -11,7 +11,7 @@ from paravent.detect.patterns.places import STREETS
 from paravent.detect.phrases import any_of
 from paravent.detect.readers.places import AMBIGUOUS_STREETS
 from paravent.detect.span import Span
-from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_given
+from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
 from paravent.policies.titles import TITLES, USUAL, any_title
 
@@ -20,6 +20,7 @@ _NUMBERS = {"PHONE", "FR_NIR", "OTHER_ID", "POSTCODE"}
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _ROLES = {label for label in ROLE_LABELS if is_common(label)}
 _TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
+_DOSED = re.compile(r"[®™]| (?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|ui|cp)(?![a-z])")
 _CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
 _CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
@@ -144,7 +145,9 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return span.score < _SURE or written.islower()
     if _is_part_of_acronym_or_brand(span, page) or may_be_eponym(page.folded, span.start, span.end):
         return True
-    if (len(words) == 1 and is_drug(words[0])) or _is_made_of_plain_words(span, page, words):
+    if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
+        return True
+    if _is_made_of_plain_words(span, page, words):
         return True
     if len(written) == 1 and page.folded.startswith("'", span.end):
         return True
@@ -176,4 +179,6 @@ def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
     marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
     if len(written) == 1 or (marked and span.score >= _VERY_SURE):
         return False
+    if written.islower() and span.score < _VERY_SURE:
+        return all(map(is_everyday, words))
     return all(is_common(word, by_ending=not marked) or word.isdigit() for word in words)

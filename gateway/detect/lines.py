@@ -11,6 +11,7 @@ NAMED = ("PERSON", "LOCATION", "HOSPITAL", "ORGANIZATION", "ADDRESS")
 
 _LINE = re.compile(r"[^\W_](?:[^\n]*[^\W_])?")
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
+_ROW_OF_INITIALS = re.compile(r"[A-Z]{2,3}(?: {2,40}[A-Z]{2,3}){1,60}")
 _LABEL_END = re.compile(r" ?:")
 # A name cannot end on one of these.
 _UNFINISHED = re.compile(
@@ -46,7 +47,11 @@ def without_next_line(span: Span, page: Page) -> Span:
 
 
 def one_person_a_line(span: Span, page: Page) -> Iterator[Span]:
-    """Parts the names of consecutive lines. Both parts stay hidden, so a wrong cut only costs an alias."""
+    """Parts the names of consecutive lines or cells. All stay hidden, so a wrong cut only costs an alias."""
+    if span.entity == "PERSON" and _ROW_OF_INITIALS.fullmatch(page.cased, span.start, span.end):
+        cells = _WORD.finditer(page.folded, span.start, span.end)
+        yield from (span._replace(start=cell.start(), end=cell.end()) for cell in cells)
+        return
     if span.entity != "PERSON" or page.folded.find("\n", span.start, span.end) < 0:
         yield span
         return

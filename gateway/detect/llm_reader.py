@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pydantic import BaseModel, ValidationError
 
 from paravent.connectors.llm import ChatClient
+from paravent.deadline import StoppedError, checkpoint
 from paravent.detect.page import Page
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import is_everyday
@@ -72,6 +73,7 @@ class LlmReader:
         yield from self._read(page, batch) if batch else ()
 
     def _read(self, page: Page, passages: list[Range]) -> Iterator[Span]:
+        checkpoint()
         for item in self._ask([page.text[start:end] for start, end in passages]):
             entity = item.type.upper() if item.type.upper() in self._entities else "OTHER_ID"
             for start, end in passages if len(item.text.strip()) > 1 else ():
@@ -88,6 +90,8 @@ class LlmReader:
         try:
             answer = self._client.complete(messages)
             return _ReaderAnswer.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1]).found
+        except StoppedError:
+            raise
         except (UnavailableError, ConfigurationError) as error:
             problem = str(error)
         except ValidationError:

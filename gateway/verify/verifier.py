@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from paravent.alias_format import ALIAS
+from paravent.deadline import checkpoint
 from paravent.finding import Known
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.public import CITED_TYPES, is_public_phone, public_references
@@ -38,6 +39,7 @@ class Verifier:
 
         A `reference` document is about nobody, so its public phone numbers may stay.
         """
+        checkpoint()
         normalised = Normalised(text)
         plain = ALIAS.sub(self._blank, normalised.text)
         folded = fold(plain)

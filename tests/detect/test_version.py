@@ -12,8 +12,8 @@ from paravent.transform.aliases import AliasTable
 from tests.detect import corpus
 from tests.detect.sentences import rules_alone
 
-CORPUS = "4f4d42a59e9de111"
-RESULTS = {"a52291d2": "a52291d206dec580"}
+CORPUS = "378202170013b1c8"
+RESULTS = {"4eadaf77": "4eadaf77b9db7861"}
 
 
 class FixedDate(date):

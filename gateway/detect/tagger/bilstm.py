@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save
 
+from paravent.deadline import checkpoint
 from paravent.detect.span import Span
 from paravent.detect.tagger.decode import THRESHOLD, to_probabilities
 from paravent.detect.tagger.features import describe
@@ -54,6 +55,7 @@ class BiLstmTagger:
         width = min(count, core + 2 * _MARGIN)
         probabilities = np.empty((count, len(CLASSES) + 1), dtype=np.float32)
         for block in range(0, count, core * _WINDOWS_AT_ONCE):
+            checkpoint()
             cores = np.arange(block, min(count, block + core * _WINDOWS_AT_ONCE), core)
             starts = np.clip(cores - _MARGIN, 0, count - width)
             for first, start, window in zip(cores, starts, self._read(tokens, starts, width), strict=True):

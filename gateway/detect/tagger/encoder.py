@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from paravent.deadline import checkpoint
 from paravent.detect.span import Span
 from paravent.detect.tagger.decode import THRESHOLD, decode, to_probabilities
 from paravent.detect.tagger.tokens import Tokens, tokenise
@@ -42,6 +43,7 @@ class Encoder:
         core = self.width if len(ids) <= self.width else self.width - 2 * margin
         rows = []
         for first in range(0, len(ids), core):
+            checkpoint()
             start = max(0, min(first - margin, len(ids) - self.width))
             window = ids[start : start + self.width]
             output = self.model(input_ids=torch.tensor([self._opening + window + self._closing])).logits[0]

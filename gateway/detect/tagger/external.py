@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from paravent.deadline import checkpoint
 from paravent.detect.span import Span
 from paravent.detect.tagger.labels import CLASS_OF, CLASSES, OUTSIDE
 from paravent.errors import ConfigurationError
@@ -46,6 +47,7 @@ class SpacyTagger:
         return [span for first in range(0, len(text), _SPACY_CORE) for span in self._window(text, first)]
 
     def _window(self, text: str, first: int) -> list[Span]:
+        checkpoint()
         start, last = max(0, first - _SPACY_MARGIN), first + _SPACY_CORE
         # Outside a memory zone, spaCy's vocabulary would keep every word for good.
         with self._lock, self._nlp.memory_zone():
