@@ -73,7 +73,8 @@ _ROLES = {
     "shift": r"transmissions?|journee|nuit|releve",
     "prescription": r"ordonnance|prescri(?:te?|ption)",
     "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
-    r"|compte[- ]rendu|cr|document|mise? a jour|actualise|envoye|envoi|sent|emis|bilan|avis|cure|reponse|message|ref",
+    r"|compte[- ]rendu|cr|document|mise? a jour|actualise|envoye|envoi|sent|emis|bilan|avis|cure"
+    r"|reponse|message|ref",
     "validation": r"valid(?:e|ee|es|ation)|signee?|signature|rendus? le",
 }
 _ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
@@ -218,7 +219,7 @@ def _role(
             return "dateline", 1
         return "entry", 0 if in_head else _BELOW_THE_HEAD
     if (in_head or is_closing) and is_first and ends_field and (bare := _BARE_PLACE.fullmatch(column)):
-        # "Lyon, 3 mai 2021". In digits, it may as well be a name and a birth date, and "Revue le" is no place.
+        # "Lyon, 3 mai 2021". In digits, it may be a name and a birth date. "Revue le" is no place.
         is_in_letterhead = sum(bare["place"] in each for each in outline.lines[: outline.head]) > in_head
         if before.endswith(" le "):
             is_place = is_in_letterhead or bare["place"] in word_list("places")

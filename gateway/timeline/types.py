@@ -141,7 +141,7 @@ def find_type(outline: Outline) -> str | None:
         return MAIL
     scores = Counter(dict.fromkeys(TYPES, 0))
     weight = _TITLE
-    for line in (part for line in outline.lines[: outline.head] for part in _AFTER_A_UNIT.split(line)):
+    for line in _AFTER_A_UNIT.sub("\n", head).split("\n"):
         for name, title in _TITLES.items():
             if (found := title.match(line)) and not _SENTENCES.search(line):
                 is_field = bool(_FIELD.match(found["rest"])) or name == LETTER
