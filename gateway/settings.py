@@ -1,5 +1,6 @@
 """Settings, from arguments, then PARAVENT_* variables, then a TOML file."""
 
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -12,6 +13,15 @@ from paravent.validation import describe
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _DEFAULT_FILE = Path("paravent.toml")
+
+
+class Grant(BaseModel):
+    """Says what the members of a group may do, and in which care units. The unit "*" is every subject."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    permissions: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
 
 
 class Settings(BaseModel):
@@ -44,9 +54,33 @@ class Settings(BaseModel):
     vocabulary: tuple[Path, ...] = ()  # A site's own lists of clinical words.
 
     requests_per_minute: int = Field(default=1200, gt=0)  # For each credential of the server.
+    request_timeout: float = Field(default=20, gt=0)  # How long a request waits for the store, in all.
+    session_idle_minutes: float = Field(default=15, gt=0)
+    session_hours: float = Field(default=12, gt=0)
+    public_url: str | None = None  # The server's address, as browsers know it.
+
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
-    oidc_permissions_claim: str = "scope"
+    oidc_discovery_url: str | None = None
+    oidc_proxy: SecretStr | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_scopes: str = "openid profile"
+    oidc_acr_values: str | None = None
+    oidc_user_claim: str = "sub"
+    oidc_permissions_claim: str = "scope"  # In these three, commas part claims and dots go inside one.
+    oidc_groups_claim: str = "groups"
+    oidc_units_claim: str | None = None
+    oidc_groups: dict[str, Grant] = {}
+
+    front_end_secret: SecretStr | None = Field(default=None, min_length=32)
+    front_end_key: str | None = None  # The id of a key that is refused without a signed user.
+    front_end_users: dict[str, Grant] = {}
+
+    @field_validator("oidc_groups", "front_end_users", mode="before")
+    @classmethod
+    def _as_table(cls, value: Any) -> Any:
+        return json.loads(value) if isinstance(value, str) else value
 
     @field_validator("vocabulary", mode="before")
     @classmethod
