@@ -10,8 +10,10 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
-from paravent.connectors.disk import WAIT_SECONDS
+from paravent.connectors.waiting import busy, holding, patience
 from paravent.errors import ConfigurationError, IntegrityError, ParaventError, UnavailableError
+
+_LOCK_NOT_AVAILABLE = "55P03"
 
 
 class Database:
@@ -43,11 +45,9 @@ class Database:
         raise NotImplementedError
 
     @contextmanager
-    def _transaction(
-        self, first: str, turn: AbstractContextManager[Any] | None = None
-    ) -> Iterator[Connection]:
+    def _transaction(self, first: str, turn: "threading.Lock | None" = None) -> Iterator[Connection]:
         try:
-            with turn or nullcontext(), self._engine.begin() as connection:
+            with holding(turn, self.place) if turn else nullcontext(), self._engine.begin() as connection:
                 connection.exec_driver_sql(first)
                 yield connection
         except exc.DBAPIError as error:
@@ -61,7 +61,7 @@ class Sqlite(Database):
         self._writer = threading.Lock()
         engine = create_engine(
             URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": WAIT_SECONDS, "isolation_level": None},
+            connect_args={"isolation_level": None},
             max_overflow=-1,
             hide_parameters=True,
         )
@@ -73,8 +73,13 @@ class Sqlite(Database):
 
         @event.listens_for(engine, "connect")
         def configure(connection: sqlite3.Connection, _: object) -> None:
+            limit_waits(connection)
             for pragma in pragmas.split():
                 connection.execute(f"PRAGMA {pragma}")
+
+        @event.listens_for(engine, "checkout")
+        def limit_waits(connection: sqlite3.Connection, *_: object) -> None:
+            connection.execute(f"PRAGMA busy_timeout={patience() * 1000:.0f}")
 
         super().__init__(engine)
 
@@ -99,7 +104,10 @@ class Sqlite(Database):
         return True
 
     def _explain(self, error: Any) -> ParaventError:
-        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_BUSY"):
+            return busy(self.place)
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return IntegrityError(
                 f"{self.place} is damaged. Move it aside, then run `paravent store restore`."
             )
@@ -138,10 +146,12 @@ class Postgres(Database):
 
     def _locking(self, function: str) -> AbstractContextManager[Connection]:
         return self._transaction(
-            f"SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SELECT {function}({self._lock})"
+            f"SET LOCAL lock_timeout = {patience() * 1000:.0f}; SELECT {function}({self._lock})"
         )
 
     def _explain(self, error: Any) -> ParaventError:
+        if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            return busy(self.place)
         cause = " ".join(str(error).partition("\n")[0].split())[:200]
         return UnavailableError(
             f"PostgreSQL failed ({cause}). Check database_url and the server, then try again."

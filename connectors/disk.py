@@ -9,9 +9,9 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
+from paravent.connectors.waiting import busy, patience
 from paravent.errors import UnavailableError
 
-WAIT_SECONDS = 120
 POLL_SECONDS = 0.005
 
 
@@ -21,9 +21,7 @@ def reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except Timeout:
-        raise UnavailableError(
-            f"{path} has been held by another process for {WAIT_SECONDS} s. Try again when it has finished."
-        ) from None
+        raise busy(path) from None
     except OSError as error:
         raise UnavailableError(
             f"{path}: {error.strerror}. Check the path, its rights and the free space, then try again."
@@ -35,7 +33,7 @@ def locked(path: Path) -> Iterator[None]:
     """Excludes other threads as well as other processes. Not re-entrant."""
     lock = FileLock(path)
     with reporting(path):
-        lock.acquire(timeout=WAIT_SECONDS, poll_interval=POLL_SECONDS)
+        lock.acquire(timeout=patience(), poll_interval=POLL_SECONDS)
     try:
         yield
     finally:

@@ -10,8 +10,9 @@ from pathlib import Path
 import qdrant_edge as edge
 from filelock import FileLock, Timeout
 
-from paravent.connectors.disk import POLL_SECONDS, WAIT_SECONDS, reporting, sync_folder
+from paravent.connectors.disk import POLL_SECONDS, reporting, sync_folder
 from paravent.connectors.qdrant_payload import TAG, from_payload, to_payload
+from paravent.connectors.waiting import holding, patience
 from paravent.errors import ParaventError, UnavailableError
 
 _WATCH_SECONDS = 0.02
@@ -83,7 +84,7 @@ class EmbeddedIndex:
 
     @contextmanager
     def _open(self) -> Iterator[edge.EdgeShard]:
-        with self._mutex:
+        with holding(self._mutex, self._folder):
             try:
                 if self._shard is not None and self._is_wanted():
                     self._give_way()
@@ -99,8 +100,8 @@ class EmbeddedIndex:
                 ) from None
 
     def _take_turn(self) -> edge.EdgeShard:
-        with reporting(self._folder), self._queue.acquire(WAIT_SECONDS, POLL_SECONDS):
-            self._turn.acquire(WAIT_SECONDS, POLL_SECONDS)
+        with reporting(self._folder), self._queue.acquire(patience(), POLL_SECONDS):
+            self._turn.acquire(patience(), POLL_SECONDS)
         if not self._folder.exists() or not any(self._folder.iterdir()):
             self._create()
         start = time.monotonic()

@@ -6,18 +6,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from paravent.errors import InputError, PermissionDeniedError
+from paravent.subject import Subject, unit_names
 
-PERMISSIONS = frozenset({"ingest", "search", "cohort", "reidentify", "review", "erase", "audit", "find"})
-DEFAULT_PERMISSIONS = PERMISSIONS - {"cohort", "reidentify", "find"}
+PERMISSIONS = frozenset(
+    {"ingest", "search", "cohort", "reidentify", "review", "erase", "audit", "find", "emergency"}
+)
+DEFAULT_PERMISSIONS = PERMISSIONS - {"cohort", "reidentify", "find", "emergency"}
 
 
 @dataclass(frozen=True)
 class Caller:
-    """`subjects` limits the caller to those subject ids; None means all of them."""
+    """Reaches the ids in `subjects` and the subjects of `units` or, given neither, everyone."""
 
     name: str
     permissions: Collection[str] = DEFAULT_PERMISSIONS
     subjects: Collection[str] | None = field(default=None, repr=False)
+    units: Collection[str] | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -30,8 +34,11 @@ class Caller:
                 f"Unknown permission: {', '.join(sorted(unknown))}. Use {', '.join(sorted(PERMISSIONS))}."
             )
         object.__setattr__(self, "permissions", permissions)
-        if self.subjects is not None:
-            object.__setattr__(self, "subjects", frozenset(self.subjects))
+        if self.units is not None:
+            object.__setattr__(self, "units", frozenset(unit_names(self.units)))
+        # So `subjects` alone tells whether a caller is limited.
+        if self.subjects is not None or self.units is not None:
+            object.__setattr__(self, "subjects", frozenset(self.subjects or ()))
 
     def require(self, permission: str, subject_id: str | None = None) -> None:
         """Call it before looking the subject up, so that a refusal does not tell whether they exist."""
@@ -40,13 +47,26 @@ class Caller:
                 f'This caller lacks the "{permission}" permission. Use a caller that has it.'
             )
         if subject_id is not None and not self.reaches(subject_id):
-            raise out_of_reach()
+            raise out_of_reach(self)
 
     def reaches(self, subject_id: str) -> bool:
         return self.subjects is None or subject_id in self.subjects
 
+    def cares_for(self, subject: Subject) -> bool:
+        return any(unit in subject.units for unit in self.units or ())
 
-def out_of_reach() -> PermissionDeniedError:
+    def may_enrol(self, subject: Subject) -> bool:
+        """Tells whether a care team may open this record. A nameless one would take anyone's documents."""
+        return bool(self.units and subject.family_name and subject.birth_date)
+
+
+def out_of_reach(caller: Caller | None = None) -> PermissionDeniedError:
+    if caller and caller.units is not None:
+        return PermissionDeniedError(
+            "No subject of this caller's units has this id. Have them added to a unit, or open an emergency "
+            "access. A new subject needs a name and a birth date.",
+            code="outside_care_team",
+        )
     return PermissionDeniedError("This caller is limited to other subjects. Use another caller.")
 
 

@@ -1,8 +1,9 @@
 """The person whom a record is about."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from paravent.errors import InputError
@@ -11,6 +12,7 @@ INS = "INS"  # The authority of a national health number, whichever register gav
 
 _MAX_LENGTH = 256
 _MAX_IDENTIFIERS = 200
+_MAX_UNITS = 1000
 _SEPARATOR = "^^^"  # As in HL7.
 _NIR_SHAPE = re.compile(r"[1-8]\d{5}[\dAB]\d{8}")
 
@@ -42,6 +44,7 @@ class Subject:
     """Only the id is required. Whatever else is given is hidden wherever it occurs, even misspelt.
 
     `identifiers` are their other numbers, each with its authority: "900077^^^LABO", "2510475…^^^INS".
+    `units` care for them: a caller who is limited to one of these reaches the record.
     """
 
     id: str
@@ -50,6 +53,7 @@ class Subject:
     birth_date: date | None = None
     birth_name: str | None = None
     identifiers: Sequence[str] = ()
+    units: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id.strip():
@@ -64,6 +68,7 @@ class Subject:
         elif self.birth_date is not None and not isinstance(self.birth_date, date):
             raise InputError("A subject's birth_date must be a datetime.date.")
         object.__setattr__(self, "identifiers", self._checked_identifiers())
+        object.__setattr__(self, "units", unit_names(self.units))
 
     def _checked_identifiers(self) -> tuple[str, ...]:
         given = self.identifiers
@@ -80,6 +85,25 @@ class Subject:
     def __repr__(self) -> str:
         # A repr ends up in logs and tracebacks.
         return "Subject(...)"
+
+
+def unit_names(units: Collection[str]) -> tuple[str, ...]:
+    """Checks the names of units, and writes them in one way: case and spacing tell none apart."""
+    if not isinstance(units, list | tuple | set | frozenset) or not all(
+        isinstance(one, str)
+        and one.split()
+        and len(one) <= _MAX_LENGTH
+        and "".join(one.split()).isprintable()
+        for one in units
+    ):
+        raise InputError('Units are a list of names, such as ["CARDIO"].')
+    if len(units) > _MAX_UNITS:
+        raise InputError(f"A subject or a caller has {_MAX_UNITS:,} units at most. Check the source.")
+    return tuple(sorted({" ".join(unicodedata.normalize("NFKC", one).upper().split()) for one in units}))
+
+
+def in_units(subjects: Sequence[Subject], units: Sequence[str]) -> tuple[Subject, ...]:
+    return tuple(replace(subject, units=[*subject.units, *units]) for subject in subjects)
 
 
 def as_subject(subject: "Subject | str") -> Subject:

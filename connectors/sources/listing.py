@@ -25,6 +25,7 @@ class FileEntry:
     needs_review: Cause | None = None
     fault: Cause | None = None  # Why it is rejected unread.
     replaces: bool = False  # An export is the whole of its source, so rows that it no longer has are removed.
+    units: tuple[str, ...] = ()  # For its subjects, whoever they turn out to be.
     moved_from: tuple[Subject, ...] = ()  # Those who have its bytes under a path that is gone.
 
 

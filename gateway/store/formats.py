@@ -46,7 +46,7 @@ class IndexedContent(TypedDict):
     timeline: NotRequired[dict[str, Any]]  # Its day, type and sections: see services/timeline.py.
     spellings: NotRequired[dict[str, Any]]  # Where each replacement is, and which spelling it hides.
     reviewed: NotRequired[bool]  # A reviewer released it.
-    entries: NotRequired[list[list[Any]]]  # Which lines are which result: see services/ingest/withdrawal.py.
+    entries: NotRequired[list[list[Any]]]  # Which lines are which result: see services/ingest/revisions.py.
 
 
 class HeldContent(TypedDict):
@@ -71,6 +71,7 @@ class HeldContent(TypedDict):
     indexed_report: NotRequired[dict[str, Any]]  # Marks a rare case, whose text is already pseudonymised.
     day: NotRequired[str | None]
     kind: NotRequired[str | None]
+    given_id: NotRequired[str | None]  # The caller's id for it, while it waits in nobody's record.
     patients: NotRequired[list[Any]]  # Whom its header declares.
     entries: NotRequired[list[list[Any]]]
     retired: NotRequired[list[Any]]
@@ -220,6 +221,7 @@ def seal_identity(row_key: Key, identity: Identity | None, kind: str) -> bytes:
         "birth_name": subject.birth_name,
         "identifiers": subject.identifiers,
         "former_ids": identity.former_ids,
+        "units": subject.units,
     }
     return row_key.seal_json("identity", [*fields, more] if any(more.values()) else fields, kind)
 
@@ -236,6 +238,7 @@ def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
         birth_date=date.fromisoformat(born) if born else None,
         birth_name=more.get("birth_name"),
         identifiers=more.get("identifiers", ()),
+        units=more.get("units", ()),
     )
     return Identity(subject, more.get("former_ids", ()))
 
@@ -333,6 +336,7 @@ class StoredApiKey(TypedDict):
     name: str
     permissions: list[str]
     tags: list[str] | None  # None is every subject.
+    units: NotRequired[list[str]]
     created_at: str
     expires_at: str | None
 

@@ -96,22 +96,33 @@ class KeyStore:
         while True:
             listed, wanted = read()
             points |= self.parts.index.fetch([point for point in wanted if point not in points])
-            if wanted == before or all(point in points for point in wanted):
+            if all(point in points for point in wanted):
+                return listed, points
+            if wanted == before:
+                self.require_own_index()  # Or a wrong address would pass for damage.
                 return listed, points
             before = wanted
 
-    def put_points(self, tag: str, points: Points) -> None:
+    def put_points(self, session: Session, tag: str, points: Points) -> None:
         if not self._index_is_marked:
-            self.parts.index.put(NO_TAG, {self._own_point: b""})
-            self._index_is_marked = True
+            if session.relies_on_index():
+                self.require_own_index()
+            self.claim_index()
         self.parts.index.put(tag, points)
+
+    def claim_index(self) -> None:
+        """Marks the index as this store's. Only a store with no points elsewhere, or a restore, may do so."""
+        if self.parts.index_place != EMBEDDED:
+            self.parts.index.put(NO_TAG, {self._own_point: b""})
+        self._index_is_marked = True
 
     def require_own_index(self) -> None:
         """Raises unless the index is this store's: an empty count from another would make a false receipt."""
         if self.parts.index_place != EMBEDDED and not self.parts.index.fetch([self._own_point]):
             raise UnavailableError(
                 "This Qdrant collection has never held this store's points. Correct qdrant_url or, if it was "
-                "lost, restore a backup."
+                "lost, restore a backup.",
+                code="wrong_index",
             )
 
     def collect_garbage(self) -> None:

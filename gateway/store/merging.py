@@ -133,7 +133,7 @@ class _Merge:
                 replace(self._translator.indexed(old.open_indexed(points)), id=document_id)
             )
         # Points that a crash leaves here are unreadable: their key was never stored.
-        self._keystore.put_points(self._kept.tag, sealed)
+        self._keystore.put_points(self._session, self._kept.tag, sealed)
         listed = new.seal(self._kept_key, digest, old.embedder, held=row.held)
         changes = {"id": new.row_id, "tag": self._kept.tag, "digest": digest, "sealed": listed}
         self._execute(DOCUMENTS.insert(), row._asdict() | changes)

@@ -4,12 +4,19 @@ import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Row, select
 
-from paravent.errors import LegalHoldError, PermissionDeniedError, UnavailableError, UnknownSubjectError
+from paravent.errors import (
+    IntegrityError,
+    LegalHoldError,
+    PermissionDeniedError,
+    UnavailableError,
+    UnknownSubjectError,
+)
 from paravent.store.cache import Cache, Opened
 from paravent.store.cipher import Key, new_id
 from paravent.store.erasure.across_merges import across_merges
@@ -33,6 +40,8 @@ from paravent.store.schema import CANDIDATE, DOCUMENTS, MARK, MENTION, MERGED, N
 from paravent.store.session import Session
 from paravent.store.subjects import mark_token, mention_tokens
 from paravent.subject import Subject
+
+_Opened = TypeVar("_Opened")
 
 
 class StaleAliasesError(UnavailableError):
@@ -238,10 +247,23 @@ class Record:
         self.ensure_live()
         return {one.row_id: one.open_held(points) for one in listings}
 
+    def held_or_damaged(self, only: str | None = None) -> dict[str, HeldContent | None]:
+        """Opens the held documents, or the one of this id. One that does not open is None."""
+        return self._open_each(Listing.open_held, held=True, **{"id": only} if only else {})
+
+    def documents_or_damaged(self) -> dict[str, StoredDocument | None]:
+        """Opens the indexed documents, by their row in the manifest. One that does not open is None."""
+        return self._open_each(Listing.open_indexed, held=False)
+
+    def held_since(self, held_id: str) -> str:
+        with self._keystore.read() as session:
+            times = [row.written_at for row in self._rows(session, id=held_id, held=True)]
+        return datetime.fromtimestamp(max(times, default=time.time()), UTC).isoformat(timespec="seconds")
+
     def drop_held(self, hold_id: str) -> None:
         with self._keystore.write() as session:
             self.row(session)
-            session.drop_documents(session.documents(tag=self.tag, id=hold_id, held=True))
+            session.drop_documents(self._rows(session, id=hold_id, held=True))
         self._tidy()
 
     def delete(self, document_id: str) -> bool:
@@ -339,7 +361,7 @@ class Record:
                     raise SupersededError("This document has just been replaced or deleted. Try again.")
             # With the row locked, so that an erasure comes wholly before or wholly after. Points that a crash
             # leaves here are unreadable: their key was never stored.
-            self._keystore.put_points(self.tag, points)
+            self._keystore.put_points(session, self.tag, points)
             replaced = _enter(session, self.tag, digest, row_key, version)
         if replaced:
             self._tidy()
@@ -358,7 +380,33 @@ class Record:
     def _manifest(self, **equal: Any) -> tuple[str, list[Listing]]:
         with self._keystore.read() as session:
             version, row_key = self.row(session).version, self._row_key(session)
-            return version, [Listing.open(row_key, row) for row in session.documents(tag=self.tag, **equal)]
+            return version, [Listing.open(row_key, row) for row in self._rows(session, **equal)]
+
+    def _rows(self, session: Session, **equal: Any) -> list[Row[Any]]:
+        if "id" in equal:  # Given the tag too, SQLite would walk the whole record.
+            return [row for row in session.documents(**equal) if row.tag == self.tag]
+        return session.documents(tag=self.tag, **equal)
+
+    def _open_each(
+        self, read: Callable[[Listing, Points], _Opened], **equal: Any
+    ) -> dict[str, _Opened | None]:
+        def listed() -> tuple[dict[str, Listing | None], list[str]]:
+            with self._keystore.read() as session:
+                self.row(session)
+                rows = self._rows(session, **equal)
+                listings: dict[str, Listing | None] = dict.fromkeys(row.id for row in rows)
+                for row in rows:
+                    with suppress(IntegrityError):
+                        listings[row.id] = Listing.open(self._row_key(session), row)
+            return listings, [point for row in rows for point in point_ids(row.id)[: 1 if row.held else 2]]
+
+        listings, points = self._keystore.fetch_listed(listed)
+        opened: dict[str, _Opened | None] = dict.fromkeys(listings)
+        for listing in filter(None, listings.values()):
+            with suppress(IntegrityError):
+                opened[listing.row_id] = read(listing, points)
+        self.ensure_live()
+        return opened
 
     def _load(self, known: Container[str] = (), **equal: Any) -> tuple[tuple[str, list[Listing]], Points]:
         each = 1 if equal["held"] else 2

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select
 
+from paravent.deadline import checkpoint
 from paravent.store.cache import Cache, RecordVectors
 from paravent.store.formats import Listing, vectors_point
 from paravent.store.keystore import KeyStore
@@ -47,6 +48,7 @@ class Scan:
         try:
             for versions in self._versions(tags):
                 for records in self._vectors(versions):
+                    checkpoint()
                     best = heapq.nlargest(k, [*best, *_best_of(records, vector, k)])
         finally:
             if self._keystore.ledger.size() != ledger_size:  # What was erased meanwhile may have been kept.

@@ -19,6 +19,7 @@ from paravent.store.schema import (
     MENTION,
     MERGED,
     NAMES,
+    PENDING,
     RECORDS,
     STATE,
     TOMBSTONES,
@@ -61,6 +62,10 @@ class Session:
 
     def update_state(self, **values: Any) -> None:
         self.connection.execute(STATE.update().values(values))
+
+    def relies_on_index(self) -> bool:
+        """Tells whether the index should hold points: those of a document, or of an unfinished erasure."""
+        return any(self.connection.execute(select(table).limit(1)).first() for table in (DOCUMENTS, PENDING))
 
     def tombstone(self, subject_id: str) -> str | None:
         """Returns the id of the receipt of the erasure that bars this subject."""

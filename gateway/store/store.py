@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from sqlalchemy import ColumnElement, Row, select
 
 from paravent.audit.log import AuditLog, Checkpoint
-from paravent.errors import IntegrityError, UnavailableError, UnknownSubjectError
+from paravent.errors import IntegrityError, SubjectError, UnavailableError, UnknownSubjectError
 from paravent.settings import Settings
 from paravent.store import subjects
 from paravent.store.cache import Cache
@@ -95,9 +95,21 @@ class Store:
         self.cache.close()
         self.keystore.parts.close()
 
+    def probe(self) -> None:
+        """Raises unless a write could begin now: a suspended process may hold any of these locks."""
+        parts = self.keystore.parts
+        for lock in (parts.audit.exclusive, self.keystore.ledger.lock, self.keystore.write):
+            with lock():
+                pass
+        self.probe_index()
+
     def probe_index(self) -> None:
-        """Raises unless the index answers."""
+        """Raises unless the index answers, and is this store's."""
         self.keystore.parts.index.count([NO_TAG])
+        with self.keystore.read() as session:
+            is_in_use = bool(session.connection.execute(select(DOCUMENTS.c.id).limit(1)).first())
+        if is_in_use:
+            self.keystore.require_own_index()
 
     def count_master_versions(self) -> int:
         """Counts the versions of the master key: more than one means that a rotation stopped midway."""
@@ -160,6 +172,12 @@ class Store:
                 return record
         raise UnknownSubjectError("No subject has this id. Check it, or ingest a document of theirs first.")
 
+    def is_unknown(self, subject: Subject) -> bool:
+        """Tells whether none of the subject's identifiers has a record, or had one that was erased."""
+        with self.directory() as directory, suppress(SubjectError):
+            return not any(map(directory.find, every_id(subject)))
+        return False
+
     def reference(self) -> Record:
         """Returns the record of the documents about nobody."""
         return self._get_or_create(REFERENCE)
@@ -186,9 +204,15 @@ class Store:
 
     def records_named(self, words: Sequence[str]) -> list[Record]:
         """Finds those whose given or family name is spelt, or sounds, like one of these folded words."""
+        return self._records_bearing(subjects.question_tokens(words))
+
+    def records_of_units(self, units: Iterable[str]) -> list[Record]:
+        return self._records_bearing(map(subjects.unit_token, units))
+
+    def _records_bearing(self, tokens: Iterable[str]) -> list[Record]:
         with self.keystore.read() as session:
             rows: dict[str, Row[Any]] = {}
-            for lookups in batches(session.name_lookups(subjects.question_tokens(words)), _PAGE):
+            for lookups in batches(session.name_lookups(tokens), _PAGE):
                 tags = select(NAMES.c.tag).where(NAMES.c.lookup.in_(lookups))
                 rows |= {row.tag: row for row in session.records(tags)}
             return [self._record(session, row) for row in rows.values()]

@@ -43,6 +43,7 @@ def updated(stored: Subject, given: Subject) -> Subject:
         given.birth_date or stored.birth_date,
         given.birth_name or stored.birth_name,
         [*stored.identifiers, *given.identifiers],
+        [*{*stored.units, *given.units}],
     )
 
 
@@ -94,11 +95,16 @@ def identity_tokens(subject: Subject) -> set[str]:
         words = folded_words(name or "")
         forms |= {"".join(words), *(run for run in _runs(words) if run not in _PARTICLES)}
     tokens = _spelt_or_heard(forms - {""}) | {number_token(one.number) for one in identifiers_of(subject)}
+    tokens |= set(map(unit_token, subject.units))
     return tokens | {birth_token(subject.birth_date)} if subject.birth_date else tokens
 
 
 def number_token(number: str) -> str:
     return f"number {number}"
+
+
+def unit_token(unit: str) -> str:
+    return f"unit {unit}"
 
 
 def birth_token(day: date) -> str:

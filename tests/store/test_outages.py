@@ -139,8 +139,17 @@ def test_an_erasure_pointed_at_another_qdrant_gets_no_receipt_until_it_reaches_t
 
     with on("right") as store:
         record = put(store, ODILE)
-    with on("wrong") as store, one_line(UnavailableError, "never held"):
-        erase(store, ODILE.id)
+    with on("wrong") as store:
+        # A write must not make this index the store's, before the erasure or while it is pending.
+        reads = (store.probe, store.record(ODILE.id).documents)
+        for use in (
+            *reads,
+            lambda: put(store, YANN),
+            lambda: erase(store, ODILE.id),
+            lambda: put(store, YANN),
+        ):
+            with one_line(UnavailableError, "never held"):
+                use()
     with on("right") as store:
         assert (len(list(store.receipts)), store.keystore.parts.index.count([record.tag])) == (1, 0)
 

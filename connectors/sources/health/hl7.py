@@ -24,9 +24,10 @@ from paravent.connectors.sources.identity import Patient, written_date
 from paravent.connectors.sources.limits import MAX_XML_BYTES
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS, SourceLoader
 from paravent.policies.hl7 import FIELDS, NUMBER_ENTITIES
-from paravent.subject import INS, Identifier, Subject
+from paravent.subject import INS, Identifier, Subject, in_units
 
 _MERGES = ("A18", "A30", "A34", "A36", "A40", "A47")
+_CANCELLATIONS = ("A11", "A12", "A23", "A26", "A27", "A38")
 _SAME_TYPES = {
     "CWE": "CE",
     "CNE": "CE",
@@ -80,6 +81,7 @@ class Hl7Loader(SourceLoader):
         if status.cancels_document:
             form.line("", "Document annulé par son émetteur.")
         subjects = tuple(dict.fromkeys(filter(None, (patient.subject() for patient in patients))))
+        subjects = in_units(subjects, _units(message, status.event))
         stamps = _fields(message, ("TXA", 4), ("OBR", 7), ("OBX", 14), ("RXA", 3), ("EVN", 6), ("MSH", 7))
         day = next(filter(None, (day_of(stamp.first(1)) for stamp in stamps)), None)
         kind = next(filter(None, map(_coded, _fields(message, ("TXA", 2), ("OBR", 4)))), "")
@@ -115,6 +117,12 @@ def _write_group(form: Form, group: Sequence[Segment]) -> None:
 
 def _fields(message: Sequence[Segment], *places: tuple[str, int]) -> Iterator[Value]:
     return (each.value(number) for name, number in places for each in message if each.name == name)
+
+
+def _units(message: Sequence[Segment], event: str) -> list[str]:
+    """Reads the point of care of PV1-3. A cancelled stay or transfer names a unit that cares for nobody."""
+    names = (each.first(1) for each in _fields(message, ("PV1", 3)))
+    return [] if event in _CANCELLATIONS else [name for name in names if any(map(str.isalnum, name))]
 
 
 def _identifiers(values: Sequence[Value]) -> list[Identifier]:

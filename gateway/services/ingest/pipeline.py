@@ -5,7 +5,7 @@
 3. Detect, over all the parts of its source together.
 4. Rewrite and verify it, find its day and sections, and save the aliases and spellings that this gave out.
 5. Hold it for a reviewer if anything is left, or if its source asked for one (quarantine.py).
-6. Otherwise cut, embed, seal and audit it.
+6. Otherwise cut, embed, audit and seal it.
 7. Remove what an earlier version of its source had, and this one has not (stale.py), and what its sender
    withdraws (revisions.py). Make the merges that it asks for (retirement.py).
 
@@ -22,10 +22,12 @@ from typing import Any, TypeVar
 from langchain_core.documents import Document
 
 from paravent.cause import Cause
+from paravent.deadline import checkpoint
 from paravent.errors import BlockedError, InputError, ParaventError, UnknownSubjectError
 from paravent.finding import Finding, Known
 from paravent.pseudonymiser import Scope
 from paravent.report import document_report
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Admission, Job, Prepared, mentions
 from paravent.services.ingest.metadata import MetadataCleaner, with_fields
@@ -63,6 +65,7 @@ def ingest_documents(
     batch: list[Job | Outcome] = []
     characters = 0
     for position, document in enumerate(documents):
+        checkpoint()
         # 1. Admit.
         for item in admission.admit(position, document):
             batch.append(item)
@@ -166,6 +169,7 @@ class _RecordBatch:
     def _rewrite(self, jobs: Sequence[Job], table: AliasTable) -> dict[Job, Prepared]:
         done = {}
         for job in jobs:
+            checkpoint()
             try:
                 if job not in self._found:
                     self._detect(self._sources[_source_of(job)], table)
@@ -257,6 +261,7 @@ def index(
         return
     embedded = cut_and_embed((document.draft.text for document in documents), context.models.embedder)
     for document, (chunks, vectors) in zip(documents, embedded, strict=True):
+        checkpoint()
         job = document.job
         content: IndexedContent = {
             "metadata": document.metadata,
@@ -268,15 +273,15 @@ def index(
         if document.spellings:  # An amended document of the first release has none.
             content["timeline"], content["spellings"] = document.timeline, document.spellings
         try:
-            job.record.put(
-                StoredDocument(job.id, chunks, vectors, content),
-                job.fingerprint,
-                mentions(document),
-                inherit=document.amends,
-                marks=job.marks,
-                era=document.era,
-            )
-            context.log("ingest", job.record, report=document.report)
+            with audited_first(context, "ingest", job.record, report=document.report):
+                job.record.put(
+                    StoredDocument(job.id, chunks, vectors, content),
+                    job.fingerprint,
+                    mentions(document),
+                    inherit=document.amends,
+                    marks=job.marks,
+                    era=document.era,
+                )
         except StaleAliasesError:
             if redo is None:
                 raise

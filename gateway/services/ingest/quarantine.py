@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from paravent.cause import Cause
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.admission import Job, Prepared, mentions, source_hash
 from paravent.services.ingest.outcome import Outcome
@@ -39,8 +40,8 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "code": reason.code,
         "since": prepared.report["date"],
     }
-    job.record.hold(job.id, content, job.fingerprint, mentions(prepared), job.marks)
-    context.log("quarantine", job.record, report=prepared.report)
+    with audited_first(context, "quarantine", job.record, report=prepared.report):
+        job.record.hold(job.id, content, job.fingerprint, mentions(prepared), job.marks)
     return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from paravent.errors import LegalHoldError, UnknownSubjectError
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
-from paravent.store import Record
+from paravent.store import Record, require_no_hold
 
 
 @dataclass
@@ -20,9 +21,10 @@ class StaleParts:
     def remove(self, context: Context, parts: Iterable[tuple[Record, str]]) -> None:
         for record, part in parts:
             try:
-                if record.delete(part):
-                    self.removed += not record.is_unassigned
-                    context.log(self.action, record)
+                if record.fingerprint(part) is not None:
+                    require_no_hold(record.legal_holds())
+                    with audited_first(context, self.action, record):
+                        self.removed += record.delete(part) and not record.is_unassigned
             except LegalHoldError:
                 self.under_legal_hold += 1
             except UnknownSubjectError:

@@ -56,7 +56,7 @@ class SubjectFile:
 
 def find_subjects(context: Context, query: str, *, offset: int = 0, limit: int = PAGE) -> SubjectPage:
     """Finds subjects, closest first. It shows identities, so each one shown is audited under that subject."""
-    context.caller.require(_permission(context))
+    context.caller.require(finding_permission(context))
     require_text(query, _MAX_QUERY_CHARACTERS, "query")
     if not (query := query.strip()):
         raise InputError("The query is empty. Give an identifier, a name or a birth date.")
@@ -84,7 +84,7 @@ def find_subjects(context: Context, query: str, *, offset: int = 0, limit: int =
 
 
 def show_subject(context: Context, subject: Subject | str) -> SubjectFile:
-    record = context.record(subject, _permission(context))
+    record = context.record(subject, finding_permission(context))
     documents = [
         ListedDocument(one.id, record.document_digest(one.id), False, _source(one.content["metadata"]))
         for one in record.documents()
@@ -98,7 +98,7 @@ def show_subject(context: Context, subject: Subject | str) -> SubjectFile:
     return SubjectFile(record.identity, documents, record.is_restricted(), len(record.legal_holds()))
 
 
-def _permission(context: Context) -> str:
+def finding_permission(context: Context) -> str:
     return "erase" if "erase" in context.caller.permissions else "find"
 
 

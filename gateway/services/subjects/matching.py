@@ -25,6 +25,7 @@ def completed(subject: Subject, patient: Subject) -> Subject:
         subject.birth_date or patient.birth_date,
         subject.birth_name or patient.birth_name,
         [*subject.identifiers, *(one.written for one in identifiers_of(patient))],
+        [*{*subject.units, *patient.units}],
     )
 
 

@@ -56,7 +56,7 @@ def _swap(keystore: KeyStore, record: Record, documents: dict[str, StoredDocumen
         rows = session.documents(DOCUMENTS.c.id.in_(documents))  # Not those that were erased meanwhile.
         points = [_renew(session, row_key, row, documents[row.id], embedder) for row in rows]
         if rows:
-            keystore.put_points(record.tag, dict(chain(*(each.items() for each in points))))
+            keystore.put_points(session, record.tag, dict(chain(*(each.items() for each in points))))
             session.update_record(record.tag, version=new_id())
     keystore.collect_garbage()
     return len(rows)

@@ -119,8 +119,9 @@ def _put_points(keystore: KeyStore, connection: Connection, path: Path) -> None:
     def is_listed(line: dict[str, Any]) -> bool:
         return connection.scalar(select(DOCUMENTS.c.id).filter_by(id=line.pop("document"))) is not None
 
+    keystore.claim_index()
     for tag, lines in groupby(
         filter(is_listed, read_section(path, POINTS)), key=lambda line: line.pop("tag")
     ):
         for batch in batches(lines, _BATCH_BYTES, lambda points: sum(map(len, points.values()))):
-            keystore.put_points(tag, {id: sealed for points in batch for id, sealed in points.items()})
+            keystore.parts.index.put(tag, {id: sealed for points in batch for id, sealed in points.items()})
