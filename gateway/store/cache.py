@@ -135,6 +135,7 @@ class Cache(_ByTag[Opened]):
         self.vectors = VectorCache(_VECTOR_BYTES)
         # Unsealing a cohort again takes long, so the scan puts a finer filter here.
         self.on_erasure: Callable[[], None] = self.vectors.clear
+        self.turns: OrderedDict[bytes, Any] = OrderedDict()  # Conversations' findings, under keyed hashes.
         self._watching = False
         self._closed = threading.Event()
 
@@ -162,6 +163,10 @@ class Cache(_ByTag[Opened]):
     def drop(self, tag: str) -> None:
         self.vectors.drop(tag)
         super().drop(tag)
+
+    def clear(self) -> None:
+        self.turns.clear()
+        super().clear()
 
     def close(self) -> None:
         self._closed.set()

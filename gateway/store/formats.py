@@ -289,6 +289,8 @@ class Statement(TypedDict):
     kept: list[str]
     outside_reach: list[str]
     follow_up: NotRequired[FollowUp | None]
+    controller: NotRequired[str | None]
+    received_on: NotRequired[str | None]  # The day on which the controller received the request.
     ledger_offset: int
 
 

@@ -202,6 +202,18 @@ class Store:
         wanted = {"held": True} if held_id is None else {"id": held_id}
         return self.records_where(RECORDS.c.tag.in_(select(DOCUMENTS.c.tag).filter_by(**wanted)))
 
+    def held_rows(self, mark: str | None = None) -> list[tuple[str, str]]:
+        """Lists the tag and id of each held document, or of those with a mark, oldest first."""
+        query = select(DOCUMENTS.c.tag, DOCUMENTS.c.id, DOCUMENTS.c.held)
+        with self.keystore.read() as session:
+            if mark is None:
+                query = query.filter_by(held=True)
+            else:
+                [lookup] = session.name_lookups([subjects.mark_token(mark)])
+                query = query.where(DOCUMENTS.c.id.in_(select(NAMES.c.document).filter_by(lookup=lookup)))
+            rows = session.connection.execute(query.order_by(DOCUMENTS.c.written_at, DOCUMENTS.c.id))
+            return [(tag, held_id) for tag, held_id, held in rows if held]
+
     def records_named(self, words: Sequence[str]) -> list[Record]:
         """Finds those whose given or family name is spelt, or sounds, like one of these folded words."""
         return self._records_bearing(subjects.question_tokens(words))

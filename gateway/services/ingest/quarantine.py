@@ -1,5 +1,6 @@
 """What is kept, sealed, of a document that waits for a reviewer."""
 
+import json
 from datetime import date
 from typing import Any
 
@@ -40,9 +41,21 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
         "code": reason.code,
         "since": prepared.report["date"],
     }
+    marks = [*job.marks, *filter(None, [file_mark(job.record, content)])]
     with audited_first(context, "quarantine", job.record, report=prepared.report):
-        job.record.hold(job.id, content, job.fingerprint, mentions(prepared), job.marks)
+        job.record.hold(job.id, content, job.fingerprint, mentions(prepared), marks)
     return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
+
+
+def file_mark(record: Record, content: HeldContent) -> str | None:
+    """Names the held parts that one decision may settle together, or gives None for a part that is alone.
+
+    In nobody's record, two files of one name, or two rows of one table, may be two people's."""
+    same_bytes = [mark for mark in content.get("marks", ()) if mark.startswith("content ")]
+    if not content["source"] or (record.is_unassigned and not (same_bytes or content["subjects"])):
+        return None
+    whose = [content["subjects"], content["metadata"].get("row")] if record.is_unassigned else []
+    return "held " + json.dumps([content["source"], same_bytes, whose])
 
 
 def held_job(record: Record, content: HeldContent) -> Job:

@@ -52,6 +52,8 @@ class Request:
     unless_written_after: float | None = None
     # Do nothing unless the record is still at the version that the request was worked out from.
     at_version: str | None = None
+    controller: str | None = None
+    received_on: str | None = None  # The day on which the controller received the request.
 
 
 class Erasures:
@@ -177,6 +179,8 @@ def _append(session: Session, append: Append, tag: str, scope: str, body: EventB
         "kept": [*_KEPT[scope], *["hash_of_id"] * bool(body.get("id_hash")), *request.kept],
         "outside_reach": _OUTSIDE_REACH,
         "follow_up": request.follow_up,
+        "controller": request.controller,
+        "received_on": request.received_on,
         "ledger_offset": session.position.offset + 1,
     }
     body["forget"] = dict(request.forget)
