@@ -9,7 +9,6 @@ from functools import lru_cache
 import numpy as np
 
 from paravent.alias_format import DEFAULT_MASK, placeholders
-from paravent.connectors.default_model import DEFAULT_EMBEDDER_REVISION  # noqa: F401
 from paravent.deadline import checkpoint
 from paravent.errors import UnavailableError
 from paravent.finding import SafeText
