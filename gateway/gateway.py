@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 from langchain_core.documents import Document
@@ -22,6 +23,7 @@ from paravent.services.ask.search import search
 from paravent.services.context import Context, open_context
 from paravent.services.erase.erase import erase_document, erase_subject, readmit
 from paravent.services.erase.export import export
+from paravent.services.files.sync import SyncReport, sync_folder
 from paravent.services.ingest.from_qdrant import ImportReport, PayloadFields, import_qdrant
 from paravent.services.ingest.outcome import IngestReport
 from paravent.services.ingest.pipeline import ingest_documents
@@ -97,6 +99,27 @@ class Gateway:
             ingest_documents(self._context, documents, subjects, reference=reference, stale=stale)
         )
         return IngestReport(outcomes, stale.removed, stale.under_legal_hold)
+
+    def sync(
+        self,
+        folder: str | PathLike[str],
+        subject: SubjectOrId | None = None,
+        *,
+        reference: bool = False,
+        by_folder: bool = False,
+        dry_run: bool = False,
+        allow_deletions: int = 0,
+    ) -> SyncReport:
+        """Ingests a folder, and follows its deleted, renamed and moved files. It needs "erase" too."""
+        return sync_folder(
+            self._context,
+            Path(folder),
+            () if subject is None else (as_subject(subject),),
+            reference=reference,
+            by_folder=by_folder,
+            dry_run=dry_run,
+            allow_deletions=allow_deletions,
+        )
 
     def import_qdrant(
         self,

@@ -31,6 +31,7 @@ class Settings(BaseModel):
     policy: str = "hds"
     embedder: str = DEFAULT_EMBEDDER
     site_authority: str = ""  # Who assigns the site's patient numbers. Commas part its several names.
+    emergency_minutes: int = Field(default=60, gt=0, le=7 * 24 * 60)  # How long an emergency access lasts.
 
     master_key_file: Path | None = None  # By default "<data>.key", beside the folder.
     vault_url: str | None = None

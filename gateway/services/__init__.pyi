@@ -75,6 +75,7 @@ from .files.ingest import (
     ingest_manifest as ingest_manifest,
     ingest_query as ingest_query,
 )
+from .files.sync import FolderSync as FolderSync, SyncReport as SyncReport
 from .ingest.external import pseudonymise_source as pseudonymise_source
 from .ingest.from_qdrant import PayloadFields as PayloadFields, import_qdrant as import_qdrant
 from .ingest.metadata import as_json as as_json
@@ -86,14 +87,20 @@ from .review import Held as Held, HeldDocument as HeldDocument, Review as Review
 from .risk.assess import assess as assess, sign_off as sign_off
 from .risk.dossier import write_dossier as write_dossier
 from .risk.release import export_records as export_records
+from .subjects.care_teams import (
+    EmergencyAccess as EmergencyAccess,
+    change_units as change_units,
+    open_emergency as open_emergency,
+)
 from .subjects.correct import correct_subject as correct_subject
 from .subjects.enrolment import PinnedSubject as PinnedSubject
-from .subjects.find import (
-    SubjectFile as SubjectFile,
-    SubjectPage as SubjectPage,
-    find_subjects as find_subjects,
-    show_subject as show_subject,
-)
+from .subjects.find import SubjectPage as SubjectPage, find_subjects as find_subjects
 from .subjects.merge import merge_subjects as merge_subjects
 from .subjects.move import move_document as move_document
 from .subjects.restrict import restrict_subject as restrict_subject
+from .subjects.show import (
+    OpenDocument as OpenDocument,
+    SubjectFile as SubjectFile,
+    open_document as open_document,
+    show_subject as show_subject,
+)

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from paravent.caller import Caller, out_of_reach, system_caller
-from paravent.errors import PermissionDeniedError, SubjectError
+from paravent.errors import IntegrityError, PermissionDeniedError, SubjectError
 from paravent.finding import Known
 from paravent.policies.schema import Policy
 from paravent.settings import Settings
 from paravent.store import Record, Store, pending_merges
-from paravent.subject import Subject, as_subject
+from paravent.subject import Subject, as_subject, every_id
 from paravent.transform.aliases import AliasTable
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 ORIGIN_SPREAD = 365  # Days.
 _READING = ("search", "cohort")
+_IN_EMERGENCY = ("search", "reidentify", "find")
 
 
 class Models:
@@ -66,9 +68,7 @@ class Context:
 
     def probe(self) -> None:
         """Raises unless the key store, the audit log and the index answer."""
-        self.store.receipts.count_pending()
-        self.store.audit.head()
-        self.store.probe_index()
+        self.store.probe()
 
     @property
     def public_key(self) -> str:
@@ -84,8 +84,8 @@ class Context:
             # First, so that a refusal does not tell a limited caller who exists.
             self.caller.require(permission, subject_id)
             raise
-        if not self.reaches(record):
-            raise out_of_reach()
+        if not self.reaches(record, permission):
+            raise out_of_reach(self.caller)
         if permission in _READING:
             record.require_unrestricted()
         return record
@@ -94,15 +94,23 @@ class Context:
         """Yields the records of the caller's subjects, but for those that are restricted."""
         if self.caller.subjects is None:
             yield from self.store.records()
-        for subject_id in self.caller.subjects or ():
+            return
+        listed = dict.fromkeys(self.store.records_of_units(self.caller.units or ()))
+        for subject_id in self.caller.subjects:
             with suppress(SubjectError):
-                record = self.store.record(subject_id)
+                listed[self.store.record(subject_id)] = None
+        for record in listed:
+            with suppress(SubjectError):  # Erased meanwhile.
                 if self.reaches(record) and not record.is_restricted():
                     yield record
 
-    def require_reach(self, subject_id: str) -> None:
-        if not self.reaches_id(subject_id):
-            raise out_of_reach()
+    def require_reach(self, subject: Subject | str) -> None:
+        """Raises unless one of the subject's identifiers is within reach, or the caller may enrol them."""
+        subject = as_subject(subject)
+        if any(map(self.reaches_id, every_id(subject))):
+            return
+        if not (self.caller.may_enrol(subject) and self.store.is_unknown(subject)):
+            raise out_of_reach(self.caller)
 
     def reaches_id(self, subject_id: str) -> bool:
         """Tells whether the caller may touch the subject of any identifier, who may have no record yet."""
@@ -111,9 +119,32 @@ class Context:
                 return self.reaches(self.store.record(subject_id))
         return self.caller.reaches(subject_id)
 
-    def reaches(self, record: Record) -> bool:
-        """Tells whether the caller may touch a record. One about nobody is beyond a limited caller."""
-        return self.caller.subjects is None or any(map(self.caller.reaches, record.scope_ids))
+    def reaches(self, record: Record, permission: str | None = None) -> bool:
+        """Tells whether the caller may touch a record. One about nobody is beyond a limited caller.
+
+        An emergency access counts only where a `permission` to read is named."""
+        if self.caller.subjects is None:
+            return True
+        with suppress(IntegrityError):  # Nothing says whose a damaged record is.
+            if any(map(self.caller.reaches, record.scope_ids)):
+                return True
+            if record.subject and self.caller.cares_for(record.subject):
+                return True
+        return permission in _IN_EMERGENCY and self.emergency_until(record) is not None
+
+    def emergency_until(self, record: Record) -> str | None:
+        """Returns when the caller's emergency access ends. Its audit entry is all that grants it."""
+        if "emergency" not in self.caller.permissions or self.reaches(record):
+            return None
+        now = datetime.now(UTC)
+        opened = (event["details"] for event in self.store.history(record, "emergency.open"))
+        ends = (
+            one["until"]
+            for one in opened
+            if one["operator"] == self.caller.name
+            and datetime.fromisoformat(one["since"]) <= now < datetime.fromisoformat(one["until"])
+        )
+        return max(ends, default=None)
 
     def aliases(self, record: Record, stored: bytes | None) -> AliasTable:
         return AliasTable(
@@ -134,6 +165,8 @@ class Context:
         return Scope(self.aliases(record, record.aliases()), record.subject)
 
     def log(self, action: str, record: Record | None = None, **details: Any) -> None:
+        if record and not action.startswith("emergency.") and self.emergency_until(record):
+            self.store.log(self.caller.name, "emergency.use", record, {"action": action})
         self.store.log(self.caller.name, action, record, {"policy": self.policy.hash} | details)
 
 
@@ -142,7 +175,7 @@ def require_whole_store(caller: Caller, *permissions: str) -> None:
         caller.require(permission)
     if caller.subjects is not None:
         raise PermissionDeniedError(
-            "This concerns the whole store. Use a caller that is not limited to subjects."
+            "This concerns the whole store. Use a caller that is not limited to subjects or units."
         )
 
 

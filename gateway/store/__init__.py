@@ -26,7 +26,6 @@ from paravent.store.parts import NoStoreError, data_folder, ledger_path, master_
 from paravent.store.record import Record, StaleAliasesError, SupersededError, require_no_hold
 from paravent.store.session import erased_error
 from paravent.store.store import Credentials, Store, verify_audit
-from paravent.store.subjects import updated
 
 __all__ = [
     "Contents",
@@ -64,6 +63,5 @@ __all__ = [
     "unpack_finding",
     "unpack_known",
     "unpack_residue",
-    "updated",
     "verify_audit",
 ]
