@@ -24,7 +24,7 @@ from paravent.cli.files import (
 from paravent.errors import InputError
 
 if TYPE_CHECKING:
-    from paravent.services import FileResult
+    from paravent.services import FileResult, SyncReport
 
 _SOURCE_URL = "PARAVENT_SOURCE_URL"
 _SHOWN = ("name", "status", "reason", "code", "subjects", "parts", "notes")
@@ -33,6 +33,10 @@ Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="F
 Subjects = Annotated[
     list[str] | None,
     typer.Option("--subject", metavar="ID", help="Whose the files are. Repeat it for a shared document."),
+]
+Units = Annotated[
+    list[str] | None,
+    typer.Option("--unit", metavar="NAME", help="A unit that cares for the files' subjects."),
 ]
 Manifest = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A table or JSON file that says whose each file is.")
@@ -50,6 +54,15 @@ Sql = Annotated[
 Replace = Annotated[
     bool,
     typer.Option("--replace", help="Remove the rows that an export or a query had before and no longer has."),
+]
+Sync = Annotated[
+    bool, typer.Option("--sync", help="Also follow the files that were deleted, renamed or moved.")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="With --sync: say what would go, and change nothing.")
+]
+AllowDeletions = Annotated[
+    int, typer.Option(metavar="N", min=0, help="With --sync: accept up to N deletions, whatever their share.")
 ]
 Ray = Annotated[
     str | None,
@@ -69,6 +82,10 @@ def ingest(
     sql: Sql = None,
     column: ColumnRules = None,
     replace: Replace = False,
+    unit: Units = None,
+    sync: Sync = False,
+    dry_run: DryRun = False,
+    allow_deletions: AllowDeletions = 0,
     ray: Ray = None,
     data: Data = None,
     policy: PolicyName = None,
@@ -78,7 +95,8 @@ def ingest(
     from paravent.connectors.sources.batch import gather, require_named_columns
     from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
     from paravent.connectors.sources.tables.sql import SqlLoader
-    from paravent.services import backfill, ingest_files, ingest_query
+    from paravent.services import FolderSync, backfill, ingest_files, ingest_query
+    from paravent.subject import unit_names
 
     if not (paths or manifest or sql):
         raise typer.BadParameter("give files, folders, --manifest or --sql.")
@@ -86,6 +104,10 @@ def ingest(
         raise typer.BadParameter("a name or a birth date goes with one --subject.")
     if reference and (subject or manifest or by_folder):
         raise typer.BadParameter("--reference is for files about nobody, so it takes no subject.")
+    if (dry_run or allow_deletions) and not sync:
+        raise typer.BadParameter("--dry-run and --allow-deletions go with --sync.")
+    if sync and (sql or not paths):
+        raise typer.BadParameter("--sync follows folders. Give one, and no --sql.")
     if ray and sql:
         raise typer.BadParameter("--ray shares out files. Run --sql without it.")
     # An address holds a password, which every user could read on a command line.
@@ -93,18 +115,26 @@ def ingest(
         raise typer.BadParameter(
             f"set {_SOURCE_URL} to the database's address, as postgresql://user@host/name."
         )
+    if unit and reference:
+        raise typer.BadParameter("--reference is for files about nobody, so it takes no --unit.")
+    units = unit_names(unit or ())
     subjects = tuple(flagged_subject(each, given_name, family_name, birth_date) for each in subject or ())
     if any(is_nir(each.id) for each in subjects):
         raise InputError(KEYED_ON_NIR, code=KEYED_ON_NIR.code)
     entries = [
-        dataclasses.replace(each, replaces=replace) for each in gather(paths or [], manifest, subjects)
+        dataclasses.replace(each, replaces=replace, units=units)
+        for each in gather(paths or [], manifest, subjects)
     ]
 
     results = []
-    with open_context(data, policy, create=True) as context, progress() as bars:
+    with open_context(data, policy, create=not dry_run) as context, progress() as bars:
         columns = flagged_columns(column, context.policy.entities)
         query = SqlLoader(os.environ[_SOURCE_URL], sql, columns) if sql else None
         require_named_columns(columns, entries, query)
+        folders = FolderSync(context, paths or [], entries, allow_deletions) if sync else None
+        if folders and (dry_run or folders.preview().refusal):
+            raise typer.Exit(_said_plan(folders.preview(), as_json))
+        entries = folders.begin() if folders else entries
         files, parts = bars.add_task("Files", total=len(entries)), count(1)
 
         def on_part() -> None:
@@ -116,15 +146,17 @@ def ingest(
             results.append(_said(result))
         if query:
             result = ingest_query(
-                context, query, subjects, reference=reference, replaces=replace, on_part=on_part
+                context, query, subjects, reference=reference, replaces=replace, units=units, on_part=on_part
             )
             results.append(_said(result))
+        followed = _said_gone(folders.finish(results)) if folders else {}
     counts = _counts(results)
     say(", ".join(f"{total} {status}" for status, total in counts.items()) + ".")
     for hint in _hints(results):
         say(hint)
     if as_json:
-        print_json({**counts, "files": [{key: getattr(each, key) for key in _SHOWN} for each in results]})
+        shown = [{key: getattr(each, key) for key in _SHOWN} for each in results]
+        print_json({**counts, "files": shown, **followed})
     raise typer.Exit(_exit_status(results))
 
 
@@ -136,6 +168,27 @@ def _said(result: "FileResult") -> "FileResult":
     line = f"{result.status:11}  {result.name}" + (f" ({owners})" if owners else "")
     say(one_line(f"{line}: {' '.join([*details, *result.notes])}".removesuffix(": ")))
     return result
+
+
+def _said_gone(report: "SyncReport") -> dict[str, object]:
+    for gone in report.gone:
+        name = (gone.name or "a held file") + (f" ({gone.subject})" if gone.subject else "")
+        say(
+            one_line(f"{gone.status:11}  {name}: " + (f"now {gone.moved_to}" if gone.moved_to else "deleted"))
+        )
+    counts = Counter(gone.status for gone in report.gone)
+    say("Gone from the folder: " + (", ".join(f"{n} {each}" for each, n in counts.items()) or "none") + ".")
+    return {"gone": [dataclasses.asdict(gone) for gone in report.gone]}
+
+
+def _said_plan(report: "SyncReport", as_json: bool) -> int:
+    for name in report.new:
+        say(one_line(f"{'new':11}  {name}"))
+    gone = _said_gone(report)
+    say(f"{report.refusal} The flag is --allow-deletions." if report.refusal else "Nothing was changed.")
+    if as_json:
+        print_json({**gone, "new": report.new, "refusal": report.refusal})
+    return 1 if report.refusal else 0
 
 
 def _hints(results: Sequence["FileResult"]) -> Iterator[str]:
