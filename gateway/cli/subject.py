@@ -56,12 +56,15 @@ def show(subject: AnyId, data: Data = None, as_json: Json = False) -> None:
     if as_json:
         return print_json(asdict(found))
     typer.echo(_one_line(found.subject))
+    if found.subject.units:
+        typer.echo(_units(found.subject))
     if found.restricted:
         typer.echo("Restricted: the record is neither searched nor sent.")
     if found.legal_holds:
         typer.echo(f"Legal holds: {found.legal_holds}.")
     for one in found.documents:
-        typer.echo(printable(f"{one.id}  {'held' if one.held else 'indexed'}  {one.source or ''}".rstrip()))
+        state = "damaged" if one.damaged else "held" if one.held else "indexed"
+        typer.echo(printable("  ".join(filter(None, (one.id, state, one.label, one.type, one.source)))))
     return None
 
 
@@ -131,6 +134,22 @@ def restrict(
 
 
 @app.command()
+def units(
+    subject: AnyId,
+    reason: Reason,
+    add: Annotated[list[str] | None, typer.Option(metavar="UNIT", help="A unit that cares for them.")] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="UNIT", help="One that no longer does.")] = None,
+    data: Data = None,
+) -> None:
+    """Change the units whose staff reach a subject."""
+    from paravent import services
+
+    with open_context(data, None) as context:
+        changed = services.change_units(context, subject, reason, add=add or (), remove=remove or ())
+    typer.echo(_units(changed))
+
+
+@app.command()
 def move(
     subject: AnyId,
     document: Annotated[str, typer.Option(metavar="ID|FILE", help="Its id, or the file ingested.")],
@@ -149,6 +168,10 @@ def move(
         moved = services.move_document(context, subject, document, to=to, reason=reason)
     say(f"Moved: {moved.indexed} indexed, {moved.held} held for review.")
     save_receipt(moved.receipt, out, as_json)
+
+
+def _units(subject: "Subject") -> str:
+    return f"Units: {', '.join(subject.units) or 'none'}."
 
 
 def _one_line(subject: "Subject") -> str:

@@ -69,7 +69,7 @@ def _locate(
     )
     located: dict[Record, list[str]] = {}
     for record in records:
-        is_reached = record.subject and context.reaches(record)
+        is_reached = record.subject and context.reaches(record, permission)
         if is_reached and (own := [*by_tag.get(record.tag, ()), *filter(record.fingerprint, foreign)]):
             if permission == "search":
                 record.require_unrestricted()

@@ -35,18 +35,6 @@ _SOUNDS = [
 ]
 
 
-def updated(stored: Subject, given: Subject) -> Subject:
-    return Subject(
-        stored.id,
-        given.given_name or stored.given_name,
-        given.family_name or stored.family_name,
-        given.birth_date or stored.birth_date,
-        given.birth_name or stored.birth_name,
-        [*stored.identifiers, *given.identifiers],
-        [*{*stored.units, *given.units}],
-    )
-
-
 def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject | None) -> Any:
     if subject:
         session.refuse_if_erased(subject.id)

@@ -30,6 +30,9 @@ ROUTES = {
     "/api/v1/review/{held_id}/release": ("review", {}),
     "/api/v1/subjects/find": ("find", {}),
     "/api/v1/subjects/show": ("find", {}),
+    "/api/v1/subjects/document": ("search", {"document": "a"}),
+    "/api/v1/subjects/units": ("erase", {"add": ["CARDIO"], "reason": "mutation"}),
+    "/api/v1/subjects/emergency": ("emergency", {"reason": "urgence"}),
     "/api/v1/subjects/merge": ("erase", {"into": KARIM["id"], "reason": "doublon"}),
     "/api/v1/subjects/correct": ("erase", {"given_name": "Zoé", "reason": "erreur"}),
     "/api/v1/subjects/restrict": ("erase", {"reason": "art. 18"}),
@@ -96,7 +99,7 @@ def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm
         "job_id": job["id"],
         "receipt_id": server.api("erasures", subject=erased["id"], reason="art. 17").json()["receipt"]["id"],
     }
-    headers = bearer(server.new_key(*PERMISSIONS, subjects=[KARIM["id"]]))
+    headers = bearer(server.new_key(*PERMISSIONS - {"emergency"}, subjects=[KARIM["id"]]))
 
     def call(method, path, subject, ids):
         body, url = ROUTES[path][1], path.format(**ids)

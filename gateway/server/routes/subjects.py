@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from paravent import services
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.shapes import Closed, PersonalDetails, Reason, SubjectId
+from paravent.server.shapes import Closed, PersonalDetails, Reason, Restoring, SubjectId
 from paravent.subject import Subject
 
 router = gated_router("/api/v1/subjects", "Subjects")
@@ -22,6 +22,15 @@ class OneRecord(Closed):
     subject: SubjectId = Field(description="Any of the subject's identifiers.")
 
 
+class RecordView(OneRecord, Restoring):
+    pass
+
+
+class DocumentView(RecordView):
+    document: str = Field(max_length=1000, description="Its id.")
+    spans: list[tuple[int, int]] = Field([], max_length=1000, description="Those of a citation.")
+
+
 class RecordChange(OneRecord):
     reason: Reason
 
@@ -34,6 +43,11 @@ class Correction(RecordChange, PersonalDetails):
     birth_name: str | None = None
     add: list[SubjectId] = Field([], description="Identifiers, such as `900077^^^LABO`.")
     remove: list[SubjectId] = Field([], description="Identifiers that were given by mistake.")
+
+
+class UnitChange(RecordChange):
+    add: list[str] = Field([], description="Names of units, in any case.")
+    remove: list[str] = Field([], description="Units that the subject is in.")
 
 
 class Restriction(RecordChange):
@@ -58,9 +72,27 @@ def find_subject(body: SubjectQuery, context: AsCaller) -> services.SubjectPage:
 
 
 @router.post("/show", openapi_extra=needs("find", otherwise="erase"))
-def show_subject(body: OneRecord, context: AsCaller) -> services.SubjectFile:
-    """A subject's identity, and the list of their documents. `erase` allows it too."""
-    return services.show_subject(context, body.subject)
+def show_subject(body: RecordView, context: AsCaller) -> services.SubjectFile:
+    """A subject's identity, and their documents from the oldest. `erase` allows it too."""
+    return services.show_subject(context, **body.model_dump())
+
+
+@router.post("/document", openapi_extra=needs("search"))
+def open_document(body: DocumentView, context: AsCaller) -> services.OpenDocument:
+    """One document, pseudonymised or as it was written, with the spans placed in that text."""
+    return services.open_document(context, **body.model_dump())
+
+
+@router.post("/units", openapi_extra=needs("erase"))
+def change_units(body: UnitChange, context: AsCaller) -> Subject:
+    """Adds a subject to units, or removes them from units."""
+    return services.change_units(context, **body.model_dump())
+
+
+@router.post("/emergency", openapi_extra=needs("emergency"))
+def open_emergency(body: RecordChange, context: AsCaller) -> services.EmergencyAccess:
+    """Lets the caller read a record outside their units for a while. The audit log marks each use."""
+    return services.open_emergency(context, body.subject, body.reason)
 
 
 @router.post("/merge", status_code=204, openapi_extra=needs("erase"))

@@ -21,6 +21,7 @@ from paravent.connectors.sources.manifest import read_manifest
 from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.connectors.sources.tables.sql import SqlLoader
+from paravent.deadline import checkpoint
 from paravent.errors import (
     BlockedError,
     ErasedSubjectError,
@@ -46,7 +47,7 @@ from paravent.services.ingest.outcome import FileResult, Outcome
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
 from paravent.services.subjects.enrolment import enrol, enrolled_identity, identify
-from paravent.subject import Subject
+from paravent.subject import Subject, in_units, unit_names
 
 _NAMELESS_RECORD = (
     "No subject had this id, so a record was made, with no name to check its documents against. If the id is "
@@ -71,18 +72,22 @@ def ingest_files(
     columns: Columns | None = None,
     beside: Sequence[Source] = (),
     on_part: Callable[[], object] = lambda: None,
+    on_file: Callable[[FileResult], object] = lambda _: None,
 ) -> Iterator[FileResult]:
     """Yields one result for each file, once it is on disk. A bad file is rejected and the rest go on.
 
-    `beside` are the files of one upload, which may refer to each other."""
+    `beside` are the files of one upload, which may refer to each other. `on_file` gets each result as it
+    begins to be counted."""
     context.caller.require("ingest")
     for entry in entries:
         intake = _Intake(context, entry, reference, by_folder, on_part)
+        on_file(intake.result)
         try:
+            checkpoint()
             if entry.fault:
                 raise InputError(entry.fault, code=entry.fault.code)
             for subject in entry.subjects:
-                context.require_reach(subject.id)
+                context.require_reach(subject)
             is_nameless = _creates_nameless_record(context, entry.subjects)
             loader = loader_for(entry.source, columns)
             if isinstance(loader, FhirLoader):
@@ -108,10 +113,11 @@ def ingest_query(
     *,
     reference: bool = False,
     replaces: bool = False,
+    units: tuple[str, ...] = (),
     on_part: Callable[[], object] = lambda: None,
 ) -> FileResult:
     context.caller.require("ingest")
-    entry = FileEntry(Source("query", Path()), subjects, replaces=replaces)
+    entry = FileEntry(Source("query", Path()), subjects, replaces=replaces, units=units)
     intake = _Intake(context, entry, reference, False, on_part)
     try:
         intake.rows(loader, loader.origin)
@@ -167,6 +173,7 @@ class _Intake:
             return
         units = [list(unit) for _, unit in groupby(self._read(loader), lambda part: part.metadata.get("row"))]
         self.result.notes += loader.notes
+        self.result.total_parts = sum(map(len, units))
         settled = list(self._settled(units, marks if len(units) == 1 else None))
         copies = sum(
             len(unit) * (1 if whose.needs_review else len(whose.subjects) or 1) for unit, whose in settled
@@ -200,8 +207,10 @@ class _Intake:
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
         """Reads a table twice, without holding it in memory: first to find any fault, then to store."""
-        has_subjects, births = False, set[str]()
+        has_subjects, births, total = False, set[str](), 0
         for row in loader.lazy_load():
+            checkpoint()
+            total += 1
             has_subjects = has_subjects or bool(row.subjects or row.needs_review)
             if len(births) < 2:
                 births |= {item.value for item in row.known if item.entity == "BIRTH_DATE"}
@@ -223,6 +232,7 @@ class _Intake:
                 ]
             )
         else:
+            self.result.total_parts = total
             rows, keys = loader.lazy_load(), ExportKeys() if has_subjects else None
             while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
                 settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
@@ -233,6 +243,7 @@ class _Intake:
     def _read(self, loader: SourceLoader) -> Iterator[SourceDocument]:
         characters = 0
         for part in loader.lazy_load():
+            checkpoint()
             characters += len(part.page_content)
             if characters > _MAX_FILE_CHARACTERS or len(part.page_content) > MAX_DOCUMENT_CHARACTERS:
                 limit = _MAX_FILE_CHARACTERS if characters > _MAX_FILE_CHARACTERS else MAX_DOCUMENT_CHARACTERS
@@ -245,6 +256,7 @@ class _Intake:
     ) -> Iterator[tuple[list[SourceDocument], Attributed]]:
         """Says whose each unit is. An erased subject's rows are refused, and the others go on."""
         for unit in units:
+            checkpoint()
             try:
                 whose = self._owner.of(unit)
             except (ErasedSubjectError, PermissionDeniedError) as error:
@@ -320,18 +332,23 @@ def _place(part: SourceDocument) -> str:
 class Batch:
     """Pins the subjects' records on admission, so a batch that waited revives nobody erased since."""
 
-    def __init__(self, context: Context, subjects: Sequence[Subject], *, reference: bool) -> None:
+    def __init__(
+        self, context: Context, subjects: Sequence[Subject], *, reference: bool, units: Sequence[str] = ()
+    ) -> None:
+        self._units = unit_names(units)
+        subjects = in_units(subjects, self._units)
         if not subjects:
             require_whole_store(context.caller, "ingest")
         for subject in subjects:
             context.caller.require("ingest")
-            context.require_reach(subject.id)
+            context.require_reach(subject)
         if reference and subjects:
             raise InputError("The reference collection is about nobody. Give no subject.")
         self._context, self._subjects, self._reference = context, subjects, reference
         self._is_nameless = _creates_nameless_record(context, subjects)
         self._records = [enrol(context, subject) for subject in subjects]
         self.stale = StaleParts()
+        self.current: FileResult | None = None  # That of the file under way, as far as it has come.
 
     def documents(self, documents: Iterable[Document]) -> Iterator[Outcome]:
         self._ensure_live()
@@ -340,11 +357,14 @@ class Batch:
         )
 
     def files(self, entries: Iterable[FileEntry]) -> Iterator[FileResult]:
-        entries = list(entries)
+        entries = [replace(entry, units=self._units) for entry in entries]
         beside = [entry.source for entry in entries]
         for entry in entries:
             self._ensure_live()
-            for result in ingest_files(self._context, [entry], reference=self._reference, beside=beside):
+            for result in ingest_files(
+                self._context, [entry], reference=self._reference, beside=beside, on_file=self._begin
+            ):
+                self.current = None
                 result.notes += self.notes()
                 self.stale.removed += result.removed
                 yield result
@@ -353,6 +373,9 @@ class Batch:
         """Returns what to say with each result."""
         is_nameless = self._is_nameless and _has_nameless_record(self._context, self._subjects)
         return [_NAMELESS_RECORD] if is_nameless else []
+
+    def _begin(self, result: FileResult) -> None:
+        self.current = result
 
     def _ensure_live(self) -> None:
         for record in self._records:

@@ -12,7 +12,7 @@ from paravent.services.files.versions import FileMarks, has_a_namesake
 from paravent.services.ingest.admission import source_mark
 from paravent.services.ingest.attribution import NAMESAKE, Attributed, Attribution, require_nobody
 from paravent.services.ingest.heading import Heading
-from paravent.subject import every_id
+from paravent.subject import every_id, in_units
 
 _HELD_ELSEWHERE = Cause(
     "in_another_record",
@@ -50,6 +50,8 @@ class FileOwner:
         before = {each for subject in entry.moved_from for each in every_id(subject)}
         if before and not whose.needs_review and any(before.isdisjoint(every_id(s)) for s in whose.subjects):
             return Attributed((*whose.subjects, *entry.moved_from), _MOVED)
+        if entry.units:
+            whose = replace(whose, subjects=in_units(whose.subjects, entry.units))
         return replace(whose, needs_review=entry.needs_review) if entry.needs_review else whose
 
     def unless_held_elsewhere(

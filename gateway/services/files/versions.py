@@ -37,7 +37,14 @@ class FileMarks:
         self._store, self._origin = context.store, entry.source.origin
         self._content = content_mark(entry.source)
         method = [version("paravent"), context.policy.hash, context.models.pseudonymiser.detector.method]
-        place = [entry.source.origin, entry.source.name, entry.folders, entry.needs_review, options]
+        place: list[object] = [
+            entry.source.origin,
+            entry.source.name,
+            entry.folders,
+            entry.needs_review,
+            options,
+        ]
+        place += filter(None, (entry.units, *(one.units for one in entry.subjects)))
         told = json.dumps([self._content, method, place, [_identity(one) for one in entry.subjects]])
         self._version = "version " + hashlib.sha256(told.encode()).hexdigest()
 

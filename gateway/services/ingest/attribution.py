@@ -67,7 +67,7 @@ class Attribution:
             return _held([*claimed, folder], "subject_disputed", why)
         named = [folder] if folder and not claimed and not is_nir(folder.id) else claimed
         for subject in named:
-            self._context.require_reach(subject.id)
+            self._context.require_reach(subject)
         patients = _distinct(declared)
         try:
             filed = [self._as_enrolled(subject) for subject in named]
@@ -163,6 +163,8 @@ class Attribution:
                 joined = completed(subject, replace(known, id=subject.id) if has_no_number(known) else known)
                 if not self._context.reaches_id(known.id):  # A limited caller takes no further number.
                     joined = replace(joined, identifiers=subject.identifiers)
+                if self._context.caller.subjects is not None:  # Nor does a header open the record to others.
+                    joined = replace(joined, units=subject.units)
                 return Attributed((*filed[:place], self._as_enrolled(joined), *filed[place + 1 :]))
         why = "It names another patient than the subject that it is filed under."
         if any(not full_name(subject) and not are_alike(subject.id, patient.id) for subject in filed):

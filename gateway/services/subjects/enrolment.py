@@ -1,14 +1,20 @@
 """The one way in which a subject gets a record, or a record learns more of its subject."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from paravent.caller import out_of_reach
+from paravent.caller import Caller, out_of_reach
 from paravent.connectors.sources.identity import KEYED_ON_NIR, TRAITS_PREFIX, is_nir
-from paravent.errors import ErasedSubjectError, InputError, SubjectError, UnknownSubjectError
+from paravent.errors import (
+    ErasedSubjectError,
+    InputError,
+    PermissionDeniedError,
+    SubjectError,
+    UnknownSubjectError,
+)
 from paravent.services.context import Context
 from paravent.services.subjects.matching import (
     completed,
@@ -27,10 +33,18 @@ def enrol(context: Context, subject: Subject) -> Record:
 
     It keeps to the caller's subjects, but checks no permission: which one is needed depends on the use case.
     """
+    before: set[str] = set()
+
+    def settle(directory: Directory) -> tuple[Record | None, Subject]:
+        record, identity = _Enrolment(context, directory, subject).settle()
+        before.update(record.identity.units if record else ())
+        return record, identity
+
     with _within_scope(context, subject):
-        return context.store.enrol(
-            subject, lambda directory: _Enrolment(context, directory, subject).settle()
-        )
+        record = context.store.enrol(subject, settle)
+    if added := sorted({*record.identity.units} - before):
+        context.log("subject.units", record, added=added)
+    return record
 
 
 def identify(context: Context, subject: Subject) -> Record | None:
@@ -67,7 +81,7 @@ def _within_scope(context: Context, subject: Subject) -> Iterator[None]:
     try:
         yield
     except SubjectError:
-        context.require_reach(subject.id)
+        context.require_reach(subject)
         raise
 
 
@@ -89,7 +103,7 @@ class _Enrolment:
         # 2. They must lead to one record at most, which is the caller's and this person's.
         for each in records:
             if not self.context.reaches(each):
-                raise out_of_reach()
+                raise out_of_reach(self.context.caller)
         if len(records) > 1:
             raise SubjectError(
                 "This subject's identifiers lead to two records. If they are one person, merge them with "
@@ -98,8 +112,11 @@ class _Enrolment:
             )
         if not records:
             first = self._with_id(self.subject, self._best_id(new))
-            self._require_scope(first.id, new)
-            return None, first
+            caller = self.context.caller
+            if not caller.may_enrol(first):
+                self._require_scope(first.id, new)
+            require_own_units(caller, first.units)
+            return None, replace(first, units=first.units or [*(caller.units or ())])
         [record] = records
         if is_another_person(record.identity, self.subject):
             raise SubjectError(
@@ -113,6 +130,7 @@ class _Enrolment:
         if better := [one for one in new if self._rank(one) > self._rank(current)]:
             identity = self._with_id(identity, self._best_id(better))
         self._require_scope(None, new)
+        require_own_units(self.context.caller, {*identity.units} - {*record.identity.units})
         return record, identity
 
     def _holder(self, identifier: Identifier) -> Record | None:
@@ -195,7 +213,16 @@ class _Enrolment:
         """Keeps a limited caller from taking a number that the site may have given to someone else."""
         own = [one.number for one in new if self.directory.is_own(one.authority) and self._rank(one) > 1]
         if not all(map(self.context.caller.reaches, filter(None, [new_id, *own]))):
-            raise out_of_reach()
+            raise out_of_reach(self.context.caller)
+
+
+def require_own_units(caller: Caller, units: Iterable[str]) -> None:
+    """Keeps a limited caller from opening a record to others, or closing it to them."""
+    if caller.subjects is not None and not {*units} <= {*(caller.units or ())}:
+        raise PermissionDeniedError(
+            "A limited caller changes only their own units. Use a caller that is not limited.",
+            code="foreign_unit",
+        )
 
 
 def _ambiguous() -> SubjectError:
@@ -217,9 +244,13 @@ class PinnedSubject:
     def of(cls, context: Context, subject: Subject | str) -> "PinnedSubject":
         """Enrols the subject if the caller may ingest. Any other caller only reaches one who is there."""
         subject = as_subject(subject)
-        if "ingest" not in context.caller.permissions:
-            return cls(context, context.record(subject, "search"))
-        return cls(context, enrol(context, subject))
+        if "ingest" in context.caller.permissions:
+            try:
+                return cls(context, enrol(context, subject))
+            except PermissionDeniedError:
+                if "emergency" not in context.caller.permissions or context.reaches_id(subject.id):
+                    raise
+        return cls(context, context.record(subject, "search"))
 
     @property
     def id(self) -> str:

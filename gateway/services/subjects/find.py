@@ -1,4 +1,4 @@
-"""Finding subjects by name, birth date or any identifier, and showing what their records hold."""
+"""Finding subjects by name, birth date or any identifier."""
 
 import re
 from contextlib import suppress
@@ -34,26 +34,6 @@ class SubjectPage:
     next: int | None
 
 
-@dataclass(frozen=True)
-class ListedDocument:
-    """Names a document. `source` is pseudonymised, and `digest` is how the audit log refers to it."""
-
-    id: str = field(repr=False)
-    digest: str
-    held: bool
-    source: str | None = field(repr=False)
-
-
-@dataclass(frozen=True)
-class SubjectFile:
-    """Says who a subject is and what their record holds, without any of its text."""
-
-    subject: Subject
-    documents: list[ListedDocument]
-    restricted: bool
-    legal_holds: int
-
-
 def find_subjects(context: Context, query: str, *, offset: int = 0, limit: int = PAGE) -> SubjectPage:
     """Finds subjects, closest first. It shows identities, so each one shown is audited under that subject."""
     context.caller.require(finding_permission(context))
@@ -83,23 +63,8 @@ def find_subjects(context: Context, query: str, *, offset: int = 0, limit: int =
     return SubjectPage(shown, len(found), offset + limit if offset + limit < len(found) else None)
 
 
-def show_subject(context: Context, subject: Subject | str) -> SubjectFile:
-    record = context.record(subject, finding_permission(context))
-    documents = [
-        ListedDocument(one.id, record.document_digest(one.id), False, _source(one.content["metadata"]))
-        for one in record.documents()
-    ]
-    # A held document's metadata is still in clear.
-    documents += [
-        ListedDocument(one["id"], record.document_digest(one["id"]), True, None)
-        for one in record.held().values()
-    ]
-    context.log("subject.show", record, documents=len(documents))
-    return SubjectFile(record.identity, documents, record.is_restricted(), len(record.legal_holds()))
-
-
 def finding_permission(context: Context) -> str:
-    return "erase" if "erase" in context.caller.permissions else "find"
+    return "erase" if {"erase", "find"} & {*context.caller.permissions} == {"erase"} else "find"
 
 
 def _numbered(context: Context, query: str) -> list[Record]:
@@ -117,7 +82,3 @@ def _traits(query: str) -> tuple[list[str], date | None]:
         with suppress(InputError):  # It only looks like a date, as an identifier may.
             return folded_words(query.replace(written[0], " ")), birth_date(written[0])
     return folded_words(query), None
-
-
-def _source(metadata: dict[str, object]) -> str | None:
-    return str(metadata["source"]) if metadata.get("source") else None
