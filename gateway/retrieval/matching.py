@@ -109,6 +109,8 @@ def _kindred(facet: Facet, words: Sequence[str], stems: Stems) -> dict[int, floa
     }
     weights |= {each: 0.6 for each in near if word.startswith(each) and len(word) - len(each) > 2}
     weights |= {each: 0.85 for each in near if each.startswith(word)}
+    again = _starting(words, f"re{word[:3]}")  # "Réopéré" for "opéré".
+    weights |= {each: 0.85 for each in again if each[2:].rstrip("ser") == word.rstrip("ser")}
     if len(root) >= _SHORTEST_ROOT:  # "Hyperkaliémie" for "kaliémie".
         compounds = (each for each in words if root in each[2:][-len(root) - 2 :])
         weights |= dict.fromkeys(compounds, 0.6)
