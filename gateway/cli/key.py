@@ -14,12 +14,17 @@ Permissions = Annotated[
     typer.Option(
         "--permission",
         metavar="NAME",
-        help="ingest, search, cohort, reidentify, review, erase, find or audit. Repeat it, or use commas.",
+        help="ingest, search, cohort, reidentify, review, erase, find, emergency or audit. "
+        "Repeat it, or use commas.",
     ),
 ]
 Subjects = Annotated[
     list[str] | None,
     typer.Option("--subject", metavar="ID", help="Limit the key to this subject. Repeat it."),
+]
+Units = Annotated[
+    list[str] | None,
+    typer.Option("--unit", metavar="NAME", help="Limit the key to this care unit's subjects. Repeat it."),
 ]
 Days = Annotated[int | None, typer.Option("--days", min=1, max=36500, help="Expire after this many days.")]
 
@@ -29,6 +34,7 @@ def create(
     name: Annotated[str, typer.Argument(help="Who holds it, as the audit log will show.")],
     permission: Permissions = None,
     subject: Subjects = None,
+    unit: Units = None,
     days: Days = None,
     data: Data = None,
 ) -> None:
@@ -37,7 +43,7 @@ def create(
 
     permissions = [each for given in permission or () for each in given.replace(",", " ").lower().split()]
     with open_context(data, None, create=True) as context:
-        typer.echo(create_key(context, name, permissions, subject or None, days))
+        typer.echo(create_key(context, name, permissions, subject or None, days, unit or None))
     if not permissions:
         say("With no --permission, this key reads /metrics and little else.")
 
@@ -53,6 +59,8 @@ def list_(data: Data = None, as_json: Json = False) -> None:
         return print_json([asdict(key) for key in keys])
     for key in keys:
         reach = "all subjects" if key.subjects is None else f"{len(key.subjects)} subject(s)"
+        if key.units:
+            reach = f"units {','.join(key.units)}" + (f" and {reach}" if key.subjects else "")
         end = f"until {key.expires_at[:10]}" if key.expires_at else "no expiry"
         typer.echo(f"{key.id}  {key.name}  {','.join(key.permissions) or '-'}  {reach}  {end}")
 

@@ -16,14 +16,31 @@ from paravent.connectors.llm import ChatClient
 from paravent.errors import ParaventError
 from paravent.server.credentials import Authenticator
 from paravent.server.jobs import Jobs
-from paravent.server.limits import FAILURES_PER_MINUTE, WORKER_THREADS, FailureLimit, RateLimit
+from paravent.server.limits import FAILURES_PER_MINUTE, THREADS, FailureLimit, RateLimit
 from paravent.server.observation import Metrics, Observer, reported
-from paravent.server.routes import audit, ingest, openai, operations, pages, review, rights, search, subjects
+from paravent.server.policies import TrialPolicies
+from paravent.server.readiness import Readiness
+from paravent.server.routes import (
+    anonymize,
+    audit,
+    ingest,
+    openai,
+    operations,
+    pages,
+    review,
+    rights,
+    search,
+    sign_in,
+    subjects,
+)
+from paravent.server.sessions import Sessions
+from paravent.server.threads import Workers
 from paravent.services import Context
 
-_GROUPS = (openai, search, ingest, review, subjects, rights, audit, operations, pages)
+_GROUPS = (openai, anonymize, search, ingest, review, subjects, rights, audit, sign_in, operations, pages)
 _DESCRIPTION = (
-    "Every route but the health checks takes `Authorization: Bearer <API key or OIDC token>`. "
+    "Every route but the health checks and `/auth` takes `Authorization: Bearer <API key or OIDC token>`, "
+    "or the cookie of a sign-in. "
     "Text comes back pseudonymised, and is still personal data. Offsets count Unicode code points."
 )
 
@@ -47,6 +64,9 @@ def create_app(context: Context) -> FastAPI:
     app.openapi()["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     app.state.context, app.state.metrics, app.state.jobs = context, metrics, Jobs()
     app.state.authenticator = Authenticator(context)
+    app.state.sessions, app.state.policies = Sessions(context.settings), TrialPolicies(context)
+    app.state.workers = Workers(context.settings.request_timeout)
+    app.state.readiness = Readiness(context, app.state.workers)
     app.state.rate_limit = RateLimit(context.settings.requests_per_minute)
     app.state.failure_limit = FailureLimit(FAILURES_PER_MINUTE)
     app.state.llm = ChatClient(context.settings) if context.settings.llm_url else None
@@ -56,11 +76,10 @@ def create_app(context: Context) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    anyio.to_thread.current_default_thread_limiter().total_tokens = WORKER_THREADS
-    app.state.door = anyio.CapacityLimiter(WORKER_THREADS)
-    app.state.probes = anyio.CapacityLimiter(1)  # Anyone may ask for /ready.
+    # A conversation takes a thread for each piece of its answer, from this pool, which nothing else uses.
+    anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS["chat"]
     yield
-    await anyio.to_thread.run_sync(app.state.jobs.stop, limiter=app.state.door)
+    await anyio.to_thread.run_sync(app.state.jobs.close)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -79,8 +79,8 @@ class Refusal(errors.ParaventError):
 
 
 class Unauthenticated(Refusal):
-    def __init__(self, message: str) -> None:
-        super().__init__(401, "invalid_api_key", message, {"WWW-Authenticate": "Bearer"})
+    def __init__(self, message: str, cause: str | None = None) -> None:
+        super().__init__(401, "invalid_api_key", message, {"WWW-Authenticate": "Bearer"}, cause=cause)
 
 
 def as_refusal(error: BaseException) -> Refusal:

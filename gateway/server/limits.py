@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from paravent.connectors.oidc_login import SignInError
 from paravent.server.errors import Refusal, Unauthenticated
 
 MAX_JSON_BYTES = 10 * 2**20
@@ -20,7 +21,10 @@ MAX_IN_FLIGHT = 64  # For each credential.
 FAILURES_PER_MINUTE = 60  # For each address.
 MAX_OPEN_JOBS = 8
 MAX_FINISHED_JOBS = 100
-WORKER_THREADS = 8
+LARGE_BODY_BYTES = 64 * 2**10  # Past it, a request works in the lane "large", whatever its route.
+# By lane. Python runs one thread at a time, so each one that computes slows a search: long work gets few.
+THREADS = {"search": 8, "chat": 8, "keys": 8, "provider": 8, "ingest": 4, "text": 4}
+OTHER_THREADS = 2
 
 _KEPT = 10_000  # Credentials or addresses. Past it, the oldest is forgotten.
 
@@ -65,7 +69,7 @@ class FailureLimit:
             raise too_many(f"This address is over its limit of {limit}", seconds)
         try:
             yield
-        except Unauthenticated:
+        except (Unauthenticated, SignInError):
             self._accepted.pop(digest, None)
             self._buckets.spend(address)
             raise

@@ -1,9 +1,11 @@
 """The socket, TLS and uvicorn."""
 
+import asyncio
 import logging
 import socket
 import ssl
 from pathlib import Path
+from typing import cast
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,6 +14,16 @@ from paravent.errors import ConfigurationError
 from paravent.server.observation import LOG, JsonLines
 
 GRACE_SECONDS = 30
+_STOPPING_SECONDS = 10  # For work that was told to stop to reach a checkpoint.
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Stops jobs at once, and requests after their grace. Uvicorn alone cannot stop a thread."""
+        state = cast(FastAPI, self.config.app).state
+        state.jobs.stop()
+        asyncio.get_running_loop().call_later(GRACE_SECONDS, state.workers.stop)
+        await super().shutdown(sockets)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,10 +60,10 @@ def uvicorn_server(app: FastAPI, tls: ssl.SSLContext | None = None) -> uvicorn.S
         server_header=False,
         ws="none",
         lifespan="on",
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=GRACE_SECONDS + _STOPPING_SECONDS,
         ssl_context_factory=(lambda *_: tls) if tls else None,
     )
-    return uvicorn.Server(config)
+    return _Server(config)
 
 
 def log_as_json() -> None:

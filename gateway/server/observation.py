@@ -121,7 +121,8 @@ class Observer:
         fields["ms"] = round(seconds * 1000)
         if "credential" in state:
             # An OIDC subject may be a person's name or address. The audit log has it.
-            fields["credential"] = state["credential"].id if state["credential"].key_id else "oidc"
+            key_id = state["credential"].key_id
+            fields["credential"] = f"key:{key_id}" if key_id else "oidc"
         if "error" in state:
             fields["error"] = state["error"]
             self._metrics.errors.labels(state["error"]).inc()

@@ -11,6 +11,7 @@ from paravent.limits import MAX_PASSAGES
 from paravent.subject import Subject
 
 SubjectId = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256)]
+Units = Annotated[list[str], Field(description="Care units that the subject joins.")]
 Reason = Annotated[str, Field(description="Why, for the audit log.")]
 
 
@@ -45,10 +46,17 @@ class Identity(PersonalDetails):
     id: SubjectId
     birth_name: str | None = None
     identifiers: list[SubjectId] = Field([], description="Other numbers, such as `900077^^^LABO`.")
+    units: Units = []
 
     def subject(self) -> Subject:
         return Subject(
-            self.id, self.given_name, self.family_name, self.birth_date, self.birth_name, self.identifiers
+            self.id,
+            self.given_name,
+            self.family_name,
+            self.birth_date,
+            self.birth_name,
+            self.identifiers,
+            units=self.units,
         )
 
 

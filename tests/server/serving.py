@@ -52,8 +52,12 @@ class Served(httpx.Client):
         super().__init__(base_url=url, headers=bearer(key), timeout=120, trust_env=False, **options)
         self.url, self.key, self.context, self.app = url, key, context, app
 
-    def new_key(self, *permissions, subjects=None):
-        return create_key(self.context, "test", permissions, subjects)
+    def new_key(self, *permissions, subjects=None, units=None):
+        return create_key(self.context, "test", permissions, subjects, units=units)
+
+    def browser(self):
+        """A client with no key, which keeps cookies."""
+        return httpx.Client(base_url=self.url, timeout=120, trust_env=False)
 
     def api(self, path, key=None, **body):
         return self.post(f"/api/v1/{path}", json=body, headers=bearer(key or self.key))

@@ -99,12 +99,12 @@ def test_a_key_that_stops_working_is_limited_too_and_the_limit_passes(monkeypatc
 def test_health_and_refusals_do_not_wait_for_model_work(server, monkeypatch):
     go, busy = threading.Event(), []
     monkeypatch.setattr(Detector, "find", lambda *_, **__: busy.append(1) or (go.wait(60) and []))
-    monkeypatch.setattr(limits, "MAX_IN_FLIGHT", limits.WORKER_THREADS)
-    with ThreadPoolExecutor(limits.WORKER_THREADS) as pool:
+    monkeypatch.setattr(limits, "MAX_IN_FLIGHT", limits.THREADS["search"])
+    with ThreadPoolExecutor(limits.THREADS["search"]) as pool:
         try:
-            for _ in range(limits.WORKER_THREADS):
+            for _ in range(limits.THREADS["search"]):
                 pool.submit(server.api, "search", question="toux", subject=ODILE["id"])
-            until(lambda: len(busy) == limits.WORKER_THREADS)
+            until(lambda: len(busy) == limits.THREADS["search"])
             assert server.get("/health", timeout=20).status_code == 200
             assert server.get("/ready", timeout=20).status_code == 200
             assert server.get("/v1/models", timeout=20).status_code == 429

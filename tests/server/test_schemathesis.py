@@ -22,7 +22,9 @@ def test_generated_requests_meet_no_server_error(server):
             # A made-up id stops at "no such subject", so half of the requests get a real one.
             if is_known and isinstance(case.body, dict) and not operation.path.endswith("/find"):
                 case.body["subject"] = subject["id"]
-            reply = case.call(base_url=server.url, headers=bearer(server.key), timeout=120)
+            reply = case.call(
+                base_url=server.url, headers=bearer(server.key), timeout=120, allow_redirects=False
+            )
             statuses.append(reply.status_code)
             assert reply.status_code < 500, (operation.label, reply.text)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from typing import Annotated, Any
 
-from anyio.to_thread import run_sync
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from langchain_core.documents import Document
@@ -20,11 +20,13 @@ from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
 from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, one_or_list
+from paravent.server.threads import in_thread
 from paravent.services import Batch
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Ingest")
 
+_ADMISSION = "admission"  # A lane of its own, so that a job is accepted while long ingests run.
 _ACCEPTED: dict[int | str, Any] = {
     202: {"model": JobStatus, "description": "With wait=false: the job, queued."}
 }
@@ -63,16 +65,16 @@ def _form_body() -> dict[str, Any]:
 
 
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
-def ingest_documents(
+async def ingest_documents(
     body: NewDocuments, context: AsCaller, request: Request, response: Response
 ) -> JobStatus:
     """A bad document is rejected, and the rest go on."""
     subjects = [each.subject() for each in body.subject or ()]
     if not subjects and not body.reference:
         raise InputError("Say whose documents these are with subject, or set reference if they are nobody's.")
-    batch = Batch(context, subjects, reference=body.reference)
+    batch = await in_thread(partial(Batch, context, subjects, reference=body.reference), _ADMISSION)
     documents = [Document(each.text, id=each.id, metadata=each.metadata) for each in body.documents]
-    return _start(request, response, body, len(documents), _document_results(batch, documents))
+    return await _start(request, response, body, len(documents), _document_results(batch, documents))
 
 
 @router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_form_body()))
@@ -81,9 +83,11 @@ async def ingest_files(context: AsCaller, request: Request, response: Response) 
     table or a batch that names its own subjects is added to it."""
     form = await read_form(request)
     options, sources = _options(form), await _sources(form)
-    batch = await run_sync(lambda: Batch(context, options.subjects(), reference=options.reference))
+    batch = await in_thread(
+        partial(Batch, context, options.subjects(), reference=options.reference), _ADMISSION
+    )
     work = _file_results(batch, [FileEntry(source, options.subjects()) for source in sources])
-    return await run_sync(_start, request, response, options, len(sources), work)
+    return await _start(request, response, options, len(sources), work)
 
 
 @router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
@@ -93,11 +97,18 @@ async def job(job_id: str, request: Request) -> JobStatus:
     return jobs.get(request.state.credential.id, job_id)
 
 
-def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> JobStatus:
+@router.delete("/jobs/{job_id}", openapi_extra=needs("ingest"))
+async def cancel_job(job_id: str, request: Request) -> JobStatus:
+    """Stops a job, within its file if need be. What it has stored stays."""
+    jobs: Jobs = request.app.state.jobs
+    return jobs.cancel(request.state.credential.id, job_id)
+
+
+async def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> JobStatus:
     work = _while_allowed(request.app.state.authenticator, request.state.credential, work)
     jobs: Jobs = request.app.state.jobs
     if options.wait:
-        return jobs.run_now(total, work)
+        return await in_thread(partial(jobs.run_now, total, work))
     response.status_code = 202
     return jobs.submit(request.state.credential.id, total, work)
 
@@ -132,6 +143,8 @@ def _file_results(batch: Batch, entries: Sequence[FileEntry]) -> Work:
             reason=result.reason,
             code=result.code,
             notes=result.notes,
+            subjects=result.subjects,
+            parts={str(status): count for status, count in result.parts.items()},
         )
     yield batch.stale
 

@@ -1,33 +1,20 @@
-"""Pseudonymising a text, searching and asking."""
+"""Searching and asking."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from anyio.to_thread import run_sync
 from fastapi import Request
 from pydantic import BaseModel, Field
 
-from paravent import services
 from paravent.errors import InputError
-from paravent.finding import Finding
 from paravent.server.chat.exchange import Exchange
 from paravent.server.chat.provenance import Provenance, provenance
 from paravent.server.chat.request import Budgeting, ChatRequest, Filtering
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.shapes import Closed, IdentityOrId, Passage, Restoring, passages
+from paravent.server.shapes import Closed, Passage, Restoring, passages
 from paravent.services import as_documents, no_llm_notice, search as search_records
 
 router = gated_router("/api/v1", "Text and questions")
-
-
-class ClearText(Closed):
-    text: str
-    subject: IdentityOrId | None = Field(None, description="Also hide these values. No record is read.")
-
-
-class Pseudonymised(BaseModel):
-    text: str
-    findings: list[Finding]
-    report: dict[str, Any]
 
 
 class EarlierTurn(Closed):
@@ -59,13 +46,6 @@ class AnswerReply(Provenance):
     notice: str = Field(description="If none did, the sentence with which the text says so. Otherwise empty.")
     complete: bool = Field(description="False if the LLM's answer was cut short.")
     prompt: list[dict[str, str]] = Field(description="Exactly the messages that the LLM received.")
-
-
-@router.post("/anonymize", openapi_extra=needs("search"))
-def anonymize(body: ClearText, context: AsCaller) -> Pseudonymised:
-    """Nothing is stored, so the aliases have no way back."""
-    result = services.anonymize(context, body.text, body.subject.subject() if body.subject else None)
-    return Pseudonymised(text=result.text, findings=result.findings, report=result.report)
 
 
 @router.post("/search", openapi_extra=needs("search"))

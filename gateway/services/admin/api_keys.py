@@ -27,9 +27,10 @@ class ApiKey:
     id: str
     name: str
     permissions: list[str]
-    subjects: list[str] | None = field(repr=False)  # None is every subject.
+    subjects: list[str] | None = field(repr=False)  # None is every subject. With units, those besides theirs.
     created_at: str
     expires_at: str | None
+    units: list[str] | None = None
 
 
 def create_key(
@@ -38,9 +39,10 @@ def create_key(
     permissions: Collection[str],
     subjects: Collection[str] | None = None,
     days: int | None = None,
+    units: Collection[str] | None = None,
 ) -> str:
     """Returns a new key, which is kept only as a hash. Subjects not yet known get an empty record."""
-    key = _create(context, Caller(name, permissions, subjects), days, only_first=False)
+    key = _create(context, Caller(name, permissions, subjects, units), days, only_first=False)
     assert key
     return key
 
@@ -96,6 +98,8 @@ def _create(context: Context, holder: Caller, days: int | None, *, only_first: b
         "created_at": now.isoformat(),
         "expires_at": None if days is None else (now + timedelta(days)).isoformat(),
     }
+    if holder.units is not None:
+        content["units"] = sorted(holder.units)
     if not Credentials(context.store).add(key_id, content, only_first=only_first):
         return None
     context.log("key.create", key=key_id, name=holder.name, permissions=content["permissions"])
@@ -123,6 +127,7 @@ def _described(context: Context, key_id: str, content: StoredApiKey) -> ApiKey:
         subjects,
         content["created_at"],
         content["expires_at"],
+        content.get("units"),
     )
 
 
