@@ -35,6 +35,6 @@ def _load(folder: Path) -> Tagger:
         from paravent.detect.tagger.encoder import EncoderTagger
 
         return EncoderTagger(folder, manifest["version"])
-    from paravent.detect.tagger.bilstm import BiLstmTagger, load_network
+    from paravent.detect.tagger.bilstm import BiLstmTagger
 
-    return BiLstmTagger(load_network(folder), manifest["version"])
+    return BiLstmTagger(folder, manifest)

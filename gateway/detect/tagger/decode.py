@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 
 from paravent.detect.span import Span
 from paravent.detect.tagger.labels import CLASSES, IDENTIFIERS, TRAITS
@@ -15,8 +14,13 @@ _BESIDE, _REACH = 0.2, 3
 _GROUPS = slice(1, 1 + len(IDENTIFIERS)), slice(len(CLASSES) - len(TRAITS), len(CLASSES))
 
 
-def to_probabilities(logits: torch.Tensor) -> np.ndarray:
-    return np.asarray(torch.cat([logits[..., :-1].softmax(-1), logits[..., -1:].sigmoid()], -1).numpy())
+def to_probabilities(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits[..., :-1] - logits[..., :-1].max(-1, keepdims=True))
+    return np.concatenate([odds / odds.sum(-1, keepdims=True), sigmoid(logits[..., -1:])], -1)
+
+
+def sigmoid(values: np.ndarray) -> np.ndarray:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values))  # This form cannot overflow.
 
 
 def decode(tokens: Tokens, probabilities: np.ndarray, threshold: float, source: str = "tagger") -> list[Span]:

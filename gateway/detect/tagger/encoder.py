@@ -69,7 +69,7 @@ class EncoderTagger:
 
     def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
         tokens, logits = self._encoder.read(text)
-        return decode(tokens, to_probabilities(logits), threshold)
+        return decode(tokens, to_probabilities(logits.numpy()), threshold)
 
 
 @contextmanager

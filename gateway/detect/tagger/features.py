@@ -1,14 +1,13 @@
 """What the network is told of each distinct word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-import torch
 
-from paravent.detect.tagger.spelling import SpellingModel, hash_ngrams
+from paravent.detect.tagger.spelling import hash_ngrams
 from paravent.detect.tagger.subwords import Subwords
 from paravent.normalise import fold
 
@@ -21,27 +20,26 @@ _LONG_RUNS = re.compile(r"(.)\1{2,}")
 class WordFeatures(NamedTuple):
     """Holds one row a word. Training drops `vectors`, `hints` and `spellings` at random, never `forms`."""
 
-    vectors: torch.Tensor
-    hints: torch.Tensor
-    spellings: torch.Tensor
-    forms: torch.Tensor
+    vectors: np.ndarray
+    hints: np.ndarray
+    spellings: np.ndarray
+    forms: np.ndarray
 
 
-def describe(words: Sequence[str], subwords: Subwords, spelling: SpellingModel) -> WordFeatures:
+def describe(
+    words: Sequence[str], subwords: Subwords, guess_hints: Callable[[np.ndarray], np.ndarray]
+) -> WordFeatures:
     cased: dict[str, int] = {}  # A number or a sign has one spelling.
     rows = np.array(
         [[cased.setdefault(one, len(cased)) for one in (w.lower(), w.capitalize())] for w in words]
     )
     vectors, counts = subwords.vectors(list(cased))
-    with torch.no_grad():
-        hints = spelling(hash_ngrams(words)).sigmoid()
-    hints *= torch.tensor([word.isalpha() for word in words])[:, None]
+    hints = guess_hints(hash_ngrams(words)) * np.array([word.isalpha() for word in words])[:, None]
     # A word that the vocabulary holds whole in lower case alone is seldom a name, and the other way round.
     pieces = np.minimum(counts[rows], 5) @ (6, 1)
     forms = np.column_stack([np.array([_form(word) for word in words]), pieces])
     spellings = np.array([_spelling(word) for word in words])
-    both = vectors.index_select(0, torch.from_numpy(rows.ravel())).view(len(words), -1)
-    return WordFeatures(both, hints, torch.from_numpy(spellings), torch.from_numpy(forms))
+    return WordFeatures(vectors[rows].reshape(len(words), -1), hints, spellings, forms)
 
 
 def _form(word: str) -> tuple[int, int]:

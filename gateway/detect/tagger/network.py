@@ -1,17 +1,42 @@
 """The network: word features, a convolution over neighbours, then a two-layer BiLSTM."""
 
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 import torch
+from safetensors.torch import load_file, save
 from torch import nn
 
 from paravent.detect.tagger.features import FORM_BUCKETS, WORD_BUCKETS, WordFeatures
+from paravent.detect.tagger.folder import WEIGHTS, read_manifest, write_manifest
 from paravent.detect.tagger.labels import CLASSES
-from paravent.detect.tagger.spelling import HINTS, SpellingModel
-from paravent.detect.tagger.subwords import WIDTH
+from paravent.detect.tagger.spelling import BUCKET_BITS, HINTS
+from paravent.detect.tagger.subwords import WIDTH, load_subwords, require_subwords
 from paravent.detect.tagger.tokens import GAPS
 
 _WORD = 160
 _STATE = 128
 _SPELLING = 48
+
+
+class SpellingModel(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.ngrams = nn.EmbeddingBag.from_pretrained(
+            torch.zeros(2**BUCKET_BITS, 12), freeze=False, mode="sum", padding_idx=0, sparse=True
+        )
+        self.head = nn.Sequential(nn.Linear(12, 64), nn.ReLU(), nn.Linear(64, len(HINTS)))
+
+    def forward(self, buckets: torch.Tensor) -> torch.Tensor:
+        if torch.is_grad_enabled():
+            return self.head(self.ngrams(buckets))
+        # The padding's row is zero. Adding it is several times as fast as leaving it out.
+        return self.head(nn.functional.embedding_bag(buckets, self.ngrams.weight, mode="sum"))
+
+    @torch.no_grad()
+    def hints(self, ngrams: np.ndarray) -> np.ndarray:
+        return np.asarray(self(torch.from_numpy(ngrams)).sigmoid().numpy())
 
 
 class Network(nn.Module):
@@ -32,13 +57,14 @@ class Network(nn.Module):
         for table, spread in (self.spellings, 0.03), (self.forms, 0.1), (self.gaps, 0.1):
             nn.init.normal_(table.weight, std=spread)
 
-    def embed(self, words: WordFeatures) -> torch.Tensor:
+    def embed(self, features: WordFeatures) -> torch.Tensor:
         """Returns one vector for each distinct word, whatever its context."""
-        vectors = self.vectors(nn.functional.layer_norm(words.vectors, (2 * WIDTH,)))
-        spellings = self.widen_spellings(self.spellings(words.spellings))
+        vectors, hints, spellings, forms = map(torch.from_numpy, features)
+        vectors = self.vectors(nn.functional.layer_norm(vectors, (2 * WIDTH,)))
+        spellings = self.widen_spellings(self.spellings(spellings))
         # So that an unknown word is judged by its context, and a known one is not learnt by heart.
         meaning = self._drop(vectors, 0.06) + self._drop(spellings, 0.3)
-        return self._drop(meaning, 0.03) + self._drop(self.hints(words.hints), 0.08) + self.forms(words.forms)
+        return self._drop(meaning, 0.03) + self._drop(self.hints(hints), 0.08) + self.forms(forms)
 
     def forward(self, words: torch.Tensor, gaps: torch.Tensor) -> torch.Tensor:
         """Returns a logit for each class, then one for "a new span starts here".
@@ -58,3 +84,16 @@ class Network(nn.Module):
         if not self.training:
             return sequences
         return sequences * nn.functional.dropout(torch.ones(len(sequences), 1, sequences.shape[2]), 0.12)
+
+
+def save_network(network: Network, folder: Path, **details: Any) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / WEIGHTS).write_bytes(save({name: value.half() for name, value in network.state_dict().items()}))
+    write_manifest(folder, "bilstm", subwords=load_subwords().fingerprint, **details)
+
+
+def load_network(folder: Path) -> Network:
+    require_subwords(folder, read_manifest(folder))
+    network = Network()
+    network.load_state_dict(load_file(folder / WEIGHTS))
+    return network

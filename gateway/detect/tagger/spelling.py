@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import nn
 
 from paravent.normalise import fold
 
@@ -18,13 +16,13 @@ HINTS = (
     "drug",
     "disease word",
 )
-_BUCKET_BITS = 18
+BUCKET_BITS = 18
 _LETTERS = 18
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _WHOLE_WORD_HASHES = 4
 
 
-def hash_ngrams(words: Sequence[str]) -> torch.Tensor:
+def hash_ngrams(words: Sequence[str]) -> np.ndarray:
     """Returns, for each word, the buckets of its 3- and 5-grams and of itself. Bucket 0 is padding."""
     marked = np.array([f"<{fold(word)[: _LETTERS - 2]}>" for word in words], dtype=f"<U{_LETTERS}")
     letters = marked.view(np.uint32).reshape(len(words), _LETTERS).astype(np.uint64)
@@ -38,19 +36,4 @@ def hash_ngrams(words: Sequence[str]) -> torch.Tensor:
     for _ in range(_WHOLE_WORD_HASHES):
         rolling = (rolling ^ (rolling >> np.uint64(29))) * _MIX
         columns.append(rolling)
-    return torch.from_numpy((np.hstack(columns) >> np.uint64(64 - _BUCKET_BITS)).astype(np.int32))
-
-
-class SpellingModel(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.ngrams = nn.EmbeddingBag.from_pretrained(
-            torch.zeros(2**_BUCKET_BITS, 12), freeze=False, mode="sum", padding_idx=0, sparse=True
-        )
-        self.head = nn.Sequential(nn.Linear(12, 64), nn.ReLU(), nn.Linear(64, len(HINTS)))
-
-    def forward(self, buckets: torch.Tensor) -> torch.Tensor:
-        if torch.is_grad_enabled():
-            return self.head(self.ngrams(buckets))
-        # The padding's row is zero. Adding it is several times as fast as leaving it out.
-        return self.head(nn.functional.embedding_bag(buckets, self.ngrams.weight, mode="sum"))
+    return (np.hstack(columns) >> np.uint64(64 - BUCKET_BITS)).astype(np.int32)

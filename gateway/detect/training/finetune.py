@@ -12,10 +12,10 @@ from typing import NamedTuple
 import torch
 
 from paravent.detect.tagger import load_tagger
-from paravent.detect.tagger.bilstm import load_network, save_network
 from paravent.detect.tagger.encoder import Encoder, quiet_transformers
 from paravent.detect.tagger.folder import BUILTIN, MANIFEST, read_manifest, write_manifest
 from paravent.detect.tagger.labels import CLASSES
+from paravent.detect.tagger.network import load_network, save_network
 from paravent.detect.training.fit import BATCH_TOKENS, fit, partial_label_loss, warm_then_decay
 from paravent.detect.training.noise import Noise
 from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, text_of, to_example

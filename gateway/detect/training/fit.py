@@ -10,8 +10,8 @@ import torch
 from paravent.detect.tagger.features import WordFeatures, describe
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.tagger.network import Network
-from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.tagger.tokens import EDGE
+from paravent.detect.tagger.torch_network import TorchSubwords
 from paravent.detect.training.pieces import ANYTHING, PLAIN, LabelledText, LabelledTokens, cut, to_example
 
 _LONGEST = 160
@@ -65,10 +65,11 @@ def _batches(
     documents: Iterator[list[LabelledText]], network: Network, random: Random
 ) -> Iterator[tuple[WordFeatures, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]]:
     """Groups examples of about one length, and describes a word once for a whole pool."""
+    subwords = TorchSubwords()
     while True:
         pool = [part for pieces in islice(documents, _POOL) for part in cut(to_example(pieces), _LONGEST)]
         distinct = list(dict.fromkeys(word for example in pool for word in example.tokens.words))
-        features = describe(distinct, load_subwords(), network.spelling_model)
+        features = describe(distinct, subwords, network.spelling_model.hints)
         row_of = {word: row for row, word in enumerate(distinct)}
         groups: list[list[LabelledTokens]] = [[]]
         for example in sorted(pool, key=lambda example: len(example.allowed)):
@@ -79,7 +80,7 @@ def _batches(
         for group in groups:
             rows, gaps, allowed, opens = _padded(group, row_of)
             used, rows = rows.unique(return_inverse=True)
-            yield WordFeatures(*(table[used] for table in features)), rows, gaps, allowed, opens
+            yield WordFeatures(*(table[used.numpy()] for table in features)), rows, gaps, allowed, opens
 
 
 def _padded(group: list[LabelledTokens], row_of: dict[str, int]) -> list[torch.Tensor]:

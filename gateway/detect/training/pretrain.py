@@ -8,7 +8,8 @@ from random import Random
 import numpy as np
 import torch
 
-from paravent.detect.tagger.spelling import HINTS, SpellingModel, hash_ngrams
+from paravent.detect.tagger.network import SpellingModel
+from paravent.detect.tagger.spelling import HINTS, hash_ngrams
 from paravent.detect.training.lexicons import Lexicons
 from paravent.normalise import fold
 
@@ -25,7 +26,7 @@ def pretrain(
     for word in _WORD.findall(fold(" ".join(other_words))):
         targets.setdefault(word, nothing)
     buckets, expected = (
-        hash_ngrams(list(targets)),
+        torch.from_numpy(hash_ngrams(list(targets))),
         torch.from_numpy(np.array(list(targets.values()), np.float32)),
     )
     model.requires_grad_(True)
@@ -37,7 +38,7 @@ def pretrain(
         # New non-words each time, so that an unseen word is not taken for a member.
         made_up = [random.choice(known)[:4] + random.choice(known)[-5:] for _ in range(len(known) // 5)]
         made_up = [word for word in made_up if word not in targets]
-        inputs = torch.cat([buckets, hash_ngrams(made_up)])
+        inputs = torch.cat([buckets, torch.from_numpy(hash_ngrams(made_up))])
         outputs = torch.cat([expected, torch.zeros(len(made_up), len(HINTS))])
         for rows in torch.randperm(len(inputs)).split(_BATCH):
             model.zero_grad()

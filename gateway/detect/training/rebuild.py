@@ -9,8 +9,7 @@ from random import Random
 import torch
 
 from paravent.detect.tagger import load_tagger
-from paravent.detect.tagger.bilstm import save_network
-from paravent.detect.tagger.network import Network
+from paravent.detect.tagger.network import Network, save_network
 from paravent.detect.tagger.subwords import load_subwords
 from paravent.detect.training.documents import Documents
 from paravent.detect.training.fit import fit

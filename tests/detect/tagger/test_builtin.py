@@ -104,11 +104,12 @@ def run_alone(code, **variables):
 
 
 @pytest.mark.usefixtures("tagger")
-def test_it_starts_silently_without_the_network_or_transformers():
+def test_it_starts_silently_without_the_network_and_takes_pytorch_only_for_much_text():
     result = run_alone(
         "import sys\n"
         "sys.addaudithook(lambda event, _: event[7:] in ('connect', 'getaddrinfo') and sys.exit(9))\n"
-        "assert load_tagger().tag('Mme Kerbrat') and 'transformers' not in sys.modules"
+        "assert load_tagger().tag('Mme Kerbrat') and not {'torch', 'transformers'} & {*sys.modules}\n"
+        "assert len(load_tagger().tag('Vu Mme Kerbrat. ' * 8000)) == 8000 and 'torch' in sys.modules"
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 

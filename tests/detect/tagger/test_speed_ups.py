@@ -1,8 +1,13 @@
+import numpy as np
 import pytest
 import torch
 
 from paravent.detect.tagger import load_tagger
+from paravent.detect.tagger.folder import BUILTIN
+from paravent.detect.tagger.numpy_network import NumpyNetwork
 from paravent.detect.tagger.packed_lstm import packed
+from paravent.detect.tagger.tokens import tokenise
+from paravent.detect.tagger.torch_network import TorchNetwork
 
 
 @pytest.mark.parametrize(("batch", "length"), [(1, 1), (1, 70), (3, 9), (8, 320)])
@@ -19,9 +24,20 @@ def test_words_prepared_in_advance_change_no_result_and_none_is_added_by_reading
         load_tagger(),
         "Vu avec Rose Kerbrat, née en 1951 à Blois, tél. 06 39 98 31 76, pour une toux.",
     )
-    prepared, spans = list(tagger._common), tagger.tag(text)
-    assert {"avec", "à", "06", ","} <= {*prepared} and list(tagger._common) == prepared
-    monkeypatch.setattr(tagger, "_common", {})
+    tagger.tag("")  # PyTorch is loaded, so it takes over.
+    prepared, spans = list(tagger._network._common), tagger.tag(text)
+    assert {"avec", "à", "06", ","} <= {*prepared} and list(tagger._network._common) == prepared
+    monkeypatch.setattr(tagger._network, "_common", {})
     afresh = tagger.tag(text)
     assert spans and [span[:3] for span in afresh] == [span[:3] for span in spans]
     assert [span.score for span in afresh] == pytest.approx([span.score for span in spans], abs=1e-4)
+
+
+@pytest.mark.parametrize("text", ["\u200b", "Roy", "Mme LE GOFF, née le 3/4/51 à Brest 李,\n\ntousse. " * 40])
+def test_numpy_gives_what_pytorch_gives(text):
+    words, _, gaps = tokenise(text)
+    results = []
+    for network in NumpyNetwork(BUILTIN), TorchNetwork(BUILTIN):
+        embedded = network.embed(words)
+        results.append(network.logits(np.stack([embedded, embedded[::-1]]), np.stack([gaps, gaps[::-1]])))
+    assert np.allclose(*results, atol=1e-3)
