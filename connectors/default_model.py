@@ -13,7 +13,7 @@ from paravent.settings import DEFAULT_EMBEDDER
 
 # A store knows its embedder by name alone, so its weights must never move. The figures are this commit's.
 DEFAULT_EMBEDDER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-HEADS, LONGEST_INPUT = 12, 128
+LAYERS, HEADS, LONGEST_INPUT = 12, 12, 128
 
 
 @cache
@@ -28,11 +28,11 @@ def default_tokenizer() -> Tokenizer:
     return tokenizer
 
 
-def default_weights(framework: str) -> Any:
-    """Maps the weights into memory, for "pt" or "numpy". `get_tensor` and `get_slice` read one."""
+def default_weights(framework: str, backend: str = "mmap") -> Any:
+    """Opens the weights for "pt" or "numpy". With "pread", what was read does not stay mapped in memory."""
     path = _hub_file("model.safetensors")
     with _undamaged():
-        return safe_open(path, framework=framework)
+        return safe_open(path, framework=framework, backend=backend)
 
 
 def forbid_word_cache(tokenizer: Tokenizer | None) -> None:

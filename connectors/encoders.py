@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from paravent.connectors import default_model
-from paravent.connectors.packed_bert import EPSILON, PackedBert
+from paravent.connectors.packed_bert import EPSILON, WORDS, PackedBert
 from paravent.errors import ConfigurationError
 from paravent.settings import DEFAULT_EMBEDDER
 
@@ -27,11 +27,11 @@ class DefaultEncoder:
     room = default_model.LONGEST_INPUT - 2  # For a text's own tokens.
 
     def __init__(self) -> None:
-        self._tokenizer, weights = default_model.default_tokenizer(), default_model.default_weights("pt")
+        self._tokenizer = default_model.default_tokenizer()
         self._ends = self._tokenizer.encode("").ids
-        self._packed = PackedBert(
-            {n: weights.get_tensor(n) for n in weights.offset_keys()}, default_model.HEADS
-        )
+        read = default_model.default_weights("pt", "pread").get_tensor
+        words = default_model.default_weights("pt").get_tensor(WORDS)
+        self._packed = PackedBert(read, words, default_model.LAYERS, default_model.HEADS)
 
     def tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         return [each.ids for each in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
@@ -103,7 +103,10 @@ def _packed(model: Any) -> PackedBert | None:
         and model[1].include_prompt
         and not (model.default_prompt_name or model.truncate_dim)
     )
-    return PackedBert(bert.state_dict(), bert.config.num_attention_heads) if is_plain else None
+    if not is_plain:
+        return None
+    read = bert.state_dict().__getitem__
+    return PackedBert(read, read(WORDS), bert.config.num_hidden_layers, bert.config.num_attention_heads)
 
 
 def _load(name: str) -> Any:

@@ -1,26 +1,25 @@
 """A BERT encoder run on texts laid end to end: the library's vectors, without its padding or its overhead."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, count, takewhile
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 Step = Callable[[torch.Tensor], torch.Tensor]
-Weights = Mapping[str, torch.Tensor]  # By the names that transformers' BertModel gives them.
+Weights = Callable[[str], torch.Tensor]  # By the names that transformers' BertModel gives them.
+WORDS = "embeddings.word_embeddings.weight"
 EPSILON = 1e-12
 
 
 class PackedBert:
-    def __init__(self, weights: Weights, heads: int) -> None:
-        self._words = weights["embeddings.word_embeddings.weight"]
-        first_type = weights["embeddings.token_type_embeddings.weight"][0]
-        self._places = weights["embeddings.position_embeddings.weight"] + first_type
+    def __init__(self, weights: Weights, words: torch.Tensor, layers: int, heads: int) -> None:
+        self._words = words
+        first_type = weights("embeddings.token_type_embeddings.weight")[0]
+        self._places = weights("embeddings.position_embeddings.weight") + first_type
         self._normalise = _norm(weights, "embeddings.LayerNorm")
-        names = map("encoder.layer.{}".format, count())
-        present = takewhile(lambda name: f"{name}.output.dense.bias" in weights, names)
-        self._layers = [_Layer(weights, name, heads) for name in present]
+        self._layers = [_Layer(weights, f"encoder.layer.{number}", heads) for number in range(layers)]
 
     @torch.inference_mode()
     def means(self, texts: Sequence[Sequence[int]]) -> np.ndarray:
@@ -55,13 +54,13 @@ class _Layer:
 
 
 def _norm(weights: Weights, name: str) -> Step:
-    weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    weight, bias = weights(f"{name}.weight"), weights(f"{name}.bias")
     return lambda states: functional.layer_norm(states, weight.shape, weight, bias, EPSILON)
 
 
 def _linear(weights: Weights, *side_by_side: str) -> Step:
-    weight = torch.cat([weights[f"{name}.weight"] for name in side_by_side])
-    bias = torch.cat([weights[f"{name}.bias"] for name in side_by_side])
+    weight = torch.cat([weights(f"{name}.weight") for name in side_by_side])
+    bias = torch.cat([weights(f"{name}.bias") for name in side_by_side])
     if getattr(getattr(torch.backends, "quantized", None), "engine", None) not in ("x86", "fbgemm"):
         return lambda states: functional.linear(states, weight, bias)
     # A question's time goes in reading the weights: in half precision they are read twice as fast, and

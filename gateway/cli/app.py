@@ -1,5 +1,7 @@
 """The list of commands, and how an error ends one."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -92,6 +94,9 @@ def _options(
 
 
 def main() -> None:
+    # A short command would spend a quarter of its time looking for garbage among the libraries' objects.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="paravent")
     except ParaventError as error:
