@@ -51,6 +51,7 @@ class Settings(BaseModel):
     llm_timeout: float = Field(default=120, gt=0)
     llm_max_tokens: int = Field(default=1024, gt=0)
     prompt_budget: int = Field(default=12_000, ge=500)  # The most characters of record in a prompt.
+    chat_reason: str | None = None  # Under which paravent-record restores real values, for those who may.
     send_today: bool = False  # Tells a model inside the perimeter today's J+n.
     vocabulary: tuple[Path, ...] = ()  # A site's own lists of clinical words.
 
