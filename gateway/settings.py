@@ -33,6 +33,11 @@ class Settings(BaseModel):
     site_authority: str = ""  # Who assigns the site's patient numbers. Commas part its several names.
     emergency_minutes: int = Field(default=60, gt=0, le=7 * 24 * 60)  # How long an emergency access lasts.
 
+    # Printed on receipts, on notices to recipients and on answers to access requests.
+    controller: str = ""  # The name and address of the data controller.
+    dpo_contact: str = ""
+    processing_purposes: str = ""  # With their legal basis.
+
     master_key_file: Path | None = None  # By default "<data>.key", beside the folder.
     vault_url: str | None = None
     vault_token: SecretStr | None = None
