@@ -84,9 +84,15 @@ from .ingest.pipeline import ingest_documents as ingest_documents
 from .ingest.stale import StaleParts as StaleParts
 from .reidentify import reidentify_document as reidentify_document, reidentify_text as reidentify_text
 from .review import Held as Held, HeldDocument as HeldDocument, Review as Review
-from .risk.assess import assess as assess, sign_off as sign_off
-from .risk.dossier import write_dossier as write_dossier
+from .risk.assess import (
+    SignOff as SignOff,
+    assess as assess,
+    list_assessments as list_assessments,
+    sign_off as sign_off,
+)
+from .risk.dossier import make_dossier as make_dossier, write_dossier as write_dossier
 from .risk.release import export_records as export_records
+from .risk.tables import record_table as record_table
 from .subjects.care_teams import (
     EmergencyAccess as EmergencyAccess,
     change_units as change_units,
