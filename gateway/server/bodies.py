@@ -1,13 +1,16 @@
 """Reading a request's body, in memory and within the limits."""
 
-from typing import Any
+from typing import Any, TypeVar, get_origin
 
 import anyio
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
+from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 from paravent.server import limits
@@ -15,6 +18,9 @@ from paravent.server.errors import Refusal
 
 JSON, FORM = "application/json", "multipart/form-data"
 _MAX_BYTES = {JSON: limits.MAX_JSON_BYTES, FORM: limits.MAX_UPLOAD_BYTES}
+_MAX_FIELDS = 100
+
+_Fields = TypeVar("_Fields", bound=BaseModel)
 
 
 class _FormInMemory(MultiPartParser):
@@ -59,8 +65,41 @@ def require_plain_json(body: bytes) -> None:
     raise _too_deep()
 
 
-async def read_form(request: Request) -> FormData:
-    parser = _FormInMemory(request.headers, request.stream(), max_files=limits.MAX_FILES, max_fields=16)
+def form_body(fields: type[BaseModel], files: str, *, many: bool) -> dict[str, Any]:
+    """Describes, for OpenAPI, a form that `read_form` reads. `files` names the field of its files."""
+    schema, binary = (
+        fields.model_json_schema() | {"required": [files]},
+        {"type": "string", "format": "binary"},
+    )
+    schema["properties"][files] = {"type": "array", "items": binary} if many else binary
+    return {"required": True, "content": {FORM: {"schema": schema}}}
+
+
+async def read_form(request: Request, fields: type[_Fields], files: str) -> tuple[_Fields, list[Source]]:
+    """Returns a form's fields and its files. A field left empty counts as absent."""
+    form = await _parsed(request)
+    values: dict[str, Any] = {}
+    for name in form.keys() - {files}:
+        given = [value for value in form.getlist(name) if value]
+        is_list = name in fields.model_fields and get_origin(fields.model_fields[name].annotation) is list
+        if len(given) > 1 and not is_list and name in fields.model_fields:
+            raise InputError(f"A form takes one {name}. Send the files again for each.")
+        if given:
+            values[name] = given if is_list else given[0]
+    try:
+        checked = fields.model_validate(values)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+    uploads = [each for each in form.getlist(files) if isinstance(each, UploadFile) and each.filename]
+    if not uploads or len(uploads) < len(form.getlist(files)):
+        raise InputError(f"{files}: this field takes files, each with its name. Send one at least.")
+    return checked, [Source(each.filename or "", await each.read()) for each in uploads]
+
+
+async def _parsed(request: Request) -> FormData:
+    parser = _FormInMemory(
+        request.headers, request.stream(), max_files=limits.MAX_FILES, max_fields=_MAX_FIELDS
+    )
     try:
         return await parser.parse()
     except (MultiPartException, ValueError, LookupError):

@@ -25,7 +25,6 @@ class JobResult(BaseModel):
     reason: str | None
     code: str | None = Field(description="The stable code of the reason.")
     notes: list[str] = Field(default=[], description="What was not read, replaced, removed, kept or created.")
-    subjects: list[str] = Field(default=[], description="For a file, the ids of its first 20 subjects.")
     parts: dict[str, int] = Field(default={}, description="For a file, its pages or rows by status.")
 
 

@@ -46,7 +46,7 @@ class Identity(PersonalDetails):
     id: SubjectId
     birth_name: str | None = None
     identifiers: list[SubjectId] = Field([], description="Other numbers, such as `900077^^^LABO`.")
-    units: Units = []
+    units: Units = Field([])
 
     def subject(self) -> Subject:
         return Subject(

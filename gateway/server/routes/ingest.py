@@ -6,27 +6,23 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Request, Response
-from fastapi.exceptions import RequestValidationError
 from langchain_core.documents import Document
-from pydantic import Field, ValidationError
-from starlette.datastructures import FormData, UploadFile
+from pydantic import Field
 
 from paravent.connectors.sources.listing import FileEntry
-from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
-from paravent.server.bodies import FORM, read_form
+from paravent.server.bodies import form_body, read_form
 from paravent.server.credentials import Authenticator, Credential
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
-from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, one_or_list
+from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, Units, one_or_list
 from paravent.server.threads import in_thread
-from paravent.services import Batch
+from paravent.services import Batch, Context
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Ingest")
 
-_ADMISSION = "admission"  # A lane of its own, so that a job is accepted while long ingests run.
 _ACCEPTED: dict[int | str, Any] = {
     202: {"model": JobStatus, "description": "With wait=false: the job, queued."}
 }
@@ -41,6 +37,7 @@ class NewDocument(Closed):
 class Options(Closed):
     reference: bool = Field(False, description="For documents about nobody.")
     wait: bool = Field(True, description="If false, answer 202 at once with a job to follow.")
+    units: Units = Field([])
 
 
 class NewDocuments(Options):
@@ -58,12 +55,6 @@ class Upload(Options, PersonalDetails):
         return (Subject(self.subject or "", *details),) if self.subject or any(details) else ()
 
 
-def _form_body() -> dict[str, Any]:
-    schema: dict[str, Any] = Upload.model_json_schema() | {"required": ["files"]}
-    schema["properties"]["files"] = {"type": "array", "items": {"type": "string", "format": "binary"}}
-    return {"required": True, "content": {FORM: {"schema": schema}}}
-
-
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
 async def ingest_documents(
     body: NewDocuments, context: AsCaller, request: Request, response: Response
@@ -72,22 +63,26 @@ async def ingest_documents(
     subjects = [each.subject() for each in body.subject or ()]
     if not subjects and not body.reference:
         raise InputError("Say whose documents these are with subject, or set reference if they are nobody's.")
-    batch = await in_thread(partial(Batch, context, subjects, reference=body.reference), _ADMISSION)
-    documents = [Document(each.text, id=each.id, metadata=each.metadata) for each in body.documents]
-    return await _start(request, response, body, len(documents), _document_results(batch, documents))
+    batch = await _admitted(context, subjects, body)
+    return await _start(
+        request, response, body, batch, len(body.documents), _document_results(batch, body.documents)
+    )
 
 
-@router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_form_body()))
+@router.post(
+    "/files",
+    responses=_ACCEPTED,
+    openapi_extra=needs("ingest", requestBody=form_body(Upload, "files", many=True)),
+)
 async def ingest_files(context: AsCaller, request: Request, response: Response) -> JobStatus:
     """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name, but a
     table or a batch that names its own subjects is added to it."""
-    form = await read_form(request)
-    options, sources = _options(form), await _sources(form)
-    batch = await in_thread(
-        partial(Batch, context, options.subjects(), reference=options.reference), _ADMISSION
-    )
+    options, sources = await read_form(request, Upload, "files")
+    if len({source.name for source in sources}) < len(sources):
+        raise InputError("Two files have the same name, so one would replace the other. Rename one.")
+    batch = await _admitted(context, options.subjects(), options)
     work = _file_results(batch, [FileEntry(source, options.subjects()) for source in sources])
-    return await _start(request, response, options, len(sources), work)
+    return await _start(request, response, options, batch, len(sources), work)
 
 
 @router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
@@ -104,13 +99,28 @@ async def cancel_job(job_id: str, request: Request) -> JobStatus:
     return jobs.cancel(request.state.credential.id, job_id)
 
 
-async def _start(request: Request, response: Response, options: Options, total: int, work: Work) -> JobStatus:
+async def _admitted(context: Context, subjects: Sequence[Subject], options: Options) -> Batch:
+    """Uses a lane of its own, so that a job is accepted while long ingests run."""
+    if options.reference and options.units:
+        raise InputError("The reference collection is about nobody. Give no units.")
+    admit = partial(Batch, context, subjects, reference=options.reference, units=options.units)
+    return await in_thread(admit, "admission")
+
+
+async def _start(
+    request: Request, response: Response, options: Options, batch: Batch, total: int, work: Work
+) -> JobStatus:
     work = _while_allowed(request.app.state.authenticator, request.state.credential, work)
     jobs: Jobs = request.app.state.jobs
     if options.wait:
         return await in_thread(partial(jobs.run_now, total, work))
     response.status_code = 202
-    return jobs.submit(request.state.credential.id, total, work)
+    return jobs.submit(request.state.credential.id, total, work, partial(_progress, batch))
+
+
+def _progress(batch: Batch) -> tuple[int, int | None] | None:
+    file = batch.current
+    return (file.parts.total(), file.total_parts) if file else None
 
 
 def _while_allowed(authenticator: Authenticator, credential: Credential, work: Work) -> Work:
@@ -122,9 +132,9 @@ def _while_allowed(authenticator: Authenticator, credential: Credential, work: W
             authenticator.require_in_force(credential)
 
 
-def _document_results(batch: Batch, documents: Sequence[Document]) -> Work:
+def _document_results(batch: Batch, documents: Sequence[NewDocument]) -> Work:
     notes = batch.notes()
-    for outcome in batch.documents(documents):
+    for outcome in batch.documents(Document(one.text, id=one.id, metadata=one.metadata) for one in documents):
         yield JobResult(
             position=outcome.position,
             status=outcome.status,
@@ -143,25 +153,6 @@ def _file_results(batch: Batch, entries: Sequence[FileEntry]) -> Work:
             reason=result.reason,
             code=result.code,
             notes=result.notes,
-            subjects=result.subjects,
-            parts={str(status): count for status, count in result.parts.items()},
+            parts={str(status): count for status, count in result.parts.items() if count},
         )
     yield batch.stale
-
-
-def _options(form: FormData) -> Upload:
-    if len(form.getlist("subject")) > 1:
-        raise InputError("A form takes one subject. Send the files again for each.")
-    try:
-        return Upload.model_validate({key: value for key, value in form.items() if key != "files" and value})
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
-
-
-async def _sources(form: FormData) -> list[Source]:
-    files = [file for file in form.getlist("files") if isinstance(file, UploadFile) and file.filename]
-    if not files or len(files) < len(form.getlist("files")):
-        raise InputError("files: send one file or more in this field, each with its name.")
-    if len({file.filename for file in files}) < len(files):
-        raise InputError("Two files have the same name, so one would replace the other. Rename one.")
-    return [Source(file.filename or "", await file.read()) for file in files]
