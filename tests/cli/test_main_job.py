@@ -93,7 +93,7 @@ def test_a_mistyped_folder_is_not_made_into_a_store(paravent, tmp_path):
 
 def test_an_unexpected_error_shows_no_text(paravent, monkeypatch):
     Path("note.txt").write_text("Mme Vasseur tousse.")
-    monkeypatch.setattr(Detector, "find", lambda _, text, *rest: {}[text])
+    monkeypatch.setattr(Detector, "find", lambda _, text, *rest, **__: {}[text])
     ran = paravent("anonymize", "note.txt")
     assert_one_line(ran, "KeyError")
     assert "Vasseur" not in ran.err
@@ -101,7 +101,7 @@ def test_an_unexpected_error_shows_no_text(paravent, monkeypatch):
 
 def test_a_held_document_is_reviewed_and_released(paravent, monkeypatch):
     Path("note.txt").write_text("Lot 8123456789 posé par Zazou.", encoding="utf-8")
-    monkeypatch.setattr(Detector, "find", lambda *_: [])
+    monkeypatch.setattr(Detector, "find", lambda *_, **__: [])
     assert paravent("ingest", "note.txt", *SUBJECT, "--data", "store").status == 3
     [held] = json.loads(paravent("review", "--data", "store", "--json").out)
     assert "4-14:OTHER_ID  8123456789" in paravent("review", "--data", "store", "show", held["id"]).out
