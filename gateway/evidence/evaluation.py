@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from paravent.evidence.evaluation_rates import Tally
+from paravent.evidence.evaluation_rates import Tally, rate
 from paravent.evidence.evaluation_set import Example, ReferenceSet
 from paravent.finding import Finding
 from paravent.normalise import fold
@@ -49,6 +49,7 @@ class _Counts:
 
     recall: dict[str, Tally] = field(default_factory=_tallies)
     precision: dict[str, Tally] = field(default_factory=_tallies)
+    kept: dict[str, Tally] = field(default_factory=_tallies)
     documents: dict[str, Tally] = field(default_factory=_tallies)
     over_masking: Tally = field(default_factory=Tally)
 
@@ -63,12 +64,13 @@ class _Counts:
         left = set()
         for span in example.spans:
             rule = policy.entities.get(span.label)
-            if rule and rule.action == "keep":
-                continue
             kind = span.kind or (rule.kind if rule else "direct")
             found = is_hidden(example.text, mask, span.start, span.end)
             for key in ("all", kind, span.label):
                 self.recall[key].add(found)
+            is_kept = bool(rule and rule.action == "keep")
+            for key in ("all", kind):
+                self.kept[key].add(is_kept and not found)
             left |= set() if found else {kind}
         self.documents["clean"].add(not left)
         self.documents["without_direct"].add("direct" not in left)
@@ -86,6 +88,12 @@ class _Counts:
 
     def summary(self) -> dict[str, Any]:
         return {
+            "left": {
+                kind: rate(each.total - each.count, each.total)
+                for kind in _KINDS
+                for each in [self.recall[kind]]
+            },
+            "left_on_purpose": {kind: self.kept[kind].rate() for kind in _KINDS},
             "recall": {kind: self.recall[kind].rate() for kind in _KINDS},
             "precision": {kind: self.precision[kind].rate() for kind in _KINDS},
             "documents_clean": self.documents["clean"].rate(),
@@ -99,7 +107,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Scores a detector on a reference set.
 
-    Types that the policy keeps are not counted. Precision is counted on complete documents only."""
+    What the policy keeps is left, like what is missed. Precision is counted on complete documents only."""
     overall = _Counts()
     by_type: dict[str, _Counts] = defaultdict(_Counts)
     for example in reference.examples:
@@ -118,6 +126,9 @@ def evaluate(
             "documents": len(reference.examples),
         },
         **overall.summary(),
+        "kept_and_unlabelled": [
+            name for name, rule in policy.entities.items() if rule.action == "keep" and name not in entities
+        ],
         "by_entity": {
             entity: {"recall": overall.recall[entity].rate(), "precision": overall.precision[entity].rate()}
             for entity in entities

@@ -18,6 +18,7 @@ def evaluation_text(result: dict[str, Any]) -> str:
     ]
     parts = [
         f"{heading}\n{_LEGEND}",
+        _what_is_left(result),
         _summary(result),
         _table([("Entity", "Recall", "Precision"), *entities]),
     ]
@@ -37,6 +38,18 @@ def agreement_text(result: dict[str, Any]) -> str:
     return f"{names}: {result['documents']} documents\n{_LEGEND}\n\n{_table(rows)}"
 
 
+def _what_is_left(result: dict[str, Any]) -> str:
+    rows = [
+        (f"{name} left in the text", written(result["left"][kind]), f"{kept} of them kept by the policy")
+        for kind, name in (("direct", "Direct identifiers"), ("quasi", "Quasi-identifiers"))
+        for kept in [result["left_on_purpose"][kind]["count"]]
+    ]
+    unseen = ", ".join(result["kept_and_unlabelled"])
+    return _table(rows) + (
+        f"\nAlso kept by the policy, and not labelled in this set: {unseen}" if unseen else ""
+    )
+
+
 def _summary(figures: dict[str, Any]) -> str:
     kinds = [
         (kind.capitalize(), written(recall), written(figures["precision"][kind]))
@@ -46,7 +59,7 @@ def _summary(figures: dict[str, Any]) -> str:
         [
             ("", "Recall", "Precision"),
             *kinds,
-            ("Documents fully clean", written(figures["documents_clean"]), ""),
+            ("Documents with no labelled span left", written(figures["documents_clean"]), ""),
             ("  with no direct identifier left", written(figures["documents_without_direct"]), ""),
             ("Other words masked", written(figures["over_masking"]), ""),
         ]

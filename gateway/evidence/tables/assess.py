@@ -28,9 +28,12 @@ def assess_table(
     *,
     person: str | None = None,
     sheet: str | None = None,
+    every_column: bool = False,
 ) -> dict[str, Any]:
-    """Measures a table's risk. The result holds titles and counts, and no cell."""
-    table = load(path, [*quasi, *sensitive], person, sheet)
+    """Measures a table's risk. The result holds titles and counts, and no cell.
+
+    With `every_column`, the whole table is read, to count the rows that are unique over all of it."""
+    table = load(path, None if every_column else [*quasi, *sensitive], person, sheet)
     quasi, sensitive = quasi_titles(table, quasi), table.titles(sensitive)
     if both := set(quasi) & set(sensitive):
         raise InputError(f'"{min(both)}" is given as quasi-identifier and as sensitive. Choose one.')
@@ -50,6 +53,7 @@ def assess_table(
         "quasi": quasi,
         "person_column": table.person,
         **class_figures(groups, table.people),
+        "all_columns": _all_but_direct(table, settled) if every_column else None,
         "l": min((each["l"] for each in measured.values()), default=None),
         "t": max((each["t"] for each in measured.values()), default=None),
         "sensitive": measured,
@@ -97,6 +101,20 @@ def class_figures(groups: np.ndarray, people: RowOwners) -> dict[str, Any]:
         "highest_risk": 1 / int(size[0]),
         "mean_risk": float(people.risks(1 / sizes[groups]).mean()),
     }
+
+
+def uniqueness(columns: Sequence[Column], people: RowOwners) -> dict[str, Any]:
+    """Measures what a reader who knows every one of these columns can tell apart."""
+    groups = classes_of(columns, len(people.codes))
+    sizes = people.sizes(groups)
+    unique = int((sizes[groups] == 1).sum())
+    return {"columns": len(columns), "k": int(sizes.min()), "unique_rows": rate(unique, len(groups))}
+
+
+def _all_but_direct(table: Loaded, settled: dict[str, Settled]) -> dict[str, Any]:
+    left_out = {*table.likely_direct(), table.person} - settled.keys()
+    titles = [title for title in table.columns if title not in left_out]
+    return uniqueness([settled[t].column if t in settled else table.columns[t] for t in titles], table.people)
 
 
 def _stray_rows(quasi: Sequence[Settled]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Writes a table in which every class holds at least k people."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from paravent.connectors.sources.tables.table import open_table
 from paravent.connectors.sources.tables.writer import write_table
 from paravent.errors import BlockedError, InputError
 from paravent.evidence.evaluation_rates import rate
-from paravent.evidence.tables.assess import class_figures, quasi_titles
+from paravent.evidence.tables.assess import class_figures, quasi_titles, uniqueness
 from paravent.evidence.tables.hierarchies import ANY, built_in_levels, site_levels
 from paravent.evidence.tables.lattice import MAX_TRIALS, Choice, LatticeSearch, Level
 from paravent.evidence.tables.loading import Loaded, load
@@ -59,8 +60,16 @@ def generalise_table(path: Path, out: Path, plan: GeneralisationPlan, policy: Po
     notes = [*table.notes, *(note for each in settled for note in each.notes)]
     if not search.is_exhaustive:
         notes.append(f"The search stopped after {MAX_TRIALS:,} trials: another choice may lose less.")
+    if figures["people"] < figures["rows"]:
+        notes.append(
+            "Some people have several rows, and the file no longer says whose each is. Assessed by itself, "
+            "it counts rows, so its k may be higher than this one, which counts people."
+        )
+    with out.open("rb") as written:
+        file_hash = hashlib.file_digest(written, "sha256").hexdigest()
     return {
         "format": 1,
+        "sha256": file_hash,
         "target_k": plan.k,
         **figures,
         "suppressed_rows": rate(len(choice.kept) - len(rows), len(choice.kept)),
@@ -121,7 +130,7 @@ def _other_columns(
     keep, drop = table.titles(plan.keep), table.titles(plan.drop)
     if both := set(drop) & {*quasi, *keep}:
         raise InputError(f'"{min(both)}" is to be dropped, and also kept or generalised. Choose one.')
-    suspect = {*table.likely_direct(), table.person} - {*quasi, *keep}
+    suspect = {*table.likely_direct(), *table.coarse_births, table.person} - {*quasi, *keep}
     left_out = [title for title in table.roles if title in suspect or title in drop]
     cleaner = CellCleaner(
         policy,
@@ -161,13 +170,14 @@ def _recount(out: Path, places: Sequence[int], owners: np.ndarray, k: int) -> di
     Only whose each row is comes from memory, for the file no longer says."""
     try:
         with open_table(out) as written:
-            columns = list(read_columns(written.rows, places).values())
+            every = read_columns(written.rows, range(len(written.header)))
+        columns = [every[place] for place in places]
         if len(columns[0].codes) == len(owners):
             people = RowOwners(len(owners), Column.of(map(str, owners.tolist())))
             figures = class_figures(classes_of(columns, len(owners)), people)
             if figures["k"] >= k:
-                return figures
-    except (InputError, IndexError):
+                return figures | {"all_columns": uniqueness(list(every.values()), people)}
+    except (InputError, LookupError):
         pass  # Unreadable is no better than wrong.
     out.unlink(missing_ok=True)
     raise BlockedError(

@@ -1,10 +1,12 @@
 """Reads the columns that a measurement needs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.table import open_table
 from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.owners import find_person, owners_in, telling_titles
@@ -14,6 +16,7 @@ from paravent.policies.columns import Role, is_vague
 
 NO_PERSON = "none"
 _SAMPLE_ROWS = 500
+_GENERALISED_DAY = re.compile(r"\d{4}(?:-\d\d|-T\d)?|\[\d{4}-\d{4}\]|\*|NA")
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,20 +31,22 @@ class Loaded:
     people: RowOwners
     separator: str
     notes: list[str]
+    coarse_births: list[str]  # Years or bands, which are quasi-identifiers like any other.
 
     def titles(self, names: Sequence[str]) -> list[str]:
         header = list(self.roles)
         return list(dict.fromkeys(header[place_of(name, header)] for name in names))
 
     def likely_direct(self) -> list[str]:
-        return [title for title, role in self.roles.items() if role in DIRECT_ROLES or role == "birth"]
+        titles = (title for title, role in self.roles.items() if role in (*DIRECT_ROLES, "birth"))
+        return [title for title in titles if title not in self.coarse_births]
 
     def likely_quasi(self) -> list[str]:
         return [title for title, role in self.roles.items() if role and role not in DIRECT_ROLES]
 
 
 def load(
-    path: Path, wanted: Sequence[str] | None, person: str | None = None, sheet: str | None = None
+    path: Path | Source, wanted: Sequence[str] | None, person: str | None = None, sheet: str | None = None
 ) -> Loaded:
     """Reads the `wanted` columns, or all with None.
 
@@ -74,4 +79,9 @@ def load(
         notes.append(
             "Each row counts as one person. If a person has several, name their column with --person."
         )
-    return Loaded(roles, columns, person, people, table.separator, notes)
+    coarse = [
+        title
+        for place, title in enumerate(header)
+        if roles[title] == "birth" and all(_GENERALISED_DAY.fullmatch(row[place]) for row in sample)
+    ]
+    return Loaded(roles, columns, person, people, table.separator, notes, coarse)
