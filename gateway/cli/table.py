@@ -1,12 +1,17 @@
 """paravent table"""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from paravent.cli.common import Json, PolicyName, print_json, printable, say
+from paravent.cli.common import Data, Json, PolicyName, open_context, print_json, printable, say
+from paravent.errors import ConfigurationError
+
+if TYPE_CHECKING:
+    from paravent.services import Context
 
 app = typer.Typer(
     help="Measure the re-identification risk of a CSV or XLSX table, or generalise it.",
@@ -37,7 +42,9 @@ def assess(
     """Measure k-anonymity, l-diversity and t-closeness. Without --quasi, it suggests columns."""
     from paravent.evidence.tables.assess import assess_table
 
-    result = assess_table(file, _names(quasi), _names(sensitive), person=person, sheet=sheet)
+    result = assess_table(
+        file, _names(quasi), _names(sensitive), person=person, sheet=sheet, every_column=True
+    )
     if as_json:
         print_json(result)
     else:
@@ -61,10 +68,15 @@ def anonymize(
     drop: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Leave these columns out.")] = None,
     person: Person = None,
     sheet: Sheet = None,
+    data: Data = None,
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
-    """Generalise and suppress until every class holds k people. The result is still personal data."""
+    """Generalise and suppress until every class holds k people. The result is still personal data.
+
+    If there is a store, the figures are recorded in it, for the dossier.
+    """
+    from paravent import services
     from paravent.evidence.tables.generalise import GeneralisationPlan, generalise_table
     from paravent.policies.schema import Policy
     from paravent.settings import Settings
@@ -76,7 +88,10 @@ def anonymize(
     plan = GeneralisationPlan(
         _names(quasi), k, max_suppressed, files, _names(keep), _names(drop), person, sheet
     )
-    result = generalise_table(file, out, plan, Policy.load(policy or Settings.load().policy))
+    with _store_if_any(data, policy) as context:
+        result = generalise_table(file, out, plan, Policy.load(policy or Settings.load().policy))
+        if context:
+            services.record_table(context, result)
     if as_json:
         print_json(result)
     else:
@@ -84,6 +99,23 @@ def anonymize(
     for warning in _warnings(result):
         say(printable(warning))
     say("The generalised table is written, and its k was counted from the file. It is still personal data.")
+    say(
+        "Its figures will be in the dossier."
+        if context
+        else "No store here: give --data to put it in a dossier."
+    )
+
+
+@contextmanager
+def _store_if_any(data: Path | None, policy: str | None) -> Iterator["Context | None"]:
+    with ExitStack() as stack:
+        try:
+            context = stack.enter_context(open_context(data, policy))
+        except ConfigurationError as error:
+            if data or error.code != "no_store":
+                raise
+            context = None
+        yield context
 
 
 def _names(lists: list[str] | None) -> list[str]:
@@ -95,7 +127,12 @@ def _class_lines(result: dict[str, Any]) -> Iterator[str]:
 
     sizes = list(result["class_sizes"].items())
     listed = ", ".join(f"{count} of {size}" for size, count in sizes[:8]) + (", ..." if sizes[8:] else "")
+    every = result["all_columns"]
     yield f"k = {result['k']}"
+    yield (
+        f"That is over the quasi-identifiers alone. Over all {every['columns']} columns, direct identifiers "
+        f"apart, k is {every['k']} and unique rows are {written(every['unique_rows'])}"
+    )
     yield f"Rows: {result['rows']}, of {result['people']} people, in {result['classes']} classes"
     yield f"Classes by size: {listed}"
     yield f"Unique rows: {result['unique_rows']}"
@@ -145,5 +182,10 @@ def _warnings(result: dict[str, Any]) -> Iterator[str]:
         )
     if result["columns_unchecked"]:
         yield f"Copied unchecked: {', '.join(result['columns_unchecked'])}"
+    if (every := result["all_columns"])["k"] < result["target_k"]:
+        yield (
+            f"k does not hold over the copied columns, which leave {every['unique_rows']['count']} of "
+            f"{result['rows']} rows unique. Add to --quasi those that a recipient could know, or --drop them."
+        )
     if result["suggested_quasi"]:
         yield f"Likely quasi-identifiers that k does not cover: {', '.join(result['suggested_quasi'])}"

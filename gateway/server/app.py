@@ -23,6 +23,7 @@ from paravent.server.readiness import Readiness
 from paravent.server.routes import (
     anonymize,
     audit,
+    evidence,
     ingest,
     openai,
     operations,
@@ -37,7 +38,20 @@ from paravent.server.sessions import Sessions
 from paravent.server.threads import Workers
 from paravent.services import Context
 
-_GROUPS = (openai, anonymize, search, ingest, review, subjects, rights, audit, sign_in, operations, pages)
+_GROUPS = (
+    openai,
+    anonymize,
+    search,
+    ingest,
+    review,
+    subjects,
+    rights,
+    audit,
+    evidence,
+    sign_in,
+    operations,
+    pages,
+)
 _DESCRIPTION = (
     "Every route but the health checks and `/auth` takes `Authorization: Bearer <API key or OIDC token>`, "
     "or the cookie of a sign-in. "

@@ -31,7 +31,7 @@ def test_the_demo_store_gets_an_assessment_and_a_dossier_with_no_further_input(p
 def test_the_gate_from_the_command_line(paravent, monkeypatch):
     Path("site.yaml").write_text("extends: hds\nrecipients: {labo: {allow_pseudonymised: true}}\n")
     monkeypatch.setenv("PARAVENT_POLICY", "site.yaml")
-    Path("outside.csv").write_text("âge;sexe\n72;F\n", encoding="utf-8")
+    Path("outside.csv").write_text("âge;sexe\n72;F\n72;F\n", encoding="utf-8")
     for subject in ("p-1", "p-2"):
         Path(f"{subject}.txt").write_text("Patiente de 72 ans, bilan normal.", encoding="utf-8")
         paravent("ingest", f"{subject}.txt", "--subject", subject)

@@ -1,65 +1,71 @@
-"""Measures isolation and inference. A subject's crowd is everyone whose record shows all their traits.
+"""Measures isolation and inference. A subject's crowd is everyone whose record shows the same traits.
 
-So a record that gives no age is not alone for that: silence singles nobody out."""
+Silence counts too: beside five nurses, the one with no profession is found by elimination."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 
 from paravent.evidence.cohort.traits import KINDS, Profile, Trait
 
 
+def crowd_sizes(looks: Iterable[Hashable]) -> list[int]:
+    """Counts, for each subject, those who look the same."""
+    listed = list(looks)
+    counts = Counter(listed)
+    return [counts[look] for look in listed]
+
+
 class Crowds:
-    """Finds each subject's crowd. A set of subjects is an integer, with one bit for each."""
+    """Sizes each subject's crowd: by traits, then with the gaps too, then with the quoted values too."""
 
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self._profiles = profiles
-        self._everyone = (1 << len(profiles)) - 1
-        self._showing = _holders(profile.traits for profile in profiles)
-        self._having = _holders(profile.conditions for profile in profiles)
-        self.sizes = [self._crowd(profile.traits).bit_count() for profile in profiles]
+        self._showing = Counter(trait for profile in profiles for trait in profile.traits)
+        self._of_all = frozenset.intersection(*(each.conditions for each in profiles)) if profiles else set()
+        self.sizes = crowd_sizes(each.traits for each in profiles)
+        self.with_gaps = crowd_sizes((each.traits, each.gaps) for each in profiles)
+        self.with_quoted = crowd_sizes((each.traits, each.gaps, each.quoted) for each in profiles)
+
+    def under(self, k: int) -> list[int]:
+        return [place for place, size in enumerate(self.sizes) if size < k]
+
+    def under_by_gaps(self, k: int) -> list[int]:
+        """Returns the subjects in a crowd under `k` in which gaps play a part."""
+        return [
+            place
+            for place, each in enumerate(self._profiles)
+            if self.with_gaps[place] < k and (each.gaps or self.sizes[place] >= k)
+        ]
+
+    def under_by_quoted(self, k: int) -> list[int]:
+        """Returns the subjects in a crowd under `k` in which the outside table's values play a part."""
+        return [
+            place
+            for place, each in enumerate(self._profiles)
+            if self.with_quoted[place] < k and (each.quoted or self.with_gaps[place] >= k)
+        ]
 
     def drivers(self, k: int) -> dict[str, int]:
         """Counts, for each kind of trait, the subjects who would still be in a crowd under `k` without it."""
-        exposed = [profile for profile, size in zip(self._profiles, self.sizes, strict=True) if size < k]
-        present = {trait.kind for profile in self._profiles for trait in profile.traits}
-        return {
-            kind: sum(self._crowd(t for t in p.traits if t.kind != kind).bit_count() < k for p in exposed)
-            for kind in KINDS
-            if kind in present
-        }
+        present = {trait.kind for trait in self._showing}
+        return {kind: sum(size < k for size in self._without(kind)) for kind in KINDS if kind in present}
 
     def rare_traits(self, place: int, k: int) -> set[Trait]:
         """Returns a subject's traits that fewer than `k` subjects show, and that a reviewer could hide."""
-        traits = (trait for trait in self._profiles[place].traits if trait.kind not in ("age", "sex"))
-        return {trait for trait in traits if self._showing[trait].bit_count() < k}
+        return {trait for trait in self._profiles[place].removable_traits() if self._showing[trait] < k}
 
     def disclosed(self) -> list[int]:
-        """Returns the subjects whose whole crowd has one condition, which their traits are enough to
-        learn."""
-        return [
-            place
-            for place, profile in enumerate(self._profiles)
-            if any(
-                self._having[condition] != self._everyone
-                and not self._crowd(profile.traits) & ~self._having[condition]
-                for condition in profile.conditions
-            )
-        ]
+        """Returns the subjects whose whole crowd has one condition, which their traits and gaps are enough
+        to learn."""
+        shared: dict[Hashable, frozenset[str]] = {}
+        for each in self._profiles:
+            look = each.traits, each.gaps
+            shared[look] = shared.get(look, each.conditions) & each.conditions
+        return [n for n, each in enumerate(self._profiles) if shared[each.traits, each.gaps] - self._of_all]
 
     def conditions_of_all(self) -> int:
         """Returns the conditions that being in the index at all discloses, whatever is hidden."""
-        return sum(holders == self._everyone for holders in self._having.values())
+        return len(self._of_all)
 
-    def _crowd(self, traits: Iterable[Trait]) -> int:
-        crowd = self._everyone
-        for trait in traits:
-            crowd &= self._showing[trait]
-        return crowd
-
-
-def _holders(items_of_each: Iterable[Collection[Hashable]]) -> dict[Hashable, int]:
-    holders: defaultdict[Hashable, int] = defaultdict(int)
-    for place, items in enumerate(items_of_each):
-        for item in items:
-            holders[item] |= 1 << place
-    return holders
+    def _without(self, kind: str) -> list[int]:
+        return crowd_sizes(frozenset(t for t in each.traits if t.kind != kind) for each in self._profiles)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from paravent.connectors.sources.source import Source
 from paravent.connectors.sources.tables.table import open_table
 from paravent.errors import InputError
 from paravent.evidence.cohort.linkage import Outside
@@ -12,7 +13,7 @@ MAX_OUTSIDE_ROWS = 1_000_000
 _SHORTEST_NAME = 6  # Lists of synonyms are full of acronyms that are also ordinary words.
 
 
-def read_outside(path: Path) -> Outside:
+def read_outside(path: Path | Source) -> Outside:
     table = load(path, None)
     if len(table.people.codes) > MAX_OUTSIDE_ROWS:
         raise InputError(
@@ -27,7 +28,7 @@ def read_outside(path: Path) -> Outside:
     return Outside(columns, table.people)
 
 
-def read_rare_diseases(path: Path) -> list[tuple[str, str]]:
+def read_rare_diseases(path: Path | Source) -> list[tuple[str, str]]:
     """Reads the names in the first column. Those that have one code in the second are one disease."""
     with open_table(path) as table:
         rows = [table.header, *table.rows]

@@ -1,18 +1,18 @@
 """Reads what a pseudonymised record still says about its subject."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from paravent.alias_format import OLD_AGE
+from paravent.evidence.cohort.ages import NO_AGE, find_ages
+from paravent.evidence.cohort.gaps import NO_DATE, NO_STAY, Gaps, find_days, gaps_of
 from paravent.evidence.cohort.phrases import Phrases, shipped
 from paravent.finding import Finding
 from paravent.normalise import Normalised, fold, folded_words
 from paravent.policies.titles import AMBIGUOUS, FEMALE, MALE, any_title
+from paravent.spans import Cover
 
-AGE_BAND = 5  # Dates are hidden, so an age places a birth only within a few years.
 KINDS = ("age", "sex", "profession", "place", "nationality", "rare_disease", "description", "other")
 
 _KIND_OF = dict.fromkeys(["LOCATION", "POSTCODE", "HOSPITAL", "ORGANIZATION"], "place") | {
@@ -20,26 +20,14 @@ _KIND_OF = dict.fromkeys(["LOCATION", "POSTCODE", "HOSPITAL", "ORGANIZATION"], "
     "NATIONALITY": "nationality",
     "DESCRIPTION": "description",
 }
-_DURATION = (
-    r"(?:depuis|il y a|pendant|durant|dans|apres|tous les|a l'age de|vers|sur|pour|en|duree de|recul de"
-    r"|plus de|moins de|environ|(?<!\bil )(?<!elle )(?<!patient )(?<!patiente )a) "
-)
-_RELATIVE = (
-    r"(?:sa|son|leur|\d) (?:fils|fille|enfant|pere|mere|frere|soeur|epoux|epouse|mari)s?"
-    r"[ ,(]{1,3}(?:\[\w{1,30}\][ ,(]{1,3})?(?:(?:agee? )?de )?"
-)
-_AGE = re.compile(
-    rf"(?P<not_theirs>\b(?:{_DURATION}|{_RELATIVE}))?(?<![\d.,-])\b(?P<age>1?\d?\d) ?ans\b"
-    r"|\bage ?: ?(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem))"
-    r"|\b(?:agee?|nourrisson|bebe) de (?P<months>\d\d?) mois"
-)
 _SEXES = {
     "F": re.compile(
-        r"\b(?:nee|patiente|agee|femme de \d+|jeune fille de \d+|fillette|salariee|assuree"
+        r"\b(?:nee|patiente|agee|femme de \[?\w+|jeune fille de \[?\w+|fillette|salariee|assuree"
         r"|sexe ?:? ?f(?:eminin|emme)?)\b"
     ),
     "M": re.compile(
-        r"\b(?:ne le|patient|age de \d+|homme|garcon|sexe ?:? ?(?:m|h|masculin)|le salarie)\b(?! ?:)"
+        r"\b(?:ne le|patient|age de \[?(?:\d+|n|plus)"
+        r"|homme|garcon|sexe ?:? ?(?:m|h|masculin)|le salarie)\b(?! ?:)"
     ),
 }
 _TITLES = {
@@ -51,6 +39,8 @@ _EPONYM = re.compile(
 )
 _DENIED = re.compile(r"\b(?:pas d|absence d|sans |aucun|ni )[^.;,:\n]{0,30}\Z")
 _NEGATIVE = re.compile(r"[^.;,\n]{0,20}\b(?:negati|exclu|ecarte|elimine)")
+_GENERALISED = {"place": re.compile(r"\[\d\dxxx\]"), "other": re.compile(r"\[(?:19|20)\d\d\]")}
+_GONE = re.compile("|".join(map(re.escape, (NO_AGE, NO_DATE, NO_STAY))))
 _FEMININE = re.compile(r"(?<=ien)ne$|(?<=er)e$|e?s?$")
 
 
@@ -67,11 +57,18 @@ class TraitMention(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Profile:
-    """Holds the `traits` that could pick a subject out, and the `conditions` that someone might then
-    learn."""
+    """Holds what could pick a subject out, and the `conditions` that someone might then learn.
+
+    `quoted` has the values of an outside table that the record quotes."""
 
     traits: frozenset[Trait]
     conditions: frozenset[str] = frozenset()
+    gaps: Gaps = ()
+    quoted: frozenset[Trait] = frozenset()
+
+    def removable_traits(self) -> frozenset[Trait]:
+        """Returns the traits that a mask can remove, which age and sex are not."""
+        return frozenset(trait for trait in self.traits if trait.kind not in ("age", "sex"))
 
 
 class TraitReader:
@@ -85,24 +82,27 @@ class TraitReader:
 
         `findings` are what the detector still sees in the pseudonymised text."""
         found = list(self._rare_diseases(text))
+        counted_apart = Cover([*find_ages(text), *find_days(text), *(m.span() for m in _GONE.finditer(text))])
         for finding in findings:
-            if finding.entity in _KIND_OF or finding.action == "keep":
+            is_trait = finding.entity in _KIND_OF or finding.action == "keep"
+            if is_trait and not counted_apart.holds(finding.start, finding.end):
                 value = stem(text[finding.start : finding.end])
                 found.append(
                     TraitMention(
                         finding.start, finding.end, Trait(_KIND_OF.get(finding.entity, "other"), value)
                     )
                 )
-        found += [
-            TraitMention(*area.span(), Trait("place", area[0])) for area in re.finditer(r"\[\d\dxxx\]", text)
-        ]
+        for kind, pattern in _GENERALISED.items():
+            found += [TraitMention(*each.span(), Trait(kind, each[0])) for each in pattern.finditer(text)]
         return found
 
     def profile(self, texts: Sequence[str], mentions: Iterable[TraitMention]) -> Profile:
         folded = [fold(Normalised(text).text) for text in texts]
-        traits = {mention.trait for mention in mentions} | {*_age(folded), *_sex("\n".join(folded))}
+        ages = {Trait("age", str(each.age)) for text in texts for each in find_ages(text) if each.is_own}
+        traits = {*(mention.trait for mention in mentions), *ages, *_sex("\n".join(folded))}
         conditions = {name for text in texts for *_, name in _affirmed(text, self._conditions.find(text))}
-        return Profile(frozenset(traits), frozenset(conditions))
+        gaps = gaps_of(day for text in texts for day in find_days(text))
+        return Profile(frozenset(traits), frozenset(conditions), gaps)
 
     def _rare_diseases(self, text: str) -> Iterator[TraitMention]:
         listed = list(self._rare.find(text))
@@ -118,10 +118,6 @@ class TraitReader:
             yield TraitMention(start, end, Trait("rare_disease", fold(name)))
 
 
-def age_band(age: float) -> int:
-    return int(min(age, 90)) // AGE_BAND
-
-
 def stem(written: str) -> str:
     """Returns a form that is the same for "infirmier" and "Infirmières"."""
     words = (re.sub(r"euses?$", "eur", re.sub(r"trices?$", "teur", word)) for word in folded_words(written))
@@ -134,17 +130,6 @@ def _affirmed(text: str, found: Iterable[tuple[int, int, str]]) -> Iterator[tupl
             fold(text[end : end + 40])
         ):
             yield start, end, name
-
-
-def _age(folded: Sequence[str]) -> Iterator[Trait]:
-    """Reads the subject's age, which a document gives first. The band that most documents give wins."""
-    bands: Counter[int] = Counter()
-    for text in folded:
-        ages = (match for match in _AGE.finditer(text.replace(OLD_AGE, "90 ans")) if not match["not_theirs"])
-        if first := next(ages, None):
-            bands[age_band(int(first["age"] or first["field"] or int(first["months"]) // 12))] += 1
-    if bands:
-        yield Trait("age", str(max(bands, key=lambda band: (bands[band], band))))
 
 
 def _sex(folded: str) -> Iterator[Trait]:

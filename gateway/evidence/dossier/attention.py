@@ -14,7 +14,6 @@ def attention_points(dossier: dict[str, Any]) -> Iterator[str]:
     points = {
         "broken_log": not controls["audit_log"]["intact"],
         "residues": tests["residues"]["verdict"] == "fail",
-        "planted_missed": controls["planted"]["count"] < controls["planted"]["total"],
         "vectors": any(each and each["above_chance"] for each in stored),
         "direct_kept": {"kind": "direct", "action": "keep"} in dossier["context"]["entities"].values(),
         "empty": not dossier["risks"]["subjects"],

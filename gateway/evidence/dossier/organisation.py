@@ -2,12 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
-from paravent.connectors.sources.source import named_in_errors
+from paravent.connectors.sources.source import Source, named_in_errors
 from paravent.errors import InputError
 from paravent.validation import describe
 
@@ -104,11 +105,11 @@ class Organisation(_Declaration):
     validation: Validation = Validation()
 
 
-def read_organisation(path: Path | None) -> Organisation:
+def read_organisation(path: Path | Source | None) -> Organisation:
     if path is None:
         return Organisation()
     try:
-        with named_in_errors(path) as source:
+        with named_in_errors(path) if isinstance(path, Path) else nullcontext(path) as source:
             return Organisation.model_validate(tomllib.loads(source.text(_MAX_BYTES)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"The organisation file is not valid TOML: {error}. Correct it.") from None

@@ -15,19 +15,21 @@ _PURPOSE = "dossier"
 _MAX_BYTES = 50 * 2**20
 
 
-def write_signed(folder: Path, dossier: dict[str, Any], page: str, signer: Signer) -> dict[str, Any]:
+def sign(dossier: dict[str, Any], page: str, signer: Signer) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Returns the signed facts, and the two files by name."""
     encoded = page.encode(errors="replace")
     content = dossier | {"page_sha256": hashlib.sha256(encoded).hexdigest()}
     content["signature"] = signer.sign(_PURPOSE, canonical(content)).hex()
+    data = json.dumps(content, ensure_ascii=False, indent=2).encode(errors="backslashreplace")
+    return content, {PAGE: encoded, DATA: data + b"\n"}
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    for name, written in (
-        (PAGE, encoded),
-        (DATA, json.dumps(content, ensure_ascii=False, indent=2).encode() + b"\n"),
-    ):
+    for name, content in files.items():
         with replacing(folder / name) as file:
-            file.write(written)
-    return content
+            file.write(content)
 
 
 def verify_dossier(path: Path, public_key: str | bytes) -> dict[str, Any]:

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from paravent.connectors.sources.source import Source
 from paravent.errors import InputError, IntegrityError
 from paravent.evidence.dossier.attention import attention_points
 from paravent.evidence.dossier.measurement import read_measurement
 from paravent.evidence.dossier.organisation import declared, read_organisation
 from paravent.evidence.dossier.page import LANGUAGES, render
-from paravent.evidence.dossier.planted import planted_test
-from paravent.evidence.dossier.signed import write_signed
+from paravent.evidence.dossier.signed import sign, write_files
 from paravent.services.ask.recipients import configured_recipient
 from paravent.services.context import Context, require_whole_store
-from paravent.services.risk.measure import filled_records, measure
+from paravent.services.risk.history import AssessmentLog, shown, shown_sign_off
+from paravent.services.risk.measure import filled_records, measure, record_reader
 from paravent.services.risk.release import standing
+from paravent.services.risk.tables import recorded_tables
 from paravent.store import verify_audit
 
 _K = 5
@@ -33,13 +35,25 @@ def write_dossier(
     organisation: Path | None = None,
     evaluation: Path | None = None,
 ) -> dict[str, Any]:
+    signed, files = make_dossier(context, language, organisation, evaluation)
+    write_files(out, files)
+    return signed
+
+
+def make_dossier(
+    context: Context,
+    language: str = "fr",
+    organisation: Path | Source | None = None,
+    evaluation: Path | Source | None = None,
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Returns the signed facts, and the dossier's two files by name."""
     require_whole_store(context.caller, "audit", "cohort")
     if language not in LANGUAGES:
         raise InputError(f"A dossier is written in {' or '.join(LANGUAGES)}.")
     setting = _setting(context)
     facts = declared(read_organisation(organisation), _recipients_in_use(context))
     reference = read_measurement(evaluation, context.policy, setting["method"])
-    measured = measure(context, _K)
+    measured = measure(context, _K, record_reader(context))
     log = _audit_log(context)
     recipients = [
         _recipient(context, name, measured.index, log["intact"]) for name in context.policy.recipients
@@ -56,11 +70,12 @@ def write_dossier(
         "reference": reference,
         "risks": measured.figures,
         "controls": {
-            "planted": planted_test(context.policy),
             "audit_log": log,
             "held": sum(len(record.held()) for record in context.store.records_holding()),
         },
         "recipients": recipients,
+        "assessments": AssessmentLog(context).listed(),
+        "tables": recorded_tables(context),
         "traces": {
             "documents": _documents(context, setting["method"]),
             "actions": dict(sorted(context.store.audit.counts().items())),
@@ -70,9 +85,9 @@ def write_dossier(
         "organisation": facts,
     }
     dossier["attention"] = list(attention_points(dossier))
-    signed = write_signed(out, dossier, render(dossier), signer)
+    signed, files = sign(dossier, render(dossier), signer)
     context.log("dossier", page=signed["page_sha256"])
-    return signed
+    return signed, files
 
 
 def _setting(context: Context) -> dict[str, Any]:
@@ -117,14 +132,13 @@ def _recipients_in_use(context: Context) -> dict[str, bool]:
 
 def _recipient(context: Context, name: str, index: str, log_is_intact: bool) -> dict[str, Any]:
     rule, found = context.policy.recipients[name], standing(context, name, index)
-    shown = ("id", "date", "expires", "k", "subjects", "verdict", "tests")
     return {
         "name": name,
         "host": urlsplit(rule.url or "").hostname,
         "perimeter": rule.perimeter,
         "may_receive": rule.may_receive,
-        "assessment": found.assessment and {key: found.assessment[key] for key in shown},
-        "sign_off": found.sign_off and {key: found.sign_off[key] for key in ("by", "date")},
+        "assessment": found.assessment and shown(found.assessment),
+        "sign_off": shown_sign_off(found.sign_off),
         "obstacles": found.obstacles if log_is_intact else ["broken_log", *found.obstacles],
     }
 
@@ -159,9 +173,9 @@ def _documents(context: Context, method: str) -> dict[str, Any]:
 def _receipts(context: Context) -> dict[str, Any]:
     """Lists the receipts without their reasons, which are free text."""
     receipts = [receipt for receipt in context.store.receipts if not receipt.void]
-    shown = ("id", "scope", "erased_at", "backups_unreadable_at")
+    listed = ("id", "scope", "erased_at", "backups_unreadable_at")
     return {
         "count": len(receipts),
         "awaiting_rotation": sum(not one.backups_unreadable_at for one in receipts),
-        "latest": [{name: getattr(one, name) for name in shown} for one in receipts[-_LISTED_RECEIPTS:]],
+        "latest": [{name: getattr(one, name) for name in listed} for one in receipts[-_LISTED_RECEIPTS:]],
     }

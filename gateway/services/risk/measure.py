@@ -6,20 +6,24 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paravent.anonymizer import passing_scope
 from paravent.audit.signing import canonical
+from paravent.connectors.sources.source import Source
+from paravent.deadline import checkpoint
 from paravent.detect.coverage import measurement
 from paravent.errors import UnknownSubjectError
 from paravent.evidence.cohort import verdicts
 from paravent.evidence.cohort.crowds import Crowds
+from paravent.evidence.cohort.generalisation import Edit, generalise
 from paravent.evidence.cohort.inputs import read_outside, read_rare_diseases
-from paravent.evidence.cohort.linkage import Outside
+from paravent.evidence.cohort.linkage import Linkage
 from paravent.evidence.cohort.phrases import shipped
-from paravent.evidence.cohort.traits import Profile, Trait, TraitMention, TraitReader
+from paravent.evidence.cohort.reading import ReadRecord, RecordReader
+from paravent.evidence.cohort.traits import Trait, TraitReader
 from paravent.evidence.cohort.vectors import Target, as_vectors, vector_test
 from paravent.finding import SafeText
 from paravent.names import full_name
@@ -30,14 +34,13 @@ from paravent.transform.restore import restore
 
 
 class IndexDigest:
-    """Hashes every indexed text, each under its subject's key: an erasure leaves nothing to guess at."""
+    """Hashes texts, each under its subject's key: an erasure leaves nothing to guess at."""
 
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
 
-    def add(self, record: Record, documents: Sequence[StoredDocument]) -> None:
-        texts = sorted(record.digest("assessed text", "".join(document.chunks)) for document in documents)
-        self._hash.update(canonical(texts))
+    def add(self, record: Record, texts: Sequence[str]) -> None:
+        self._hash.update(canonical(sorted(record.digest("assessed text", text) for text in texts)))
 
     def hex(self) -> str:
         return self._hash.hexdigest()
@@ -69,24 +72,34 @@ def _file_digest(context: Context, path: Path) -> str | None:
     return context.store.reference().digest("reference file", content)  # Keyed: the file is about people.
 
 
-@dataclass(frozen=True, repr=False)
-class _RecordTraits:
-    record: Record
-    profile: Profile
-    facts: frozenset[Trait]
-    documents: int
-    with_residue: int
-
-
 @dataclass(frozen=True)
 class Measured:
-    """`figures` holds counts alone. The rest is for the operator's eyes, and is never stored."""
+    """`figures` holds counts alone. The rest is for the operator's eyes.
+
+    `index` hashes the indexed texts, and `text` those that were judged, which differ if `edits` were made.
+    `edits` then has the records that may leave, and no other, with each text under its `text_key`."""
 
     figures: dict[str, Any]
     index: str
+    text: str
     exposed: dict[str, list[Record]] = field(repr=False)
     rare: dict[Record, set[Trait]] = field(repr=False)
-    reader: TraitReader = field(repr=False)
+    reader: RecordReader = field(repr=False)
+    edits: dict[Record, dict[str, list[Edit]]] = field(repr=False)
+
+
+class _Subject(NamedTuple):
+    record: Record
+    read: ReadRecord
+    with_residue: int
+
+
+def texts_of(documents: Sequence[StoredDocument]) -> list[str]:
+    return ["".join(document.chunks) for document in documents]
+
+
+def text_key(record: Record, text: str) -> str:
+    return record.digest("generalised text", text)
 
 
 def filled_records(context: Context) -> Iterator[tuple[Record, list[StoredDocument]]]:
@@ -99,66 +112,109 @@ def filled_records(context: Context) -> Iterator[tuple[Record, list[StoredDocume
             yield record, documents
 
 
-def measure(
-    context: Context, k: int, outside: Path | None = None, rare_diseases: Path | None = None
-) -> Measured:
-    table = read_outside(outside) if outside else None
-    reader = TraitReader(read_rare_diseases(rare_diseases) if rare_diseases else ())
-    digest, readings = IndexDigest(), []
-    for record, documents in filled_records(context):
-        digest.add(record, documents)
-        with suppress(UnknownSubjectError):  # The digest then matches no later index.
-            readings.append(_read(context, record, documents, reader, table))
+def record_reader(
+    context: Context, outside: Path | Source | None = None, rare_diseases: Path | Source | None = None
+) -> RecordReader:
+    return RecordReader(
+        lambda text: context.models.pseudonymiser.find(text, passing_scope(), has_aliases=True),
+        TraitReader(read_rare_diseases(rare_diseases) if rare_diseases else ()),
+        read_outside(outside) if outside else None,
+    )
 
-    records, profiles = [each.record for each in readings], [each.profile for each in readings]
-    crowds = Crowds(profiles)
-    linkage = table.link([each.facts for each in readings]) if table and readings else None
-    count = sum(each.documents for each in readings)
-    tests = {
-        "residues": verdicts.residue_test(count, sum(each.with_residue for each in readings)),
-        "isolation": verdicts.isolation_test(profiles, crowds, k, bool(context.policy.detectors.tagger)),
-        "linkage": verdicts.linkage_test(linkage, len(readings), table.people if table else 0),
-        "inference": verdicts.inference_test(profiles, crowds),
-    }
+
+def measure(
+    context: Context, k: int, reader: RecordReader, *, for_export: bool = False, generalising: bool = False
+) -> Measured:
+    """Judges what a reader of the index sees or, `for_export`, what an export holds, which has no header.
+
+    With `generalising`, an export that fails is generalised, and the verdict is on the new text."""
+    index, subjects = IndexDigest(), []
+    for record, documents in filled_records(context):
+        with suppress(UnknownSubjectError):  # Erased meanwhile: the digest is that of the index without them.
+            subject = _read(context, record, documents, reader, for_export)
+            index.add(record, subject.read.texts)
+            subjects.append(subject)
+    originals = [each.read for each in subjects]
+    linkage = _link(reader, originals)
+    # Generalising removes what the tests look for. Whether they could have seen it is judged before.
+    doubts = (
+        verdicts.isolation_doubt([each.profile for each in originals], bool(context.policy.detectors.tagger)),
+        verdicts.linkage_doubt(linkage, len(subjects)),
+    )
+    tests, exposed = _tests(subjects, linkage, k, doubts)
+    crowds = Crowds([each.profile for each in originals])
+    rare = {subjects[n].record: traits for n in crowds.under(k) if (traits := crowds.rare_traits(n, k))}
+    vectors = measure_vectors(context, [each.record for each in subjects])
+
+    # A direct identifier is a fault to mend, not an outlier to leave out.
+    is_called_for = generalising and any(exposed.values()) and not exposed["residues"]
+    generalised = generalise(originals, reader, k, context.policy.mask) if is_called_for else None
+    edits, text = {}, index
+    if generalised:
+        for place, own in generalised.edits.items():
+            record, read, _ = subjects[place]
+            edits[record] = {text_key(record, old): each for old, each in zip(read.texts, own, strict=True)}
+        subjects = [subjects[place]._replace(read=read) for place, read in generalised.records.items()]
+        tests, exposed = _tests(subjects, _link(reader, [each.read for each in subjects]), k, doubts)
+        text = IndexDigest()
+        for each in subjects:
+            text.add(each.record, each.read.texts)
     figures = {
         "k": k,
-        "subjects": len(readings),
-        "documents": count,
+        "subjects": len(subjects),
+        "documents": sum(len(each.read.texts) for each in subjects),
         "verdict": verdicts.overall(test["verdict"] for test in tests.values()),
         "tests": tests,
-        "vectors": measure_vectors(context, records),
+        "generalisation": generalised and generalised.loss(originals),
+        "vectors": vectors,
     }
-    under_k = [place for place, size in enumerate(crowds.sizes) if size < k]
-    exposed = {
-        "residues": [each.record for each in readings if each.with_residue],
-        "isolation": [records[place] for place in under_k],
-        "linkage": [records[place] for place in linkage.linked] if linkage else [],
-        "inference": [records[place] for place in crowds.disclosed()],
-    }
-    rare = {records[place]: traits for place in under_k if (traits := crowds.rare_traits(place, k))}
-    return Measured(figures, digest.hex(), exposed, rare, reader)
-
-
-def mentions_in(context: Context, text: str, reader: TraitReader) -> list[TraitMention]:
-    return reader.mentions(text, context.models.pseudonymiser.find(text, passing_scope(), has_aliases=True))
+    return Measured(figures, index.hex(), text.hex(), exposed, rare, reader, edits)
 
 
 def _read(
     context: Context,
     record: Record,
     documents: Sequence[StoredDocument],
-    reader: TraitReader,
-    table: Outside | None,
-) -> _RecordTraits:
-    texts = ["".join(document.chunks) for document in documents]
-    profile = reader.profile(texts, (each for text in texts for each in mentions_in(context, text, reader)))
+    reader: RecordReader,
+    for_export: bool,
+) -> _Subject:
+    checkpoint()
+    texts = texts_of(documents)
+    labels = (document.content.get("timeline", {}).get("label") for document in documents)
     scope, verifier = context.scope(record), context.models.pseudonymiser.verifier
     # With all that is known today: a later document may have taught a name that an earlier one still shows.
     found = (verifier.inspect(text, record.subject, scope.known(text)).residues for text in texts)
     with_residue = sum(any(residue.certain for residue in residues) for residues in found)
-    return _RecordTraits(
-        record, profile, table.facts_in(texts, profile) if table else frozenset(), len(texts), with_residue
+    return _Subject(
+        record, reader.read(texts, [] if for_export else list(filter(None, labels))), with_residue
     )
+
+
+def _link(reader: RecordReader, records: Sequence[ReadRecord]) -> Linkage | None:
+    return reader.table.link([each.facts for each in records]) if reader.table and records else None
+
+
+def _tests(
+    subjects: Sequence[_Subject], linkage: Linkage | None, k: int, doubts: tuple[str | None, str | None]
+) -> tuple[dict[str, Any], dict[str, list[Record]]]:
+    """Returns each test's figures, then the records that it exposes."""
+    profiles = [each.read.profile for each in subjects]
+    crowds, documents = Crowds(profiles), sum(len(each.read.texts) for each in subjects)
+    tests = {
+        "residues": verdicts.residue_test(documents, sum(each.with_residue for each in subjects)),
+        "isolation": verdicts.isolation_test(profiles, crowds, k, doubts[0]),
+        "gaps": verdicts.gaps_test(profiles, crowds, k),
+        "linkage": verdicts.linkage_test(linkage, crowds, k, doubts[1]),
+        "inference": verdicts.inference_test(profiles, crowds),
+    }
+    places = {
+        "residues": [place for place, each in enumerate(subjects) if each.with_residue],
+        "isolation": crowds.under(k),
+        "gaps": crowds.under_by_gaps(k),
+        "linkage": sorted({*(linkage.linked if linkage else ()), *crowds.under_by_quoted(k)}),
+        "inference": crowds.disclosed(),
+    }
+    return tests, {test: [subjects[place].record for place in own] for test, own in places.items()}
 
 
 _SUBJECTS = 100

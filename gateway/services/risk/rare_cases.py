@@ -14,7 +14,7 @@ from paravent.services.ingest.admission import Job, Prepared
 from paravent.services.ingest.metadata import MetadataCleaner
 from paravent.services.ingest.pipeline import prepare
 from paravent.services.ingest.stored_text import after_edits
-from paravent.services.risk.measure import Measured, mentions_in
+from paravent.services.risk.measure import Measured
 from paravent.spans import overlap_groups
 from paravent.store import HeldContent, Record, StoredDocument, pack_residue
 
@@ -30,7 +30,7 @@ def send_to_review(context: Context, measured: Measured) -> int:
                 # A newer version that waits for review must not be overwritten.
                 if document.content["report"].get("rare_case_reviewed") or record.is_held(document.id):
                     continue
-                mentions = mentions_in(context, "".join(document.chunks), measured.reader)
+                mentions = measured.reader.mentions("".join(document.chunks))
                 rare = [mention for mention in mentions if mention.trait in traits]
                 # Reading is slow: what was erased or replaced meanwhile must not come back through review.
                 if rare and _is_current(record, document):

@@ -7,6 +7,7 @@ from hypothesis import given, strategies as st
 from paravent.evidence.cohort import verdicts
 from paravent.evidence.cohort.crowds import Crowds
 from paravent.evidence.cohort.inputs import read_outside
+from paravent.evidence.cohort.reading import RecordReader
 from paravent.evidence.cohort.traits import Profile, Trait, TraitReader
 from paravent.evidence.cohort.vectors import Target, vector_test
 from tests.evidence.tables.files import write
@@ -17,7 +18,7 @@ ALIKE = ["Patiente de 72 ans, entrée le [DATE_001 J+10], sortie le [DATE_002 J+
 
 @given(st.lists(st.builds(Profile, TRAITS, st.frozensets(st.sampled_from("xy"))), max_size=12))
 def test_crowds_and_disclosure_agree_with_a_plain_count(profiles):
-    crowds = [[other for other in profiles if own.traits <= other.traits] for own in profiles]
+    crowds = [[other for other in profiles if own.traits == other.traits] for own in profiles]
 
     def shared(group):
         return frozenset.intersection(*(each.conditions for each in group))
@@ -33,14 +34,16 @@ def test_crowds_and_disclosure_agree_with_a_plain_count(profiles):
     [([], True), ([Profile(frozenset())] * 6, True), ([Profile(frozenset([Trait("sex", "F")]))] * 6, False)],
 )
 def test_isolation_is_inconclusive_when_it_could_have_seen_nothing(profiles, has_tagger):
-    assert verdicts.isolation_test(profiles, Crowds(profiles), 5, has_tagger)["verdict"] == "inconclusive"
+    doubt = verdicts.isolation_doubt(profiles, has_tagger)
+    assert verdicts.isolation_test(profiles, Crowds(profiles), 5, doubt)["verdict"] == "inconclusive"
 
 
 @pytest.fixture
 def link(tmp_path):
     def run(texts, header, rows):
         outside = read_outside(write(tmp_path / "outside.csv", header, rows, ";"))
-        return outside.link([outside.facts_in([text], TraitReader().profile([text], [])) for text in texts])
+        reader = RecordReader(lambda text: [], TraitReader(), outside)
+        return outside.link([reader.read([text]).facts for text in texts])
 
     return run
 
@@ -64,7 +67,34 @@ def test_a_value_links_only_when_it_leads_to_one_person_and_nothing_contradicts_
 
 def test_a_table_with_nothing_to_compare_is_inconclusive(link):
     linkage = link(ALIKE, ["couleur", "score"], [["turquoise", 3]])
-    assert verdicts.linkage_test(linkage, 5, 1)["verdict"] == "inconclusive"
+    assert verdicts.linkage_doubt(linkage, 5) == "no_common_fact"
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubt"),
+    [
+        ([[30, "F"]], "few_in_table"),
+        ([[72, "F"]], "few_in_table"),
+        ([[72, "F"], *[[30, "F"]] * 50], "few_in_table"),
+        ([[72, "M"]] * 50, "few_in_table"),
+        ([[73, "F"]] * 3, None),
+    ],
+)
+def test_a_table_that_could_link_almost_nobody_is_inconclusive(link, rows, doubt):
+    assert verdicts.linkage_doubt(link(ALIKE, ["âge", "sexe"], rows), 5) == doubt
+
+
+def test_a_length_of_stay_links_whether_it_is_written_or_worked_out(link):
+    texts = [*ALIKE, "Patiente de 72 ans, hospitalisée pendant 19 jours."]
+    assert link(texts, ["sexe", "Durée (j)"], [["F", 3], ["F", 19]]).linked == [5]
+    assert link(texts, ["entrée le (date)", "date de sortie"], [["01/03/2024", "20/03/2024"]]).linked == [5]
+
+
+def test_a_table_is_the_same_however_it_is_saved(tmp_path):
+    first = write(tmp_path / "a.csv", ["âge", "sexe", "date"], [[72, "F", "01/03/2024"], [8, "M", ""]], ";")
+    again = write(tmp_path / "b.csv", ["Sexe", "Age", "Date"], [["homme", 8, ""], ["f", 72, "2024-03-01"]])
+    other = write(tmp_path / "c.csv", ["âge", "sexe", "date"], [[72, "M", "01/03/2024"], [8, "F", ""]], ";")
+    assert read_outside(first).digest == read_outside(again).digest != read_outside(other).digest
 
 
 @pytest.mark.parametrize("is_sealed", [True, False])

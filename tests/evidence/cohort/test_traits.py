@@ -25,13 +25,18 @@ def shown(kind, *texts):
         ("Une jeune fille de 16 ans.", 16),
         ("Vit avec son fils, [PERSONNE_002], 2 ans.", None),
         ("ÂGE : 27", 27),
-        ("Nourrisson de 14 mois.", 1),
-        ("Résident âgé de [plus de 89 ans].", 90),
+        ("Nourrisson de 14 mois.", "1-1 14m"),
+        ("Résident âgé de [plus de 89 ans].", "90-130"),
+        ("Homme de soixante-dix-huit ans.", 78),
+        ("Quatre-vingt-un ans, autonome.", 81),
+        ("Âgée de 68, 30 ans de tabagisme.", 68),
+        ("Patiente de 68\u00a0ans.", 68),
+        ("Patient de [60-69 ans].", "60-69"),
         ("Contrôle dans 2 ans, puis tous les 5 ans.", None),
     ],
 )
 def test_the_age_is_the_subjects_own(text, age):
-    assert shown("age", text) == (set() if age is None else {str(age // 5)})
+    assert shown("age", text) == (set() if age is None else {age if isinstance(age, str) else f"{age}-{age}"})
 
 
 @pytest.mark.parametrize(

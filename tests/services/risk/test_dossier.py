@@ -38,7 +38,7 @@ SUBJECTS = [
 def used_store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dossier")
     (folder / "site.yaml").write_text(POLICY)
-    outside = write(folder / "registre-abadie.csv", ["age", "sexe"], [[72, "F"]])
+    outside = write(folder / "registre-abadie.csv", ["age", "sexe"], [[72, "F"]] * 2)
     with Gateway.open(folder / "data", folder / "site.yaml", caller=OPERATOR) as gateway:
         for each in SUBJECTS:
             text = f"{each.given_name} {each.family_name}, patiente de 72 ans, tél. 06 39 98 41 27."

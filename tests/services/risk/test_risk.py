@@ -43,7 +43,11 @@ def add(gateway, subject, text):
 def sound_cohort(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cohort")
     (folder / "site.yaml").write_text(POLICY)
-    write(folder / "outside.csv", ["nom", "age", "sexe", "loisir"], [["Abadie", 72, "F", "parapente"]])
+    write(
+        folder / "outside.csv",
+        ["nom", "age", "sexe", "loisir"],
+        [[name, 72, "F", hobby] for name, hobby in zip(NAMES, ["parapente", *["lecture"] * 5], strict=True)],
+    )
     with Gateway.open(folder / "data", folder / "site.yaml") as gateway:
         for number, (name, complaint) in enumerate(zip(NAMES, COMPLAINTS, strict=True)):
             subject = Subject(f"88100{number}", "Hélène", name, date(1952, 3, 1 + number))
@@ -140,6 +144,7 @@ def test_it_takes_a_caller_who_may_read_the_whole_index(gateway, folder, caller)
     context = gateway.as_caller(caller)._context
     for call in (
         lambda: risk.assess(context),
+        lambda: risk.list_assessments(context),
         lambda: risk.sign_off(context, "labo", "X"),
         lambda: export_records(context, "entrepot", folder / "e"),
         lambda: write_dossier(context, folder / "d"),
@@ -197,13 +202,13 @@ def test_erasure_reaches_a_rare_case_in_review(gateway, assess):
 
 def test_a_document_erased_while_it_is_read_does_not_come_back_in_review(gateway, assess, monkeypatch):
     add(gateway, "rare", RARE)
-    read = rare_cases.mentions_in
+    is_current = rare_cases._is_current
 
-    def overtaken(context, text, reader):
-        assert context.store.record("rare").delete("note")
-        return read(context, text, reader)
+    def overtaken(record, document):
+        assert record.delete("note")
+        return is_current(record, document)
 
-    monkeypatch.setattr(rare_cases, "mentions_in", overtaken)
+    monkeypatch.setattr(rare_cases, "_is_current", overtaken)
     assert assess(review=True).sent_to_review == 0
     assert not gateway.review.pending()
 

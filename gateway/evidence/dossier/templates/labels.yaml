@@ -33,9 +33,6 @@ attention:
   residues:
     - Des documents indexés portent encore un identifiant certain. Ils sont à retraiter (partie 4).
     - Some indexed documents still carry a certain identifier. They must be processed again (part 4).
-  planted_missed:
-    - Le vérificateur a laissé passer un identifiant introduit à dessein (partie 4).
-    - The verifier let a planted identifier through (part 4).
   vectors:
     - "Ce que l'index stocke permet de retrouver une personne mieux que le hasard (partie 3.4)."
     - What the index stores picks a subject out better than chance (part 3.4).
