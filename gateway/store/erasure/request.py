@@ -179,10 +179,10 @@ def _append(session: Session, append: Append, tag: str, scope: str, body: EventB
         "kept": [*_KEPT[scope], *["hash_of_id"] * bool(body.get("id_hash")), *request.kept],
         "outside_reach": _OUTSIDE_REACH,
         "follow_up": request.follow_up,
-        "controller": request.controller,
-        "received_on": request.received_on,
         "ledger_offset": session.position.offset + 1,
     }
+    if request.controller or request.received_on:
+        stated["controller"], stated["received_on"] = request.controller, request.received_on
     body["forget"] = dict(request.forget)
     body["held_elsewhere"] = request.held_elsewhere
     body["released"] = request.released
