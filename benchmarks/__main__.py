@@ -23,6 +23,8 @@ def main() -> None:
         "detection": [data],
         "guard": [data / "cases"],
         "readers": [data],
+        "fidelity": ["--seed", "2"],
+        "copies": [data],
         "tables": [],
     }
     if arguments.write:

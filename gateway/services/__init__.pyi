@@ -68,7 +68,7 @@ from .erase.retention import (
     release_legal_hold as release_legal_hold,
 )
 from .files.cluster import backfill as backfill
-from .files.copies import FileAnonymizer as FileAnonymizer
+from .files.copies import FileAnonymizer as FileAnonymizer, FileCopy as FileCopy
 from .files.ingest import (
     Batch as Batch,
     ingest_files as ingest_files,
@@ -76,6 +76,7 @@ from .files.ingest import (
     ingest_query as ingest_query,
 )
 from .files.sync import FolderSync as FolderSync, SyncReport as SyncReport
+from .files.sending import Copy as Copy, Sender as Sender, copy_upload as copy_upload
 from .ingest.external import pseudonymise_source as pseudonymise_source
 from .ingest.from_qdrant import PayloadFields as PayloadFields, import_qdrant as import_qdrant
 from .ingest.metadata import as_json as as_json
