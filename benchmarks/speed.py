@@ -1,11 +1,10 @@
 """Speed beside the usual stack, on one thread: python -m benchmarks.speed DATA [PART]... [--chart FILE]
 
 DATA holds cases/records/, cases/histories/ and public/prose/e3c.jsonl.
-The parts are ingest, detection, search, length, help.
+The parts are ingest, detection, search, length, start.
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import tempfile
@@ -27,7 +26,7 @@ from paravent import Anonymizer, Gateway, Subject
 from paravent.services.ask.conversation import IN_PROCESS, open_guard
 from paravent.services.ingest.pipeline import ingest_documents
 
-PARTS = ("ingest", "detection", "search", "length", "help")
+PARTS = ("ingest", "detection", "search", "length", "start")
 Batch = tuple[Subject, Sequence[str]]
 
 
@@ -187,14 +186,38 @@ class Benchmark:
             f"\nPeak memory, ingesting 100 then 1,000 short documents: {peaks[0]:,.0f} and {peaks[1]:,.0f} MB"
         )
 
-    def help(self) -> None:
-        def run(*arguments: str) -> Callable[[int], object]:
-            return lambda _: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    def start(self) -> None:
+        """Times whole commands, each in a new process."""
+        record, store = self.records[0], str(self.gateway._context.settings.data)
+        self.gateway.ingest(map(Document, record.texts), record.subject)
+        line = self.folder / "line.txt"
+        line.write_text("Mme Vasseur, née le 02/04/1951, prend de l'apixaban.", encoding="utf-8")
+        commands = {
+            "import torch": ["-c", "import torch"],
+            "paravent --help": ["-m", "paravent", "--help"],
+            "paravent anonymize": ["-m", "paravent", "anonymize", str(line)],
+            "paravent search": [
+                *("-m", "paravent", "search", "traitement ?"),
+                *("--subject", record.subject.id, "--data", store),
+            ],
+        }
+        runs = [{name: _cost(command) for name, command in commands.items()} for _ in range(6)][1:]
+        header("Command", "Time", "Against importing torch", "Peak memory")
+        for name in commands:
+            seconds, torch_alone = ([run[each][0] for run in runs] for each in (name, "import torch"))
+            row(name, ms(seconds), Ratio.of(seconds, torch_alone), f"{runs[-1][name][1]:,.0f} MB")
 
-        sides = {"help": run("-m", "paravent", "--help"), "python": run("-c", "pass")}
-        seconds = in_turns(sides, 15, clock=lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-        slower = Ratio.of(seconds["help"], seconds["python"])
-        print(f"\n`paravent --help`: {ms(seconds['help'])}, {slower} a bare Python start")
+
+def _cost(arguments: Sequence[str]) -> tuple[float, float]:
+    """Returns the CPU seconds and the peak megabytes of a Python command."""
+    # Through a small parent: a child's peak starts from that of the process that forked it.
+    parent = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", parent, sys.executable, *arguments])
+    user, system, peak = map(float, printed.split())
+    return user + system, peak / 1024
 
 
 def main() -> None:

@@ -47,7 +47,7 @@ class Renumbering:
         self.records = list(self._names)  # Those whose aliases were renumbered.
 
     def mapping(self, record: Record) -> dict[str, Known]:
-        values = self._context.mapping(record)
+        values = self._context.aliases(record, record.aliases()).restorable()
         if record.subject and self._context.policy.reversible:
             values[self._id_alias] = Known("PATIENT_ID", record.subject.id)
         return {new: values[old] for old, new in self._names[record].items() if old in values}
