@@ -75,8 +75,8 @@ from .files.ingest import (
     ingest_manifest as ingest_manifest,
     ingest_query as ingest_query,
 )
-from .files.sync import FolderSync as FolderSync, SyncReport as SyncReport
 from .files.sending import Copy as Copy, Sender as Sender, copy_upload as copy_upload
+from .files.sync import FolderSync as FolderSync, SyncReport as SyncReport
 from .ingest.external import pseudonymise_source as pseudonymise_source
 from .ingest.from_qdrant import PayloadFields as PayloadFields, import_qdrant as import_qdrant
 from .ingest.metadata import as_json as as_json
