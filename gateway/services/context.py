@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from os import PathLike
@@ -60,6 +60,10 @@ class Context:
 
     def close(self) -> None:
         self.store.close()
+
+    def under(self, policy: Policy) -> "Context":
+        """Returns this context with another policy, for text that is not stored."""
+        return replace(self, policy=policy, models=Models(policy, self.settings, self.store))
 
     def warm_up(self) -> None:
         """Loads the models now, so that a missing one shows at once and no request waits for it."""
