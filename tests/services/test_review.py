@@ -13,7 +13,7 @@ LOT, NIR, NAME = (4, 14), (20, 41), (50, 55)
 
 @pytest.fixture
 def held(gateway, patient, monkeypatch):
-    monkeypatch.setattr(Detector, "find", lambda *_: [])
+    monkeypatch.setattr(Detector, "find", lambda *_, **__: [])
     assert gateway.ingest([Document(TEXT, id="a")], patient).quarantined == 1
     [entry] = gateway.review.pending()
     return entry
