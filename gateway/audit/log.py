@@ -1,12 +1,25 @@
 """The audit log: a hash chain in which every entry is a signed checkpoint."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
-from sqlalchemy import BigInteger, Column, Connection, LargeBinary, MetaData, Table, Text, func, select
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    func,
+    or_,
+    select,
+)
 
 from paravent.audit.signing import Signer, canonical, now
 from paravent.errors import IntegrityError
@@ -58,6 +71,31 @@ class Entry:
         return hashlib.sha256(canonical([*fields, self.details.hex()])).hexdigest()
 
 
+@dataclass(frozen=True)
+class Selection:
+    """Picks entries. Both times are included, and the action "review" also picks "review.show"."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    action: str | None = None
+    actor: str | None = None
+    tags: Collection[str] | None = None
+
+    def conditions(self) -> Iterator[ColumnElement[bool]]:
+        column = ENTRIES.c
+        if self.since:
+            yield column.time >= _as_stored(self.since)
+        if self.until:
+            yield column.time <= _as_stored(self.until)
+        if action := _storable(self.action or ""):
+            families = (column.action.startswith(action + joint, autoescape=True) for joint in ". ")
+            yield or_(column.action == action, *families)
+        if self.actor:
+            yield column.actor == _storable(self.actor)
+        if self.tags is not None:
+            yield column.tag.in_(self.tags)
+
+
 class AuditLog:
     def __init__(self, database: Transactions, store_id: str, signer: Signer) -> None:
         self._database = database
@@ -75,7 +113,7 @@ class AuditLog:
         provided: Callable[[], None] | None = None,
     ) -> Entry:
         """Adds an entry, unless `provided` raises. No other entry comes between that call and this one."""
-        actor = actor.replace("\0", "").encode(errors="replace").decode()  # What both databases can hold.
+        actor = _storable(actor)
         with self._database.exclusive() as connection:
             if provided:
                 provided()
@@ -111,9 +149,10 @@ class AuditLog:
                 return
             page = query.where(ENTRIES.c.sequence > rows[-1].sequence)
 
-    def latest(self, limit: int, before: int | None = None) -> list[Entry]:
+    def latest(self, limit: int, before: int | None = None, only: Selection | None = None) -> list[Entry]:
         """Returns entries, newest first."""
-        query = select(ENTRIES).order_by(ENTRIES.c.sequence.desc()).limit(limit)
+        query = select(ENTRIES).where(*(only or Selection()).conditions())
+        query = query.order_by(ENTRIES.c.sequence.desc()).limit(limit)
         if before is not None:
             query = query.where(ENTRIES.c.sequence < before)
         with self._database.read() as connection:
@@ -124,13 +163,7 @@ class AuditLog:
         expected = sorted(checkpoints, reverse=True)
         head = self._start
         for entry in self.entries():
-            failure = (
-                f"The audit log is broken at entry {head.sequence + 1}: it was edited, removed or moved."
-            )
-            if not _follows(entry, head):
-                raise IntegrityError(failure)
-            self._signer.public.verify("audit", entry.hash.encode(), entry.signature, failure)
-            head = Checkpoint(entry.sequence, entry.hash)
+            head = self._after(head, entry)
             while expected and expected[-1].sequence <= head.sequence:
                 if expected.pop() != head:
                     raise IntegrityError(
@@ -142,6 +175,34 @@ class AuditLog:
                 f"{expected[0].sequence}: it was cut."
             )
         return head
+
+    def verify_end(self, last: int, checkpoints: Iterable[Checkpoint] = ()) -> Checkpoint:
+        """Checks the last entries, and that the checkpoints are in the log. It says nothing of the rest."""
+        entries, head = self.latest(last + 1)[::-1], self._start
+        if len(entries) > last:
+            head = Checkpoint(entries[0].sequence, entries.pop(0).hash)
+        for entry in entries:
+            head = self._after(head, entry)
+        if not all(map(self.contains, checkpoints)):
+            raise IntegrityError("The audit log was edited or cut. `paravent audit verify` says where.")
+        return head
+
+    def _after(self, head: Checkpoint, entry: Entry) -> Checkpoint:
+        """Returns the next head, or raises unless the entry follows this one and is signed."""
+        failure = f"The audit log is broken at entry {head.sequence + 1}: it was edited, removed or moved."
+        if not _follows(entry, head):
+            raise IntegrityError(failure)
+        self._signer.public.verify("audit", entry.hash.encode(), entry.signature, failure)
+        return Checkpoint(entry.sequence, entry.hash)
+
+
+def _storable(text: str) -> str:
+    """Keeps what both databases can hold."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def _as_stored(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds")
 
 
 def _follows(entry: Entry, head: Checkpoint) -> bool:
