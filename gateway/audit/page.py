@@ -1,18 +1,31 @@
-"""A receipt as a page to print."""
+"""The pages to print or to send: a receipt, a notice to a recipient, and the answer to an access request."""
 
-from datetime import datetime
-from importlib.resources import files
+import re
+from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from paravent.audit import wording
 
 
-def render(receipt: dict[str, Any]) -> str:
+def render(template: str, **values: Any) -> str:
+    page = _environment().get_template(template).render(wording=wording, **values)
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", page)  # A stored text may hold what UTF-8 or HTML cannot.
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("paravent.audit", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters["moment"] = lambda time: f"{datetime.fromisoformat(time):%Y-%m-%d %H:%M:%S} UTC"
-    template = files("paravent.audit").joinpath("receipt.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(receipt=receipt, wording=wording)
+    environment.filters["moment"] = lambda time: (
+        f"{datetime.fromisoformat(time).astimezone(UTC):%d/%m/%Y %H:%M:%S} UTC"
+    )
+    environment.filters["day"] = lambda time: "/".join(reversed(str(time)[:10].split("-")))
+    return environment

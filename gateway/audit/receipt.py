@@ -13,7 +13,8 @@ from paravent.audit.log import Checkpoint
 from paravent.audit.signing import PublicKey, Signer, canonical
 from paravent.errors import InputError, IntegrityError
 
-_FORMAT = 1
+_FORMAT = 2
+_SINCE_FORMAT_2 = ("controller", "received_on")
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", strict=True, hide_input_in_errors=True))
@@ -43,6 +44,8 @@ class Receipt:
     audit_hash: str
     signing_key: str
     signature: str
+    controller: str | None = None
+    received_on: str | None = None
     salt: str | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -52,6 +55,8 @@ class Receipt:
             fields = json.loads(text, object_pairs_hook=_without_repeats)
             if fields["format"] > _FORMAT:
                 raise IntegrityError("This receipt was written by a later Paravent, or altered. Upgrade it.")
+            if any((name in fields) != (fields["format"] == 2) for name in _SINCE_FORMAT_2):
+                raise ValueError("not the fields of its format")
             return cls(**fields | {"signature": bytes.fromhex(fields["signature"]).hex()}, salt=None)
         except (ValueError, LookupError, TypeError, RecursionError):
             raise IntegrityError(
@@ -59,7 +64,8 @@ class Receipt:
             ) from None
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "salt"}
+        absent = [name for name in _SINCE_FORMAT_2 if self.format == 1 and getattr(self, name) is None]
+        return {name: value for name, value in asdict(self).items() if name not in ("salt", *absent)}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
@@ -68,7 +74,7 @@ class Receipt:
         """Renders a printable page in French and English. Only the JSON can be verified."""
         from paravent.audit.page import render
 
-        return render(self.to_dict())
+        return render("receipt.html", receipt=self)
 
     def verify(self, public_key: str | bytes, subject: str | None = None, salt: str | None = None) -> None:
         """Raises unless this key signed it. Get the key from the operator, never along with the receipt."""
@@ -95,7 +101,8 @@ class Receipt:
 def sign_receipt(facts: dict[str, Any], signer: Signer, subject_id: str | None = None) -> Receipt:
     salt = secrets.token_hex(16) if subject_id else None
     unsigned = Receipt(
-        format=_FORMAT,
+        # The oldest that will do, since an auditor may verify it with an earlier Paravent.
+        format=2 if any(map(facts.get, _SINCE_FORMAT_2)) else 1,
         subject_commitment=_commitment(salt, subject_id) if salt and subject_id else None,
         signing_key=signer.public.id,
         signature="",

@@ -30,7 +30,8 @@ FACTS = {
     "audit_sequence": 7,
     "audit_hash": "ab",
 }
-RECEIPT = sign_receipt(FACTS, SIGNER, "7730512648")
+REQUEST = {"controller": "CH d'Arles", "received_on": "2026-02-20"}
+RECEIPT = sign_receipt(FACTS | REQUEST, SIGNER, "7730512648")
 
 
 def test_it_verifies_from_its_json_with_the_public_key_alone_however_it_is_laid_out():
@@ -72,7 +73,17 @@ def test_a_void_one_does_not_verify_and_its_page_claims_no_stage():
 
 def test_one_of_a_later_format_asks_for_an_upgrade():
     with pytest.raises(IntegrityError, match="later Paravent"):
-        Receipt.from_json(json.dumps({"format": 2, "laid out": "otherwise"}))
+        Receipt.from_json(json.dumps({"format": 3, "laid out": "otherwise"}))
+
+
+def test_one_without_a_controller_or_a_date_keeps_the_first_format_and_cannot_be_given_them():
+    first = sign_receipt(FACTS, SIGNER).to_dict()
+    assert (first["format"], RECEIPT.format, first.keys() & REQUEST.keys()) == (1, 2, set())
+    Receipt.from_json(json.dumps(first)).verify(KEY)
+    for forged in (first | REQUEST, first | REQUEST | {"format": 2}):
+        with pytest.raises(IntegrityError):
+            Receipt.from_json(json.dumps(forged)).verify(KEY)
+    assert all(part in RECEIPT.to_html() for part in ("CH d&#39;Arles", "20/02/2026"))
 
 
 def test_a_field_given_twice_is_refused():
@@ -94,7 +105,7 @@ def test_only_the_salt_ties_it_to_a_subject():
     read = Receipt.from_json(RECEIPT.to_json())
     read.verify(KEY, "7730512648", RECEIPT.salt)
     assert RECEIPT.salt not in RECEIPT.to_json() + RECEIPT.to_html() + repr(RECEIPT)
-    assert sign_receipt(FACTS, SIGNER, "7730512648") != RECEIPT
+    assert sign_receipt(FACTS | REQUEST, SIGNER, "7730512648") != RECEIPT
     with pytest.raises(IntegrityError, match="not about this subject"):
         read.verify(KEY, "7730512649", RECEIPT.salt)
     with pytest.raises(InputError, match="salt"):

@@ -9,16 +9,20 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from uuid import uuid4
 
+from paravent.audit.notice import Notice
 from paravent.audit.receipt import Receipt
 from paravent.connectors.sources.identity import TRAITS_PREFIX, is_nir
 from paravent.errors import InputError, IntegrityError, NotFoundError, UnavailableError, UnknownSubjectError
 from paravent.finding import Known
 from paravent.services.context import Context, require_whole_store
-from paravent.services.erase.mentions import find_traces, traces_left_by
+from paravent.services.erase.mentions import Traces, traces_left_by
+from paravent.services.erase.plan import Extent, Plan, outdated
+from paravent.services.erase.recipients import notices
 from paravent.services.ingest.admission import source_hash
 from paravent.services.reasons import name_words, require_reason, without_identity
 from paravent.services.reidentify import metadata_as_written, names_used
@@ -29,43 +33,48 @@ from paravent.subject import Identifier, Subject, as_subject
 _ATTEMPTS = 20
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Says what an erasure would destroy. `mentioned_in` has other subjects' ids, for the operator alone."""
-
-    destroyed: dict[str, int]
-    mentions: dict[str, int] = field(default_factory=dict)
-    mentioned_in: list[str] = field(default_factory=list, repr=False)
-
-
 def erase_subject(
-    context: Context, subject: Subject | str, reason: str, *, mentions: bool = False
+    context: Context,
+    subject: Subject | str,
+    reason: str,
+    *,
+    mentions: bool = False,
+    preview: str | None = None,
+    received_on: date | None = None,
 ) -> Receipt:
     """Erases a subject. Asking again is safe, and gives the receipt again. `mentions` also removes this
-    person from the mappings of other subjects, and can be asked for afterwards."""
+    person from the mappings of other subjects, and can be asked for afterwards. Given the token of a
+    `preview`, it erases what that listed, or nothing."""
     subject_id = as_subject(subject).id
     context.caller.require("erase")
     context.require_reach(subject_id)
     reason, remember = require_reason(reason), context.policy.retention.remember_erased
+    asked = new_request(context, reason, received_on)
     try:
+        if preview is not None and not _has_record(context, subject_id):
+            Extent.of_candidate(context, subject_id).require(preview)
+            preview = None  # The record that is made next holds nothing.
         record = _record_or_candidate(context, subject_id)
-        request = request_for(context, record, reason)
+        extent = Extent.of_subject(context, record, mentions=mentions)
+        extent.require(preview)
+        request = request_for(context, record, reason, received_on)
+        request = request if preview is None else replace(request, at_version=extent.version)
         # Steps 1 and 2. Keys first: a crash after this line leaves only unreadable points.
-        receipt_id = begin_erasure(context, record, request, mentions=mentions, remember=remember)
+        if not (receipt_id := begin_erasure(context, record, request, extent.traces, remember=remember)):
+            raise outdated()
     except UnknownSubjectError:
         if (receipt_id := context.store.erasures.receipt_of(subject_id)) is None:
             raise
         if mentions:
-            receipt_id = _erase_mentions(context, subject_id, receipt_id, reason)
+            receipt_id = _erase_mentions(context, subject_id, receipt_id, asked, preview)
     return _finish(context, receipt_id, subject_id)  # Steps 3 to 5.
 
 
 def begin_erasure(
-    context: Context, record: Record, request: Request, *, mentions: bool, remember: bool
+    context: Context, record: Record, request: Request, traces: Traces, *, remember: bool
 ) -> str | None:
     """Runs steps 1 and 2 on a record and its traces in others. Returns the id of the receipt to come."""
-    request = find_traces(context, record, remove=mentions).added_to(request, remember=remember)
-    request = replace(request, released=released_from(context, record))
+    request = replace(traces.added_to(request, remember=remember), released=released_from(context, record))
     return context.store.erasures.subject(record, request, remember=remember)
 
 
@@ -82,20 +91,31 @@ def _finish(context: Context, receipt_id: str | None, subject_id: str | None) ->
     return context.store.receipts.issue(receipt_id, subject_id)
 
 
-def erase_document(context: Context, subject: Subject | str | None, document: str, reason: str) -> Receipt:
+def erase_document(
+    context: Context,
+    subject: Subject | str | None,
+    document: str,
+    reason: str,
+    *,
+    preview: str | None = None,
+    received_on: date | None = None,
+) -> Receipt:
     """Erases a document, given its id or the source or file ingested, and the values of the aliases that
     no other document uses. No subject means the reference collection."""
     record, reason = _record(context, subject), require_reason(reason)
     for _ in range(_ATTEMPTS):
         # A document that arrives meanwhile may use one of these aliases, or be another part of this source.
-        version, ids = record.version(), matching_documents(context, record, document)
-        unused = _aliases_of_no_other(context, record, ids)
+        extent = _document_extent(context, record, document)
+        extent.require(preview)
+        ids = extent.document_ids or []
         request = replace(
-            request_for(context, record, without_identity(reason, None, [document, Path(document).name])),
-            forget={record.tag: unused},
-            destroyed={"aliases": _count_aliases(unused)},
+            request_for(
+                context, record, without_identity(reason, None, [document, Path(document).name]), received_on
+            ),
+            forget={record.tag: extent.aliases},
+            destroyed={"aliases": _count_aliases(extent.aliases)},
             released=released_from(context, record, ids),
-            at_version=version,
+            at_version=extent.version,
         )
         if receipt_id := context.store.erasures.documents(record, ids, request):  # Steps 1 and 2.
             return _finish(
@@ -105,29 +125,46 @@ def erase_document(context: Context, subject: Subject | str | None, document: st
 
 
 def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = False) -> Plan:
+    subject_id = as_subject(subject).id
     try:
         record = context.record(subject, "erase")
     except UnknownSubjectError:
-        if not (held := context.store.count_as_candidate(as_subject(subject).id)):
+        if mentions and (receipt_id := context.store.erasures.receipt_of(subject_id)):
+            extent = Extent(context, None, _traces_left(context, receipt_id)[2])
+        elif context.store.count_as_candidate(subject_id):
+            extent = Extent.of_candidate(context, subject_id)
+        else:
             raise
-        context.log("erase.dry_run")
-        return Plan({"held_documents": held})
-    destroyed = context.store.erasures.inventory(record)
-    traces = find_traces(context, record, remove=mentions)
-    destroyed["held_documents"] += len(traces.held_to_drop())
-    others = [
-        one.record.identity.id for one in traces.every if one.record.subject and context.reaches(one.record)
-    ]
-    context.log("erase.dry_run", record)
-    return Plan(destroyed, traces.counts(), sorted(others))
+        return extent.plan({"held_documents": len(extent.unassigned)})
+    return Extent.of_subject(context, record, mentions=mentions).plan(
+        context.store.erasures.inventory(record)
+    )
 
 
 def plan_document_erasure(context: Context, subject: Subject | str | None, document: str) -> Plan:
     record = _record(context, subject)
-    ids = matching_documents(context, record, document)
-    destroyed = context.store.erasures.inventory(record, ids)
-    context.log("erase.dry_run", record)
-    return Plan(destroyed | {"aliases": _count_aliases(_aliases_of_no_other(context, record, ids))})
+    extent = _document_extent(context, record, document)
+    destroyed = context.store.erasures.inventory(record, extent.document_ids)
+    return extent.plan(destroyed | {"aliases": _count_aliases(extent.aliases)})
+
+
+def erasure_notices(
+    context: Context, subject: Subject | str | None, document: str | None = None
+) -> list[Notice]:
+    """Writes the notices of an erasure. Call it first: the erasure destroys what they are made from."""
+    try:
+        record = _record(context, subject)
+    except UnknownSubjectError:  # Nothing of theirs has left, or it is no longer known what did.
+        return []
+    return notices(
+        context, record, None if document is None else matching_documents(context, record, document)
+    )
+
+
+def _document_extent(context: Context, record: Record, document: str) -> Extent:
+    version, ids = record.version(), matching_documents(context, record, document)
+    aliases = _aliases_of_no_other(context, record, ids)
+    return Extent(context, record, Traces(), version, document_ids=ids, aliases=aliases)
 
 
 def readmit(context: Context, subject: Subject | str, reason: str) -> None:
@@ -154,11 +191,26 @@ def readable_mapping(context: Context, record: Record) -> dict[str, Known]:
         return {}
 
 
-def request_for(context: Context, record: Record, reason: str) -> Request:
+def new_request(context: Context, reason: str, received_on: date | None = None) -> Request:
+    """Starts a request. The reason is kept for good, and must name nobody."""
+    latest = datetime.now(UTC).date() + timedelta(1)  # That is today in some time zone.
+    if received_on is not None and (type(received_on) is not date or received_on > latest):
+        raise InputError("The day on which the request was received must be a date, today or earlier.")
+    return Request(
+        context.caller.name,
+        reason,
+        kept=["operator_and_reason"],
+        controller=context.settings.controller or None,
+        received_on=received_on.isoformat() if received_on else None,
+    )
+
+
+def request_for(context: Context, record: Record, reason: str, received_on: date | None = None) -> Request:
+    """Starts a request, with the record's known values taken out of the reason, which outlives it."""
     known = readable_mapping(context, record).values()
     values = [item.value for item in known if item.entity not in ("DATE", "AGE")]
     names = name_words(item.value for item in known if item.entity == "PERSON")
-    return Request(context.caller.name, without_identity(reason, record.subject, [*values, *names]))
+    return new_request(context, without_identity(reason, record.subject, [*values, *names]), received_on)
 
 
 def released_from(context: Context, record: Record, document_ids: Sequence[str] | None = None) -> list[str]:
@@ -177,31 +229,47 @@ def released_from(context: Context, record: Record, document_ids: Sequence[str] 
 
 def _record_or_candidate(context: Context, subject_id: str) -> Record:
     """Gives a record to someone known only as a possible subject of an unassigned document."""
-    try:
+    if _has_record(context, subject_id):
         return context.store.record(subject_id)
-    except UnknownSubjectError:
-        if not context.store.count_as_candidate(subject_id):
-            raise
     if is_nir(Identifier.parse(subject_id).number):  # It keys no record, even for an instant.
         return enrol(context, Subject(f"{TRAITS_PREFIX}{uuid4().hex}", identifiers=[subject_id]))
     return enrol(context, Subject(subject_id))
 
 
-def _erase_mentions(context: Context, subject_id: str, receipt_id: str, reason: str) -> str:
+def _has_record(context: Context, subject_id: str) -> bool:
+    """Returns False for a mere candidate, and raises for anyone who is not even that."""
+    try:
+        context.store.record(subject_id)
+    except UnknownSubjectError:
+        if not context.store.count_as_candidate(subject_id):
+            raise
+        return False
+    return True
+
+
+def _traces_left(context: Context, receipt_id: str) -> tuple[str, str, Traces]:
+    """Returns an erased record's tag, the id of its latest receipt, and the mentions that this one left."""
     store = context.store
     store.receipts.complete()
     tag = store.receipts.issue(receipt_id).tag or ""
     receipt_id = store.receipts.latest(tag)  # Some may have been removed at an earlier request.
-    traces = traces_left_by(context, receipt_id)
-    if not traces.counts()["records"]:
+    return tag, receipt_id, traces_left_by(context, receipt_id)
+
+
+def _erase_mentions(
+    context: Context, subject_id: str, receipt_id: str, asked: Request, preview: str | None
+) -> str:
+    tag, receipt_id, traces = _traces_left(context, receipt_id)
+    if not traces.counts()["records"] or (preview is not None and not traces.removed):
         return receipt_id
+    Extent(context, None, traces).require(preview)
     names = []
     for trace in traces.every:
         mapping = readable_mapping(context, trace.record)
         names += [mapping[alias].value for alias in trace.aliases if alias in mapping]
-    reason = without_identity(reason, Subject(subject_id), [*names, *name_words(names)])
-    request = Request(context.caller.name, reason)
-    return store.erasures.mentions(tag, traces.added_to(request, remember=True), names)
+    reason = without_identity(asked.reason, Subject(subject_id), [*names, *name_words(names)])
+    request = traces.added_to(replace(asked, reason=reason), remember=True)
+    return context.store.erasures.mentions(tag, request, names)
 
 
 def _record(context: Context, subject: Subject | str | None) -> Record:
@@ -219,12 +287,13 @@ def matching_documents(context: Context, record: Record, document: str) -> list[
     parts: list[tuple[str, IndexedContent | HeldContent]] = [
         (stored.id, stored.content) for stored in record.documents()
     ]
-    parts += [(content["id"], content) for content in record.held().values()]
+    parts += [(content["id"], content) for content in record.held_or_damaged().values() if content]
     sources = {
         source_hash(each, origin)
         for each in (record, *record.merged())
         for origin in (document, os.path.realpath(document))
     }
+    sources.add(document)  # The key by which a listing names the file.
     if not any(content.get("source") in sources for _, content in parts):
         sources = _source_named(context, record, [content for _, content in parts], document)
     return sorted({id for id, content in parts if content.get("source") in sources})

@@ -22,6 +22,7 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
     documents = record.documents()
     table = context.aliases(record, record.aliases())
     mapping, timeline = table.mapping(), read_timeline(documents, table)
+    held = list(record.held_or_damaged().values())
     mentions = find_traces(context, record, remove=False).counts()
     exported = {
         "format": _FORMAT,
@@ -48,8 +49,9 @@ def export(context: Context, subject: Subject | str, reason: str) -> dict[str, A
         ],
         "held_documents": [
             {key: content.get(key) for key in ("id", "text", "metadata", "since", "reason")}
-            for content in record.held().values()
+            for content in filter(None, held)
         ],
+        "damaged_held_documents": held.count(None),
         # Counted, not shown: they may turn out to be someone else's.
         "unassigned_documents": store.count_as_candidate(identity.id),
         "possible_mentions": {name: mentions[name] for name in ("records", "documents")},

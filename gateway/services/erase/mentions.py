@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from paravent.errors import IntegrityError, UnknownSubjectError
+from paravent.names import Name
 from paravent.services.context import Context
-from paravent.store import FollowUp, Record, Request
+from paravent.store import FollowUp, Record, Request, unpack_finding, unpack_known
+from paravent.subject import Subject
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +20,7 @@ class Trace:
     held: list[str]
     aliases: list[str]
     shared: bool = False
+    held_spared: int = 0  # Other held documents, which have the family name alone.
 
 
 @dataclass(repr=False)
@@ -55,7 +58,8 @@ class Traces:
             "documents": sum(trace.documents for trace in self.every),
             "aliases_removed": sum(len(trace.aliases) for trace in self.removed),
             "aliases_left": sum(len(trace.aliases) for trace in self.left),
-            "held_documents_left": sum(len(trace.held) for trace in self.left),
+            "held_documents_left": sum(len(trace.held) for trace in self.left)
+            + sum(trace.held_spared for trace in self.every),
             "protected_records": self.protected,
             "damaged_records": self.damaged,
         }
@@ -76,7 +80,7 @@ class Traces:
             held_elsewhere=self.held_to_drop(),
             follow_up=left if left and remember else None,
             mentions=self.counts(),
-            kept=[code for code, applies in kept.items() if applies],
+            kept=[*(code for code, applies in kept.items() if applies), *request.kept],
         )
 
 
@@ -99,8 +103,36 @@ def find_traces(context: Context, record: Record, *, remove: bool) -> Traces:
                 subject = replace(subject, birth_date=None)  # A twin's birth date is their own.
             aliases = context.aliases(other, other.aliases()).aliases_of(subject)
             if documents or aliases:
-                traces.add(context, Trace(other, documents, held, aliases, shared), remove=remove)
+                naming = _naming_in_full(other, held, subject) if held else []
+                trace = Trace(other, documents, naming, aliases, shared, len(held) - len(naming))
+                traces.add(context, trace, remove=remove)
     return traces
+
+
+def _naming_in_full(other: Record, digests: list[str], subject: Subject) -> list[str]:
+    """Picks the held documents that have the subject's given name, or its initial, beside the family name.
+
+    Such a document goes whole, and "Dr Martin" is too little to destroy someone else's note for.
+    """
+    given = Name.parse(subject.given_name or "").words
+    families = {
+        word for name in (subject.family_name, subject.birth_name) for word in Name.parse(name or "").words
+    }
+
+    def is_in_full(written: str) -> bool:
+        name = Name.parse(written)
+        own = [part[0] for part in name.parts if set(part) <= set(given)]  # Jean-Pierre is not Jean.
+        has_given = any(word in own or word[0] in name.initials for word in given[:1])
+        return has_given and not families.isdisjoint(name.words)
+
+    found = set()
+    for content in filter(None, other.held_or_damaged().values()):
+        people = (each for each in map(unpack_finding, content["findings"]) if each.entity == "PERSON")
+        names = [content["text"][each.start : each.end] for each in people]
+        names += [known.value for known in map(unpack_known, content["known"]) if known.entity == "PERSON"]
+        if any(map(is_in_full, names)):
+            found.add(other.document_digest(content["id"]))
+    return [digest for digest in digests if digest in found]
 
 
 def traces_left_by(context: Context, receipt_id: str) -> Traces:

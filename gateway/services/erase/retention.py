@@ -8,7 +8,14 @@ from functools import partial
 from paravent.audit.receipt import Receipt
 from paravent.errors import InputError, IntegrityError, LegalHoldError, SubjectError, UnknownSubjectError
 from paravent.services.context import Context, require_whole_store
-from paravent.services.erase.erase import begin_erasure, readable_mapping, released_from, request_for
+from paravent.services.erase.erase import (
+    begin_erasure,
+    new_request,
+    readable_mapping,
+    released_from,
+    request_for,
+)
+from paravent.services.erase.mentions import find_traces
 from paravent.services.reasons import require_reason
 from paravent.store import Hold, Record, Request, require_no_hold
 from paravent.subject import Subject
@@ -63,12 +70,11 @@ def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str 
 
     def request(days: int) -> Request:
         reason = f'retention of {days} days, policy "{context.policy.name}"'
-        return Request(context.caller.name, reason, unless_written_after=now - days * _DAY)
+        return replace(new_request(context, reason), unless_written_after=now - days * _DAY)
 
-    end_record = partial(begin_erasure, context, mentions=False, remember=False)
     if days := retention.records_days:
         for record in store.idle_subjects(now - days * _DAY):
-            yield "records", 1, record, partial(end_record, record, request(days))
+            yield "records", 1, record, partial(_end_record, context, record, request(days))
     if days := retention.way_back_days:
         for record in store.idle_mappings(now - days * _DAY):
             yield "ways_back", 1, record, partial(_end_mapping, context, record, request(days))
@@ -77,6 +83,10 @@ def _due(context: Context) -> Iterator[tuple[str, int, Record, Callable[[], str 
         record, dated_apart = store.unassigned(), replace(request(days), unless_written_after=None)
         begin = partial(store.erasures.documents_by_digest, record, digests, dated_apart)
         yield "unassigned_documents", len(digests), record, begin
+
+
+def _end_record(context: Context, record: Record, request: Request) -> str | None:
+    return begin_erasure(context, record, request, find_traces(context, record, remove=False), remember=False)
 
 
 def _end_mapping(context: Context, record: Record, request: Request) -> str | None:
@@ -115,10 +125,10 @@ def release_legal_hold(
     return context.store.erasures.release_hold(record, chosen[0])
 
 
-def legal_holds(context: Context, subject: Subject | str | None = None) -> Iterator[tuple[str, Hold]]:
-    """Yields the holds in force, each with the id of its subject."""
+def legal_holds(context: Context, subject: Subject | str | None = None) -> list[tuple[str, Hold]]:
+    """Lists the holds in force, oldest first, each with the id of its subject."""
     context.caller.require("erase")
     records = context.store.records_on_legal_hold() if subject is None else [context.record(subject, "erase")]
-    for record in records:
-        if record.subject and context.reaches(record):
-            yield from ((record.subject.id, hold) for hold in record.legal_holds())
+    reached = (record for record in records if context.reaches(record) and record.subject)
+    holds = [(record.identity.id, hold) for record in reached for hold in record.legal_holds()]
+    return sorted(holds, key=lambda pair: pair[1].time)

@@ -96,6 +96,20 @@ class Receipts:
         retirements = self._retirements()
         return (self._issue(entry, retirements) for entry in self._audit.entries(with_receipt=True))
 
+    def page(self, skip: int, limit: int, *, newest_first: bool = False) -> list[Receipt]:
+        entries, retirements = list(self._audit.entries(with_receipt=True)), self._retirements()
+        ordered = entries[::-1] if newest_first else entries
+        return [self._issue(entry, retirements) for entry in ordered[skip : skip + limit]]
+
+    def about(self, tags: Sequence[str], subject_id: str) -> list[Receipt]:
+        """Signs the receipts of these records, newest first, each tied to the id by a new salt. That of an
+        expiry had no requester, and is never tied to anyone."""
+        entries = [entry for tag in tags for entry in self._audit.entries(with_receipt=True, tag=tag)]
+        entries.sort(key=lambda entry: -entry.sequence)
+        retirements = self._retirements()
+        asked = (entry for entry in entries if self._facts(entry)["scope"] != "way_back")
+        return [self._issue(entry, retirements, subject_id) for entry in asked]
+
     def _issue(
         self, entry: Entry, retirements: dict[int, ReceiptFacts], subject_id: str | None = None
     ) -> Receipt:

@@ -165,7 +165,7 @@ def test_a_policy_can_keep_no_hash_of_the_id(tmp_path, policy_with):
     with Gateway.open(tmp_path / "data", policy_with("retention: {remember_erased: false}")) as gateway:
         admit_family(gateway)
         receipt = gateway.erase(MOTHER, "art. 17")
-        assert receipt.kept == ["audit_entries", "mentions_beyond_request"]
+        assert receipt.kept == ["audit_entries", "mentions_beyond_request", "operator_and_reason"]
         assert gateway._context.store.receipts.follow_up(receipt.id) is None
         assert gateway.ingest([Document(HER_LETTER)], MOTHER).indexed == 1
 

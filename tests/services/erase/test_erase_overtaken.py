@@ -44,7 +44,7 @@ def test_erasing_a_document_leaves_the_way_back_of_one_that_is_arriving(family, 
         assert family.ingest([Document(LATER, id="later")], MOTHER).indexed == 1
 
     if overtaken == "the ingest":
-        once(monkeypatch, indexing, "split", then=erase)
+        once(monkeypatch, indexing, "cut_and_embed", then=erase)
         arrive()
     else:
         once(monkeypatch, erase_document, "_aliases_of_no_other", then=arrive)
