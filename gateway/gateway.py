@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -21,8 +22,16 @@ from paravent.services.ask.ranking import Cohort
 from paravent.services.ask.renumbering import as_documents
 from paravent.services.ask.search import search
 from paravent.services.context import Context, open_context
-from paravent.services.erase.erase import erase_document, erase_subject, readmit
+from paravent.services.erase.access import export_html
+from paravent.services.erase.erase import (
+    erase_document,
+    erase_subject,
+    plan_document_erasure,
+    plan_erasure,
+    readmit,
+)
 from paravent.services.erase.export import export
+from paravent.services.erase.plan import Plan
 from paravent.services.files.sync import SyncReport, sync_folder
 from paravent.services.ingest.from_qdrant import ImportReport, PayloadFields, import_qdrant
 from paravent.services.ingest.outcome import IngestReport
@@ -215,20 +224,45 @@ class Gateway:
         """Returns all that is held on the subject (art. 15), in clear. It needs "reidentify"."""
         return export(self._context, subject, reason)
 
+    def export_html(
+        self, subject: SubjectOrId, reason: str, *, language: str = "fr", show_others: bool = False
+    ) -> str:
+        """Answers an access request with a page in "fr" or "en", without other people's identifiers."""
+        return export_html(self._context, subject, reason, language=language, show_others=show_others)
+
+    def plan_erasure(
+        self, subject: SubjectOrId, *, document: str | None = None, mentions: bool = False
+    ) -> Plan:
+        """Lists what `erase` would destroy, and writes a notice for each recipient while that can be done."""
+        _require_one_target(document, mentions)
+        if document is not None:
+            return plan_document_erasure(self._context, subject, document)
+        return plan_erasure(self._context, subject, mentions=mentions)
+
     def erase(
-        self, subject: SubjectOrId, reason: str, *, document: str | None = None, mentions: bool = False
+        self,
+        subject: SubjectOrId,
+        reason: str,
+        *,
+        document: str | None = None,
+        mentions: bool = False,
+        preview: str | None = None,
+        received_on: date | None = None,
     ) -> Receipt:
         """Erases the subject, or one `document` of theirs by id or source.
 
-        `mentions` also removes the mapping to this person from other subjects' records.
+        `mentions` also removes the mapping to this person from other subjects' records. With a plan's token
+        as `preview`, it erases what the plan listed, or nothing. `received_on` is the day of the request.
         """
-        if document is not None and mentions:
-            raise InputError(
-                "Mentions are erased with a whole subject, not with one document. Give one of the two."
-            )
+        _require_one_target(document, mentions)
+        context = self._context
         if document is not None:
-            return erase_document(self._context, subject, document, reason)
-        return erase_subject(self._context, subject, reason, mentions=mentions)
+            return erase_document(
+                context, subject, document, reason, preview=preview, received_on=received_on
+            )
+        return erase_subject(
+            context, subject, reason, mentions=mentions, preview=preview, received_on=received_on
+        )
 
     def readmit(self, subject: SubjectOrId, reason: str) -> None:
         """Lets an erased subject be ingested again. Nothing that was erased comes back."""
@@ -250,6 +284,13 @@ class Gateway:
     @property
     def review(self) -> Review:
         return Review(self._context)
+
+
+def _require_one_target(document: str | None, mentions: bool) -> None:
+    if document is not None and mentions:
+        raise InputError(
+            "Mentions are erased with a whole subject, not with one document. Give one of the two."
+        )
 
 
 def context_of(gateway: Gateway) -> Context:

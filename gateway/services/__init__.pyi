@@ -41,6 +41,13 @@ from .ask.recipients import configured_recipient as configured_recipient, model_
 from .ask.renumbering import as_documents as as_documents
 from .ask.routing import as_identity as as_identity, follow as follow, own_history as own_history
 from .ask.search import Found as Found, search as search
+from .audit import (
+    AuditPage as AuditPage,
+    AuditQuery as AuditQuery,
+    audit_actions as audit_actions,
+    export_audit as export_audit,
+    search_audit as search_audit,
+)
 from .context import (
     Context as Context,
     open_context as open_context,
@@ -52,15 +59,18 @@ from .documents import (
     fetch_documents as fetch_documents,
     source_documents as source_documents,
 )
+from .erase.access import export_html as export_html
 from .erase.erase import (
-    Plan as Plan,
     erase_document as erase_document,
     erase_subject as erase_subject,
+    erasure_notices as erasure_notices,
     plan_document_erasure as plan_document_erasure,
     plan_erasure as plan_erasure,
     readmit as readmit,
 )
 from .erase.export import export as export
+from .erase.plan import Plan as Plan
+from .erase.receipts import receipt_page as receipt_page, receipts_about as receipts_about
 from .erase.retention import (
     expire as expire,
     legal_holds as legal_holds,
@@ -84,7 +94,13 @@ from .ingest.outcome import FileResult as FileResult, Outcome as Outcome
 from .ingest.pipeline import ingest_documents as ingest_documents
 from .ingest.stale import StaleParts as StaleParts
 from .reidentify import reidentify_document as reidentify_document, reidentify_text as reidentify_text
-from .review import Held as Held, HeldDocument as HeldDocument, Review as Review
+from .review import (
+    FileRelease as FileRelease,
+    Held as Held,
+    HeldDocument as HeldDocument,
+    ReleasePreview as ReleasePreview,
+    Review as Review,
+)
 from .risk.assess import (
     SignOff as SignOff,
     assess as assess,
