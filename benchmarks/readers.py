@@ -35,7 +35,7 @@ from paravent.connectors.sources.tables.rows import Columns
 from paravent.connectors.sources.tables.writer import write_table
 from paravent.evidence.evaluation_rates import interval
 from paravent.policies.titles import any_title
-from paravent.services.files.copies import FileAnonymizer
+from paravent.services.files.copies import FileAnonymizer, FileCopy
 from paravent.settings import Settings
 
 FONTS = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono")  # Debian's fonts-dejavu-core.
@@ -59,7 +59,7 @@ def headers(data: Path, errors: bool) -> None:
         loader, wanted = loader_for(Source.of(folder / name)), expected["subject"]
         [subject] = joined(loader.lazy_load()).subjects
         found = subject.family_name, subject.given_name, str(subject.birth_date)
-        text = anonymizer().result(loader).text
+        text = FileCopy(anonymizer(), loader).result().text
         left = [value for value in expected["must_hide"] if value in text]
         lost = [value for value in expected["must_keep"] if value not in text]
         totals.update(files=1, subjects=found == (wanted["family"], wanted["given"], wanted["birth_date"]))
@@ -147,7 +147,7 @@ def letters(data: Path, title: str, forms: list[tuple[str, Callable[[str], bytes
             parts = loader.load()
             loader.lazy_load = lambda parts=parts: iter(parts)  # So that Tesseract runs once.
             try:
-                result = anonymizer(subjects[document["subject"]]).result(loader)
+                result = FileCopy(anonymizer(subjects[document["subject"]]), loader).result()
             except BlockedError as error:
                 totals["stopped"] += 1
                 print(f"  {document['path']}: {error}")

@@ -18,14 +18,14 @@ from paravent.connectors.sources.tables.rows import Columns, RowLoader
 from paravent.errors import InputError
 from paravent.subject import Subject
 
-_MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffix in ("csv", "xlsx", "json")]
+MANIFESTS = [f"{stem}.{suffix}" for stem in ("manifest", "manifeste") for suffix in ("csv", "xlsx", "json")]
 
 
 def gather(paths: Sequence[Path], manifest: Path | None, subjects: tuple[Subject, ...]) -> list[FileEntry]:
     """Lists the files of a run.
 
     A folder's own manifest.csv is used without being asked for. With paths, only their files are taken."""
-    own = [path / name for path in paths for name in _MANIFESTS if os.path.isfile(path / name)]  # noqa: PTH113
+    own = [path / name for path in paths for name in MANIFESTS if os.path.isfile(path / name)]  # noqa: PTH113
     manifests = [manifest] if manifest else own
     listed = {entry.source.origin: entry for path in manifests for entry in read_manifest(path)}
     entries = list(listed.values())

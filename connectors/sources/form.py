@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from pydantic import SkipValidation
+
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.people import person_name
@@ -11,9 +13,16 @@ from paravent.spans import overlapping
 from paravent.subject import Subject
 
 Edit = tuple[int, int, str]  # Start, end, replacement.
-Rewrite = Callable[[SourceDocument], Sequence[Edit]]
+Rewrite = Callable[["JoinedDocument"], Sequence[Edit]]
 
 _SHORTEST_NUMBER = 5  # A shorter one is hidden in its own field only: elsewhere it is a dose or a year.
+
+
+class JoinedDocument(SourceDocument):
+    """Holds rows or messages that are read as one text, and may be several subjects'."""
+
+    owners: SkipValidation[tuple[tuple[int, Subject | None], ...]] = ()
+    """The offset at which each begins, and whose it is."""
 
 
 class Form:
@@ -23,6 +32,11 @@ class Form:
         self._pieces: list[str] = []
         self._fields: list[tuple[int, int, str]] = []
         self._slots: list[tuple[int, int]] = []
+        self._owners: list[tuple[int, Subject | None]] = []
+
+    def begin(self, subjects: Sequence[Subject]) -> None:
+        """Says whose the text is from here on."""
+        self._owners.append((self.length, next(iter(subjects), None)))
 
     def add(self, text: str, entity: str | None = None) -> None:
         if entity and any(map(str.isalnum, text)):
@@ -82,7 +96,12 @@ class Form:
         """Returns each slot's new text.
 
         An edit over several slots goes to the first or, with `repeat`, to each."""
-        document = self.document()
+        document = JoinedDocument(
+            page_content="".join(self._pieces),
+            known=tuple(self.known),
+            fields=tuple(self._fields),
+            owners=tuple(self._owners),
+        )
         text, edits = document.page_content, rewrite(document)
         slots, last_placed = [], None
         for start, end in self._slots:

@@ -9,6 +9,7 @@ from langchain_core.document_loaders import BaseLoader
 
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
+from paravent.connectors.sources.form import JoinedDocument
 from paravent.connectors.sources.legibility import PARTLY_READ, SHORT_DOCUMENT, holds_more_than, why_illegible
 from paravent.connectors.sources.source import Source, damage_reported
 from paravent.errors import InputError
@@ -75,23 +76,29 @@ def unread(why: Cause, **place: object) -> SourceDocument:
     return SourceDocument(page_content="(illisible)\n", metadata=place, needs_review=why)
 
 
-def joined(parts: Iterable[SourceDocument]) -> SourceDocument:
+def joined(parts: Iterable[SourceDocument]) -> JoinedDocument:
     texts: list[str] = []
     fields: list[tuple[int, int, str]] = []
     known: dict[Known, None] = {}
     subjects: dict[Subject, None] = {}
+    owners: list[tuple[int, Subject | None]] = []
     offset = 0
     for part in parts:
         texts.append(part.page_content)
         fields += ((offset + start, offset + end, entity) for start, end, entity in part.fields)
         known |= dict.fromkeys(part.known)
         subjects |= dict.fromkeys(part.subjects)
+        owners.append((offset, next(iter(part.subjects), None)))
         offset += len(part.page_content) + 1
         if offset > MAX_DOCUMENT_CHARACTERS + 1:
             raise InputError(
                 f"It has more than {MAX_DOCUMENT_CHARACTERS:,} characters of text. Split it.",
                 code="file_too_large",
             )
-    return SourceDocument(
-        page_content="\n".join(texts), fields=tuple(fields), known=tuple(known), subjects=tuple(subjects)
+    return JoinedDocument(
+        page_content="\n".join(texts),
+        fields=tuple(fields),
+        known=tuple(known),
+        subjects=tuple(subjects),
+        owners=tuple(owners),
     )

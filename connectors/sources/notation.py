@@ -26,6 +26,8 @@ __all__ = [
     "written",
 ]
 
+STRUCK = "[barré : "  # Opens a struck passage, which a bracket closes.
+
 Level = Literal["", "raised", "lowered"]
 
 _ORDINAL = re.compile(r"(?:i?[eè]re?|re|i?[eè]me|[eè]|nde?|de?|st|rd|th)s?", re.IGNORECASE)
@@ -92,7 +94,7 @@ def marked(runs: Iterable[Run]) -> Iterator[Run | str]:
             continue
         before = standing[-1].text[-1] if standing else " "
         after = stretches[rank + 1][1][0].text[0] if rank + 1 < len(stretches) else " "
-        note: list[Run | str] = ["[barré : ", *_levelled(stretch), "]"]
+        note: list[Run | str] = [STRUCK, *_levelled(stretch), "]"]
         if before.isalnum() and after.isalnum() and _text(stretch).isalnum():
             corrections += [" ", *note]  # In its place it would cut a name or a number in two.
             continue

@@ -99,3 +99,50 @@ def line_of(row: Row, wide: str = "\t") -> str:
         is_apart = gap > 0.12 or (line[-1:].isdigit() and piece.text[:1].isdigit() and abs(gap) > 0.05)
         line += (wide if gap > 1 else " " * is_apart) + piece.text
     return line.rstrip()
+
+
+class Area(NamedTuple):
+    """Holds a rectangle of pixels, counted from the top left corner."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def cells(self) -> tuple[slice, slice]:
+        """Gives its index in an array of pixels."""
+        left, top, right, bottom = (max(edge, 0) for edge in self)
+        return slice(top, bottom), slice(left, right)
+
+    def padded(self, across: int, down: int) -> "Area":
+        return Area(self.left - across, self.top - down, self.right + across, self.bottom + down)
+
+    def meets(self, other: "Area") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+    def has_middle_of(self, other: "Area") -> bool:
+        x, y = (other.left + other.right) // 2, (other.top + other.bottom) // 2
+        return self.meets(Area(x, y, x + 1, y + 1))
+
+    def turned(self, quarters: int, size: tuple[int, int]) -> "Area":
+        """Returns where it lies once a picture of this size is turned anticlockwise."""
+        area, (width, height) = self, size
+        for _ in range(quarters % 4):
+            area = Area(area.top, width - area.right, area.bottom, width - area.left)
+            width, height = height, width
+        return area
+
+
+def enclosing(areas: Iterable[Area]) -> Area:
+    lefts, tops, rights, bottoms = zip(*areas, strict=True)
+    return Area(min(lefts), min(tops), max(rights), max(bottoms))

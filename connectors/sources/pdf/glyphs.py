@@ -34,6 +34,7 @@ class TextLayer:
     quarters: int = 0
     glyphs: list[Glyph] = field(default_factory=list)
     slanted: str = ""  # What runs another way, as in a margin.
+    slanted_places: list[tuple[int, str]] = field(default_factory=list)  # Its characters, by their rank.
     objects: set[bytes] = field(default_factory=set)  # The addresses of those that gave a character.
 
 
@@ -68,6 +69,7 @@ def read_layer(page: PdfTextPage) -> TextLayer:
             glyphs.append(Glyph(left, bottom, right, top, text, style, bool(gap)))
         else:
             slanted += gap, text
+            layer.slanted_places += [(place, " ")] * bool(gap) + [(place, text)]
         gap = ""
     layer.glyphs, layer.slanted = _with_accents(glyphs), whole_characters("".join(slanted).strip())
     return layer

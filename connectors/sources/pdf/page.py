@@ -22,7 +22,7 @@ from paravent.connectors.sources.pdf.drawing import read_drawing
 from paravent.connectors.sources.pdf.glyphs import read_layer
 from paravent.connectors.sources.pdf.grids import with_ruled_tables
 from paravent.connectors.sources.pdf.layout import in_reading_order
-from paravent.connectors.sources.pdf.ocr import ScannedText, ink_of, read_page
+from paravent.connectors.sources.pdf.ocr import UNREAD_INK, ScannedText, ink_of, read_page
 from paravent.connectors.sources.pdf.pieces import as_pieces, sign_at
 from paravent.errors import InputError
 
@@ -52,7 +52,11 @@ class PageReader:
         with closing(page.get_textpage()) as text_page:
             layer = read_layer(text_page)
         self.quarters, self._slanted = layer.quarters, layer.slanted
+        self.slanted = layer.slanted_places
         self._drawing = read_drawing(page, layer)
+        self.pictures = _gathered(self._drawing.pictures)
+        self.scanned: ScannedText | None = None  # What `read` took from OCR.
+        self.is_scanned = False  # It took it instead of the text layer.
         self._annotations = read_annotations(page, layer.glyphs, layer.quarters)
         signs = self._annotations.signs + [sign_at(box, UNKNOWN_SYMBOL) for box in self._drawing.lost_signs]
         if signs:  # The page may draw the frame of a field, or of a check box.
@@ -81,8 +85,11 @@ class PageReader:
         self._reading.notes.append(f"Page {self._number} {what}.")
 
     def _accepted(self, scanned: ScannedText | None) -> str:
+        self.scanned = scanned
         if not scanned:
             return ""
+        if scanned.has_unread_ink:
+            self._note(UNREAD_INK)
         self._reading.needs_review = self._reading.needs_review or scanned.needs_review
         return scanned.text
 
@@ -105,7 +112,8 @@ class PageReader:
             return None
         if scanned and not scanned.needs_review and not may_be_garbled(scanned.text):
             self._note("was read by OCR, because its text layer is garbled")
-            return scanned.text
+            self.is_scanned = True
+            return self._accepted(scanned)
         if has_gaps or not scanned or share_in_common(doubted, scanned.text) < 0.4:
             self._reading.needs_review = GARBLED
         return None
@@ -113,15 +121,15 @@ class PageReader:
     def _in_pictures(self) -> str:
         """Returns the text of the pictures, but for those over which the page has that text already."""
         page = Box(*self._page.get_bbox())
-        pictures = _gathered(self._drawing.pictures)
-        pictures = [box for box in pictures if _area(box) > _SMALLEST_PICTURE * _area(page)]
+        pictures = [box for box in self.pictures if _area(box) > _SMALLEST_PICTURE * _area(page)]
         wanted = [box for box in pictures if not _is_a_logo(box, page)]
         self._reading.has_logo = len(wanted) < len(pictures)
         if not wanted:
             return ""
         lines = [(piece.turned(-self.quarters), piece) for piece in self.pieces]
         over = [(box, piece) for box, piece in lines if _is_under(box, wanted)]
-        has_own_layer = self._hide_text()
+        has_own_layer = has_invisible_text(self._page)
+        hide_text(self._page)
         covered = [_padded(box) for box, _ in over]
         is_layered = sum(len(piece.text) for _, piece in over) >= _CAPTION
         if is_layered or has_own_layer:
@@ -142,17 +150,8 @@ class PageReader:
             self._note("has a picture that gave no text")
         return ""
 
-    def _hide_text(self) -> bool:
-        """Keeps the text from being drawn, and tells whether some was invisible, as a scanner leaves it."""
-        was_invisible, invisible = False, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-        for text in self._page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
-            was_invisible |= pdfium.FPDFTextObj_GetTextRenderMode(text) == invisible
-            pdfium.FPDFTextObj_SetTextRenderMode(text, invisible)
-        return was_invisible
-
     def _picture(self, dpi: int, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> Image.Image:
-        width, height = self._page.get_size()
-        scale = min(dpi / 72, math.sqrt(MAX_PIXELS / 4 / (width * height)))
+        scale = scale_of(self._page.get_size(), dpi)
         drawn = self._page.render(scale, grayscale=True, draw_annots=False, may_draw_forms=False)
         with closing(drawn) as bitmap:
             picture: Image.Image = bitmap.to_pil().copy()
@@ -166,6 +165,22 @@ class PageReader:
         levels = picture.histogram(mask)
         paper = Image.new("L", picture.size, levels.index(max(levels)))
         return Image.composite(picture, paper, mask)
+
+
+def scale_of(size: tuple[float, float], dpi: int = _DPI) -> float:
+    """Returns the pixels to a point at which a page of this size is drawn."""
+    return min(dpi / 72, math.sqrt(MAX_PIXELS / 4 / math.prod(size)))
+
+
+def has_invisible_text(page: PdfPage) -> bool:
+    """Tells whether some text is not drawn, as a scanner leaves what it has read."""
+    texts = page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT])
+    return pdfium.FPDF_TEXTRENDERMODE_INVISIBLE in map(pdfium.FPDFTextObj_GetTextRenderMode, texts)
+
+
+def hide_text(page: PdfPage) -> None:
+    for text in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+        pdfium.FPDFTextObj_SetTextRenderMode(text, pdfium.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _area(box: Box) -> float:

@@ -16,11 +16,12 @@ from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unre
 from paravent.connectors.sources.pdf.page import PageReader, Scans
 from paravent.connectors.sources.properties import write_properties
 from paravent.connectors.sources.source import ENCRYPTED, damage_reported
+from paravent.deadline import checkpoint
 from paravent.errors import InputError
 
 _PAGES_AT_ONCE = 50  # PDFium keeps all that it has parsed until the document is closed.
 _LOGOS = "Small pictures at the top or the foot of its pages, such as a logo, are not read."
-_PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
+PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
 
 
 class PdfLoader(SourceLoader):
@@ -32,35 +33,30 @@ class PdfLoader(SourceLoader):
         parts = self._read()
         try:
             while True:
-                with _PDFIUM:
+                with PDFIUM:
                     part = next(parts, None)
                 if part is None:
                     return
                 yield part
         finally:
-            with _PDFIUM:
+            with PDFIUM:
                 parts.close()
 
     def _read(self) -> Generator[SourceDocument, None, None]:
         with self.source.open() as stream:
-            stream.seek(max(stream.seek(0, io.SEEK_END) - 2**16, 0))
-            if b"%%EOF" not in stream.read().rstrip(b"\0 \r\n")[-2048:]:
-                # PDFium would read what is left, and say nothing of the rest.
-                raise InputError("The PDF is truncated. Export it again.", code="file_damaged")
-            with closing(_open(stream)) as pdf:
-                pages = len(pdf)
+            pages = count_pages(stream)
             if pages > MAX_PAGES:
                 raise InputError(
                     f"It has {pages:,} pages and the limit is {MAX_PAGES:,}. Split it.", code="file_too_large"
                 )
             scans: Scans = {}
             for first in range(0, pages, _PAGES_AT_ONCE):
-                with closing(_open(stream)) as pdf:
+                with closing(open_pdf(stream)) as pdf:
                     for place in range(first, min(first + _PAGES_AT_ONCE, pages)):
                         with damage_reported(f"a PDF at page {place + 1}"), closing(pdf[place]) as page:
                             yield from self._page(page, place + 1, scans)
             all_blank = sum(note.endswith("blank.") for note in self.notes) == pages
-            with closing(_open(stream)) as pdf:
+            with closing(open_pdf(stream)) as pdf:
                 if all_blank and not pdf.count_attachments():
                     raise NothingToRead(
                         "Every page is blank. Export it again, or leave it out.", code="file_empty"
@@ -70,6 +66,7 @@ class PdfLoader(SourceLoader):
                     yield from attachments.read(attached.get_name(), bytes(attached.get_data()))
 
     def _page(self, page: PdfPage, number: int, scans: Scans) -> Iterator[SourceDocument]:
+        checkpoint()
         reading = PageReader(page, number, scans).read()
         form, needs_review = reading.form, reading.needs_review and reading.needs_review.at(f"Page {number}")
         self.notes += reading.notes
@@ -85,7 +82,16 @@ class PdfLoader(SourceLoader):
             self.notes.append(f"Page {number} is blank.")
 
 
-def _open(stream: BinaryIO) -> PdfDocument:
+def count_pages(stream: BinaryIO) -> int:
+    stream.seek(max(stream.seek(0, io.SEEK_END) - 2**16, 0))
+    if b"%%EOF" not in stream.read().rstrip(b"\0 \r\n")[-2048:]:
+        # PDFium would read what is left, and say nothing of the rest.
+        raise InputError("The PDF is truncated. Export it again.", code="file_damaged")
+    with closing(open_pdf(stream)) as pdf:
+        return len(pdf)
+
+
+def open_pdf(stream: BinaryIO) -> PdfDocument:
     try:
         pdf = PdfDocument(stream)
     except PdfiumError as error:

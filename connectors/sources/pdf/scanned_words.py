@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from paravent.connectors.sources.pdf.boxes import Box, Style, TextBox, in_rows
+from paravent.connectors.sources.pdf.boxes import Area, Box, Style, TextBox, in_rows
 from paravent.connectors.sources.pdf.grids import aligned_tables, is_value
 
 _RULES = "|_[]"  # What a table's lines are read as.
@@ -20,6 +20,14 @@ class ScannedWord(Box):
 
     text: str
     line: tuple[str, ...]  # The numbers of its block, its paragraph and its line.
+    confidence: float = 100
+
+    @property
+    def area(self) -> Area:
+        return Area(int(self.left), int(-self.top), int(self.right), int(-self.bottom))
+
+    def at(self, area: Area) -> "ScannedWord":
+        return replace(self, left=area.left, bottom=-area.bottom, right=area.right, top=-area.top)
 
 
 def text_of(words: Sequence[ScannedWord]) -> str:
@@ -38,7 +46,7 @@ def text_of(words: Sequence[ScannedWord]) -> str:
 
 def _tables(words: Sequence[ScannedWord]) -> dict[int, str]:
     """Maps the rank of a table's first word to its text, and that of its other words to nothing."""
-    pieces, ends = _pieces(_upright(words))
+    pieces, ends = _pieces(words)
     rows, tables = in_rows(pieces), dict[int, str]()
     for first, end, text in aligned_tables(rows):
         body = rows[first:end]
@@ -48,15 +56,42 @@ def _tables(words: Sequence[ScannedWord]) -> dict[int, str]:
     return tables
 
 
-def _upright(words: Sequence[ScannedWord]) -> list[ScannedWord]:
-    """Turns the boxes of a page that Tesseract has itself turned to read it."""
+def quarters_of(words: Sequence[ScannedWord]) -> int:
+    """Says by how many quarters the lines run anticlockwise: Tesseract may itself turn a page to read it."""
     ways = Counter(
         round(math.atan2(b.centre[1] - a.centre[1], b.centre[0] - a.centre[0]) / (math.pi / 2)) % 4
         for a, b in pairwise(words)
         if a.line == b.line
     )
-    quarters = max(ways, key=ways.__getitem__, default=0)
-    return [ScannedWord(*word.turned(quarters).edges, word.text, word.line) for word in words]
+    return max(ways, key=ways.__getitem__, default=0)
+
+
+def with_words(words: Sequence[ScannedWord], more: Sequence[ScannedWord]) -> list[ScannedWord]:
+    """Puts each line of `more` in the gap that it fills in a line, or else under the last word above it."""
+    merged = list(words)
+    for line in ([*line] for _, line in groupby(more, lambda word: word.line)):
+        first, last, reach = line[0], line[-1], 2 * max(word.height for word in line)
+        level = [
+            (rank, word)
+            for rank, word in enumerate(merged)
+            if word.is_level_with(first) and word.height < reach
+        ]
+        before = [(word.right, rank) for rank, word in level if word.left < first.left]
+        after = [(word.left, rank) for rank, word in level if word.left > first.left]
+        if before and first.left - max(before)[0] < reach:
+            place, own = max(before)[1] + 1, merged[max(before)[1]].line
+        elif after and min(after)[0] - last.right < reach:
+            place, own = min(after)[1], merged[min(after)[1]].line
+        else:
+            above = [
+                (-word.centre[1], rank) for rank, word in enumerate(merged) if word.bottom > first.centre[1]
+            ]
+            neighbour = max(before or above, default=(0, -1))[1]
+            place, own = neighbour + 1, (*merged[max(neighbour, 0)].line[:2], *first.line)
+            while 0 < place < len(merged) and merged[place].line == merged[neighbour].line:
+                place += 1
+        merged[place:place] = (replace(word, line=own) for word in line)
+    return merged
 
 
 def _pieces(words: Sequence[ScannedWord]) -> tuple[list[TextBox], dict[int, int]]:

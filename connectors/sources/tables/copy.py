@@ -7,7 +7,7 @@ from typing import IO
 from paravent.connectors.sources.form import Form, Rewrite
 from paravent.connectors.sources.loader import NothingToRead
 from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.tables.rows import Columns, Roles, write_row
+from paravent.connectors.sources.tables.rows import Columns, Roles, whose_row, write_row
 from paravent.connectors.sources.tables.sheets import TITLES, as_notes
 from paravent.connectors.sources.tables.table import Table, read_tables
 from paravent.connectors.sources.tables.writer import Rows, write_csv, write_workbook
@@ -75,6 +75,7 @@ def _rows(table: Table, rows: Rows, columns: Columns, rewrite: Rewrite) -> Itera
 def _batches(header: Sequence[str], roles: Roles, rows: Rows) -> Iterator[Form]:
     form = Form()
     for cells in rows:
+        form.begin(whose_row(roles, cells)[0])
         write_row(form, header, roles, cells)
         form.add("\n")
         if form.length >= BATCH_CHARACTERS:

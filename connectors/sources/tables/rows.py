@@ -86,13 +86,13 @@ def row_document(
         if column is None or roles[column] != "drop":
             form.line("Note" if column is None else f"Note ({header[column]})", text)
     try:
-        subjects, needs_review = _whose(roles, cells)
+        subjects, needs_review = whose_row(roles, cells)
     except InputError as error:
         raise InputError(f"Row {place['row']} of the data: {error}", code=error.code) from None
     return form.document(metadata=place, subjects=subjects, needs_review=needs_review)
 
 
-def _whose(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], Cause | None]:
+def whose_row(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], Cause | None]:
     """Returns the row's subject, or why it has none."""
     identity = _identity(roles, cells)
     number = subject_id(identity.get("subject", ""))
