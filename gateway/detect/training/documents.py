@@ -23,7 +23,7 @@ class Documents:
     ) -> None:
         self._grammar = grammar
         # A template with many alternatives stands for many sentences.
-        self._templates = [t for t in templates for _ in range(min(5, 1 + t.source.count("|") // 3))]
+        self._templates = [t for t in templates for _ in range(min(12, 1 + t.source.count("|") // 3))]
         self._incident_reports = incident_reports
         self._random = random
         self._noise = Noise(random)
@@ -33,7 +33,7 @@ class Documents:
         while True:
             pieces: list[LabelledText] = []
             count = self._random.choice((1, 1, 1, 2, 2, 3, 3, 4, 6))
-            for make in self._random.choices(makers, weights=(51, 35, 10, 4), k=count):
+            for make in self._random.choices(makers, weights=(40, 49, 7, 4), k=count):
                 pieces += *make(), LabelledText(self._random.choice(_SEPARATORS))
             yield self._noise.apply(pieces[:-1])
 

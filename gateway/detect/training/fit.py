@@ -26,11 +26,14 @@ def fit(
     rate: float,
     random: Random,
     on_step: Callable[[int, float], None],
+    planned: int | None = None,
 ) -> None:
-    """Trains the network on `documents`, which must be endless."""
+    """Trains the network on `documents`, which must be endless. The rate decays over `planned` steps."""
     parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: warm_then_decay(step, steps))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: warm_then_decay(step, planned or steps)
+    )
     batches = islice(_batches(iter(documents), network, random), steps)
     for step, (words, rows, gaps, allowed, opens) in enumerate(batches, 1):
         network.train()

@@ -43,10 +43,20 @@ def build_grammar(vocabulary: Vocabulary, random: Random) -> Grammar:
         "label",
         "goods",
         "firm",
+        "coined_firm",
+        "topic",
     ):
         slots[f"{name}_capitals"] = reshaped(f"{{{name}}}", str.upper)
     titled = "word heading month substance any_word disease abbreviation clinical_term clipped label"
-    for name in (*titled.split(), "english_word", "rare_word", "participle", "named_thing", "stem"):
+    for name in (
+        *titled.split(),
+        "english_word",
+        "everyday_word",
+        "rare_word",
+        "participle",
+        "named_thing",
+        "stem",
+    ):
         slots[f"{name}_title"] = reshaped(f"{{{name}}}", lambda text: text[:1].upper() + text[1:])
     for name in "first", "last", "town", "brand":
         slots[f"{name}_lower"] = reshaped(f"{{{name}}}", as_login)

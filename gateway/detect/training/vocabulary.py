@@ -50,6 +50,7 @@ class Vocabulary:
             "english_first": english.first_name,
             "english_last": english.last_name,
             "english_word": english.word,
+            "everyday_word": french.word,
             "invented": self._invented,
             "commune": self._commune,
             "any_country": french.country,

@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from paravent.detect.tagger import load_tagger
+from paravent.detect.tagger.folder import BUILTIN, read_manifest
 from paravent.detect.tagger.labels import CLASSES
 from paravent.detect.training.fit import partial_label_loss
 from paravent.detect.training.grammar import read_slots, read_templates
 from paravent.detect.training.pieces import PLAIN, LabelledText, classes, text_of, to_example
-from paravent.detect.training.rebuild import Sources, rebuild
+from paravent.detect.training.rebuild import Sources, Stage, rebuild
 from paravent.errors import InputError
 
 LEXICONS = {
@@ -80,9 +81,18 @@ def test_any_allowed_class_is_right():
 
 def test_a_short_rebuild_learns_and_writes_a_tagger(sources, tmp_path):
     losses = []
-    rebuild(sources, tmp_path, 12, lambda _, loss: losses.append(loss))
+    rebuild(sources, tmp_path, [Stage(12, 12, 3e-3)], lambda _, loss: losses.append(loss))
     assert min(losses[-4:]) < losses[0] * 0.7
     assert load_tagger(tmp_path).version != load_tagger().version
+
+
+def test_resuming_after_a_stage_gives_the_same_weights(sources, tmp_path, monkeypatch):
+    monkeypatch.setattr("paravent.detect.training.fit._POOL", 50)
+    stages = [Stage(read_manifest(BUILTIN)["steps"], 1, 0), Stage(1, 2, 1e-3), Stage(1, 1, 1e-3)]
+    for name, count, start in ("whole", 3, BUILTIN), ("half", 2, BUILTIN), ("resumed", 3, tmp_path / "half"):
+        rebuild(sources, tmp_path / name, stages[:count], lambda *_: None, start)
+    whole, half, resumed = (read_manifest(tmp_path / name) for name in ("whole", "half", "resumed"))
+    assert whole == resumed and whole["version"] != half["version"]
 
 
 def test_a_missing_source_is_named(tmp_path):
