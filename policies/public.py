@@ -41,22 +41,28 @@ _INDIVIDUAL = (
     r"(?!\sau\s|[^.\n]{0,40}(?:admission|soins|hospitalis|nomin|nommant|suspen|titularis|expuls|quitter|"
     r"placement|permis|maire|prefet|peril|vous|votre))"
 )
+_AGENCY = "(?:cnil|has|hcsp|ansm|anssi|cepd)"
 _NO_YEAR = r"(?![\s,]{1,2}(?:19|20)\d\d)"
 
 _CITATIONS = (
     rf"(?:lois?|decrets?|circulaire|directive)(?:{_WORD}){{0,4}}?"
-    rf"(?:\s(?:{_NUMBER}|{_EUROPEAN_NUMBER})(?:{_DATED})?|{_DATED}|{_OF_YEAR})",
-    rf"circulaire\s{_NO}[a-z][a-z0-9/-]{{3,40}}{_DATED}",
+    rf"(?:\s(?:{_NUMBER}|{_EUROPEAN_NUMBER})(?:{_DATED})?|{_DATED}|{_OF_YEAR}|\s\({_SPELT_DATE}\))",
+    rf"(?:circulaire|instruction(?=\s\S{{2,12}}/))\s{_NO}[a-z][a-z0-9/-]{{3,40}}{_DATED}",
     # A prescription is an "ordonnance" too, and a payment a "règlement".
     rf"ordonnance(?:{_WORD})?\s{_NO}(?:19|20)?(?P<year>\d\d)-[1-9]\d{{0,3}}\sdu\s{_DAY}\s(?:19|20)(?P=year)",
     rf"(?:reglement|decision)(?:{_WORD}){{0,2}}?\s{_EUROPEAN}\s{_EUROPEAN_NUMBER}(?:{_WORD}){{0,7}}?"
     rf"(?:\sdu parlement europeen et du conseil|\sdu conseil)?(?:{_DATED})?",
+    rf"decision\s{_NO}(?P<decided>(?:19|20)\d\d)(?:/\d{{3,4}}|-\d{{2,4}}\s(?:dc|qpc))"
+    rf"\sdu\s{_DAY}\s(?P=decided)",
+    rf"(?:journal officiel|jorf|(?<=au )jo)(?:\s{_NO}\d{{1,4}})?{_DATED}",
     rf"reglement(?:{_WORD}){{1,2}}\s{_NO}\d{{3,4}}/(?:19|20)\d\d(?:{_DATED})?",
     rf"reglement\s(?:europeen|general|delegue|bruxelles|rome|dublin)(?:{_WORD}){{0,6}}{_DATED}",
     rf"(?:rgpd|decision d'(?:execution|adequation)(?:\s{_EUROPEAN_NUMBER})?){_DATED}",
-    rf"(?:deliberation|recommandation)\s(?:de la\s)?(?:cnil|has)(?:\s{_NUMBER})?{_DATED}",
-    rf"(?:convention collective|ccn|accord (?:national|de branche|interprofessionnel)|convention de "
-    rf"(?:vienne|geneve|la haye|rome|berne|montreal))(?:{_WORD}|,){{0,10}}?"
+    rf"(?:deliberation|recommandations?|avis)\s(?:de la\s|du\s|de l')?{_AGENCY}(?:\s{_NUMBER})?{_DATED}",
+    rf"(?:rgpd|loi|decret),?\s(?:est\s)?(?:entree? en vigueur|applicable depuis|promulguee?)"
+    rf"\sle\s{_DATE}",
+    rf"(?:convention collective|ccn|(?<=l')ani|accord (?:national|de branche|interprofessionnel)|"
+    rf"convention de (?:vienne|geneve|la haye|rome|berne|montreal))(?:{_WORD}|,){{0,10}}?"
     rf"(?:\s\(?idcc \d{{1,4}}\)?)?{_DATED}",
     r"idcc\s\d{1,4}",
     rf"arrete\s(?:inter)?ministeriel{_DATED}",
@@ -77,6 +83,8 @@ _RECURRING = (
     rf"annuel(?:le)?(?:ment)?(?:\s?:)?(?:\sfixee?)?\s(?:au|le)\s{_DAY}{_NO_YEAR}",
     rf"(?:{_DAY}\s(?:au|et(?: le)?)\s)?(?:{_DAY}|[0-3]\d/[01]\d|{_MONTH})\s"
     r"(?:de\s)?(?:chaque (?:annee|exercice)|l'annee (?:suivante|n\b))",
+    rf"(?:exercice (?:social|comptable|fiscal)|annee civile|periode de reference|treve hivernale)"
+    rf"(?:\s[a-z']{{1,12}}){{1,6}}?\s{_DAY}(?:\s[a-z']{{1,12}}){{1,6}}?\s{_DAY}{_NO_YEAR}",
     r"[0-3]?\d(?:er)?\s(?:de chaque mois|du mois suivant)",
 )
 _REFERENCE = re.compile(rf"(?<![a-z0-9])(?:{'|'.join((*_CITATIONS, _CLAUSE, *_RECURRING))})(?!\d)")
@@ -84,21 +92,33 @@ _REFERENCE = re.compile(rf"(?<![a-z0-9])(?:{'|'.join((*_CITATIONS, _CLAUSE, *_RE
 _ANCHOR = re.compile(
     r"lois?\b|decret|circulaire|directive|ordonnance\s\S|reglement|decision|rgpd|cnil|recommandation|conventi|"
     r"ccn|accord [dni]|idcc|arret|cass\b|cassation|conseil|cj[uc]e|cedh|cons\.|civ\.|soc\.|com\.|crim\.|"
-    r"\bce,|confinement|art[i.]|clause|paragraphe|alinea|chapitre|chaque|tous les|annuel|annee [sn]|mois suiv"
+    r"\bce,|confinement|art[i.]|clause|paragraphe|alinea|chapitre|chaque|tous les|annuel|annee [snc]|"
+    r"mois suiv|instruction|officiel|jorf|au jo\b|avis d|l'ani\b|exercice [scf]|de reference|treve"
 )
 _BEFORE_ANCHOR, _LONGEST = 50, 300
 _BIRTHDAY = re.compile(r"(?<!date )(?:anniversaire|\bnee?s?\b|naissance)[^.\n]{0,30}\Z")
 
-_FEAST = (
+# Anyone can look up the day of these.
+_EVENT = (
     r"\b(?:noel|reveillon|paques|pentecote|toussaint|ascension|nouvel an|jour de l'an|saint.sylvestre|"
-    r"saint.valentin|fete (?:nationale|de la musique|des meres|du travail)|(?:de)?confinement|attentats?)\b"
+    r"saint.valentin|fete (?:nationale|de la musique|des meres|des peres|du travail)|halloween|"
+    r"(?:de)?confinement|attentats?|seisme|tremblement de terre|tempete(?! ryth| cyto| thyr)|"
+    r"ouragan|cyclone|canicule|catastrophe naturelle|presidentielles?|legislatives|"
+    r"elections (?:municipales|europeennes)|coupe du monde|jeux olympiques|tour de france)\b"
+)
+_AUTHORITY = (
+    r"\b(?:cassation|cour d'appel|chambre (?:sociale|civile|commerciale|criminelle)|conseil d'etat|"
+    r"conseil constitutionnel|cjue|cedh|journal officiel|jorf|convention collective|rgpd)\b"
+)
+_PUBLIC_TEXT = (
+    r"\b(?:lois?|decrets?|circulaire|directive(?!s? anticipee)|deliberation|(?<=l')arrete|"
+    r"(?:decision|reglement|ordonnance)\s(?:n ?°\s?)?\d{2,4}[/-]\d{1,4}|(?<=la )has|cnil|hcsp|ansm)\b"
 )
 _MAY_BE_PUBLIC_BEFORE = re.compile(
-    rf"(?:{_FEAST}[^.\n]{{0,20}}|\b(?:loi|decret|circulaire|directive|deliberation|cassation|cour d'appel|"
-    r"(?<=l')arrete|(?:decision|reglement|ordonnance)\s(?:n ?°\s?)?\d{2,4}[/-]\d|journal officiel|jorf)"
-    r"[^.\n]{0,50}\s(?:du|le)\s|\bca [a-z-]{3,20},\s)\Z"
+    rf"(?:{_EVENT}[^.\n\d]{{0,30}}|(?:{_PUBLIC_TEXT}|{_AUTHORITY})[^.\n]{{0,50}}(?:\s(?:du|le)\s|\()|"
+    r"\bca [a-z-]{3,20},\s)\Z"
 )
-_MAY_BE_PUBLIC_AFTER = re.compile(rf"[^.\n\d]{{0,20}}{_FEAST}")
+_MAY_BE_PUBLIC_AFTER = re.compile(rf"[^.\n\d]{{0,30}}(?:{_EVENT}|{_AUTHORITY})|\srelati(?:f|ve) (?:a|aux?)\b")
 
 _SERVICE_NUMBER = re.compile(r"0 ?8(?:[ .-]?\d){8}|0 ?9[ .]?69(?:[ .]?\d\d){3}|3\d ?\d\d|11[68] ?\d{3}")
 _LANDLINE = re.compile(r"0[1-59](?:[ .-]?\d\d){4}")

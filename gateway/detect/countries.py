@@ -15,7 +15,10 @@ _BORN = re.compile(
     r"(?:(?!\. [a-z]|\n[^\n]*:)[^;]){0,70}\Z"
 )
 _PLACES = ("LOCATION", "COUNTRY", "ORGANIZATION", "HOSPITAL")
-_WENT = re.compile(r"\b(?:sejour|voyag|retour|vacances|transfer|vit|habit|resid|demeur|domicil|adresse)")
+_WENT = re.compile(
+    r"\b(?:sejour|voyag|retour|vacances|transfer|vit|vecu|vivai|travaill|arriv|habit|resid|demeur|domicil|"
+    r"adresse)"
+)
 
 
 def with_countries(spans: Iterable[Span], page: Page) -> Iterator[Span]:

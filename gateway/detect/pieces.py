@@ -10,6 +10,8 @@ NUMBER_START = r"(?<![0-9])(?<![0-9][.,])"
 # A rule that opens with this is tried only where a number starts, which is faster than a search.
 AT_NUMBER = rf"(?=\d){NUMBER_START}"
 NUMBER_END = r"(?![0-9]|[.,][0-9])"
+# A footnote's call, as the readers of files write it. It may be absent.
+NOTE_MARK = r"(?:\^\d\d?|\[\d\d?\]|\(\d\d?\))?"
 
 # From a label to its value, in prose, a form, a table, JSON or XML.
 _FILL = r"""[\s"'«:=|>#°.()\[\]-]{0,60}+"""

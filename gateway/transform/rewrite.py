@@ -101,7 +101,8 @@ def replacement_for(
         return _generalise(written, entity) or policy.mask
     day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
     if day and action == "shift":
-        return f"{table.shifted(day):%d/%m/%Y}"
+        # A public day would give the shift away.
+        return policy.mask if table.is_public(day) else f"{table.shifted(day):%d/%m/%Y}"
     alias = table.alias_for(entity, policy.entities[entity].label, written)
     # A birth date's distance from the other dates would be an exact age, whatever it was detected as.
     # A public day's would give them all away.

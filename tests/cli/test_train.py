@@ -38,7 +38,7 @@ def examples(tmp_path):
 def test_the_tagger_learns_a_sites_habit_and_keeps_what_it_knew(examples, tmp_path):
     with examples.open("a") as file:
         file.write("\nMme Kerbrat, pas du JSON")
-    result = run(examples, "--out", tmp_path / "tagger", "--json", "--epochs", 4)
+    result = run(examples, "--out", tmp_path / "tagger", "--json")
     report = json.loads(result.stdout)
     assert (report["trained_on"], report["set_aside"]) == (36, 4)
     assert (report["before"]["spans_hidden"], report["after"]["spans_hidden"]) == (0, 4)

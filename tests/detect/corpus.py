@@ -25,6 +25,7 @@ DRAWN = {
     "english_first": "Harriet, Owen",
     "english_last": "Pemberly, O'Dowd",
     "english_word": "window, late, market",
+    "everyday_word": "flotte, marché, jardin",
     "invented": "Zolvara, Trémuzet, Balnoy",
     "commune": "Quimper, Saint-Pol-de-Léon, La Ferté-Bernard, Tours, Trézien, Aix-en-Provence",
     "any_country": "Portugal, Sénégal, Canada",

@@ -22,6 +22,12 @@ PUBLIC = [
     "Sous réserve de l'article 12.03 et de la clause 4.10.12.",
     "Isolé depuis le confinement du 17 mars 2020.",
     "Une I.R.M. Lombaire, un E.E.G. Standard et la T.V.A. Déductible.",
+    "Vu l'instruction DGOS/R4/2022/85 du 29 mars 2022 et l'ANI du 11 janvier 2013.",
+    "Voir la décision n° 2020-800 DC du 11 mai 2020, parue au JO du 12 mai 2020.",
+    "Le RGPD, entré en vigueur le 25 mai 2018, et l'avis du HCSP du 4 avril 2020.",
+    "L'exercice social commence le 1er avril et se termine le 31 mars.",
+    "CONTRAT\n7.2.1 Les données restent.",
+    "Seuils OD 05 10 15 35 55\nDrain 08 06 05 03 02 01",
     "Allergie à Zorvex. Édité le 12 par erreur.",
 ]
 
@@ -41,6 +47,7 @@ def test_what_is_public_is_neither_hidden_nor_held(text):
     "Vu l'arrêté du [4 mai 2021](DATE) portant admission en soins psychiatriques.",
     "Par jugement du [4 mai 2021](DATE), une tutelle est ouverte.",
     "Son anniversaire est chaque [12 mars](DATE).",
+    "Séances : [10, 11](DATE) et [12 mars](DATE). Douleur entre 4 et 6/10.",
     "Prolonger l'arrêt maladie du [12 mars 2024](DATE).",
 ])  # fmt: skip
 def test_a_personal_date_is_not_taken_for_a_public_one(sentence):
@@ -56,11 +63,23 @@ def test_a_law_keeps_its_date_even_if_the_subject_was_born_that_day():
 @pytest.mark.parametrize(("text", "expected"), [
     ("Chute le [25/12/2023], jour de Noël.", True),
     ("Vu l'arrêté du [4 mai 2021] portant admission.", True),
+    ("Sinistre dû à la tempête Ciaran du [2 novembre 2023].", True),
+    ("Dans un arrêt du [11 mai 2022], la chambre sociale tranche.", True),
+    ("Vu l'ordonnance du [22 septembre 2017] relative au dialogue social.", True),
+    ("Le contrat entre en vigueur le [12/03/2024].", False),
+    ("Tempête rythmique le [12/03/2024].", False),
     ("Chute le [12/03/2024], sans gravité.", False),
 ])  # fmt: skip
 def test_a_hidden_day_that_a_reader_could_name_is_recognised(text, expected):
     plain = fold(text.replace("[", "").replace("]", ""))
     assert may_be_public_day(plain, text.index("["), text.index("]") - 1) is expected
+
+
+@pytest.mark.parametrize(("action", "hidden"), [("alias", "[DATE_001]"), ("shift", "[REDACT]")])
+def test_a_public_day_gives_away_neither_the_origin_nor_the_shift(policy_with, action, hidden):
+    anonymizer = Anonymizer(policy_with(f"entities: {{DATE: {action}}}"))
+    first, second = anonymizer.anonymize_many(["Chute le 25/12/2023, jour de Noël.", "Vue le 25/12/2023."])
+    assert (first.text, second.text) == (f"Chute le {hidden}, jour de Noël.", f"Vue le {hidden}.")
 
 
 @pytest.mark.parametrize(("policy", "stay"), [
@@ -101,6 +120,9 @@ def test_a_reference_document_keeps_its_years_and_public_numbers():
 
 @pytest.mark.parametrize("sentence", [
     "[Odile Vasseur](PERSON), [14/02/1961](BIRTH_DATE), vue le [03/05/2024](DATE).",
+    "Envoyer à [56400](POSTCODE)^2 [Auray](LOCATION).",
+    "UF [02 61 91 47 83](PHONE)",
+    "Poids 72 [06 39 98 41 07](PHONE)",
     "Dr [Rouault](PERSON), [03/05/2024](DATE)",
     "Consultation du [03/05/2024](DATE) (63 ans).",
     "N° de TVA : [DE129273398](FR_TVA)",

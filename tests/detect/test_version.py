@@ -12,8 +12,8 @@ from paravent.transform.aliases import AliasTable
 from tests.detect import corpus
 from tests.detect.sentences import rules_alone
 
-CORPUS = "378202170013b1c8"
-RESULTS = {"4eadaf77": "4eadaf77b9db7861"}
+CORPUS = "e431338dd2d77c0a"
+RESULTS = {"470f1e89": "470f1e89839faec9"}
 
 
 class FixedDate(date):

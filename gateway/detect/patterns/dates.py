@@ -18,6 +18,7 @@ from paravent.detect.readers.dates import (
     read_around_month,
     read_day_and_month,
     read_full,
+    read_listed_days,
     read_month_and_year,
     read_short_year,
     read_year,
@@ -169,6 +170,18 @@ RULES = (
             rf"(?:(?:{WEEKDAY})\s)?{ANY_DAY}"  # The last day, which alone has the month.
             rf"(?:{JOIN}(?:{any_of(MONTHS)})\b|/{_MM})"
         ),
+    ),
+    Rule(
+        name="first_days_of_list",
+        entity="DATE",
+        finds="Kiné [5, 6] et 7 mars.",
+        spares="EVA 5 et 7/10.",
+        pattern=(
+            rf"{AT_NUMBER}(?<![a-z/:-])(?P<v>{DAY}(?:er)?(?:(?:, ?|-){DAY}){{0,9}})(?: et | ou | au |-)"
+            rf"{DAY}(?: (?:{any_of(MONTHS)})\b|/{_MM}(?!\d))"
+        ),
+        score=GUESSED,
+        read=read_listed_days,
     ),
     Rule(
         name="spelt_numeric_date",

@@ -3,7 +3,7 @@
 from paravent.detect.measures import without_unit
 from paravent.detect.names import town
 from paravent.detect.phrases import combined, phrases
-from paravent.detect.pieces import AT_NUMBER, NUMBER_END, TO_FIELD, TO_VALUE
+from paravent.detect.pieces import AT_NUMBER, NOTE_MARK, NUMBER_END, TO_FIELD, TO_VALUE
 from paravent.detect.readers.places import (
     AMBIGUOUS_STREETS,
     POSTCODE,
@@ -56,7 +56,9 @@ NOT_CUES = phrases(
     "voie orale, voie veineuse, voie d abord, adresse ip, adresse mail, adresse e mail, bd gauche"
 )
 # The only letter that may lead it is the F of "F-56400".
-_POSTCODE_BEFORE_WORD = rf"{AT_NUMBER}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?=[\s,-]{{1,3}}[a-z])"
+_POSTCODE_BEFORE_WORD = (
+    rf"{AT_NUMBER}(?<!\d )(?<![a-eg-z]-){POSTCODE}{NUMBER_END}(?={NOTE_MARK}[\s,-]{{1,3}}[a-z])"
+)
 _DOOR = r"\.? ?(?:[nN] ?° ?|: ?)?(?:[A-Z]?\d{1,5}[A-Za-z]?|[A-Z](?!\.[A-Z]))(?![A-Za-z0-9'])"
 
 RULES = (

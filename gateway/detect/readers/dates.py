@@ -123,6 +123,12 @@ def read_day_and_month(page: Page, start: int, end: int) -> Extent | None:
     return (start, end) if heads_line or padded else None
 
 
+def read_listed_days(page: Page, start: int, end: int) -> Extent | None:
+    """Refuses scores: "douleur entre 4 et 6/10"."""
+    out_of_ten = re.match(r"\D{1,4}\d\d?/10", page.folded[end : end + 9])
+    return None if out_of_ten or is_measure(page, start, end) or is_code(page, start) else (start, end)
+
+
 def read_month_and_year(page: Page, start: int, end: int) -> Extent | None:
     return (
         None

@@ -11,6 +11,7 @@ from paravent.detect.phrases import squeeze
 from paravent.detect.rule import Extent, Reader
 
 _YEARS = re.compile(r"(?:19|20)\d\d(?:[/-](?:19|20)?\d\d)?|\d\d?[/.-](?:\d\d|(?:19|20)\d\d)")
+_CLAUSE = re.compile(r"\d\d?(?:\.\d\d?){1,3}")
 
 
 def read_enough_digits(least: int) -> Reader:
@@ -19,7 +20,8 @@ def read_enough_digits(least: int) -> Reader:
         digits = sum(map(str.isdigit, value))
         if digits < least or _YEARS.fullmatch(value) or (digits < 9 and has_unit(page, end)):
             return None
-        return None if is_code(page, start) else (start, end)
+        is_clause = _CLAUSE.fullmatch(value) and page.before(start, 1) == "\n"
+        return None if is_clause or is_code(page, start) else (start, end)
 
     return read
 

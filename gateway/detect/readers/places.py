@@ -6,7 +6,7 @@ from paravent.detect.measures import is_measure
 from paravent.detect.names import proper_noun, town, words_from
 from paravent.detect.page import Page
 from paravent.detect.phrases import phrases
-from paravent.detect.pieces import NUMBER_WORD
+from paravent.detect.pieces import NOTE_MARK, NUMBER_WORD
 from paravent.detect.rule import Extent
 from paravent.detect.vocabulary import is_common, is_everyday, is_given
 from paravent.policies.eponyms import may_be_eponym
@@ -53,6 +53,7 @@ _GOES_OR_WORKS = re.compile(
     r"(?:e{0,2}s?|i[res]?|ies|[ae]nte?|ai[st]|[ei]ra|e[rz]|re|ons) a \Z"
     r"|[a-z]{2}(?:cien|cienne|iste|eur|euse|rice|ier|iere|otaire|logue|ecin|traitant)(?<!rieur) a \Z"
 )
+_TO_TOWN = re.compile(rf"{NOTE_MARK}[ ,\n\x1f-]{{0,4}}")
 
 
 def read_street(page: Page, start: int, end: int) -> Extent | None:
@@ -140,9 +141,8 @@ def read_postcode(page: Page, start: int, end: int) -> Extent | None:
 
 
 def _town_after_postcode(page: Page, position: int) -> Extent | None:
-    position += len(page.folded[position : position + 4]) - len(
-        page.folded[position : position + 4].lstrip(" ,-\n\x1f")
-    )
+    gap = _TO_TOWN.match(page.folded, position)
+    position = gap.end() if gap else position
     if extent := town(page, position, position):
         cedex = re.match(r" cedex(?: \d\d?\b)?", page.folded[extent[1] : extent[1] + 10])
         return extent[0], extent[1] + (cedex.end() if cedex else 0)

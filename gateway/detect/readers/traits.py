@@ -43,7 +43,7 @@ _OUTCOME = re.compile(
     rf"(?:{_CARING}|(?:fait )?depuis))\b"
 )
 UNIONS = r"(?:c\.?g\.?t|c\.?f\.?d\.?t|f\.?o|force ouvriere|cfe.cgc|cgc|cftc|unsa|sud|solidaires|fsu)"
-_ONE_SEAT = re.compile(rf"\b{UNIONS}\b|\A(?:secretaire|tresorier)")
+_ONE_SEAT = re.compile(rf"\b(?:{UNIONS}|centrale?)\b|\A(?:secretaire|tresorier)")
 _ONLY = re.compile(r"\b(?:seule?|unique) \Z")
 _ANYONE = re.compile(r"\b(?:une?|tout|toute|chaque|aucune?|d'une?) \Z")
 
