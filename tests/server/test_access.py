@@ -29,6 +29,9 @@ ROUTES = {
     "/api/v1/review": ("review", None),
     "/api/v1/review/{held_id}": ("review", None),
     "/api/v1/review/{held_id}/release": ("review", {}),
+    "/api/v1/review/{held_id}/preview": ("review", {}),
+    "/api/v1/review/{held_id}/file": ("review", None),
+    "/api/v1/review/{held_id}/file/release": ("review", {}),
     "/api/v1/subjects/find": ("find", {}),
     "/api/v1/subjects/show": ("find", {}),
     "/api/v1/subjects/document": ("search", {"document": "a"}),
@@ -41,6 +44,14 @@ ROUTES = {
     "/api/v1/export": ("reidentify", {"reason": "art. 15"}),
     "/api/v1/erasures/preview": ("erase", {}),
     "/api/v1/erasures": ("erase", {"reason": "art. 17"}),
+    "/api/v1/export/page": ("reidentify", {"reason": "art. 15"}),
+    "/api/v1/receipts/search": ("erase", {}),
+    "/api/v1/holds": ("erase", {"reason": "litige"}),
+    "/api/v1/holds/search": ("erase", {}),
+    "/api/v1/holds/release": ("erase", {"reason": "jugé"}),
+    "/api/v1/audit/search": ("audit", {}),
+    "/api/v1/audit/export": ("audit", {}),
+    "/api/v1/audit/actions": ("audit", None),
     "/api/v1/audit": ("audit", None),
     "/api/v1/audit/integrity": ("audit", None),
     "/api/v1/assessments": ("audit", None),
@@ -51,7 +62,7 @@ ROUTES = {
     "/api/v1/receipts/{receipt_id}/page": ("audit", None),
 }
 EMPTY_LISTS = {
-    "/api/v1/review": {"held": []},
+    "/api/v1/review": {"held": [], "total": 0},
     "/api/v1/subjects/find": {"subjects": [], "total": 0, "next": None},
 }
 

@@ -1,10 +1,15 @@
-"""A subject's rights: access and erasure."""
+"""A subject's rights: access, erasure, and the legal holds that forbid it."""
 
-from typing import Any, Self
+from dataclasses import asdict
+from datetime import date
+from typing import Any, Literal, Self
 
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field, model_validator
 
 from paravent import services
+from paravent.audit.notice import Notice
+from paravent.audit.receipt import Receipt
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Reason, SubjectId
 from paravent.services import erase_document, export as export_record, plan_document_erasure
@@ -12,9 +17,14 @@ from paravent.services import erase_document, export as export_record, plan_docu
 router = gated_router("/api/v1", "Access and erasure")
 
 
-class Access(Closed):
+class SubjectRequest(Closed):
     subject: SubjectId
     reason: Reason
+
+
+class ReadableAccess(SubjectRequest):
+    language: Literal["fr", "en"] = "fr"
+    show_others: bool = Field(False, description="Leave other people's identifiers in the documents.")
 
 
 class ErasureTarget(Closed):
@@ -34,23 +44,69 @@ class ErasureTarget(Closed):
 
 class Erasure(ErasureTarget):
     reason: Reason
+    preview: str | None = Field(None, description="A preview's token: erase what it listed, or else nothing.")
+    received_on: date | None = Field(None, description="When the controller received the request.")
 
 
-class Erased(BaseModel):
+class SaltedReceipt(BaseModel):
     receipt: dict[str, Any] = Field(description="Signed. Save it as it is, for `paravent receipt verify`.")
-    salt: str | None = Field(description="Given this once: it alone ties the receipt to the subject's id.")
+    salt: str | None = Field(description="Not stored. It alone ties this very receipt to the subject's id.")
     page: str = Field(description="The receipt as HTML, to print.")
 
 
+class Erased(SaltedReceipt):
+    notices: list[Notice] = Field(description="One for each recipient (art. 19). They are given this once.")
+
+
+class Whose(Closed):
+    subject: SubjectId
+
+
+class SaltedReceipts(BaseModel):
+    receipts: list[SaltedReceipt]
+
+
+class HoldQuery(Closed):
+    subject: SubjectId | None = None
+
+
+class HoldRelease(SubjectRequest):
+    id: str | None = Field(None, description="Which hold, if the subject has several.")
+
+
+class LegalHold(BaseModel):
+    subject: str
+    id: str
+    time: str
+    operator: str
+    reason: str
+
+
+class LegalHolds(BaseModel):
+    holds: list[LegalHold]
+
+
+class HoldsLeft(BaseModel):
+    remaining: int
+
+
 @router.post("/export", openapi_extra=needs("reidentify"))
-def export(body: Access, context: AsCaller) -> dict[str, Any]:
+def export(body: SubjectRequest, context: AsCaller) -> dict[str, Any]:
     """All that is held on a subject (art. 15), in clear."""
     return export_record(context, body.subject, body.reason)
 
 
+@router.post("/export/page", response_class=HTMLResponse, openapi_extra=needs("reidentify"))
+def export_page(body: ReadableAccess, context: AsCaller) -> str:
+    """The answer to an access request, as a document for the subject to read."""
+    return services.export_html(
+        context, body.subject, body.reason, language=body.language, show_others=body.show_others
+    )
+
+
 @router.post("/erasures/preview", openapi_extra=needs("erase"))
 def preview_erasure(body: ErasureTarget, context: AsCaller) -> services.Plan:
-    """What an erasure would destroy."""
+    """What an erasure would destroy, and who has received it."""
     if body.document is not None:
         return plan_document_erasure(context, body.subject, body.document)
     return services.plan_erasure(context, body.subject or "", mentions=body.mentions)
@@ -59,8 +115,43 @@ def preview_erasure(body: ErasureTarget, context: AsCaller) -> services.Plan:
 @router.post("/erasures", openapi_extra=needs("erase"))
 def erase(body: Erasure, context: AsCaller) -> Erased:
     """It cannot be undone. Asking again for the same subject gives the receipt again."""
+    notices = services.erasure_notices(context, body.subject, body.document)
+    bound: dict[str, Any] = {"preview": body.preview, "received_on": body.received_on}
     if body.document is not None:
-        receipt = erase_document(context, body.subject, body.document, body.reason)
+        receipt = erase_document(context, body.subject, body.document, body.reason, **bound)
     else:
-        receipt = services.erase_subject(context, body.subject or "", body.reason, mentions=body.mentions)
-    return Erased(receipt=receipt.to_dict(), salt=receipt.salt, page=receipt.to_html())
+        receipt = services.erase_subject(
+            context, body.subject or "", body.reason, mentions=body.mentions, **bound
+        )
+    return Erased(**_salted(receipt), notices=notices)
+
+
+@router.post("/receipts/search", openapi_extra=needs("erase"))
+def receipts_about(body: Whose, context: AsCaller) -> SaltedReceipts:
+    """A subject's receipts, erased or not, newest first. Each is signed afresh, with a new salt."""
+    found = services.receipts_about(context, body.subject)
+    return SaltedReceipts(receipts=[SaltedReceipt(**_salted(receipt)) for receipt in found])
+
+
+@router.post("/holds/search", openapi_extra=needs("erase"))
+def legal_holds(body: HoldQuery, context: AsCaller) -> LegalHolds:
+    """The legal holds in force, on one subject or on all, oldest first."""
+    found = services.legal_holds(context, body.subject)
+    return LegalHolds(holds=[LegalHold(subject=subject, **asdict(hold)) for subject, hold in found])
+
+
+@router.post("/holds", status_code=201, openapi_extra=needs("erase"))
+def place_legal_hold(body: SubjectRequest, context: AsCaller) -> LegalHold:
+    """Forbid the erasure and the expiry of a subject."""
+    hold = services.place_legal_hold(context, body.subject, body.reason)
+    return LegalHold(subject=body.subject, **asdict(hold))
+
+
+@router.post("/holds/release", openapi_extra=needs("erase"))
+def release_legal_hold(body: HoldRelease, context: AsCaller) -> HoldsLeft:
+    """Lift one legal hold."""
+    return HoldsLeft(remaining=services.release_legal_hold(context, body.subject, body.reason, body.id))
+
+
+def _salted(receipt: Receipt) -> dict[str, Any]:
+    return {"receipt": receipt.to_dict(), "salt": receipt.salt, "page": receipt.to_html()}
