@@ -1,8 +1,13 @@
 """paravent erase and readmit"""
 
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,8 +20,10 @@ from paravent.cli.operating import (
     prepare,
     save_receipt,
 )
+from paravent.errors import ParaventError, UnavailableError
 
 if TYPE_CHECKING:
+    from paravent.audit.notice import Notice
     from paravent.services import Plan
 
 
@@ -34,12 +41,19 @@ def erase(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would go, and erase nothing.")
     ] = False,
+    preview: Annotated[
+        str | None, typer.Option(metavar="TOKEN", help="Erase what this dry run listed, or else nothing.")
+    ] = None,
+    received: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d", "%d/%m/%Y"], metavar="DATE", help="When the request was received."),
+    ] = None,
     out: ReceiptFolder = Path(),
     data: Data = None,
     policy: PolicyName = None,
     as_json: Json = False,
 ) -> None:
-    """Erase a subject, or one document, and write a signed receipt."""
+    """Erase a subject, or one document, and write a signed receipt and a notice for each recipient."""
     if (subject is None) != reference or (reference and document is None):
         raise typer.BadParameter("give --subject, or --reference with --document.")
     if mentions and document is not None:
@@ -52,10 +66,12 @@ def erase(
         if dry_run:
             return _show(services.plan_erasure(context, subject or "", mentions=mentions), as_json)
         prepare(out)
-        if document is not None:
-            receipt = services.erase_document(context, subject, document, reason)
-        else:
-            receipt = services.erase_subject(context, subject or "", reason, mentions=mentions)
+        bound: dict[str, Any] = {"preview": preview, "received_on": received and received.date()}
+        with _written_first(services.erasure_notices(context, subject, document), out):
+            if document is not None:
+                receipt = services.erase_document(context, subject, document, reason, **bound)
+            else:
+                receipt = services.erase_subject(context, subject or "", reason, mentions=mentions, **bound)
     say(f"Erased at {receipt.erased_at}. Destroyed: {counted(receipt.destroyed)}.")
     if receipt.mentions.get("records"):
         say(f"Possible mentions elsewhere: {counted(receipt.mentions)}.")
@@ -63,6 +79,8 @@ def erase(
         say("Run it again with --mentions to remove the way back from them.")
     if receipt.backups_unreadable_at is None:
         say("Earlier backups stay readable until `paravent store rotate`.")
+    if not receipt.controller:
+        say("The receipt names no controller. Set PARAVENT_CONTROLLER for the next ones.")
     return save_receipt(receipt, out, as_json)
 
 
@@ -80,8 +98,44 @@ def _show(plan: "Plan", as_json: bool) -> None:
         print_json(asdict(plan))
     else:
         typer.echo(f"Would destroy: {counted(plan.destroyed)}.")
+        for one in plan.documents:
+            where = f"held, for {one.subject or 'nobody yet'}" if one.held else one.source or ""
+            typer.echo(printable(f"  {one.id}  {where}"))
         if plan.mentions.get("records"):
             typer.echo(f"Possible mentions elsewhere: {counted(plan.mentions)}.")
         if plan.mentioned_in:
             typer.echo(printable(f"In the records of: {', '.join(plan.mentioned_in)}"))
-    say("Dry run: nothing was erased.")
+        for notice in plan.recipients:
+            typer.echo(_received(notice))
+    say(f"Dry run: nothing was erased. To erase this and no more, use --preview {plan.token}")
+
+
+@contextmanager
+def _written_first(notices: list["Notice"], folder: Path) -> Iterator[None]:
+    """Writes the notices before the erasure, after which nothing could make them again."""
+    from paravent.connectors.disk import replacing
+
+    paths = [folder / f"notice-{secrets.token_hex(4)}.html" for _ in notices]
+    for notice, path in zip(notices, paths, strict=True):
+        with replacing(path) as file:
+            file.write(notice.page.encode())
+        say(f"{_received(notice)} Once erased, send them {path}")
+    try:
+        yield
+    except ParaventError as error:
+        if not isinstance(error, UnavailableError):  # Or the keys may be gone already.
+            for path in paths:
+                path.unlink()
+        raise
+
+
+def _received(notice: "Notice") -> str:
+    kinds: Counter[str] = Counter()
+    for delivery in notice.deliveries:
+        kinds[delivery.kind] += delivery.count
+    if "unknown" in kinds:
+        return "The record's audit entries are damaged, so its recipients are unknown."
+    last = notice.deliveries[-1].time[:10]
+    return printable(
+        f"Sent to {notice.recipient or 'an unnamed recipient'}: {counted(kinds)}, last on {last}."
+    )

@@ -32,7 +32,7 @@ def list_holds(subject: SubjectId = None, data: Data = None, as_json: Json = Fal
     from paravent.services import legal_holds
 
     with open_context(data, None) as context:
-        holds = sorted(legal_holds(context, subject), key=lambda pair: pair[1].time)
+        holds = legal_holds(context, subject)
     if as_json:
         print_json([{"subject": subject_id} | asdict(hold) for subject_id, hold in holds])
         return

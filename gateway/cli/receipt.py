@@ -15,6 +15,7 @@ from paravent.cli.operating import (
     save_receipt,
     signing_store,
 )
+from paravent.errors import NotFoundError
 
 app = typer.Typer(
     help="Verify, list or issue again the receipts of erasures.", no_args_is_help=True, rich_markup_mode=None
@@ -47,6 +48,8 @@ def verify(
     lines = [
         f"Valid: signed by key {receipt.signing_key}" + (", about this subject." if subject else "."),
         f"Erased ({receipt.scope}) at {receipt.erased_at} by {receipt.operator}: {receipt.reason}",
+        *[f"Controller: {receipt.controller}"] * bool(receipt.controller),
+        *[f"Request received on {receipt.received_on}."] * bool(receipt.received_on),
         f"Destroyed: {counted(receipt.destroyed)}.",
         f"Unreadable in backups: {receipt.backups_unreadable_at or 'not until the keys are rotated'}.",
     ]
@@ -61,12 +64,12 @@ def key(data: Data = None) -> None:
 
 
 @app.command("list")
-def list_receipts(data: Data = None, as_json: Json = False) -> None:
-    """List every receipt, and whether the erasure has reached the backups."""
-    from paravent.services import receipts
+def list_receipts(subject: SubjectId = None, data: Data = None, as_json: Json = False) -> None:
+    """List the receipts, or one subject's, and whether the erasure has reached the backups."""
+    from paravent.services import receipts, receipts_about
 
     with open_context(data, None) as context:
-        issued = list(receipts(context))
+        issued = list(receipts(context) if subject is None else receipts_about(context, subject))
     if as_json:
         print_json([receipt.to_dict() for receipt in issued])
         return
@@ -81,14 +84,22 @@ def list_receipts(data: Data = None, as_json: Json = False) -> None:
 @app.command()
 def issue(
     receipt_id: Annotated[str, typer.Argument(metavar="ID", help="As `paravent receipt list` shows it.")],
+    subject: Annotated[
+        str | None, typer.Option(metavar="ID", help="Whom it is about, to get it with a new salt.")
+    ] = None,
     out: ReceiptFolder = Path(),
     data: Data = None,
     as_json: Json = False,
 ) -> None:
     """Write a receipt again, as things stand: after a rotation it also covers the backups."""
-    from paravent.services import receipt
+    from paravent.services import receipt, receipts_about
 
     with open_context(data, None) as context:
         issued = receipt(context, receipt_id)
+        if subject is not None:
+            theirs = {one.id: one for one in receipts_about(context, subject)}
+            if issued.id not in theirs:
+                raise NotFoundError("This receipt is not about this subject. Check both ids.")
+            issued = theirs[issued.id]
     prepare(out)
     save_receipt(issued, out, as_json)

@@ -2,16 +2,30 @@
 
 import re
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_gateway, print_json, printable, say
+from paravent.cli.common import (
+    BLOCKED,
+    Data,
+    Json,
+    PolicyName,
+    SubjectId,
+    open_gateway,
+    print_json,
+    printable,
+    say,
+)
 from paravent.cli.files import BirthDate, FamilyName, GivenName, flagged_subject
+
+if TYPE_CHECKING:
+    from paravent.services import Held
 
 app = typer.Typer(help="List the held documents, then show, release or drop one.", rich_markup_mode=None)
 
 HeldId = Annotated[str, typer.Argument(metavar="ID", help="As `paravent review` lists it.")]
+WholeFile = Annotated[bool, typer.Option("--whole-file", help="Every held part of the same file.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -35,9 +49,8 @@ def list_held(data: Data = None, policy: PolicyName = None, as_json: Json = Fals
         print_json([asdict(held) for held in queue])
         return
     for held in queue:
-        typer.echo(
-            printable(f"{held.id}  {held.since[:10]}  {held.subject or '-'}  {held.verdict}  {held.reason}")
-        )
+        cells = held.id, held.since[:10], held.subject or "-", _place(held), held.verdict, held.reason
+        typer.echo(printable("  ".join(cells)))
     say("Look at one with `paravent review show ID`." if queue else "No document is held.")
 
 
@@ -53,7 +66,18 @@ def show(held_id: HeldId, data: Data = None, policy: PolicyName = None, as_json:
     def line(start: int, end: int, entity: str) -> str:
         return f"  {start}-{end}:{entity}  {' '.join(held.text[start:end].split())}"
 
-    lines = [f"Source: {held.metadata.get('source', '-')}", "", held.text.rstrip(), "", "Hidden already:"]
+    lines = [f"Source: {_place(held)}" + f" ({held.parts} of its parts are held)" * (held.parts > 1)]
+    for one in held.candidates:
+        traits = (
+            one.id,
+            one.given_name,
+            one.family_name,
+            one.birth_date,
+            "(no record yet)" * (not one.enrolled),
+        )
+        role = "Subject" if one.id == held.subject else "Possible subject"
+        lines.append(f"{role}: {' '.join(map(str, filter(None, traits)))}")
+    lines += ["", held.text.rstrip(), "", "Hidden already, unless you --clear it:"]
     lines += [line(f.start, f.end, f.entity) for f in held.findings if f.action != "keep"]
     lines += ["", f"Held: {held.reason}"]
     lines += [
@@ -73,6 +97,10 @@ def release(
     clear: Annotated[
         list[str] | None, typer.Option(metavar="START-END", help="This span is no identifier.")
     ] = None,
+    hide_word: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT[:TYPE]", help="Hide this name or word, in any case.")
+    ] = None,
+    whole_file: WholeFile = False,
     subject: SubjectId = None,
     given_name: GivenName = None,
     family_name: FamilyName = None,
@@ -86,17 +114,40 @@ def release(
     whose = flagged_subject(subject, given_name, family_name, birth_date) if subject is not None else None
     to_hide = [_span(written) for written in hide or ()]
     to_clear = [_span(written)[:2] for written in clear or ()]
+    words = [_word(written) for written in hide_word or ()]
     with open_gateway(data, policy) as gateway:
-        gateway.review.release(held_id, hide=to_hide, clear=to_clear, subject=whose)
-    say("Released and indexed.")
+        settle = gateway.review.release_file if whole_file else gateway.review.release
+        result = settle(held_id, hide=to_hide, clear=to_clear, hide_words=words, subject=whose)
+    say(f"Parts released and indexed: {result.released}." if result else "Released and indexed.")
+    if result and result.still_held:
+        for part in result.still_held:
+            say(f"{part.id}  {part.reason}")
+        raise typer.Exit(BLOCKED)
 
 
 @app.command()
-def drop(held_id: HeldId, data: Data = None, policy: PolicyName = None) -> None:
+def drop(
+    held_id: HeldId, whole_file: WholeFile = False, data: Data = None, policy: PolicyName = None
+) -> None:
     """Destroy a held document without indexing it."""
     with open_gateway(data, policy) as gateway:
-        gateway.review.drop(held_id)
-    say("Dropped.")
+        if whole_file:
+            say(f"Parts dropped: {gateway.review.drop_file(held_id)}.")
+        else:
+            gateway.review.drop(held_id)
+            say("Dropped.")
+
+
+def _place(held: "Held") -> str:
+    places = (
+        f"{name} {number}" for name, number in (("page", held.page), ("row", held.row)) if number is not None
+    )
+    return ", ".join([" ".join((held.file_name or "-").split()), *places])
+
+
+def _word(written: str) -> tuple[str, str]:
+    typed = re.fullmatch(r"(.+):([A-Za-z_]+)", written.strip())
+    return (typed[1], typed[2].upper()) if typed else (written, "PERSON")
 
 
 def _span(written: str) -> tuple[int, int, str]:

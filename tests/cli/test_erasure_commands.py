@@ -162,3 +162,40 @@ print(sorted({{"torch", "spacy", "sentence_transformers", "presidio_analyzer"}} 
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert ran.stdout.endswith("\n[]\n")
     assert subjects() == {YANN.id}
+
+
+def test_an_erasure_follows_its_dry_run_and_leaves_a_notice_for_each_recipient(paravent, monkeypatch):
+    monkeypatch.setenv("PARAVENT_CONTROLLER", "CH Arles")
+    stale = paravent("erase", *HER, "--dry-run").err.split()[-1]
+    with opened(Settings()) as store:
+        store.log("dpo", "copy", store.record(ODILE.id), {"recipient": "Dr Roy", "copy": "c0ffee"})
+    assert "Nothing was erased" in paravent("erase", *HER, "--preview", stale).err
+    assert (subjects(), list(Path().glob("notice-*"))) == ({ODILE.id, YANN.id}, [])
+
+    dry = paravent("erase", *HER, "--dry-run")
+    assert "Sent to Dr Roy: copy 1" in dry.out
+    receipt = paravent(
+        "erase", *HER, "--preview", dry.err.split()[-1], "--received", "20/02/2024"
+    ).out.strip()
+    [notice] = Path().glob("notice-*.html")
+    assert all(part in notice.read_text() for part in ("Dr Roy", "c0ffee", "CH Arles"))
+    assert (
+        "Controller: CH Arles\nRequest received on 2024-02-20" in paravent("receipt", "verify", receipt).out
+    )
+
+    receipt_id = paravent("receipt", "list", *HER).out.split()[0]
+    assert_refused(paravent("receipt", "issue", receipt_id, "--subject", YANN.id), "not about this subject")
+    again = paravent("receipt", "issue", receipt_id, *HER).out.strip()
+    assert "about this subject" in paravent("receipt", "verify", again, *HER).out
+
+
+def test_the_log_is_listed_and_exported(paravent):
+    for subject in (ODILE, YANN, ODILE):
+        paravent("hold", "place", "--subject", subject.id, "--reason", "@litige")
+    page = paravent("audit", "list", *HER, "--action", "hold", "--since", "01/01/2020", "--limit", "1")
+    assert f"hold.place  {ODILE.id}  @litige" in page.out
+    rest = paravent("audit", "list", *HER, "--before", page.err.split()[-1], "--json")
+    assert len(json.loads(rest.out)["entries"]) == 1
+    assert paravent("audit", "list", "--since", "hier").status == 2
+    assert paravent("audit", "export", "--out", "log.csv", "--action", "hold").status == 0
+    assert Path("log.csv").read_text(encoding="utf-8-sig").count(",'@litige") == 3
