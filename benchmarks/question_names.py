@@ -96,12 +96,66 @@ patiente <ménopausée> ?
 même posologie qu'<initialement> ?
 moins bien que <souhaité> ?
 """
+TELEGRAPHIC = """
+dernière TSH <lecomte> ?
+natrémie <bouchard> ?
+plaquettes <cisse> ce matin
+allergie <vandenberghe> ?
+traitement habituel <lefranc>
+<guyon> dernière ferritine ?
+<mercadier> ordonnance
+dernière IRM <toussaint> ?
+CRP <el amrani> hier
+posologie lasilix <bonneau> ?
+courrier cardio <rigaud> ?
+bilan rénal <pasquier> svp
+saturation <nguyen> cette nuit
+antécédents <lacroix> ?
+synthèse <thibaudeau>
+pansement <grimaldi> refait ?
+<diallo> hémoglobine ?
+radio thorax <maillard> ?
+kiné <ferrand> prévue ?
+glycémies <laporte> depuis samedi
+"""
+TELEGRAPHIC_CLINICAL = """
+natrémie <corrigée> ?
+plaquettes <citratées> ce matin
+allergie <latex> ?
+traitement <sublingual>
+<nadir> plaquettes ?
+dernière IRM <hypophysaire> ?
+CRP <ultrasensible> hier
+posologie lasilix <retard> ?
+courrier <néphro> ?
+bilan <prégreffe> svp
+saturation <ambiant> cette nuit
+antécédents <gynéco> ?
+radio thorax <expiration> ?
+scanner <abdominopelvien> ?
+calcium <ionisé> ?
+echo <cœur> ?
+résultat <anapath> ?
+protocole <insuline> ?
+ordonnance <bizone> ?
+poids <idéal> ?
+ECG <percritique> ?
+bilan <lipidique> complet ?
+cortisol <salivaire> ?
+dose <charge> ?
+troponine <hs> ?
+"""
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Gateway.open(Path(folder, "data")) as gateway:
         gateway.ingest([], Subject("1", "Odile", "Vasseur"))
-        for label, questions, is_wanted in (("Names hidden", NAMED, False), ("Words kept", CLINICAL, True)):
+        for label, questions, is_wanted in (
+            ("Names hidden", NAMED, False),
+            ("Words kept", CLINICAL, True),
+            ("Names hidden, in keywords", TELEGRAPHIC, False),
+            ("Words kept, in keywords", TELEGRAPHIC_CLINICAL, True),
+        ):
             lines, wrong = questions.strip().splitlines(), []
             for line in lines:
                 [marked] = re.findall("<(.*?)>", line)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from functools import cache
 
 from paravent.alias_format import alias_name
 from paravent.dates import parse_date
@@ -48,9 +49,10 @@ class ConversationAliases(AliasTable):
     """Works on a copy of a record's aliases, which is never saved."""
 
     def __init__(self, digest: Digest, stored: bytes | None = None, *, reversible: bool = True) -> None:
-        super().__init__(digest, stored, reversible=reversible, origin_spread=365)
+        super().__init__(cache(digest), stored, reversible=reversible, origin_spread=365)
         self._taken: set[str] = set()
         self._newcomer = ""
+        self._resolved: dict[object, list[str]] = {}  # A conversation names the same few people at each turn.
 
     def adopt(self, subject: Subject, alias: str) -> None:
         """Makes a cohort question that names this subject use the alias of their passages."""
@@ -85,9 +87,12 @@ class ConversationAliases(AliasTable):
     def aliases_for_people(
         self, mentions: Sequence[tuple[str, Cues]], label: str, subject: Subject | None, sex: Sex | None
     ) -> list[str]:
-        if subject and full_name(subject):
-            self._introduce(subject, label, sex)  # First, for `_mentioned` compares with them.
-        return super().aliases_for_people(mentions, label, subject, sex)
+        key = (*mentions, label, subject, sex, len(self._people.all))
+        if key not in self._resolved:
+            if subject and full_name(subject):
+                self._introduce(subject, label, sex)  # First, for `_mentioned` compares with them.
+            self._resolved[key] = super().aliases_for_people(mentions, label, subject, sex)
+        return self._resolved[key]
 
     def _alias_of(self, person: Person, label: str) -> str:
         name = [*sorted(person.words), *person.initials, person.sex or ""]

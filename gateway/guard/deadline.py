@@ -1,5 +1,6 @@
 """Running a detector against the clock. A thread cannot be stopped, so one that is late is left behind."""
 
+import contextvars
 import os
 import threading
 from collections.abc import Callable
@@ -61,7 +62,8 @@ def within_deadline(job: Callable[[], _Value], seconds: float) -> _Value:
     workers = _workers(os.getpid())
     if len(workers.late) >= _MOST_LATE:
         raise DetectionError(f"Blocked: {_MOST_LATE} detections are still running late. Try again later.")
-    future = workers.submit(job)
+    # With the caller's context, so that a detection stops when its client leaves.
+    future = workers.submit(partial(contextvars.copy_context().run, job))
     try:
         return future.result(seconds)
     except TimeoutError:

@@ -12,15 +12,28 @@ from typing import Any, NoReturn, Protocol, cast
 from paravent.alias_format import find_aliases
 from paravent.errors import BlockedError, DetectionError, PermissionDeniedError
 from paravent.finding import Finding, Known
+from paravent.guard.addressee import Addressee
 from paravent.guard.aliases import is_keyed
 from paravent.guard.day_counts import DayCounts
-from paravent.guard.fragments import Fragment, Layout, Value, fragments_of, map_texts, with_texts
+from paravent.guard.earlier_turns import FindingCache
+from paravent.guard.fragments import Fragment, Layout, Value, fragments_of, map_texts, readable, with_texts
+from paravent.guard.outgoing import Outgoing
 from paravent.guard.screen import Inspection, Screen, masked
 from paravent.guard.stream import StreamFilter
 from paravent.policies.schema import Recipient
 from paravent.transform.restore import replace_aliases
 from paravent.verify.verdict import Residue, Verdict
 
+UNPLACED = "guard.unplaced_model"  # An action of the audit log.
+
+_CODES = {
+    "recipients": "recipient_blocked",
+    "guard.unplaced_models": "recipient_blocked",
+    "guard.input": "prompt_blocked",
+    "guard.output": "answer_blocked",
+}
+_MANY_HANDLES = 10
+_TELLING = (Finding(0, 1, "OTHER_ID", "direct", "mask", 1.0, "verifier"),)  # Marks a handle in the cache.
 _HANDLE = re.compile(r"[A-Za-z0-9_.:|+/=-]*")
 
 
@@ -32,6 +45,8 @@ class Party(Protocol):
 
     @property
     def shares_today(self) -> bool: ...
+
+    def earlier_turns(self, terms: str) -> FindingCache: ...
 
     def log(self, action: str, **details: Any) -> None: ...
 
@@ -61,20 +76,26 @@ class Guard:
         self.party = party
         self.policy = screen.policy
         self._screen = screen
-        self._recipient = recipient
+        self._recipient = Addressee.of(recipient)
         self._reason = reason
         self._mapping = dict(mapping or {})
         self._sent: set[str] = set()
+        self._unnoted: list[str] = []  # Sent, and not yet searched for aliases.
         self._day_counts = DayCounts(screen.pseudonymiser.labels)
         self._restorable: dict[str, Known] | None = None
         self._audited: set[tuple[str | None, str]] = set()
-        self._handles: dict[str, str] = {}
+        self._is_opaque: dict[str, bool] = {}  # By handle.
         if not recipient.may_receive:
             self._block(
                 "the model is outside the perimeter",
                 "recipients",
                 "List it there with perimeter: inside, or allow_pseudonymised: true.",
             )
+        if model := self._recipient.unplaced_model:
+            if self.policy.guard.unplaced_models == "block":
+                remedy = "Give it a base_url, or name one of the policy's recipients with recipient=."
+                self._block(f"nothing shows where {model} runs", "guard.unplaced_models", remedy)
+            party.log(UNPLACED, model=model)
 
     def send(self, value: Value, *, schema: bool = False, indexed: bool = False) -> Value:
         """Returns `value` as the model may receive it. Pass a whole conversation at once, oldest turn first.
@@ -82,25 +103,26 @@ class Guard:
         `schema` is for tool definitions and options, whose keys say nothing about their values.
         `indexed` is for the store's own passages, which are not the caller's fault and never block.
         """
-        # 1. Detect.
-        layout = Layout(fragments_of(value, schema=schema))
-        with self._auditing_failures():
-            findings = self._screen.find(layout)
-        if not indexed and not schema:
-            findings = self._screen.with_likely_names(layout, findings)
-        # 2. Hide or refuse, and verify what will really be sent.
+        fragments = fragments_of(value, schema=schema)
         admit, day_counts = partial(self._admit, indexed=indexed), indexed or self._is_inside
-        texts, draft = self._screen.settle(layout, findings, admit, day_counts=day_counts)
-        if draft.verdict.residues:
-            self._block(f"the prompt still carries {draft.verdict.describe()}", "guard.input", "Remove it.")
-        # 3. Note the aliases: no other will be restored.
-        self._sent |= self._aliases_in(draft.text)
-        self._day_counts.note(draft.text)
+        outgoing = Outgoing(self._screen, admit, day_counts=day_counts, is_spoken=not indexed and not schema)
+        with self._auditing_failures():
+            outgoing.hide(fragments, self._earlier_turns)
+        if outgoing.verdict.residues:
+            self._block(
+                f"the prompt still carries {outgoing.verdict.describe()}", "guard.input", "Remove it."
+            )
+        # Only the aliases that were sent will be restored.
+        texts = outgoing.texts
+        self._unnoted += texts
         self._restorable = None
         if indexed:
-            self._screen.note_passages(draft.text)
-        hidden = Counter(finding.entity for finding in draft.findings if finding.action != "keep")
-        self.party.log("guard.input", hidden=dict(hidden))
+            self._screen.note_passages("\n\n".join(texts))
+        hidden = Counter(finding.entity for each in outgoing.findings for finding in each)
+        recipient = self._recipient
+        self.party.log(
+            "guard.input", hidden=dict(hidden), recipient=recipient.name, perimeter=recipient.perimeter
+        )
         self.party.ensure_live()
         return with_texts(value, texts, schema=schema)
 
@@ -113,12 +135,23 @@ class Guard:
 
     def handle(self, token: str) -> str:
         """Returns a token that only has to match, such as a call's id, or its hash if it tells something."""
-        if token not in self._handles:
+        if token not in self._is_opaque:
             verify = self._screen.pseudonymiser.verify
             words = "id " + re.sub(r"[_.:|-]", " ", token).title()
-            is_opaque = _HANDLE.fullmatch(token) and not verify(words, (), self._screen.scope).residues
-            self._handles[token] = token if is_opaque else f"id_{self.party.digest('handle', token)[:24]}"
-        return self._handles[token]
+            is_plain = _HANDLE.fullmatch(token) is not None
+            self._is_opaque[token] = is_plain and not verify(words, (), self._screen.scope).residues
+        return token if self._is_opaque[token] else f"id_{self.party.digest('handle', token)[:24]}"
+
+    def check_handles(self, tokens: Sequence[str]) -> None:
+        """Prepares `handle` for all of a conversation's tokens: those of earlier turns were checked then."""
+        if len(tokens := list(dict.fromkeys(tokens))) < _MANY_HANDLES:
+            return
+        cache = self._earlier_turns()
+        keys = cache.keys(map(Fragment, tokens), "handles")
+        self._is_opaque |= {
+            token: not found for token, found in zip(tokens, cache.longest(keys), strict=False)
+        }
+        cache.keep(keys, [() if self.handle(token) == token else _TELLING for token in tokens])
 
     def speaker(self, name: str) -> str:
         """Hashes the name of a message's author, since no detector can tell that "jdupont" is a login."""
@@ -190,6 +223,13 @@ class Guard:
     def _is_inside(self) -> bool:
         return self._recipient.perimeter == "inside"
 
+    def _earlier_turns(self) -> FindingCache:
+        scope = self._screen.scope
+        identity = scope.subject and [*vars(scope.subject).values()]
+        declared = [(known.entity, known.value) for known in scope.declared]
+        terms = [self.policy.hash, identity, declared, bool(scope.table.cleared.hashes)]
+        return self.party.earlier_turns(json.dumps(terms, default=str))
+
     def _admit(self, findings: Sequence[Finding], indexed: bool) -> None:
         refuses = self._recipient.identifiers == "block" and not indexed
         if refused := [finding for finding in findings if refuses or finding.action == "block"]:
@@ -222,13 +262,16 @@ class Guard:
     def _block(self, cause: str, rule: str, remedy: str = "") -> NoReturn:
         message = f'Blocked: {cause}; policy "{self.policy.name}", rule {rule}. {remedy}'.rstrip()
         self.party.log("guard.blocked", reason=message)
-        raise BlockedError(message)
+        raise BlockedError(message, code=_CODES[rule])
 
     def _aliases_in(self, text: str) -> set[str]:
         return {alias.name for alias in find_aliases(text, self._screen.pseudonymiser.labels)}
 
     def _values(self) -> dict[str, Known]:
         if self._restorable is None:
+            sent, self._unnoted = readable("\n\n".join(self._unnoted)), []
+            self._sent |= self._aliases_in(sent)
+            self._day_counts.note(sent)
             mapping = self._screen.scope.table.restorable() | self._mapping if self.policy.reversible else {}
             self._restorable = {name: known for name, known in mapping.items() if name in self._sent}
         return self._restorable

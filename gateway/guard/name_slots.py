@@ -32,8 +32,11 @@ _BELONGINGS = (
     r"(?:dossier|(?<!en )cas|traitement|ttt|ordonnance|ordo|allergie|antecedent|atcd|bilan|resultat|"
     r"protocole|courrier|lettre|"
     r"rendu|cr|crh|chambre|lit|voisine?|famille|fille|fils|mere|pere|frere|soeur|mari|femme|epouse|medecin|"
-    r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous)s?"
+    r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous|"
+    r"vaccin|resume|synthese)s?"
 )
+_CURRENT = r"(?: (?:actuel|habituel|en cours|de sortie)\w{0,3})?"
+_WHEN = r"(?:\d|(?:hier|ce|cette|depuis|en|du|le|avant|apres|a jour|svp|stp)\b)"
 # Here stands a person, so even a surname that is also a plain word is hidden.
 _SURE_SLOTS = {
     "at someone's": rf"\bchez {_NAME}",
@@ -49,17 +52,23 @@ _SLOTS = {
     rf"(?: [\w'-]{{1,20}}){{0,4}}? (?:a|avec|et) {_NAME}",
     "for someone": rf"\bpour {_NAME}(?= ?(?:[?!.,;:]|$)| aussi\b| et\b)",
     "and someone": rf"{_START}(?:et|sinon|pas) {_NAME}(?= ?[?,]| aussi\b| alors\b)",
-    "someone's": rf"\b{_BELONGINGS}(?: (?:actuel|habituel|en cours|de sortie)\w{{0,3}})? {_OF}{_NAME}",
+    "someone's": rf"\b{_BELONGINGS}{_CURRENT} {_OF}{_NAME}",
     "someone acts": rf"(?:{_START}|\b(?:que|si|quand|pourquoi|et|mais) |\bqu'){_NAME} (?:aussi )?{_DOES}\b",
     "acts someone": rf"\b(?:que|comment|ou|quand|combien|quel\w{{0,3}} \w{{1,20}}) {_DOES} {_NAME}{_ENDS}",
     "this one or that": rf"\b(?:c'est|qui de) {_NAME} (?:ou|qui)\b",
     "them too": rf" {_NAME} aussi\b",
     "called": rf"\b(?:patiente?|residente?|nommee?|appelle|bien|pas plutot) {_NAME}{_ENDS}",
+    "telegraphic": rf"\b{_BELONGINGS}{_CURRENT} {_NAME}(?:{_ENDS}| {_WHEN})",
     "heads the question": rf"^{_NAME} ?[:,] (?=.*\?)",
 }
 _PATTERNS = [(re.compile(slot), True) for slot in _SURE_SLOTS.values()]
 _PATTERNS += [(re.compile(slot), False) for slot in _SLOTS.values()]
 _MEASURE_OF = re.compile(rf"(?<![\w'])(?:[ld]')?(?P<measure>\w{{2,30}}) {_OF}{_NAME}")  # "INR de benali".
+# As typed in a search box: "dernière TSH lecomte ?", "lecomte dernière TSH".
+_MEASURE_THEN = re.compile(
+    rf"(?<![\w'])(?=(?:[ld]')?(?P<measure>\w{{2,30}}) (?:\w{{4,30}} )?{_NAME}(?:{_ENDS}| {_WHEN}))"
+)
+_THEN_MEASURE = re.compile(rf"^{_NAME} (?:(?:derni|premi)\w{{2,4}} )?(?P<measure>\w{{2,30}})\b")
 _MEASURES = frozenset(["biologie", "imagerie", "constantes", "poids", "ECG", "endoscopie", "score"])
 _NEXT_WORD = re.compile(rf" (?P<word>{_WORD})")
 
@@ -67,6 +76,11 @@ _NEXT_WORD = re.compile(rf" (?P<word>{_WORD})")
 _PLAIN_ENDING = re.compile(
     r"(?:[^i]ees?|ment|ables?|ibles?|[st]ifs?|[st]ives?|euses?|[ae]nces?|ites?|oses?|omes?|ales|aux|aires?|"
     r"metries?|iques?|[st]ions?|aisons?|ures?|ages|ismes?|iennes?|[eiu]ise|(?:is|[uia]t|ul|in|ill|ss|[ae]nt|ag|ch|ifi)er)\Z"
+)
+# A clinical qualifier: "postprandiale", "préop", "transvaginal", "fémorale".
+_QUALIFIER = re.compile(
+    r"(?:post|trans|intra|extra|inter|anti|hyper|hypo|peri|neo|endo|retro|supra|infra|sous-|multi|poly)[\w-]{4}"
+    r"|(?:pre|per|post)-?op|\w{5,}(?:ale|ile|aque|oide|gene)s?\Z"
 )
 
 
@@ -86,7 +100,8 @@ def likely_names(text: str, known_words: Container[str] = ()) -> list[Range]:
 
 def _names_in(line: str, known_words: Container[str]) -> Iterator[Range]:
     slots = [(match, is_sure) for pattern, is_sure in _PATTERNS for match in pattern.finditer(line)]
-    slots += [(match, False) for match in _MEASURE_OF.finditer(line) if _is_measure(match["measure"])]
+    for pattern in (_MEASURE_OF, _MEASURE_THEN, _THEN_MEASURE):
+        slots += [(match, False) for match in pattern.finditer(line) if _is_measure(match["measure"])]
     for match, is_sure in slots:
         (start, end), word = match.span("name"), match["word"]
         # After "le" or "la" comes a noun, except in a sure place: "même dose que le goff".
@@ -116,7 +131,7 @@ def _may_be_name(word: str, known_words: Container[str], is_sure: bool) -> bool:
         return is_sure
     if len(word) > 8 and word.endswith("ment"):
         return False
-    return is_sure or not (is_everyday(word) or _PLAIN_ENDING.search(word))
+    return is_sure or not (is_everyday(word) or _PLAIN_ENDING.search(word) or _QUALIFIER.match(word))
 
 
 @cache
@@ -126,4 +141,6 @@ def _plain_words() -> frozenset[str]:
 
 
 def _is_measure(word: str) -> bool:
-    return not _MEASURES.isdisjoint(clinical_vocabulary().in_text(word))
+    return bool(re.fullmatch(f"{_BELONGINGS}|doses?|posologie", word)) or not _MEASURES.isdisjoint(
+        clinical_vocabulary().in_text(word)
+    )

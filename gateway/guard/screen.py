@@ -20,6 +20,8 @@ from paravent.spans import range_of, within, without
 from paravent.transform.rewrite import Rewritten, rewrite
 from paravent.verify.verdict import Residue, united
 
+NAME_SLOT = "name slot"  # The rule of a finding that only its place makes a name.
+
 _AFTER_BACKSLASH = re.compile(r"\\([nrt][^\W\d_]{2,})")
 
 
@@ -42,6 +44,9 @@ class Screen:
         """Notes the words that the record's passages show in clear: in a question, they are no names."""
         self._plain_words.update(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", fold(text)))
 
+    def is_plain(self, written: str) -> bool:
+        return any(word in self._plain_words for word in fold(written).split())
+
     def with_likely_names(self, layout: Layout, findings: Sequence[Finding]) -> list[Finding]:
         """Adds the unknown words that a question puts in a person's place, wherever else they occur too."""
         text, rule = layout.text, self.policy.entities["PERSON"]
@@ -55,7 +60,7 @@ class Screen:
             return list(findings)
         any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         guesses = [
-            Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", "name slot")
+            Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", NAME_SLOT)
             for match in re.finditer(rf"(?<!\w)(?:{any_name})(?!\w)", fold(text))
         ]
         # A model may have taken the name for something that the policy keeps, such as a profession.
@@ -88,27 +93,18 @@ class Screen:
         *,
         day_counts: bool = True,
     ) -> tuple[list[str], Draft]:
-        """Returns each fragment's new text, and the draft. `admit` may refuse what it hides.
-
-        Without `day_counts`, a date becomes a plain alias: its J+n or its shift would give the others away.
-        """
+        """Returns each fragment's new text, and the draft. `admit` may refuse what it hides."""
         texts: list[str] = []
 
         # Fragments are rewritten in order, and again only to hide more, so that a later turn does not change
         # the aliases of an earlier one.
         @cache
         def part(text: str, place: int, *hidden: Finding) -> Rewritten:
-            if day_counts:
-                return rewrite(text, hidden, self.policy, self.scope.table, self.scope.subject)
-            plain = [replace(each, action="alias") if each.action == "shift" else each for each in hidden]
-            rewritten = rewrite(text, plain, self.policy, self.scope.table, self.scope.subject)
-            return without_day_counts(rewritten, (each.action == "alias" for each in plain))
+            return self.rewritten(text, hidden, day_counts=day_counts)
 
         def hide(wanted: Sequence[Finding]) -> Rewritten:
             hidden = [each for each in wanted if each.action != "keep"]
             admit(hidden)
-            names = (fold(layout.text[each.start : each.end]) for each in hidden if is_guess(each))
-            self._guessed |= {name for name in names if " " not in name}
             placed = zip(layout.fragments, layout.spans, strict=True)
             parts = [part(each.text, span[0], *within(hidden, *span)) for each, span in placed]
             texts[:] = (each.text for each in parts)
@@ -117,6 +113,19 @@ class Screen:
         return texts, self.pseudonymiser.settle(
             layout.text, findings, self.scope, has_aliases=True, hide=hide
         )
+
+    def rewritten(self, text: str, hidden: Sequence[Finding], *, day_counts: bool) -> Rewritten:
+        """Replaces the findings of one fragment. The result is not verified.
+
+        Without `day_counts`, a date becomes a plain alias: its J+n or its shift would give the others away.
+        """
+        names = (fold(text[each.start : each.end]) for each in hidden if is_guess(each))
+        self._guessed.update(name for name in names if " " not in name)
+        if day_counts:
+            return rewrite(text, hidden, self.policy, self.scope.table, self.scope.subject)
+        plain = [replace(each, action="alias") if each.action == "shift" else each for each in hidden]
+        rewritten = rewrite(text, plain, self.policy, self.scope.table, self.scope.subject)
+        return without_day_counts(rewritten, (each.action == "alias" for each in plain))
 
     def read(self, layout: Layout) -> Inspection:
         """Finds what an answer may not carry: direct identifiers, their shapes, and known values."""

@@ -18,9 +18,11 @@ HELD_WORDS = 20  # Enough for an address, or for the title or surname that shows
 MAX_HELD_CHARACTERS = 1000
 
 _LONGEST_IDENTIFIER = 500  # In characters, even spelt out.
-_STEP_WORDS = 6
-_STEP_CHARACTERS = 200
-_CONTEXT_CHARACTERS = 300
+# Each reading goes over the tail and its context again. So a step is longer as more is shown,
+# which the user takes longer to read than the model to write more.
+_SHORTEST_STEP, _LONGEST_STEP = 40, 660
+_MOST_UNSHOWN = MAX_HELD_CHARACTERS + 160
+_CONTEXT_CHARACTERS = 200
 _NAMES_KEPT = 200
 _WORD = re.compile(r"\S+")
 _SPOKEN = {
@@ -50,8 +52,7 @@ class StreamFilter:
         self._length = 0
         self._context = ""
         self._held = ""
-        self._unread: list[str] = []
-        self._words = 0
+        self._unread = ""
         self._masked: list[Residue] = []
         self._is_over = False
 
@@ -62,13 +63,12 @@ class StreamFilter:
             raise InputError(f"The answer is over {MAX_CHARACTERS:,} characters. Lower max_tokens.")
         self._is_over = True  # Until this piece is through.
         shown = []
-        for character in piece:
-            self._words += character.isspace() and bool(self._unread) and not self._unread[-1].isspace()
-            self._unread.append(character)
-            if self._words >= _STEP_WORDS or len(self._unread) >= _STEP_CHARACTERS:
-                self._held += "".join(self._unread)
-                self._unread, self._words = [], 0
-                shown.append(self._advance())
+        unread, start = self._unread + piece, 0
+        while len(unread) - start >= (step := self._step()):
+            self._held += unread[start : start + step]
+            start += step
+            shown.append(self._advance())
+        self._unread = unread[start:]
         self._is_over = False
         return "".join(shown)
 
@@ -76,12 +76,15 @@ class StreamFilter:
         """Reads the whole answer again, and returns its tail. Do not call it on a stream that broke off."""
         self._require_open()
         self._is_over = True
-        tail = self._held + "".join(self._unread)
+        tail = self._held + self._unread
         inspection = self._read(Layout([Fragment("".join([*self._released, tail]))]))
         late = [residue for residue in inspection.residues if residue.end > self._length]
         self._judge(inspection.residues)
         self._conclude(Inspection([*self._masked, *late], inspection.passed))
         return masked(tail, self._length, late, self._screen.policy.mask)
+
+    def _step(self) -> int:
+        return _SHORTEST_STEP + max(min(2 * self._length, _LONGEST_STEP, _MOST_UNSHOWN - len(self._held)), 0)
 
     def _advance(self) -> str:
         if not (cut := _safe_cut(self._held)):
@@ -121,7 +124,7 @@ class StreamFilter:
 
 def _safe_cut(held: str) -> int:
     words = [word for word in _WORD.finditer(held) if any(map(str.isalnum, word[0]))]
-    place = max(len(words) - HELD_WORDS, 0)
+    place = max(len(words) - 1 - HELD_WORDS, 0)  # The last word may not be whole.
     # A number said digit by digit, or a name letter by letter, can be longer than the tail.
     while place and _is_spelt(words[place - 1][0]) and _is_spelt(words[place][0]):
         place -= 1
@@ -129,7 +132,9 @@ def _safe_cut(held: str) -> int:
     if len(held) - cut <= MAX_HELD_CHARACTERS:
         return cut
     if len(Normalised(held[-_LONGEST_IDENTIFIER:]).text) < _LONGEST_IDENTIFIER // 2:
-        raise BlockedError("Blocked: the answer is padded with invisible characters. Ask again.")
+        raise BlockedError(
+            "Blocked: the answer is padded with invisible characters. Ask again.", code="answer_blocked"
+        )
     return len(held) - _LONGEST_IDENTIFIER
 
 

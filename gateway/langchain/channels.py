@@ -69,10 +69,20 @@ class Channels:
     called: Collection[str] = ()  # The names of the tools that the conversation calls.
 
     def message(self, message: Message) -> Message:
+        copy = message.model_copy(update=self.walk(message))
+        (copy.model_extra or {}).clear()
+        return copy
+
+    def walk(self, message: BaseMessage) -> dict[str, Any]:
+        """Passes each channel of a message to its function, and returns the fields that result."""
         fields = {
             "content": self._content(message.content, depth=0),
-            "additional_kwargs": self._additional(message.additional_kwargs),
-            "response_metadata": self.metadata(message.response_metadata),
+            "additional_kwargs": self._additional(message.additional_kwargs)
+            if message.additional_kwargs
+            else {},
+            "response_metadata": self.metadata(message.response_metadata)
+            if message.response_metadata
+            else {},
             "name": self._name(message),
             "id": message.id and self.handle(message.id),
         }
@@ -82,9 +92,7 @@ class Channels:
             fields |= {"tool_call_id": self.handle(message.tool_call_id), "artifact": None}
         elif isinstance(message, ChatMessage) and message.role not in _ROLES:
             fields["role"] = self.speaker(message.role)
-        copy = message.model_copy(update=fields)
-        (copy.model_extra or {}).clear()
-        return copy
+        return fields
 
     def metadata(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
         kept = {key: value for key, value in metadata.items() if key in _METADATA}
@@ -98,6 +106,8 @@ class Channels:
         return value if isinstance(value, int | float) else None
 
     def _content(self, content: Any, depth: int) -> Any:
+        if isinstance(content, str):
+            return self.data(content)
         if depth > MAX_NESTING:
             raise InputError(f"A message is nested over {MAX_NESTING} levels deep. Flatten it.")
         if isinstance(content, list):

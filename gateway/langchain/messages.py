@@ -76,20 +76,25 @@ def _together(
 ) -> list[Message]:
     """Gather every text, pass them at once, and put each back where it was."""
     values: list[Any] = []
-    tools = list(called)
+    tools, handles = list(called), list[str]()
 
     def gather(value: Any) -> Any:
         values.append(value)
         return value
 
-    def gather_tool(name: str) -> str:
-        tools.append(name)
-        return name
+    def noting(seen: list[str]) -> Callable[[str], str]:
+        def note(name: str) -> str:
+            seen.append(name)
+            return name
 
+        return note
+
+    gathering = Channels(gather, lambda _, value: gather(value), noting(tools), noting(handles))
     for message in messages:
-        Channels(gather, lambda _, value: gather(value), gather_tool).message(message)
+        gathering.walk(message)
     results = iter(through(values))
     guard.require_plain_names(tools)
+    guard.check_handles(handles)
     put_back = Channels(
         lambda _: next(results),
         lambda *_: next(results),

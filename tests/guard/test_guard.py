@@ -180,7 +180,7 @@ def test_a_recipient_gets_what_the_policy_allows(gateway):
 
 
 def test_the_verifier_stops_what_a_blind_detector_lets_through(filled, patient, monkeypatch):
-    monkeypatch.setattr(filled._context.models.pseudonymiser.detector, "find", lambda *_: [])
+    monkeypatch.setattr(filled._context.models.pseudonymiser.detector, "find", lambda *_, **__: [])
     assert leaks(guard_of(filled, patient.id).send("Avis du Dr Quennehen.")) == []
     with pytest.raises(BlockedError, match="still carries"):
         guard_of(filled, patient.id).send(LOADED)

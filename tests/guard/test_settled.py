@@ -11,7 +11,7 @@ from paravent.langchain import GuardedChatModel, ParaventVectorStore
 from tests.guard.records import NEIGHBOUR, NIR, guard_of
 
 LOT, DEVICE = "KX482913", "Quennehen"
-TEXT = f"Prothèse posée, numéro {LOT}. Attelle fournie par {DEVICE} pour six semaines."
+TEXT = f"Prothèse posée, numéro {LOT}. Attelle pour six semaines. Vu avec {DEVICE}."
 REPLY = f"C'est le numéro {LOT}, fourni par {DEVICE}."
 
 
@@ -97,7 +97,7 @@ def test_it_goes_when_the_document_is_erased(reviewed, patient):
 
 
 def test_a_doubt_of_the_verifier_stays_cleared_but_never_a_certainty(gateway, patient, monkeypatch):
-    monkeypatch.setattr(gateway._context.models.pseudonymiser.detector, "find", lambda *_: [])
+    monkeypatch.setattr(gateway._context.models.pseudonymiser.detector, "find", lambda *_, **__: [])
     text = "Lot 8123456789 posé."
     release(gateway, patient, text, "Lot 8123456789")
     assert guard_of(gateway, patient.id).send(text) == text

@@ -56,8 +56,8 @@ def run(gateway, pieces):
 
 @pytest.mark.parametrize(("before", "identifier", "after"), LEAKS)
 def test_no_character_of_an_identifier_is_released_wherever_it_falls(blocking, before, identifier, after):
-    # Readings come every six words, so six shifts put the identifier in every position.
-    for shift in range(6):
+    # The shifts take the identifier across the end of a reading, and across the end of what that releases.
+    for shift in range(0, 72, 4):
         opening = CLEAN + "oui " * shift + before
         shown, blocked = run(blocking, opening + identifier + after + " " + CLEAN)
         assert blocked
@@ -94,7 +94,7 @@ def test_a_clean_answer_flows_within_thirty_words_and_comes_whole(blocking):
 @pytest.mark.parametrize("unit", ["stable ", "1,5 ", "x", " ", "- ", "[PERSONNE_001] "])
 def test_the_tail_is_bounded_and_the_work_is_linear(masking, monkeypatch, unit):
     detector, read = masking._context.models.pseudonymiser.detector, []
-    monkeypatch.setattr(detector, "find", lambda text, *_: read.append(len(text)) or [])
+    monkeypatch.setattr(detector, "find", lambda text, *_, **__: read.append(len(text)) or [])
     text = unit * (3000 // len(unit))
     shown = guard_of(masking).stream().feed(text)
     assert len(text) - len(shown) <= MAX_HELD_CHARACTERS + 250
@@ -104,7 +104,7 @@ def test_the_tail_is_bounded_and_the_work_is_linear(masking, monkeypatch, unit):
 
 def test_an_alias_is_never_cut_in_two(blocking):
     stream = guard_of(blocking, PATIENT.id).stream()
-    shown = [stream.feed(character) for character in "Vue le [DATE_002 J+14] par (personne 001) hier. " * 12]
+    shown = [stream.feed(character) for character in "Vue le [DATE_002 J+14] par (personne 001) hier. " * 70]
     assert sum(map(bool, shown)) > 5
     assert all(part.count("[") == part.count("]") and part.count("(") == part.count(")") for part in shown)
 

@@ -4,6 +4,7 @@ No conversation is stored, so erasure has nothing to reach here.
 """
 
 import base64
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,8 @@ from langchain_core.documents import Document
 from paravent.errors import InputError, IntegrityError
 from paravent.finding import Known
 from paravent.guard.aliases import ConversationAliases
-from paravent.guard.guard import Guard
+from paravent.guard.earlier_turns import FindingCache
+from paravent.guard.guard import UNPLACED, Guard
 from paravent.guard.screen import Screen
 from paravent.names import full_name, identifiers
 from paravent.normalise import folded_words
@@ -53,15 +55,24 @@ class Parties:
         return self.context.settings.send_today
 
     def aliases(self) -> ConversationAliases:
-        stored = self.home.aliases() if self.home else None
-        return ConversationAliases(self.digest, stored, reversible=self.context.policy.reversible)
+        return ConversationAliases(
+            self.digest, self._stored_aliases, reversible=self.context.policy.reversible
+        )
 
     def scope(self) -> Scope:
         return Scope(self.aliases(), self.home.subject if self.home else None)
 
+    def earlier_turns(self, terms: str) -> FindingCache:
+        aliases = hashlib.sha256(self._stored_aliases or b"").hexdigest()
+        self.context.store.cache.watch()
+        return FindingCache(self.context.store.cache.turns, self.digest, f"{aliases} {terms}")
+
     def log(self, action: str, **details: Any) -> None:
+        if action == "guard.input":  # Each subject may ask who received their record.
+            for record in self.others:
+                self.context.log(action, record, **{key: details[key] for key in ("recipient", "perimeter")})
         if action != "reidentify":
-            self.context.log(action, self.home, **details)
+            self.context.log(action, None if action == UNPLACED else self.home, **details)
             return
         by_record: dict[Record | None, list[str]] = {}
         for alias in details.pop("aliases"):
@@ -97,6 +108,10 @@ class Parties:
                 "A message of this conversation was altered, or is about another subject. Start a new one."
             ) from None
         return {name: Known(entity=entity, value=value) for name, (entity, value) in content.items()}
+
+    @cached_property
+    def _stored_aliases(self) -> bytes | None:
+        return self.home.aliases() if self.home else None
 
     @cached_property
     def _keys(self) -> Record:

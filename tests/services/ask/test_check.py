@@ -27,7 +27,7 @@ def test_other_quasi_identifiers_pass_and_are_counted(tmp_path, patient):
         gateway.check(
             "[PERSONNE_001], le [DATE_001 J+3] : recommandations HAS 2023, signe de Babinski.", patient.id
         )
-        gateway.check("Le décret du 4 mars 2002 s'applique.", patient.id)
+        gateway.check("Ce médicament a été retiré le 4 mars 2002.", patient.id)
         assert history(gateway, patient, "guard.output")[-1]["details"]["passed"] == {"DATE": 1}
 
 
@@ -58,7 +58,7 @@ def test_at_most_two_ordinary_answers_in_a_hundred_are_blocked(tmp_path, patient
 def test_a_policy_may_block_quasi_identifiers_too(tmp_path, policy_with):
     with Gateway.open(tmp_path / "data", policy_with("guard: {quasi: block}")) as gateway:  # noqa: SIM117
         with pytest.raises(BlockedError, match="DATE"):
-            gateway.check("Le décret du 4 mars 2002 s'applique.")
+            gateway.check("Ce médicament a été retiré le 4 mars 2002.")
 
 
 def test_the_subject_must_be_known_and_within_reach(gateway):

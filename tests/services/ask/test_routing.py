@@ -66,7 +66,7 @@ def test_a_name_and_a_number_that_disagree_are_refused(ward):
             ward.ask(f"Que prend {name}, IPP 7730588120 ?")
 
 
-@pytest.mark.parametrize("question", ["même traitement que {} ?", "INR de {} ?", "et chez {}, pareil ?"])
+@pytest.mark.parametrize("question", ["même traitement que {} ?", "INR de {} ?", "et chez {} ?"])
 @pytest.mark.parametrize("case", [str.lower, str.title])
 def test_another_patient_and_a_stranger_are_hidden_alike(ward, question, case):
     intern = ward.as_caller(Caller("interne", ["search"], [KARIM.id]))
