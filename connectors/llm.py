@@ -11,46 +11,43 @@ from typing import Any
 import httpx
 
 from paravent.connectors.endpoint import trusting
+from paravent.connectors.llm_reply import (
+    NOT_OPENAI,
+    ModelReply,
+    empty_answer,
+    is_cut,
+    split_thinking,
+    thought_and_answer,
+    truncation_warnings,
+)
+from paravent.deadline import checkpoint
 from paravent.errors import ConfigurationError, InputError, ParaventError, UnavailableError
 from paravent.settings import Settings
 
 Json = dict[str, Any]
+_Failure = tuple[httpx.Response, bytes] | httpx.HTTPError  # A response comes with the start of its body.
 
 _COMPLETIONS = "chat/completions"
 _PAUSES = (0.5, 2.0)  # Seconds before each retry.
 _LONGEST_PAUSE = 10.0
 _CONNECT_TIMEOUT = 10.0
 _MAX_REPLY_BYTES = 32 * 2**20
-NOT_OPENAI = "The LLM's reply is not in OpenAI's format. Check PARAVENT_LLM_URL, which usually ends in /v1."
+_REPORTED = "The LLM reported an error in place of an answer. Its own log has the cause."
 _REMEDIES = {
     401: "Check PARAVENT_LLM_API_KEY",
     403: "Check PARAVENT_LLM_API_KEY",
     404: "Check PARAVENT_LLM_URL, which usually ends in /v1, and PARAVENT_LLM_MODEL",
 }
-
-# As providers spell it. LangChain joins the reasons of a stream's chunks, so one may come twice.
-_FINISHED = re.compile(
-    r"(?:stop|end_turn|stop_sequence|eos|eos_token|completed?|tool_calls?|tool_use|function_call)+"
+_BAD_REQUEST = (400, 413, 422)
+# Not every server knows these, and an answer can do without them.
+_OPTIONAL = frozenset(
+    [
+        *("seed", "top_k", "min_p", "repeat_penalty", "repetition_penalty", "chat_template_kwargs"),
+        *("stream_options", "verbosity"),
+    ]
 )
-
-
-def is_cut(finish_reason: object) -> bool:
-    """Tells whether a model was stopped before it had finished. An unknown reason counts as a cut."""
-    return bool(finish_reason) and not _FINISHED.fullmatch(str(finish_reason).lower())
-
-
-def says_cut(response_metadata: Mapping[str, Any]) -> bool:
-    """Does as `is_cut` for a LangChain message, where each provider has its own key."""
-    keys = ("finish_reason", "stop_reason", "stopReason", "done_reason")
-    has_failed = response_metadata.get("status") in ("incomplete", "failed", "cancelled")
-    return has_failed or any(is_cut(response_metadata.get(key)) for key in keys)
-
-
-def empty_answer() -> UnavailableError:
-    return UnavailableError(
-        "The LLM wrote no answer. Try again, or raise its limit on tokens (PARAVENT_LLM_MAX_TOKENS).",
-        code="empty_answer",
-    )
+_OPTIONAL_IN_MESSAGE = frozenset(["name", "reasoning_content", "reasoning", "refusal"])
+_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|large)|maximum model length")
 
 
 class ChatClient:
@@ -79,35 +76,42 @@ class ChatClient:
 
     def complete(self, messages: Sequence[Mapping[str, Any]]) -> str:
         """Returns a whole answer, and raises for one that was cut short."""
-        text, is_whole = self.answer(messages)
-        if not is_whole:
+        reply = self.answer(messages)
+        if not reply.complete:
             raise UnavailableError("The LLM's answer was cut short. Raise PARAVENT_LLM_MAX_TOKENS.")
-        return text
+        if reply.warnings:
+            raise UnavailableError(reply.warnings[0], code=reply.warnings[0].code)
+        return reply.text
 
-    def answer(self, messages: Sequence[Mapping[str, Any]]) -> tuple[str, bool]:
-        """Returns the answer, and whether the model finished it."""
-        self._model = self._model or _only_model(_parse(b"".join(self._receive("models"))))
+    def answer(self, messages: Sequence[Mapping[str, Any]]) -> ModelReply:
+        """Returns the answer without the model's thinking."""
+        self._model = self._model or _only_model(self._read("models"))
         body = {"messages": list(messages), "temperature": 0, "max_tokens": self._settings.llm_max_tokens}
-        reply = _parse(b"".join(self._receive(_COMPLETIONS, body | {"model": self._model, "stream": False})))
+        reply = self._read(_COMPLETIONS, body | {"model": self._model, "stream": False})
         try:
-            text = reply["choices"][0]["message"].get("content")
+            choice, tokens = reply["choices"][0], (reply.get("usage") or {}).get("prompt_tokens")
+            _, text = split_thinking(thought_and_answer(choice["message"])[1])
         except (LookupError, TypeError, AttributeError):
             raise UnavailableError(NOT_OPENAI) from None
-        if not isinstance(text, str) or not text.strip():
+        if not text.strip():
             raise empty_answer()
-        return text, not is_cut(reply["choices"][0].get("finish_reason"))
+        is_whole = not is_cut(choice.get("finish_reason"))
+        return ModelReply(text, is_whole, truncation_warnings(messages, tokens))
 
     async def acreate(self, body: Mapping[str, Any]) -> Json:
         """`body` is a chat completion request. Its "model" and "stream" are set here."""
         return await self._aread(_COMPLETIONS, await self._completed(body, stream=False))
 
     async def astream(self, body: Mapping[str, Any]) -> AsyncGenerator[Json, None]:
-        """The chunks of the reply. Once one has come, nothing is retried."""
-        events = _Events()
-        async with aclosing(self._areceive(_COMPLETIONS, await self._completed(body, stream=True))) as reply:
+        """Yields the chunks of the reply. Once one has come, nothing is retried."""
+        events, call = _Events(), self._call(_COMPLETIONS, await self._completed(body, stream=True))
+        async with aclosing(self._areceive(call)) as reply:
             async for data in reply:
                 for event in events.read(data):
+                    checkpoint()
                     yield event
+                    if _advances(event):
+                        call.renew()
         for event in events.end():
             yield event
 
@@ -115,68 +119,109 @@ class ChatClient:
         self._model = self._model or _only_model(await self._aread("models"))
         return {**body, "model": self._model, "stream": stream}
 
-    async def _aread(self, path: str, body: Json | None = None) -> Json:
-        return _parse(b"".join([data async for data in self._areceive(path, body)]))
+    def _call(self, path: str, body: Json | None) -> "_Call":
+        return _Call(path, body, self._settings.llm_timeout)
 
-    def _receive(self, path: str, body: Json | None = None) -> Generator[bytes, None, None]:
-        attempts = _Attempts()
+    def _read(self, path: str, body: Json | None = None) -> Json:
+        data = b"".join(self._receive(self._call(path, body)))
+        checkpoint()
+        return _parse(data)
+
+    async def _aread(self, path: str, body: Json | None = None) -> Json:
+        data = b"".join([each async for each in self._areceive(self._call(path, body))])
+        checkpoint()
+        return _parse(data)
+
+    def _receive(self, call: "_Call") -> Generator[bytes, None, None]:
         with httpx.Client(**self._options) as client:
             while True:
                 try:
-                    with client.stream(**_request(path, body)) as response:
+                    with client.stream(**call.attempt()) as response:
                         if response.is_success:
-                            yield from map(attempts.count, response.iter_bytes())
+                            yield from map(call.count, response.iter_bytes())
                             return
-                        failure: httpx.Response | httpx.HTTPError = response
+                        failure: _Failure = response, next(response.iter_bytes(), b"")
                 except httpx.HTTPError as error:
                     failure = error
-                time.sleep(attempts.pause_after(failure))
+                time.sleep(call.pause_after(failure))
 
-    async def _areceive(self, path: str, body: Json | None = None) -> AsyncGenerator[bytes, None]:
-        attempts = _Attempts()
+    async def _areceive(self, call: "_Call") -> AsyncGenerator[bytes, None]:
         async with httpx.AsyncClient(**self._options) as client:
             while True:
                 try:
-                    async with client.stream(**_request(path, body)) as response:
+                    async with client.stream(**call.attempt()) as response:
                         if response.is_success:
                             async for data in response.aiter_bytes():
-                                yield attempts.count(data)
+                                yield call.count(data)
                             return
-                        failure: httpx.Response | httpx.HTTPError = response
+                        failure: _Failure = response, await anext(response.aiter_bytes(), b"")
                 except httpx.HTTPError as error:
                     failure = error
-                await asyncio.sleep(attempts.pause_after(failure))
+                await asyncio.sleep(call.pause_after(failure))
 
 
-class _Attempts:
-    def __init__(self) -> None:
-        self._made = 0
+class _Call:
+    """Follows one call through its attempts, and decides whether to go on."""
+
+    def __init__(self, path: str, body: Json | None, timeout: float) -> None:
+        self._path, self._body, self._timeout = path, body, timeout
+        self._failures = 0
         self._received = 0
+        self.renew()
+
+    def renew(self) -> None:
+        """Gives the model its time again. Keep-alives do not earn that: only more of the reply does."""
+        self._end = time.monotonic() + self._timeout
+
+    def attempt(self) -> dict[str, Any]:
+        self.renew()
+        if self._body is None:
+            return {"method": "GET", "url": self._path}
+        # Escaped to ASCII, so that a lone surrogate cannot raise an error that quotes the text.
+        headers = {"Content-Type": "application/json"}
+        return {"method": "POST", "url": self._path, "content": json.dumps(self._body), "headers": headers}
 
     def count(self, data: bytes) -> bytes:
         self._received += len(data)
         if self._received > _MAX_REPLY_BYTES:
             raise UnavailableError(f"The LLM's reply is over {_MAX_REPLY_BYTES >> 20} MiB. Lower max_tokens.")
+        if time.monotonic() > self._end:
+            raise self._timed_out()
         return data
 
-    def pause_after(self, failure: httpx.Response | httpx.HTTPError) -> float:
+    def pause_after(self, failure: _Failure) -> float:
         """Raises when another attempt is pointless, or one too many."""
-        self._made += 1
+        if isinstance(failure, httpx.ReadTimeout):  # A slow model would be as slow again, and busier.
+            raise self._timed_out()
         if self._received:
             raise UnavailableError("The LLM's reply broke off. Try again.")
-        asked = ""
-        if isinstance(failure, httpx.Response):
-            if failure.status_code not in (408, 429) and not failure.is_server_error:
-                raise _refusal(failure)
-            cause, asked = f"answered HTTP {failure.status_code}", failure.headers.get("retry-after", "")
-        elif isinstance(failure, httpx.ConnectError):
+        if isinstance(failure, httpx.ConnectError):
             raise UnavailableError(_unreachable(failure))
-        else:
+        asked, code = "", None
+        if isinstance(failure, httpx.HTTPError):
             cause = "timed out" if isinstance(failure, httpx.TimeoutException) else "dropped the connection"
-        if self._made > len(_PAUSES):
-            remedy = ", or raise PARAVENT_LLM_TIMEOUT" if cause == "timed out" else ""
-            raise UnavailableError(f"The LLM {cause}, after {self._made} attempts. Try again later{remedy}.")
-        return min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else _PAUSES[self._made - 1]
+        else:
+            response, complaint = failure[0], failure[1].decode(errors="replace")
+            status = response.status_code
+            if status in _BAD_REQUEST and self._body and (plainer := _plainer(self._body, status, complaint)):
+                self._body = plainer
+                return 0
+            if status not in (408, 429) and not response.is_server_error:
+                raise _refusal(status, complaint)
+            cause, asked = f"answered HTTP {status}", response.headers.get("retry-after", "")
+            code = "llm_busy" if status == 429 else None
+        self._failures += 1
+        if self._failures > len(_PAUSES):
+            message = f"The LLM {cause}, after {self._failures} attempts. Try again later."
+            raise UnavailableError(message, code=code)
+        return min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else _PAUSES[self._failures - 1]
+
+    def _timed_out(self) -> UnavailableError:
+        return UnavailableError(
+            f"The LLM timed out: it wrote nothing for {self._timeout:g} s. Try again later, or raise "
+            "PARAVENT_LLM_TIMEOUT.",
+            code="llm_timeout",
+        )
 
 
 class _Events:
@@ -190,6 +235,8 @@ class _Events:
         *ends, rest = data.split(b"\n")
         for end in ends:
             line, self._line = bytes(self._line + end), bytearray()
+            if line.startswith(b"error:"):
+                raise UnavailableError(_REPORTED)
             payload = line[5:].strip() if line.startswith(b"data:") else b""
             if payload == b"[DONE]":
                 self._finished = True
@@ -205,12 +252,28 @@ class _Events:
             raise UnavailableError("The LLM's reply broke off. Try again.")
 
 
-def _request(path: str, body: Json | None) -> dict[str, Any]:
-    if body is None:
-        return {"method": "GET", "url": path}
-    # Escaped to ASCII, so that a lone surrogate cannot raise an error that quotes the text.
-    headers = {"Content-Type": "application/json"}
-    return {"method": "POST", "url": path, "content": json.dumps(body), "headers": headers}
+def _advances(event: Json) -> bool:
+    deltas = (choice.get("delta") for choice in _objects(event, "choices"))
+    said = (
+        value for delta in deltas if isinstance(delta, dict) for key, value in delta.items() if key != "role"
+    )
+    return any(said)
+
+
+def _plainer(body: Json, status: int, complaint: str) -> Json | None:
+    """Returns the request as a strict server takes it, or None if no field of it was the trouble.
+
+    Mistral answers 422 to any field that it does not know. OpenAI answers 400, and names the field.
+    """
+    if "max_tokens" in body and status == 400 and "max_completion_tokens" in complaint:
+        return {key.replace("max_tokens", "max_completion_tokens"): value for key, value in body.items()}
+    optional = (_OPTIONAL & body.keys()).union(
+        *(_OPTIONAL_IN_MESSAGE & each.keys() for each in body["messages"])
+    )
+    if not any(status == 422 or name in complaint for name in optional):
+        return None
+    messages = [{key: each[key] for key in each if key not in optional} for each in body["messages"]]
+    return {key: value for key, value in body.items() if key not in optional} | {"messages": messages}
 
 
 def _parse(data: bytes) -> Json:
@@ -221,7 +284,7 @@ def _parse(data: bytes) -> Json:
     if not isinstance(reply, dict):
         raise UnavailableError(NOT_OPENAI)
     if reply.get("error"):
-        raise UnavailableError("The LLM reported an error in place of an answer. Its own log has the cause.")
+        raise UnavailableError(_REPORTED)
     return reply
 
 
@@ -239,16 +302,21 @@ def _only_model(listing: Json) -> str:
     return names[0]
 
 
-def _refusal(response: httpx.Response) -> ParaventError:
-    status = response.status_code
+def _refusal(status: int, complaint: str) -> ParaventError:
     if 300 <= status < 400:
         return ConfigurationError(
             f"The LLM redirects (HTTP {status}), which is never followed. Put its final address in "
             "PARAVENT_LLM_URL."
         )
+    if status == 413 or (status in _BAD_REQUEST and _TOO_LONG.search(complaint)):
+        return InputError(
+            f"The LLM refused the request (HTTP {status}): it does not fit the model's window. "
+            "Start a new conversation, or lower the budget.",
+            code="prompt_too_long",
+        )
     remedy = _REMEDIES.get(status, "Check PARAVENT_LLM_MODEL, and that the prompt fits the model's window")
     # The request is at fault, not the set-up: the server must not invite its client to try again.
-    refusal = InputError if status in (400, 413, 422) else ConfigurationError
+    refusal = InputError if status in _BAD_REQUEST else ConfigurationError
     return refusal(f"The LLM refused the request (HTTP {status}). {remedy}.")
 
 

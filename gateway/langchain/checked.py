@@ -12,7 +12,7 @@ from langchain_core.runnables import RunnableBinding, RunnableConfig
 from langchain_core.runnables.config import run_in_executor
 from pydantic import Field
 
-from paravent.connectors.llm import empty_answer, says_cut
+from paravent.connectors.llm_reply import empty_answer, says_cut
 from paravent.errors import ConfigurationError
 from paravent.guard.guard import Guard
 from paravent.langchain.chunks import ChunkFilter

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.messages.ai import add_ai_message_chunks
 
-from paravent.connectors.llm import says_cut
+from paravent.connectors.llm_reply import says_cut
 from paravent.guard.guard import Guard
 from paravent.guard.stream import StreamFilter
 from paravent.langchain.channels import call_chunks

@@ -1,10 +1,12 @@
 import asyncio
 import threading
+import time
 
 import pytest
 
 from paravent.connectors import llm
 from paravent.connectors.llm import ChatClient
+from paravent.connectors.llm_reply import InlineThinking
 from paravent.errors import ConfigurationError, ParaventError, UnavailableError
 from paravent.settings import Settings
 
@@ -20,8 +22,8 @@ def client(server, **settings):
     return ChatClient(Settings(llm_url=server.url, **settings))
 
 
-async def streamed(server):
-    chunks = [chunk async for chunk in client(server).astream({"messages": QUESTION})]
+async def streamed(server, **settings):
+    chunks = [chunk async for chunk in client(server, **settings).astream({"messages": QUESTION})]
     return "".join(chunk["choices"][0]["delta"].get("content", "") for chunk in chunks)
 
 
@@ -54,10 +56,96 @@ def test_retries_are_bounded_and_the_error_quotes_no_body(scripted_llm, status, 
     assert raised.value.__context__ is None
 
 
-def test_a_timeout_is_retried_then_named(scripted_llm):
+def test_a_slow_model_is_asked_once(scripted_llm):
     scripted_llm.replies = [lambda handler: handler.rfile.read(1)]
-    with pytest.raises(UnavailableError, match="timed out, after 3 attempts"):
-        client(scripted_llm, llm_model="m", llm_timeout=0.2).complete(QUESTION)
+    with pytest.raises(UnavailableError, match="timed out") as raised:
+        client(scripted_llm, llm_model="m", llm_timeout=0.5).complete(QUESTION)
+    assert (raised.value.code, len(scripted_llm.requests)) == ("llm_timeout", 1)
+
+
+@pytest.mark.parametrize(
+    "beat",
+    [b" ", b": ping\n\n", b'data: {"choices": []}\n\n', b'data: {"choices": [{"delta": {"role": "a"}}]}\n\n'],
+)
+async def test_keep_alives_do_not_hold_a_call(scripted_llm, beat):
+    def beat_for_ever(handler):
+        handler.answer(200, b"")
+        while True:
+            handler.wfile.write(beat)
+            time.sleep(0.02)
+
+    scripted_llm.replies, slow = [beat_for_ever], client(scripted_llm, llm_model="m", llm_timeout=0.3)
+    with pytest.raises(UnavailableError, match="timed out"):
+        slow.complete(QUESTION)
+    with pytest.raises(UnavailableError, match="timed out"):
+        await streamed(scripted_llm, llm_model="m", llm_timeout=0.3)
+
+
+async def test_an_answer_that_advances_may_outlast_the_timeout(scripted_llm):
+    def slowly(handler):
+        handler.answer(200, b"")
+        for _ in range(25):
+            handler.event({"content": "a"})
+            time.sleep(0.1)
+        handler.event({}, "stop")
+
+    scripted_llm.replies = [slowly]
+    assert await streamed(scripted_llm, llm_timeout=2) == "a" * 25
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": '<think>Le format est {"a": 1}.</think>\n\n5 mg.'},
+        {"content": "Voyons.</think>5 mg."},
+        {"content": "5 mg.", "reasoning": "Voyons."},
+        {
+            "content": [
+                {"type": "thinking", "thinking": [{"type": "text", "text": "Voyons."}]},
+                {"type": "text", "text": "5 mg."},
+            ]
+        },
+    ],
+)
+def test_thinking_is_no_part_of_the_answer(scripted_llm, message):
+    scripted_llm.replies = [message, "<think>Voyons, la dose"]
+    assert client(scripted_llm).complete(QUESTION) == "5 mg."
+    with pytest.raises(UnavailableError, match="no answer"):
+        client(scripted_llm).complete(QUESTION)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 7, 50])
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("\n<think>a < b</think>\n\nOui <think>", ("a < b", "Oui <think>")),
+        ("<thin air", ("", "<thin air")),
+        ("<think>sans fin</thi", ("sans fin</thi", "")),
+        ("<th", ("", "<th")),
+    ],
+)
+def test_inline_thinking_is_parted_however_it_is_cut(text, parts, size):
+    thinking = InlineThinking()
+    pieces = [thinking.feed(text[start : start + size]) for start in range(0, len(text), size)]
+    assert tuple(map("".join, zip(*pieces, thinking.feed("", is_last=True), strict=True))) == parts
+
+
+async def test_an_error_line_in_a_stream_is_an_error(scripted_llm):
+    scripted_llm.replies = [
+        b'data: {"choices": [{"delta": {"content": "2"}}]}\n\nerror: {}\n\ndata: [DONE]\n\n'
+    ]
+    with pytest.raises(UnavailableError, match="reported an error"):
+        await streamed(scripted_llm)
+
+
+def test_a_server_that_wants_the_newer_name_for_the_limit_gets_it(scripted_llm):
+    complaint = b"Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    scripted_llm.replies = [lambda handler: handler.answer(400, complaint), "Oui."]
+    assert client(scripted_llm).complete(QUESTION) == "Oui."
+    assert scripted_llm.requests[1].keys() ^ scripted_llm.requests[0].keys() == {
+        "max_tokens",
+        "max_completion_tokens",
+    }
 
 
 async def test_a_closed_port_gives_one_line_without_the_password(closed_port):

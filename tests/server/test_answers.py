@@ -60,16 +60,3 @@ def test_a_filter_reaches_the_search(server):
     asked = {"question": "traitement", "subject": ODILE["id"], "filter": {"date": {"$gte": "2090-01-01"}}}
     assert server.api("search", **asked).json()["passages"] == []
     assert server.api("ask", **asked).json()["sources"] == []
-
-
-@pytest.mark.parametrize("stream", [False, True])
-def test_the_record_model_follows_the_names_and_says_all_in_its_text(server, llm, stream):
-    llm.replies = [{"content": HALF, "finish_reason": "abort"}]
-    noticed = f"> Paravent: record {KARIM['id']}.\n\nUn ADO."
-    turns = ("Que prend Mme Vasseur ?", "Un AOD.", "Et M. Benali ?", noticed, "dose ?")
-    reply = chat(server, *turns, model="paravent-record", stream=stream)
-    pieces = [chunk.choices[0].delta for chunk in reply] if stream else [reply.choices[0].message]
-    text = "".join(piece.content or "" for piece in pieces)
-    assert text.startswith(f"> Paravent: record {KARIM['id']}.\n\n{HALF}") and "cut short" in text
-    assert "metformine" in llm.received and "Un ADO." in llm.received
-    assert "Un AOD." not in llm.received and "Paravent:" not in llm.received

@@ -145,7 +145,7 @@ def test_an_identifier_in_the_reply_is_blocked(server, llm, stream, reply):
 
 
 def test_a_refusal_is_guarded_and_unlisted_reply_fields_are_dropped(server, llm):
-    llm.replies = [{"refusal": NIR}, {"content": "Oui.", "annotations": [SECRET], "reasoning": SECRET}]
+    llm.replies = [{"refusal": NIR}, {"content": "Oui.", "annotations": [SECRET], "audio": SECRET}]
     with pytest.raises(openai.UnprocessableEntityError):
         complete(server, False)
     assert complete(server, False).to_dict() == {"role": "assistant", "content": "Oui."}

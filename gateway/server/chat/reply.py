@@ -1,16 +1,26 @@
 """The model's reply, whole or in chunks. Only the fields named here are read, and each text is guarded."""
 
+import json
 import secrets
+import string
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
-from paravent.connectors.llm import NOT_OPENAI, Json, empty_answer, is_cut
+from paravent.connectors.llm import Json
+from paravent.connectors.llm_reply import (
+    NOT_OPENAI,
+    InlineThinking,
+    empty_answer,
+    is_cut,
+    split_thinking,
+    thought_and_answer,
+)
 from paravent.errors import BlockedError, UnavailableError
 from paravent.guard.guard import Guard
 from paravent.guard.stream import StreamFilter
-from paravent.server.chat.prompt import tool_call
+from paravent.server.chat.prompt import CALL_ID_LENGTH, tool_call
 
 _TEXTS = ("reasoning_content", "content", "refusal")
 CUT_REASONS = ("length", "content_filter")  # The only two that OpenAI's clients know.
@@ -21,16 +31,25 @@ class _Function(BaseModel):
     arguments: str | None = None
 
 
-class _Call(BaseModel):
+class _CallPiece(BaseModel):
     index: int | None = None
+    id: str | None = None
     function: _Function = _Function()
 
 
 class _Said(BaseModel):
-    reasoning_content: str | None = None
-    content: str | None = None
+    thought: str = ""
+    content: str = ""
     refusal: str | None = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_CallPiece] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_texts(cls, said: Any) -> Any:
+        if not isinstance(said, dict):
+            return said
+        thought, content = thought_and_answer(said)
+        return said | {"thought": thought, "content": content}
 
 
 class _Choice(BaseModel):
@@ -44,6 +63,11 @@ class Usage(BaseModel):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     total_tokens: int = 0
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _null_is_zero(cls, count: Any) -> Any:
+        return count or 0
 
 
 class Upstream(BaseModel):
@@ -64,12 +88,13 @@ def whole_choices(guard: Guard, reply: Upstream, tools: Collection[str]) -> list
     for choice in reply.choices:
         if (said := choice.message) is None:
             raise UnavailableError(NOT_OPENAI)
-        texts = guard.restore(guard.receive([getattr(said, field) for field in _TEXTS]))
+        inline, content = split_thinking(said.content)
+        texts = guard.restore(guard.receive([said.thought + inline, content, said.refusal]))
         message: Json = {"role": "assistant", "content": None}
-        message |= {field: text for field, text in zip(_TEXTS, texts, strict=True) if text is not None}
+        message |= {field: text for field, text in zip(_TEXTS, texts, strict=True) if text}
         if calls := _calls(guard, [call.function for call in said.tool_calls or ()], tools):
             message["tool_calls"] = calls
-        if not calls and not (said.content or "").strip() and not said.refusal:
+        if not calls and not content.strip() and not said.refusal:
             raise empty_answer()
         reason = _finish_reason(choice.finish_reason, calls)
         choices.append({"index": choice.index, "message": message, "finish_reason": reason})
@@ -84,61 +109,105 @@ class StreamedChoice:
     def __init__(self, guard: Guard, tools: Collection[str], *, is_json: bool) -> None:
         self._guard, self._tools, self._is_json = guard, tools, is_json
         self._filters: dict[str, StreamFilter] = {}
-        self._calls: list[tuple[list[str], list[str]]] = []
-        self._places: dict[int | None, int] = {}
+        self._thinking = InlineThinking()
+        self._calls: list[_StreamedCall] = []
+        self._open_calls: dict[int | None, _StreamedCall] = {}
         self._reason: str | None = None
         self._has_answered = False
 
     def feed(self, choice: _Choice) -> list[Json]:
-        """The deltas that may go out now."""
-        deltas: list[Json] = []
+        """Returns the deltas that may go out now."""
         self._reason = choice.finish_reason or self._reason
         said = choice.delta or _Said()
-        for field in _TEXTS:
-            if piece := getattr(said, field):
-                self._has_answered |= field != "reasoning_content" and not piece.isspace()
-                if field not in self._filters:
-                    self._filters[field] = self._guard.stream()
-                deltas += self._delta(field, self._filters[field].feed(piece))
-        for call in said.tool_calls or ():
-            # A server that numbers no call starts each with its name.
-            if call.index not in self._places or (call.index is None and call.function.name):
-                self._places[call.index] = len(self._calls)
-                self._calls.append(([], []))
-            name, arguments = self._calls[self._places[call.index]]
-            name.append(call.function.name or "")
-            arguments.append(call.function.arguments or "")
-        return deltas
+        for piece in said.tool_calls or ():
+            call = self._open_calls.get(piece.index)
+            if call is None or call.ends_before(piece):
+                call = self._open_calls[piece.index] = _StreamedCall(piece.id)
+                self._calls.append(call)
+            call.add(piece.function)
+        inline, content = self._thinking.feed(said.content)
+        return self._released(said.thought + inline, content, said.refusal or "")
 
     def finish(self) -> tuple[list[Json], str]:
-        """The last deltas, and why the model stopped."""
-        deltas = [
+        """Returns the last deltas, and why the model stopped."""
+        deltas = self._released(*self._thinking.feed("", is_last=True), "")
+        deltas += [
             delta for field, each in self._filters.items() for delta in self._delta(field, each.finish())
         ]
         if not self._has_answered and not self._calls:
             raise empty_answer()
-        functions = [_Function(name="".join(name), arguments="".join(parts)) for name, parts in self._calls]
+        functions = [_Function(name=call.name, arguments="".join(call.arguments)) for call in self._calls]
         calls = _calls(self._guard, functions, self._tools)
         deltas += [{"tool_calls": [call | {"index": index}]} for index, call in enumerate(calls)]
         return deltas, _finish_reason(self._reason, calls)
+
+    def _released(self, *pieces: str) -> list[Json]:
+        deltas: list[Json] = []
+        for field, piece in zip(_TEXTS, pieces, strict=True):
+            if not piece:
+                continue
+            if (
+                field == "content"
+                and field not in self._filters
+                and (thinking := self._filters.pop("reasoning_content", None))
+            ):
+                # Or its tail would be shown after the answer.
+                deltas += self._delta("reasoning_content", thinking.finish())
+            self._has_answered |= field != "reasoning_content" and not piece.isspace()
+            if field not in self._filters:
+                self._filters[field] = self._guard.stream()
+            deltas += self._delta(field, self._filters[field].feed(piece))
+        return deltas
 
     def _delta(self, field: str, text: str) -> Iterator[Json]:
         if text:
             yield {field: self._guard.restore(text, inside_json=self._is_json and field == "content")}
 
 
+class _StreamedCall:
+    """Gathers one tool call. Some servers give every call the same index, or its name in every piece."""
+
+    def __init__(self, call_id: str | None) -> None:
+        self._id = call_id
+        self.name = ""
+        self.arguments: list[str] = []
+
+    def ends_before(self, piece: _CallPiece) -> bool:
+        if not piece.function.name:
+            return False
+        if piece.id and self._id and piece.id != self._id:
+            return True
+        if piece.index is None and piece.function.name != self.name:
+            return True
+        try:
+            json.loads("".join(self.arguments))
+        except (ValueError, RecursionError):
+            return False
+        return piece.function.name != self.name or bool(piece.function.arguments) or piece.index is None
+
+    def add(self, function: _Function) -> None:
+        if function.name and function.name != self.name:
+            self.name += function.name
+        self.arguments.append(function.arguments or "")
+
+
 def _calls(guard: Guard, functions: Sequence[_Function], tools: Collection[str]) -> list[Json]:
     """The model also writes the name, which must be a tool on offer, and the id, which is replaced."""
     if any(function.name not in tools for function in functions):
-        raise BlockedError("Blocked: the model called a tool that the request did not offer. Ask again.")
+        message = "Blocked: the model called a tool that the request did not offer. Ask again."
+        raise BlockedError(message, code="answer_blocked")
     if not functions:
         return []
     names = [function.name or "" for function in functions]
     arguments = guard.receive([function.arguments or "{}" for function in functions])
     return [
-        tool_call(f"call_{secrets.token_hex(12)}", name, guard.tool_arguments(name, received))
+        tool_call(_new_id(), name, guard.tool_arguments(name, received))
         for name, received in zip(names, arguments, strict=True)
     ]
+
+
+def _new_id() -> str:
+    return "".join(secrets.choice(string.ascii_letters) for _ in range(CALL_ID_LENGTH))
 
 
 def _finish_reason(given: str | None, calls: Sequence[Any]) -> str:

@@ -1,11 +1,13 @@
-"""The fields of a chat completion request that are let in. docs/server.md says what becomes of each."""
+"""The fields of a chat completion request that are let in. docs/chat.md says what becomes of each."""
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, model_validator
 
 from paravent.limits import MAX_PASSAGES
 from paravent.server.shapes import Closed, Restoring, Retrieval, one_or_list
+
+INSTRUCTING = ("system", "developer")
 
 _BINARY_PARTS = ("image_url", "input_audio", "file")
 _MOST = 2**31 - 1
@@ -30,6 +32,7 @@ def _as_parts(content: Any) -> Any:
 NoTokens = Annotated[None, _refused("single tokens would pass the guard unread. Remove it")]
 NoAudio = Annotated[None, _refused("the guard reads text only. Remove it", ["text"])]
 NoFunctions = Annotated[None, _refused("functions are not served. Use tools")]
+Dropped = Annotated[Any, Field(description="Never forwarded.")]
 
 
 class Part(Closed):
@@ -38,6 +41,7 @@ class Part(Closed):
     refusal: str | None = None
     annotations: list[Any] | None = Field(default=None, description="Never forwarded.")
     id: str | None = Field(default=None, description="Added by LangChain. Never forwarded.")
+    cache_control: Dropped = None
 
     @model_validator(mode="before")
     @classmethod
@@ -66,6 +70,7 @@ class ToolCall(Closed):
     type: Literal["function"] = "function"
     function: Called
     index: int | None = None
+    provider_specific_fields: Dropped = None
 
 
 class Message(Closed):
@@ -74,10 +79,14 @@ class Message(Closed):
     name: str | None = Field(None, description="Forwarded as a keyed hash.")
     refusal: str | None = None
     reasoning_content: str | None = None
+    reasoning: str | None = None
     tool_calls: list[ToolCall] | None = None
     tool_call_id: str | None = Field(None, max_length=256)
     annotations: list[Any] | None = Field(None, description="Never forwarded.")
     parsed: Any = Field(None, description="Added by the openai client. Never forwarded.")
+    cache_control: Dropped = None
+    provider_specific_fields: Dropped = None
+    thinking_blocks: Dropped = None
     audio: NoAudio = None
     function_call: NoFunctions = None
 
@@ -95,6 +104,7 @@ class Function(Named):
 class Tool(Closed):
     type: Literal["function"]
     function: Function
+    cache_control: Dropped = None
 
 
 class ChosenTool(Closed):
@@ -123,11 +133,23 @@ class StreamOptions(Closed):
     include_obfuscation: bool | None = None
 
 
+class TemplateSwitches(BaseModel):
+    """Any other key is dropped: it could put unguarded text in the prompt."""
+
+    enable_thinking: bool | None = None
+    thinking: bool | None = None
+
+
 class Sampling(Closed):
     """None of these can hold text, so they are forwarded as they are."""
 
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
+    top_k: int | None = Field(None, ge=-1, le=_MOST)
+    min_p: float | None = Field(None, ge=0, le=1)
+    repeat_penalty: float | None = Field(None, ge=-2, le=10)
+    repetition_penalty: float | None = Field(None, ge=0, le=10)
+    chat_template_kwargs: TemplateSwitches | None = None
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
     max_tokens: int | None = Field(None, ge=1, le=_MOST)
@@ -137,6 +159,25 @@ class Sampling(Closed):
     parallel_tool_calls: bool | None = None
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     verbosity: Literal["low", "medium", "high"] | None = None
+
+
+class RuntimeOptions(Closed):
+    """Front ends send these for Ollama's own API. How the model is run is the operator's choice."""
+
+    mirostat: Dropped = None
+    mirostat_eta: Dropped = None
+    mirostat_tau: Dropped = None
+    repeat_last_n: Dropped = None
+    tfs_z: Dropped = None
+    num_batch: Dropped = None
+    num_ctx: Dropped = None
+    num_gpu: Dropped = None
+    num_keep: Dropped = None
+    num_thread: Dropped = None
+    use_mlock: Dropped = None
+    use_mmap: Dropped = None
+    keep_alive: Dropped = None
+    think: Dropped = None
 
 
 class Filtering(Retrieval):
@@ -152,11 +193,13 @@ class Budgeting(Filtering):
     )
 
 
-class ChatRequest(Sampling, Budgeting, Restoring):
+class ChatRequest(Sampling, RuntimeOptions, Budgeting, Restoring):
     model: str | None = Field(
         None, description='"paravent-record" finds the subject in the conversation. Any other name does not.'
     )
     messages: list[Message] = Field(min_length=1, max_length=2000)
+    find_subject: bool = Field(False, description="Without `subject`, find it in the user's turns.")
+    include_prompt: bool = Field(False, description="Return the messages that the model received.")
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     stop: Annotated[list[str], one_or_list(str)] | None = None
@@ -171,6 +214,8 @@ class ChatRequest(Sampling, Budgeting, Restoring):
     safety_identifier: str | None = Field(None, description="Never forwarded.")
     prompt_cache_key: str | None = Field(None, description="Never forwarded.")
     prompt_cache_retention: str | None = Field(None, description="Never forwarded.")
+    prompt_cache_options: Dropped = None
+    cache_control: Dropped = None
     service_tier: str | None = Field(None, description="Never forwarded.")
     store: bool | None = Field(None, description="Never forwarded.")
 
@@ -197,13 +242,17 @@ class ChatRequest(Sampling, Budgeting, Restoring):
         if questions + 1 >= len(self._asked_at):
             return self
         start = self._asked_at[-questions - 1]
-        instructions = [each for each in self.messages[:start] if each.role in ("system", "developer")]
+        instructions = [each for each in self.messages[:start] if each.role in INSTRUCTING]
         return self.model_copy(update={"messages": instructions + self.messages[start:]})
 
     @property
     def _asked_at(self) -> list[int]:
         spoken = enumerate(self.messages)
         return [place for place, each in spoken if each.role == "user" and text_of(each.content).strip()]
+
+    @property
+    def wants_usage(self) -> bool:
+        return bool(self.stream_options and self.stream_options.include_usage)
 
     @property
     def wants_json(self) -> bool:

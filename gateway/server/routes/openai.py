@@ -11,9 +11,10 @@ from pydantic import BeforeValidator, Field
 
 from paravent.errors import InputError
 from paravent.server.chat.events import EventStream
-from paravent.server.chat.exchange import Exchange
-from paravent.server.chat.provenance import InText, provenance, without_notices
+from paravent.server.chat.exchange import Exchange, FixedReply
+from paravent.server.chat.front_end import RecordChat
 from paravent.server.chat.request import ChatRequest
+from paravent.server.chat.tasks import task_reply
 from paravent.server.errors import JsonReply
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, SubjectId, one_or_list
@@ -25,6 +26,10 @@ router = gated_router("/v1", "OpenAI-compatible")
 
 SubjectHeader = Annotated[
     list[str] | None, Header(alias="X-Paravent-Subject", description="In place of the field `subject`.")
+]
+TaskHeader = Annotated[
+    str | None,
+    Header(alias="X-Paravent-Task", description="Marks a front end's own request, which reads no record."),
 ]
 
 
@@ -53,20 +58,29 @@ class EmbeddingRequest(Closed):
 
 @router.post("/chat/completions", openapi_extra=needs("search"))
 async def chat(
-    body: ChatRequest, context: AsCaller, request: Request, named: SubjectHeader = None
+    body: ChatRequest,
+    context: AsCaller,
+    request: Request,
+    named: SubjectHeader = None,
+    task: TaskHeader = None,
 ) -> Response:
     """Guarded both ways. With a subject, it answers from that record, and `sources` lists the passages."""
     body.subject = _one_subject(body.subject, named)
-    routes = body.model == RECORD_MODEL
-    asked = without_notices(body) if routes else body
-    exchange = await run_sync(lambda: Exchange.open(context, request.app.state.llm, asked, ask=routes))
-    model = RECORD_MODEL if routes else CHAT_MODEL
+    model = RECORD_MODEL if body.model == RECORD_MODEL else CHAT_MODEL
+    reads_record = model == RECORD_MODEL or body.find_subject or body.subject is not None
+    reply: Exchange | RecordChat | FixedReply
+    if text := task_reply(body, task, reads_record=reads_record):
+        reply = FixedReply(text)
+    elif model == RECORD_MODEL:
+        reply = await run_sync(RecordChat.open, context, request.app.state.llm, body)
+    else:
+        reply = await run_sync(
+            lambda: Exchange.open(context, request.app.state.llm, body, ask=body.find_subject)
+        )
     envelope = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": model}
-    cited = provenance(exchange.briefing).model_dump()
-    reply = InText(exchange) if routes and not body.wants_json else exchange
     if body.stream:
-        return EventStream(reply.chunks(), envelope | {"object": "chat.completion.chunk"}, cited)
-    return JsonReply(envelope | {"object": "chat.completion"} | await reply.whole() | cited)
+        return EventStream(reply.chunks(), envelope | {"object": "chat.completion.chunk"}, reply.fields())
+    return JsonReply(envelope | {"object": "chat.completion"} | reply.fields() | await reply.whole())
 
 
 @router.post("/embeddings", openapi_extra=needs("search"))

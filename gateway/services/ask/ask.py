@@ -26,7 +26,7 @@ from paravent.services.ask.model import Messages, own_model
 from paravent.services.ask.ranking import Cohort, passages_of
 from paravent.services.ask.recipients import configured_recipient
 from paravent.services.ask.renumbering import SUBJECT_ALIAS
-from paravent.services.ask.routing import own_history, question_warnings
+from paravent.services.ask.routing import follow, question_warnings
 from paravent.services.ask.search import LARGEST_BUDGET, Found, search
 from paravent.services.context import Context
 from paravent.subject import Subject
@@ -126,7 +126,8 @@ def ask(
     """Answers from the record. `options` are those of `brief`."""
     model = own_model(context)
     if subject is None and not options.get("cohort"):
-        history = own_history(context, question, history)
+        thread = follow(context, question, history)
+        subject, history = thread.subject, thread.history
     briefing = brief(context, question, subject, history=history, **options)
     guard = briefing.guard
     answer = partial(
@@ -147,7 +148,8 @@ def ask(
     reply = model(prompt)
     # 6. Guard the answer, and restore it.
     text = guard.restore(guard.receive(reply.text))
-    return answer(text, generated=True, prompt=prompt, complete=reply.complete)
+    warnings = [*briefing.warnings, *reply.warnings]
+    return answer(text, generated=True, prompt=prompt, complete=reply.complete, warnings=warnings)
 
 
 def no_llm_notice(sources: Sequence[Document]) -> str:

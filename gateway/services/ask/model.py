@@ -1,25 +1,18 @@
 """The gateway's own model, as `ask` calls it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
-from paravent.connectors.llm import ChatClient, empty_answer, says_cut
+from paravent.connectors.llm import ChatClient
+from paravent.connectors.llm_reply import ModelReply, empty_answer, says_cut, split_thinking
 from paravent.errors import ConfigurationError, ParaventError, UnavailableError
 from paravent.services.context import Context
 
 Messages = list[dict[str, str]]
 
 
-@dataclass(frozen=True)
-class ModelReply:
-    text: str = field(repr=False)  # Not guarded yet.
-    complete: bool = True  # False if it was cut short.
-
-
 def own_model(context: Context) -> Callable[[Messages], ModelReply] | None:
     if context.llm is None:
-        client = ChatClient(context.settings) if context.settings.llm_url else None
-        return (lambda messages: ModelReply(*client.answer(messages))) if client else None
+        return ChatClient(context.settings).answer if context.settings.llm_url else None
     if not callable(getattr(context.llm, "invoke", None)):
         raise ConfigurationError("llm= takes the address of an endpoint, or a LangChain chat model.")
 
@@ -27,7 +20,7 @@ def own_model(context: Context) -> Callable[[Messages], ModelReply] | None:
         try:
             # No inherited callbacks: they would see the answer before the guard does.
             reply = context.llm.invoke(messages, {"callbacks": []})
-            text = reply if isinstance(reply, str) else str(reply.text)
+            _, text = split_thinking(reply if isinstance(reply, str) else str(reply.text))
             if not text.strip():
                 raise empty_answer()
             return ModelReply(text, not says_cut(getattr(reply, "response_metadata", {})))

@@ -1,5 +1,6 @@
 """Routing a question to the subject that it names, and warning when it names someone else."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,9 +12,10 @@ from paravent.dates import parse_date
 from paravent.errors import PermissionDeniedError, SubjectError, UnknownSubjectError
 from paravent.guard.aliases import is_name_of
 from paravent.guard.name_slots import likely_names
-from paravent.limits import MAX_QUESTION_CHARACTERS
+from paravent.limits import MAX_QUESTION_CHARACTERS, require_text
 from paravent.names import Name, full_name
 from paravent.normalise import fold, folded_words
+from paravent.retrieval.vocabulary import clinical_vocabulary
 from paravent.services.ask.history import History, Turn, read_history
 from paravent.services.context import Context
 from paravent.services.timeline import read_timeline
@@ -25,6 +27,8 @@ from paravent.transform.cues import Sex, cues_before
 _MOST_DETECTIONS = 4  # To route a question. Namesakes share their spans, so a few are enough.
 _MOST_TURNS = 30  # Of the user's, read backwards for the subject of a follow-up.
 _NUMBERS = ("PATIENT_ID", "FR_NIR")
+_LONGEST_IDENTITY = 100  # In characters.
+_INTRODUCES = re.compile(r"(?i)\A(?:(?:non|pardon),? )?(?:c['’]est|il s['’]agit d[e'’]|pour) ?")
 
 _OTHER_SUBJECT = Cause(
     "other_subject_named",
@@ -41,6 +45,16 @@ class _Mention(NamedTuple):
     name: Name
     sex: Sex | None  # From its title.
     is_guess: bool  # Only its place in the sentence makes it a name.
+    written: str
+
+
+@dataclass(frozen=True, repr=False)
+class Thread:
+    """Holds the part of a conversation that is about its present subject."""
+
+    history: list[Turn]
+    subject: str | None = None  # None if the user named nobody.
+    named_as: str = ""  # The user's own words for them: nothing from the record.
 
 
 @dataclass(repr=False)
@@ -49,7 +63,7 @@ class _Named:
 
     candidates: dict[Subject, Record]  # All within the caller's reach.
     people: list[_Mention] = field(default_factory=list)
-    births: list[date] = field(default_factory=list)
+    births: dict[date, str] = field(default_factory=dict)  # Each as it was written.
     numbers: set[str] = field(default_factory=set)
 
     def __bool__(self) -> bool:
@@ -77,26 +91,51 @@ def subject_record(
     return context.store.reference()
 
 
-def own_history(context: Context, question: str, history: History) -> list[Turn]:
-    """Drops what was said before a conversation moved on to its present subject.
+def follow(context: Context, question: str, history: History) -> Thread:
+    """Finds whom the user last named, and drops what was said before the conversation moved on to them.
 
     Every record has its own [PERSONNE_001], so an answer about the last patient would read as about this one.
     """
     context.caller.require("search")
+    require_text(question, MAX_QUESTION_CHARACTERS, "question")
     turns = read_history(history)
-    start, tag = len(turns), None
-    for place, named in (
-        _naming_turns(context, [*turns, Turn(role="user", content=question)]) if turns else ()
-    ):
-        try:
-            found = _only_record(context, named).tag
-        except SubjectError:
-            return turns[start:]
-        if tag not in (None, found):
-            return turns[start:]
-        start, tag = place, found
-    is_read_whole = sum(turn["role"] == "user" for turn in turns) < _MOST_TURNS
-    return turns if is_read_whole else turns[start:]
+    naming = _naming_turns(context, [*turns, Turn(role="user", content=question)])
+    if (latest := next(naming, None)) is None:
+        return Thread(turns)
+    (start, named), record = latest, _only_record(context, latest[1])
+    assert record.subject
+    for place, earlier in naming:
+        with suppress(SubjectError, PermissionDeniedError):
+            if _only_record(context, earlier).tag == record.tag:
+                start = place
+                continue
+        break
+    else:
+        is_read_whole = sum(turn["role"] == "user" for turn in turns) < _MOST_TURNS
+        start = 0 if is_read_whole else start
+    return Thread(turns[start:], record.subject.id, _as_typed(context, named, record.subject, record))
+
+
+def as_identity(reply: str) -> str | None:
+    """Labels a reply to "which patient?" so that it is read as one. None if it is a new question."""
+    said = _INTRODUCES.sub("", reply.strip()).strip(" .")
+    if not said or "?" in said or len(said) > _LONGEST_IDENTITY:
+        return None
+    if parse_date(said):
+        return f"Date de naissance : {said}"
+    if re.fullmatch(r"(?:[\w-]*\d[\w-]* ?)+", said):
+        return f"IPP : {said}"
+    words = [word for word in folded_words(said) if word.isalpha() and len(word) > 3]
+    if len(words) > 5 or any(map(clinical_vocabulary().knows, words)):
+        return None
+    return f"Patient : {said}"
+
+
+def _as_typed(context: Context, named: _Named, subject: Subject, record: Record) -> str:
+    names = [person.written for person in named.people if _fits(context, person, subject, record)]
+    numbers = sorted(number for number in named.numbers if _numbered(context, number))
+    born = [written for day, written in named.births.items() if day == subject.birth_date]
+    return ", ".join(dict.fromkeys([*names, *numbers, *born]))
 
 
 def question_warnings(context: Context, question: str, record: Record | None) -> list[Cause]:
@@ -150,7 +189,8 @@ def _only_record(context: Context, named: _Named) -> Record:
     matches += [{record.subject} for record in numbered if record and record.subject]
     if matches and not set.intersection(*matches):
         raise SubjectError(
-            "The question names several subjects. Give one subject's id, or ask about each in turn."
+            "The question names several subjects. Give one subject's id, or ask about each in turn.",
+            code="several_subjects",
         )
 
     subjects = set.intersection(*matches) if matches else set()
@@ -175,7 +215,9 @@ def _no_subject() -> UnknownSubjectError:
 def _read(context: Context, text: str, given: Record | None = None) -> _Named:
     """Lets the detector decide what is a name, so "intervention de Hartmann" leads to no Mme Hartmann."""
     records = [*context.store.records_named(folded_words(text)), *filter(None, [given])]
-    named = _Named({each.subject: each for each in records if each.subject and context.reaches(each)})
+    named = _Named(
+        {each.subject: each for each in records if each.subject and context.reaches(each, "search")}
+    )
     asked = Name.parse(text)
 
     def words_in_common(subject: Subject) -> int:
@@ -192,22 +234,23 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
             elif finding.entity in _NUMBERS:
                 named.numbers.add(written)
             elif finding.entity == "BIRTH_DATE" and (day := parse_date(written)):
-                named.births.append(day)
+                named.births[day] = written
     longest = [span for span in spans if not any(Cover([other]).holds(*span) for other in spans - {span})]
     guessed = [
         (a, b) for a, b in likely_names(text) if not any(a < end and start < b for start, end in taken)
     ]
-    for start, end in (*longest, *guessed):
+    for start, end in sorted([*longest, *guessed]):
         cues = cues_before(text, start)
         if not cues.is_doctor and not cues.is_relative:
-            named.people.append(_Mention(Name.parse(text[start:end]), cues.sex, (start, end) in guessed))
+            written = text[start:end]
+            named.people.append(_Mention(Name.parse(written), cues.sex, (start, end) in guessed, written))
     return named
 
 
 def _numbered(context: Context, number: str) -> Record | None:
     with suppress(SubjectError):
         record = context.store.record(number)
-        return record if context.reaches(record) else None
+        return record if context.reaches(record, "search") else None
     return None
 
 
