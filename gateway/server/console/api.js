@@ -1,26 +1,69 @@
-// The credential lives in this variable alone: closing or reloading the page signs out.
-let credential = "";
+// Calls to the server. The sign-in is a cookie that no script can read.
 
-export function signIn(token) {
-  credential = token.trim();
-}
+let csrf = "";
 
+/** Tells of a sign-in that the server no longer accepts, with an "ended" event. */
+export const connection = new EventTarget();
+
+/** A failure, named by a stable cause that words/causes.json puts into the user's language. */
 export class Failure extends Error {
-  constructor(code, message = "") {
-    super(message);
-    this.code = code;
+  constructor(cause, reply = {}) {
+    super(cause, { cause });
+    this.reply = reply;
   }
 }
 
-export async function api(path, body, method = body ? "POST" : "GET") {
-  if (!/^[\x21-\x7e]+$/.test(credential)) throw new Failure("invalid_api_key");
-  const headers = { Authorization: `Bearer ${credential}`, "Content-Type": "application/json" };
-  const response = await fetch(`api/v1/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Failure("network");
-  });
-  const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
-  const content = isJson && response.status !== 204 ? await response.json() : await response.text();
-  if (response.status === 401) throw new Failure("invalid_api_key");
-  if (!response.ok) throw new Failure(content.error?.code ?? "unavailable", content.error?.message);
-  return content;
+export function protectWith(token) {
+  csrf = token;
+}
+
+export async function send(path, body, { method = body ? "POST" : "GET", signal, key } = {}) {
+  const isJson = body && !(body instanceof FormData);
+  const headers = { "X-CSRF-Token": csrf, ...(isJson && { "Content-Type": "application/json" }) };
+  if (key) headers.Authorization = `Bearer ${key}`;
+  const response = await fetch(path, { method, headers, signal, body: isJson ? asJson(body) : body }).catch(cut);
+  if (response.ok) return response;
+  const reply = await response.json().catch(() => ({}));
+  // A proxy's refusal has no cause of ours.
+  const cause = reply.error?.cause ?? (response.status === 413 ? "too_large" : "unavailable");
+  if (response.status === 401) connection.dispatchEvent(new CustomEvent("ended", { detail: cause }));
+  throw new Failure(cause, reply);
+}
+
+export async function api(path, body, options) {
+  const response = await send(`api/v1/${path}`, body, options);
+  const isJson = response.status !== 204 && response.headers.get("Content-Type")?.startsWith("application/json");
+  return (isJson ? response.json() : response.text()).catch(cut);
+}
+
+/** Yields each server-sent event. A stream that stops before its end is a failure. */
+export async function* events(path, body, signal) {
+  const reader = (await send(path, body, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(cut);
+    if (done) throw new Failure("network");
+    const blocks = (unread + value).split("\n\n");
+    unread = blocks.pop();
+    for (const data of blocks.filter((block) => block.startsWith("data: ")).map((block) => block.slice(6))) {
+      if (data === "[DONE]") return;
+      const event = JSON.parse(data);
+      if (event.error) throw new Failure(event.error.cause);
+      yield event;
+    }
+  }
+}
+
+export function formData(fields) {
+  const data = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value != null) data.append(name, value);
+  return data;
+}
+
+function asJson(body) {
+  return JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+}
+
+function cut(error) {
+  throw new Failure(error.name === "AbortError" ? "stopped" : "network");
 }

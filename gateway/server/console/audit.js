@@ -1,51 +1,100 @@
-import { api } from "./api.js";
-import { el, fill } from "./dom.js";
-import { moment, word, wordOr } from "./language.js";
-import { attempt, button, card, row, show, table } from "./parts.js";
-import { receiptCard } from "./receipt.js";
+// The audit log: its integrity, its entries by filter, and their export.
+import { api, send } from "./api.js";
+import { openReceipt } from "./rights/receipts.js";
+import { lacking } from "./session.js";
+import { dayInput, dayOf } from "./ui/days.js";
+import { el, fill } from "./ui/dom.js";
+import { actions, attempt, button, field, form, submit, unless } from "./ui/forms.js";
+import { coded, counted, moment, word } from "./ui/language.js";
+import { card, download, empty, row, table } from "./ui/parts.js";
 
 const PAGE = 50;
+const HEADS = ["audit.number", "audit.time", "audit.actor", "audit.action", "audit.record", "reason"];
 
 export function auditScreen() {
-  const status = el("div", { role: "status" }, word("audit.checking", "p.empty"));
-  const integrity = card("audit.integrity", status);
-  const receipt = el("div");
-  const entries = table(["audit.number", "audit.time", "audit.actor", "audit.action", "audit.record"], []);
-  const older = button("audit.older", () => attempt(log, more));
-  const log = card("audit.entries", entries, el("div.actions", {}, older));
-  let before = "";
+  const integrity = el("div", { role: "status" });
+  const inputs = {
+    since: dayInput(),
+    until: dayInput(),
+    action: el("select"),
+    operator: el("input"),
+    subject: el("input"),
+  };
+  const entries = el("div.stack");
+  const status = el("small", { role: "status" });
+  const more = button("audit.older", () => attempt(log, extend));
+  let [applied, before] = [{}, null];
 
-  const openReceipt = (id) =>
-    attempt(log, async () => {
-      const [signed, page] = await Promise.all([api(`receipts/${id}`), api(`receipts/${id}/page`)]);
-      show(receipt, receiptCard({ receipt: signed, page }));
-    });
-  async function more() {
-    const page = (await api(`audit?limit=${PAGE}${before}`)).entries;
-    entries.querySelector("tbody").append(...page.map((entry) => row(cells(entry, openReceipt))));
-    const last = page.at(-1)?.sequence ?? 1;
-    before = `&before=${last}`;
-    older.hidden = last === 1;
+  async function filter() {
+    applied = filters(inputs);
+    before = null;
+    fill(entries);
+    fill(status);
+    more.hidden = true;
+    await extend();
+  }
+  async function extend() {
+    const page = await api("audit/search", { ...applied, limit: PAGE, before });
+    if (!before) fill(entries, page.entries.length ? table(HEADS, []) : empty("audit.none"));
+    const rows = entries.querySelector("tbody");
+    rows?.append(...page.entries.map((entry) => line(entry, (id) => attempt(log, () => openReceipt(id)))));
+    fill(status, rows && counted("audit.shown", rows.children.length));
+    before = page.next;
+    more.hidden = !before;
+  }
+  async function exportAll() {
+    await filter(); // The file holds what the fields say, and so does the page.
+    download("audit.csv", await (await send("api/v1/audit/export", applied)).blob(), "text/csv");
+  }
+  async function listActions() {
+    const chosen = inputs.action.value;
+    const names = Object.keys((await api("audit/actions")).actions);
+    const options = names.map((name) => coded("action", name, "option", { value: name, selected: name === chosen }));
+    options.sort((a, b) => a.text.localeCompare(b.text));
+    fill(inputs.action, word("audit.any", "option", { value: "" }), options);
+  }
+  function shown() {
+    fill(integrity, word("audit.checking", "p.notice"));
+    attempt(integrity, async () => fill(integrity, verdict(await api("audit/integrity").finally(() => fill(integrity)))));
+    attempt(entry, () => Promise.all([filter(), listActions()]));
   }
 
-  attempt(integrity, async () => fill(status, verdict(await api("audit/integrity").finally(() => fill(status)))));
-  attempt(log, more);
-  return el("div.stack", {}, integrity, receipt, log);
+  const save = submit("audit.export", "secondary");
+  const entry = form(
+    (pressed) => (pressed === save ? exportAll() : filter()),
+    el(
+      "div.filters",
+      {},
+      ["since", "until", "action", "operator"].map((name) => field(`audit.${name}`, inputs[name])),
+      unless(lacking("find", "erase"), field("audit.subject", inputs.subject)),
+    ),
+    actions(submit("audit.filter"), save, status),
+  );
+  const log = card("audit.entries", entry, entries, actions(more));
+  shown();
+  return el("div.stack", { shown }, integrity, log);
 }
 
-function verdict({ intact, entries, hash, problem }) {
-  if (!intact) return el("p.notice.bad", {}, word("audit.broken", "strong"), el("span", { lang: "en" }, problem));
-  const head = el("span", {}, word("audit.count"), ` ${entries} · `, word("audit.head"), " ", el("code", {}, hash));
+// A day is the reader's own, as are the times that are shown.
+function filters(inputs) {
+  const typed = Object.entries(inputs).map(([name, input]) => [name, input.value.trim()]);
+  const given = Object.fromEntries(typed.filter(([, value]) => value));
+  if (given.since) given.since = new Date(`${dayOf(inputs.since)}T00:00`).toISOString();
+  if (given.until) given.until = new Date(`${dayOf(inputs.until)}T23:59:59.999`).toISOString();
+  return given;
+}
+
+function verdict({ intact, entries, hash }) {
+  if (!intact) return el("p.notice.bad", {}, word("audit.broken", "strong"), word("audit.broken.text"));
+  const head = el("small", {}, counted("audit.count", entries), " ", el("code", {}, hash));
   return el("p.notice.good", {}, word("audit.intact", "strong"), head);
 }
 
-function cells(entry, openReceipt) {
-  const link = entry.receipt && button("audit.receipt", () => openReceipt(entry.receipt), "quiet");
-  return [
-    entry.sequence,
-    moment(entry.time),
-    entry.actor,
-    [wordOr(`action.${entry.action}`, entry.action), " ", link],
-    entry.tag ? el("code", { title: entry.tag }, entry.tag.slice(0, 8)) : "—",
-  ];
+function line({ sequence, time, actor, action, tag, receipt, subject, reason }, open) {
+  const isEmergency = action.startsWith("emergency");
+  const link = receipt && [" ", button("receipt.read", () => open(receipt), "quiet")];
+  const name = coded("action", action, isEmergency ? "span.badge.bad" : "span");
+  const element = row(HEADS, [sequence, moment(time), actor, [name, link], subject ?? (tag && el("code", {}, tag.slice(0, 8))), reason]);
+  element.classList.toggle("emergency", isEmergency);
+  return element;
 }

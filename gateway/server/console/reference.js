@@ -1,5 +1,5 @@
 // The OpenAPI document, laid out for reading.
-import { el } from "./dom.js";
+import { el } from "./ui/dom.js";
 
 const spec = await (await fetch("openapi.json")).json();
 const ACCESS = { public: "no credential", any: "any credential" };

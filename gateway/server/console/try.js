@@ -1,7 +1,13 @@
-import { api } from "./api.js";
-import { el, fill, highlighted, withAliases } from "./dom.js";
-import { word } from "./language.js";
-import { button, card, entityName, field, form, submit } from "./parts.js";
+// Trying a policy on a text or a file. Nothing is stored.
+import { api, Failure, formData } from "./api.js";
+import { session } from "./session.js";
+import { confirmed } from "./ui/dialog.js";
+import { el, fill } from "./ui/dom.js";
+import { dropzone } from "./ui/dropzone.js";
+import { actions, attempt, button, field, form, submit } from "./ui/forms.js";
+import { coded, counted, word } from "./ui/language.js";
+import { alike, highlighted, kindOf, withAliases } from "./ui/marks.js";
+import { card, download, readerNotes, show, table } from "./ui/parts.js";
 
 const EXAMPLE = `J'ai revu le 14/03/2024 Mme Odile VASSEUR, née le 02/04/1951 (IPP 7730512648), suivie pour une maladie de Parkinson et une fibrillation atriale.
 
@@ -12,40 +18,75 @@ Elle vit au 12 rue des Tilleuls, 44300 Nantes. Sa fille est joignable au 06 39 9
 Dr Yann Le Goff`;
 
 export function tryScreen() {
-  const text = el("textarea", { rows: 4, required: true });
-  const result = el("div.stack", { "aria-live": "polite" }, word("try.empty", "p.empty"));
-  const run = async () => {
-    const sent = text.value.toWellFormed();
+  const text = el("textarea", { rows: 6, required: true });
+  const option = (name) => coded("policy", name, "option", { value: name, selected: name === session.policy });
+  const policy = el("select", { change: () => input && attempt(entry, () => run(input)) }, session.policies.map(option));
+  const result = el("div.stack");
+  let input = null;
+
+  async function run(given) {
+    const chosen = policy.value;
+    const isNew = given !== input;
+    input = given;
     fill(result);
-    fill(result, comparison(sent, await api("anonymize", { text: sent })));
-  };
-  const example = () => {
+    const reply =
+      given instanceof File
+        ? await api("anonymize/file", formData({ file: given, policy: chosen }))
+        : { original: given, ...(await api("anonymize", { text: given, policy: chosen })) };
+    if (policy.value !== chosen) return run(given);
+    (isNew ? show : fill)(result, comparison(reply));
+  }
+  async function example() {
+    if (text.value.trim() && text.value !== EXAMPLE && !(await confirmed("try.replace"))) return;
     text.value = EXAMPLE;
     entry.requestSubmit();
-  };
-  const actions = el("div.actions", {}, submit("try.run"), button("try.example", example));
-  const entry = form(run, field("try.text", text), actions);
-  return el("div.stack", {}, el("section.card", {}, entry), result);
-}
-
-function comparison(sent, { text, findings }) {
-  const spans = findings.map((found) => ({ ...found, kind: found.action === "keep" ? "kept" : found.kind }));
-  return [
+  }
+  const take = (files) => attempt(entry, () => (files.length > 1 ? Promise.reject(new Failure("one_file")) : run(files[0])));
+  const entry = form(
+    () => run(text.value.toWellFormed()),
     el(
-      "div.columns",
+      "div.columns.wide-first",
       {},
-      card("try.found", el("div.text.original", {}, highlighted(sent, spans))),
-      card("try.result", el("div.text.result", {}, withAliases(text))),
+      el("div.stack", {}, field("try.text", text), actions(submit("try.run"), button("try.example", example))),
+      el("div.stack", {}, field("try.policy", policy), dropzone("try.drop", take)),
     ),
-    el("section.card.tally", {}, ["direct", "quasi", "kept"].map((kind) => tally(kind, spans)), word("try.caution", "small")),
-  ];
+  );
+  return el("div.stack", {}, el("div.card", {}, entry), result);
 }
 
-function tally(kind, spans) {
-  const own = spans.filter((span) => span.kind === kind);
-  if (!own.length && kind === "kept") return null;
-  const groups = Map.groupBy(own, (span) => span.entity);
-  const chips = [...groups].map(([entity, found]) => el("li", {}, entityName(entity), el("b", {}, found.length)));
-  const title = el(`mark.${kind}`, {}, word(`kind.${kind}`), " · ", own.length);
-  return el("div", {}, el("span", {}, title), el("ul.chips", {}, chips));
+function comparison({ original, text, findings, copy, notes }) {
+  const spans = findings.map((found) => ({ ...found, kind: kindOf(found) }));
+  const copied = el("small", { role: "status" });
+  const toClipboard = () =>
+    attempt(output, async () => {
+      if (!navigator.clipboard) throw new Failure("no_clipboard");
+      await navigator.clipboard.writeText(text).catch(() => Promise.reject(new Failure("no_clipboard")));
+      fill(copied, word("try.copied"));
+    });
+  const bytes = () => Uint8Array.from(atob(copy.content), (character) => character.charCodeAt(0));
+  const saveCopy = () => download(`pseudonymise${copy.suffix}`, bytes(), copy.media_type);
+  const output = card(
+    "try.result",
+    el("div.text.result", {}, withAliases(text)),
+    actions(
+      button("try.copy", toClipboard),
+      button("try.save", () => download("pseudonymise.txt", text)),
+      copy && copy.suffix !== ".txt" && button("try.save_copy", saveCopy, "secondary", { suffix: copy.suffix }),
+      copied,
+    ),
+    word("try.caution", "small"),
+  );
+  const marked = card("try.found", el("div.text.original", {}, highlighted(original, spans)));
+  return [readerNotes(notes), el("div.columns.even", {}, marked, output), explanation(original, spans)];
+}
+
+function explanation(original, spans) {
+  const rows = alike(original, spans, ({ entity, action }) => entity + action).map(([first, ...others]) => [
+    [el(`mark.${first.kind}`, {}, first.quote), others.length > 0 && [" ", counted("times", others.length + 1, "small")]],
+    [coded("entity", first.entity), word(`kind.${first.kind}`, "small.line")],
+    coded("treatment", first.action),
+    coded("source", first.source),
+  ]);
+  const heads = ["finding.span", "finding.type", "finding.treatment", "finding.source"];
+  return card("try.explained", rows.length ? table(heads, rows) : word("try.nothing", "p"));
 }

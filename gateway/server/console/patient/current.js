@@ -1,0 +1,58 @@
+// The record that is open. It lives in this page's memory alone: no address or storage holds a patient's id.
+import { api } from "../api.js";
+import { may } from "../session.js";
+
+/** Tells of another record with "changed", and of news in the same one with "updated". */
+export const records = new EventTarget();
+
+/** Null, or what the server shows of the record, with the `reason` for which real values are displayed. */
+export let current = null;
+
+let mayLeave = () => true;
+
+export function beforeLeavingRecord(ask) {
+  mayLeave = ask;
+}
+
+export function mayIdentify() {
+  return may("find", "erase");
+}
+
+/** Opens a record. One that `isNew` exists only once it has been given a document. */
+export async function openRecord(subject, { isNew = false } = {}) {
+  const file = mayIdentify() && !isNew ? await api("subjects/show", { subject: subject.id }) : { subject, isNew };
+  if (file.subject.id === current?.subject.id) update({ ...file, ...current, emergency_until: file.emergency_until });
+  else if (await mayLeave()) change(file);
+}
+
+export async function closeRecord() {
+  if (await mayLeave()) change(null);
+}
+
+/** Closes a record that no longer exists, whatever was under way in it. */
+export function forgetRecord() {
+  change(null);
+}
+
+/** Reads the record again. A `reason` shows its real values from now on, and null hides them. */
+export async function refreshRecord(reason = current.reason) {
+  const asked = current;
+  const body = { subject: asked.subject.id, ...restoring({ reason }) };
+  const file = mayIdentify() ? await api("subjects/show", body) : { subject: asked.subject };
+  if (current?.subject.id === asked.subject.id) update({ ...file, reason });
+}
+
+/** Gives the fields by which a request asks for real values. */
+export function restoring(file = current) {
+  return file?.reason ? { reidentify: true, reason: file.reason } : {};
+}
+
+function change(file) {
+  current = file;
+  records.dispatchEvent(new Event("changed"));
+}
+
+function update(file) {
+  current = file;
+  records.dispatchEvent(new Event("updated"));
+}

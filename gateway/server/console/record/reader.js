@@ -1,0 +1,36 @@
+// Reading a document, from its start or at a cited passage.
+import { api } from "../api.js";
+import { current, restoring } from "../patient/current.js";
+import { identity } from "../patient/identity.js";
+import { openDialog } from "../ui/dialog.js";
+import { el, joined } from "../ui/dom.js";
+import { actions, attempt, button } from "../ui/forms.js";
+import { counted, labelled, word } from "../ui/language.js";
+import { highlighted, withAliases } from "../ui/marks.js";
+
+const AT_ONCE = 5;
+
+/** Opens `parts`, each an `id` with perhaps a `page` and the `spans` to show. */
+export async function readDocuments(subject, parts, name) {
+  const real = restoring();
+  const text = labelled("reader.title", el("section.reader", { tabindex: 0 }));
+  const more = button("more", () => attempt(more.parentElement, extend));
+  async function extend() {
+    const next = parts.slice(text.children.length, text.children.length + AT_ONCE);
+    text.append(...(await Promise.all(next.map((part) => sheet(subject, part, real)))));
+    more.hidden = text.children.length === parts.length;
+  }
+  const opened = current?.subject.id;
+  await extend();
+  if (current?.subject.id !== opened) return;
+  const state = real.reidentify ? word("banner.real", "span.badge.warn") : word("reader.pseudonymised", "span.badge");
+  openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, actions(more)], "wide");
+  text.focus();
+  text.querySelector("mark")?.scrollIntoView({ block: "center" });
+}
+
+async function sheet(subject, { id, page, spans = [] }, real) {
+  const read = await api("subjects/document", { subject: subject.id, document: id, spans, ...real });
+  const cited = read.spans.map(([start, end]) => ({ start, end, kind: "cited" }));
+  return el("div", {}, page && counted("page", page, "h3"), el("div.text", {}, highlighted(read.text, cited, withAliases)));
+}

@@ -1,0 +1,46 @@
+// One receipt: reading it, printing it, and saving it with its salt.
+import { openDialog } from "../ui/dialog.js";
+import { el, markUnsaved } from "../ui/dom.js";
+import { actions, button } from "../ui/forms.js";
+import { say } from "../ui/language.js";
+import { download } from "../ui/parts.js";
+
+/** The receipts issued since the page was loaded, newest first. The server keeps neither salts nor notices. */
+export const issued = [];
+
+export function keepReceipt(erased) {
+  issued.unshift(erased);
+  return erased;
+}
+
+export function receiptTools(erased) {
+  const { receipt, page, salt, notices = [] } = erased;
+  const name = `receipt-${receipt.id}`;
+  const saving = (key, ...file) => button(key, () => download(...file));
+  const noticeButton = (notice, place) => {
+    const save = () => {
+      download(`${name}-notice-${place + 1}.html`, notice.page, "text/html");
+      notice.isSaved = true;
+      markUnsaved(control, false);
+    };
+    const control = button("receipt.notice", save, "secondary", { name: notice.recipient ?? say("receipt.unnamed") });
+    markUnsaved(control, !notice.isSaved);
+    return control;
+  };
+  return actions(
+    button("receipt.read", () => readReceipt(erased)),
+    saving("receipt.save", `${name}.json`, JSON.stringify(receipt, null, 2), "application/json"),
+    salt && saving("receipt.salt", `${name}.salt`, `${salt}\n`, "application/octet-stream"),
+    saving("receipt.page", `${name}.html`, page, "text/html"),
+    notices.map(noticeButton),
+  );
+}
+
+export function readReceipt({ receipt, page }) {
+  const source = URL.createObjectURL(new Blob([page], { type: "text/html" }));
+  // No script runs in it. The two permissions let this page print it.
+  const frame = el("iframe.receipt", { src: source, title: say("receipt.title"), sandbox: "allow-same-origin allow-modals" });
+  const save = () => download(`receipt-${receipt.id}.json`, JSON.stringify(receipt, null, 2), "application/json");
+  const tools = actions(button("receipt.print", () => frame.contentWindow.print(), "primary"), button("receipt.save", save));
+  openDialog("receipt.title", [tools, frame], "wide").addEventListener("close", () => URL.revokeObjectURL(source));
+}

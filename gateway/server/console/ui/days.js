@@ -1,0 +1,19 @@
+// Typing a day, always day first. A browser's own date field follows the system's order, and so would show
+// a birth on 5 January as 01/05 beside the console's 05/01.
+import { el } from "./dom.js";
+
+const WRITTEN = /^(\d\d?)[/. -](\d\d?)[/. -](\d{4})$|^(\d\d)(\d\d)(\d{4})$/;
+
+export function dayInput(day) {
+  const check = () => input.setCustomValidity(input.value.trim() && !dayOf(input) ? "bad_date" : "");
+  const value = day?.split("-").reverse().join("/");
+  const input = el("input", { inputmode: "numeric", placeholder: "31/12/2000", value, input: check });
+  return input;
+}
+
+/** Gives the day that is typed, as YYYY-MM-DD, or null. */
+export function dayOf(input) {
+  const parts = input.value.trim().match(WRITTEN)?.slice(1).filter(Boolean);
+  const day = parts?.map((each) => each.padStart(2, "0")).reverse().join("-");
+  return day && new Date(day).toJSON()?.startsWith(day) ? day : null;
+}
