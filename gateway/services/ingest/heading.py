@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from paravent.connectors.sources.identity import birth_date
 from paravent.detect.vocabulary import is_common
@@ -33,6 +33,15 @@ _INTRODUCED = re.compile(
     r"^(?:objet ?: ?)?([a-z][a-z .'-]{4,60})[,( -]{1,3}(?:\d{1,3} ans\b|\d\d?[/.-]\d\d?[/.-]\d\d)",
     re.MULTILINE,
 )
+# Weaker labels, which count only in a text that does not name its own subject.
+_REFERRED = re.compile(
+    r"(?:^[#*_> ]{0,4}(?:objet|re|ref|nom(?: et prenom|,? prenom)?) ?:|\b(?:votre|notre) patiente?\b,?)"
+    r"[*_ \t]{1,8}(?=([a-z][a-z .'-]{4,60}))",
+    re.MULTILINE,
+)
+_FORM = re.compile(
+    r"\b(?:nom|prenom) ?: ?([a-z][a-z '-]{1,40}?)[\s,;|]{1,12}(?:prenom|nom) ?: ?([a-z'-]{2,40})"
+)
 _KIN = (
     r"fille|fils|garcon|mere|pere|maman|papa|parents?|soeur|frere|jumeau|jumelle|epoux|epouse|mari"
     r"|(?:sa|votre) femme|compagne|compagnon|conjointe?|tante|oncle|niece|neveu|cousine?|enfants|bebe"
@@ -58,8 +67,9 @@ class Heading:
                     self.births[day] = folded_words(folded[max(match.start() - 200, 0) : match.end() + 100])
         written = dict.fromkeys(match[1] for match in _NAMED.finditer(folded))
         self.names = list(filter(None, map(_name, islice(written, _MOST_READ))))
-        introduced = (_name(match[1]) for match in islice(self._own(_INTRODUCED), _MOST_READ))
-        self.introduced = [name for name in introduced if 1 < len(name) < 5 and DOCTOR.isdisjoint(name)]
+        openings = (islice(self._own(pattern), _MOST_READ) for pattern in (_INTRODUCED, _REFERRED, _FORM))
+        introduced = (_name(" ".join(match.groups()))[:4] for match in chain(*openings))
+        self.introduced = [name for name in introduced if len(name) > 1 and DOCTOR.isdisjoint(name)]
 
     def mentions(self, subject: Subject) -> bool:
         numbers = (fold(each.number) for each in identifiers_of(subject) if len(each.number) > 4)

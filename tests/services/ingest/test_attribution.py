@@ -23,8 +23,15 @@ MISFILED = [
     "M. Karim BENALI, 47 ans\nAsthme stable.",
     "Mme Lise Penhoat, née Quiniou le 03/05/1960. Asthme stable.",
     "Patiente : PENHOAT Nathalie\nAsthme stable.",
+    "NOM : BENALI\nPrénom : Karim\nAsthme stable.",
+    "Objet : M. Karim BENALI\nCher confrère, son asthme est stable.",
+    "Je vous adresse votre patient, M. Karim Benali, pour un asthme.",
 ]
 HER_OWN = [
+    "Personne à prévenir :\nNom : BENALI\nPrénom : Karim",
+    "Objet : avis du Dr Karim Benali",
+    "Objet : son fils Karim Benali",
+    "Mme Vasseur est la voisine de votre patient Karim Benali.",
     "Son gendre Karim Benali l'accompagne.",
     "Son mari, M. Karim Benali, né le 27/10/1976, est asthmatique.",
     "Personne de confiance : Karim Benali, né le 27/10/1976 (IPP 7730588120).",
