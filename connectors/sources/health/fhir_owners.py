@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from paravent.connectors.sources.health.fhir_text import Node, given_names, many, nodes, scheme, target_of
 from paravent.connectors.sources.health.header import Numbered, patient_identifiers
 from paravent.connectors.sources.identity import Patient
+from paravent.errors import InputError
 from paravent.subject import Subject
 
 Entry = tuple[str, Node]  # A resource's full address, if it has one, and the resource.
@@ -100,4 +101,10 @@ def _subject(patient: Node) -> Subject | None:
     by_use = {each.get("use"): each.get("family", "") for each in names}
     birth_name, usual = by_use.get("maiden") or family, by_use.get("usual") or family
     numbers = patient_identifiers(map(_numbered, identifiers))
-    return Patient(numbers, given_names(name), birth_name, patient.get("birthDate", ""), usual).subject()
+    if (born := patient.get("birthDate") or "") and not re.match(r"\d{4}", born):
+        raise InputError(
+            "A birthDate does not start with its year, so its day and month are in doubt. Write it as "
+            "1951-04-02, as FHIR does.",
+            code="bad_birth_date",
+        )
+    return Patient(numbers, given_names(name), birth_name, born, usual).subject()

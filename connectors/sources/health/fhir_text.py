@@ -143,7 +143,8 @@ def _write_complex(form: Form, label: str, key: str, node: Node, owner: str) -> 
         "value" in node and node.keys() & {"unit", "code", "currency"} and not isinstance(node["value"], dict)
     ):
         unit = node.get("unit") or node.get("code") or node.get("currency")
-        form.line(label, f"{node.get('comparator', '')}{node['value']} {unit}")
+        if node["value"] is not None:
+            form.line(label, f"{node.get('comparator', '')}{node['value']} {unit}")
     elif kind.endswith("coding") or ("system" in node and "code" in node):
         if "commune" not in node.get("system", "").lower():
             form.line(label, node.get("display") or node.get("code"))

@@ -5,6 +5,7 @@ import pytest
 
 from paravent.connectors.sources.health.fhir import FhirLoader
 from paravent.connectors.sources.loader import SEVERAL_PATIENTS
+from paravent.errors import InputError
 from tests.connectors.sources.files import LETTER, cda, load, pdf, text_of
 from tests.connectors.sources.health.messages import (
     INS,
@@ -204,3 +205,10 @@ def test_a_bulk_export_finds_its_patients_in_the_file_beside(tmp_path):
     assert [[each.id for each in part.subjects] for part in parts] == [["7730512648"], ["7730588120"], []]
     assert ["Zona" in part.page_content for part in parts] == [False, True, False]
     assert parts[2].needs_review == SEVERAL_PATIENTS
+
+
+def test_fhir_takes_no_ambiguous_birth_date_and_writes_no_missing_value():
+    with pytest.raises(InputError, match="as FHIR does"):
+        load("a.json", bundle(person(birthDate="4/2/1951")))
+    empty = condition("Goutte", valueQuantity={"value": None, "unit": "mg"})
+    assert "None" not in text_of("b.json", bundle(person(), empty))
