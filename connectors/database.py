@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_
 from paravent.connectors.waiting import busy, holding, patience
 from paravent.errors import ConfigurationError, IntegrityError, ParaventError, UnavailableError
 
-_LOCK_NOT_AVAILABLE = "55P03"
+_LOCK_NOT_AVAILABLE, _READ_ONLY = "55P03", "25006"
 
 
 class Database:
@@ -152,6 +152,10 @@ class Postgres(Database):
     def _explain(self, error: Any) -> ParaventError:
         if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
             return busy(self.place)
+        if getattr(error, "sqlstate", None) == _READ_ONLY:
+            return UnavailableError(
+                "PostgreSQL is read-only. Point database_url at the primary.", code="store_read_only"
+            )
         cause = " ".join(str(error).partition("\n")[0].split())[:200]
         return UnavailableError(
             f"PostgreSQL failed ({cause}). Check database_url and the server, then try again."

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import typer
 
-from paravent.cli.common import Data, Json, PolicyName, print_json
+from paravent.cli.common import Data, Json, PolicyName, print_json, printable
 
 
 def doctor(data: Data = None, policy: PolicyName = None, as_json: Json = False) -> None:
@@ -17,6 +17,6 @@ def doctor(data: Data = None, policy: PolicyName = None, as_json: Json = False) 
         print_json([asdict(check) for check in checks])
     else:
         for check in checks:
-            typer.echo(f"{check.level:8} {check.topic:11} {check.message}")
+            typer.echo(printable(f"{check.level:8} {check.topic:11} {check.message}"))
     if any(check.level == "failure" for check in checks):
         raise typer.Exit(1)

@@ -118,4 +118,6 @@ def _encoded(text: str) -> bytes:
 
 
 def _altered(kind: str) -> IntegrityError:
-    return IntegrityError(f"Sealed data ({kind}) was altered or moved. Restore a backup, or erase it.")
+    return IntegrityError(
+        f"Sealed data ({kind}) was altered or moved. `paravent doctor` says whose it is, and what to do."
+    )

@@ -243,6 +243,14 @@ def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
     return Identity(subject, more.get("former_ids", ()))
 
 
+class Correction(TypedDict):
+    """Holds a change of identity, and not its result: an older backup may know the subject by another id."""
+
+    traits: dict[str, str]  # Those that change. A birth date is in ISO 8601.
+    added: dict[str, list[str]]  # The "identifiers" and the "units".
+    removed: dict[str, list[str]]
+
+
 @dataclass(frozen=True)
 class Hold:
     """Forbids erasure or, as a restriction, use. A refusal may quote the reason: it must name nobody."""
@@ -329,6 +337,7 @@ class EventBody(TypedDict, total=False):
     sealed: str | None  # For a legal hold or a restriction: all that the record has of them from now on.
     sealed_elsewhere: dict[str, str | None]  # The same, by tag of a record merged into this one.
     duplicates: list[str]  # For a merge: the tags that go into this record.
+    correction: str  # A `Correction`, sealed under the record's key, so that it dies with the record.
     id: str  # For a revocation: the API key.
 
 

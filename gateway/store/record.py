@@ -157,17 +157,32 @@ class Record:
 
     def fingerprint(self, document_id: str, *, indexed: bool = False) -> str | None:
         """Returns that of the latest version or, with `indexed`, of the one that is not held."""
-        _, listings = self._manifest(
-            digest=self.document_digest(document_id), held=False if indexed else None
-        )
-        return listings[-1].fingerprint if listings else None
+        digest = self.document_digest(document_id)
+        with self._keystore.read() as session:
+            self.row(session)
+            rows = self._rows(session, digest=digest, held=False if indexed else None)
+            with suppress(IntegrityError):  # A damaged version is there, and equals no other.
+                return Listing.open(self._row_key(session), rows[-1]).fingerprint if rows else None
+        return ""
+
+    def is_intact(self, document_id: str) -> bool:
+        """Tells whether this document still opens, in its indexed and its held version."""
+        digest = self.document_digest(document_id)
+        if (
+            self.is_held(document_id)
+            and None in self._open_each(Listing.open_held, digest=digest, held=True).values()
+        ):
+            return False
+        return None not in self._open_each(Listing.open_indexed, digest=digest, held=False).values()
 
     def document_ids(self) -> list[str]:
         """Lists the indexed documents, without fetching them."""
         return [listing.document_id for listing in self._manifest(held=False)[1]]
 
     def is_held(self, document_id: str) -> bool:
-        return bool(self._manifest(digest=self.document_digest(document_id), held=True)[1])
+        with self._keystore.read() as session:
+            self.row(session)
+            return bool(self._rows(session, digest=self.document_digest(document_id), held=True))
 
     def put(
         self,
@@ -298,6 +313,10 @@ class Record:
     def legal_holds(self) -> list[Hold]:
         with self._keystore.read() as session:
             return open_holds(self.key, self.row(session))
+
+    def is_under_legal_hold(self) -> bool:
+        with self._keystore.read() as session:
+            return self.row(session).legal_hold is not None
 
     def merged(self) -> list["Record"]:
         """Lists what is left of the records merged into this one: their keys, identities and aliases."""
@@ -438,8 +457,7 @@ def _enter(session: Session, tag: str, digest: str, row_key: Key, version: _Vers
         for name in session.connection.execute(query):
             lookups[name.kind].add(name.lookup)
     session.drop_documents(replaced)
-    # Never before an earlier version, whatever the clock says.
-    written_at = max([time.time(), *(row.written_at + 0.001 for row in earlier)])
+    written_at = max([session.now(), *(row.written_at + 0.001 for row in earlier)])
     if version.replaces is not None:
         written_at = replaced[0].written_at
     row = {

@@ -46,7 +46,7 @@ RECORDS = Table(
     Column("identity", LargeBinary, nullable=False),
     Column("legal_hold", LargeBinary),
     Column("version", Text, nullable=False),  # Random, so that a restore never repeats one.
-    Column("written_at", Double, nullable=False),
+    Column("written_at", Double, nullable=False, index=True),
     Column("restriction", LargeBinary),
     Column("merged_into", Text, index=True),  # A tag. While the kind is still "subject", the merge is to do.
     Column("renaming", LargeBinary),  # What a merged record's aliases and documents became.

@@ -1,11 +1,12 @@
 """One transaction on the key store, with the keys that are current in it."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, func, select
 
 from paravent.audit.log import Checkpoint
 from paravent.errors import ErasedSubjectError
@@ -32,6 +33,7 @@ _BY_LOOKUP = select(RECORDS).where(RECORDS.c.lookup == bindparam("lookup"))
 _MERGED_INTO = select(RECORDS).where(RECORDS.c.merged_into == bindparam("tag")).order_by(RECORDS.c.tag)
 _ALIASES = select(ALIASES).where(ALIASES.c.tag == bindparam("tag"))
 _ALIAS_VERSION = _ALIASES.with_only_columns(ALIASES.c.version)
+_LAST_WRITE = select(func.max(RECORDS.c.written_at))
 _UPDATE = RECORDS.update().where(RECORDS.c.tag == bindparam("of"))
 
 
@@ -62,6 +64,13 @@ class Session:
 
     def update_state(self, **values: Any) -> None:
         self.connection.execute(STATE.update().values(values))
+
+    def now(self) -> float:
+        """Dates a write, never before the store's last: under a clock set back, retention would end early."""
+        return max(time.time(), self.last_write() + 0.001)
+
+    def last_write(self) -> float:
+        return self.connection.scalar(_LAST_WRITE) or 0.0
 
     def relies_on_index(self) -> bool:
         """Tells whether the index should hold points: those of a document, or of an unfinished erasure."""

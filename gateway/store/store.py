@@ -14,10 +14,11 @@ from paravent.settings import Settings
 from paravent.store import subjects
 from paravent.store.cache import Cache
 from paravent.store.cipher import Key
+from paravent.store.corrections import open_correction, seal_correction
 from paravent.store.directory import Directory
 from paravent.store.erasure.ledger import NO_TAG, Event, Position
 from paravent.store.erasure.receipts import Receipts
-from paravent.store.erasure.replay import CREATE, REVOKE, Forget
+from paravent.store.erasure.replay import CORRECT, CREATE, REVOKE, Forget
 from paravent.store.erasure.request import Erasures
 from paravent.store.formats import Listing, StoredApiKey, open_layout
 from paravent.store.keystore import KeyStore, require_same_embedder
@@ -57,6 +58,7 @@ class Store:
     def __init__(self, keystore: KeyStore, site: Collection[str] = ()) -> None:
         self.keystore = keystore
         self._site = site  # The names of the site's own assigning authority.
+        self.is_copy = False  # Of a read-only store: what is written here is lost.
         self.cache = Cache(keystore.ledger.size)
         self.scan = Scan(keystore, self.cache)
         self.audit = AuditLog(keystore.parts.audit, keystore.keys.store_id, keystore.keys.signer)
@@ -68,13 +70,16 @@ class Store:
         self.public_key = keystore.keys.signer.public.pem
 
     @classmethod
-    def open(cls, settings: Settings, *, create: bool = True, forget: Forget | None = None) -> "Store":
+    def open(
+        cls, settings: Settings, *, create: bool = True, forget: Forget | None = None, resume: bool = True
+    ) -> "Store":
         """Completes half-done erasures. `forget` is needed for those that edit an alias table."""
         parts = Parts.of(settings)
         try:
             site = {name.strip().upper() for name in settings.site_authority.split(",")} - {""}
             store = cls(KeyStore(parts, open_state(parts, create=create), forget), site)
-            store.resume()
+            if resume:
+                store.resume()
         except BaseException:
             parts.close()
             raise
@@ -129,6 +134,10 @@ class Store:
         else:
             self.cache.drop(tag)
 
+    def last_write(self) -> float:
+        with self.keystore.read() as session:
+            return session.last_write()
+
     def recorded_embedder(self) -> str | None:
         with self.keystore.read() as session:
             return cast(str | None, session.state.embedder)
@@ -164,6 +173,27 @@ class Store:
             row = subjects.find_or_insert(session, session.keys.hash_id(identity.id), SUBJECT, identity)
             directory.qualify_disputed(identity)
             return self._record(session, row)
+
+    def correct(self, record: Record, change: Callable[[Directory, Subject], Subject]) -> Record:
+        """Replaces an identity, but for its id, by what `change` makes of it, with no writer in between."""
+        with self.keystore.amend() as (session, append):
+            directory = self._directory(session)
+            before = directory.open(record.row(session)).identity
+            after = change(directory, before)
+            append(Event(CORRECT, record.tag, {"correction": seal_correction(record.key, before, after)}))
+            directory.qualify_disputed(after)
+            return directory.open(record.row(session))
+
+    def renamed_records(self) -> Iterator[Record]:
+        """Yields the records whose traits were ever corrected."""
+        for event, _ in self.keystore.ledger.events(Position()):
+            for record in self.records_tagged([event.tag]) if event.kind == CORRECT else ():
+                with suppress(IntegrityError):
+                    if (
+                        open_correction(record.key, event.body["correction"])["traits"]
+                        and not record.merged_into
+                    ):
+                        yield record
 
     def record(self, subject_id: str) -> Record:
         """Finds a record by any of its identifiers."""
@@ -244,9 +274,10 @@ class Store:
         with self.keystore.read() as session:
             [lookup] = session.name_lookups([subjects.mark_token(mark)])
             for document in session.documents_about(lookup):
-                if row := session.record(document.tag):
-                    listing = Listing.open(session.row_key(row), document)
-                    found[self._record(session, row), listing.document_id] = None
+                with suppress(IntegrityError):  # Its file then counts as new, and replaces it.
+                    if row := session.record(document.tag):
+                        listing = Listing.open(session.row_key(row), document)
+                        found[self._record(session, row), listing.document_id] = None
         return iter(found)
 
     def records_on_legal_hold(self) -> Iterator[Record]:
@@ -403,10 +434,13 @@ class Credentials:
             append(Event(REVOKE, body={"id": credential_id}))
 
 
-def verify_audit(store: Store, checkpoints: Iterable[Checkpoint] = ()) -> Checkpoint:
-    """Checks the ledger, then the audit log against all that remembers a point in it. Returns its head."""
+def verify_audit(store: Store, checkpoints: Iterable[Checkpoint] = (), last: int | None = None) -> Checkpoint:
+    """Checks the ledger, then the audit log, or its `last` entries, against all that remembers a point in it.
+    Returns its head."""
     with store.keystore.read() as session:
         noted = [session.checkpoint] if session.checkpoint else []
     for _ in store.keystore.ledger.events(Position()):
         pass
-    return store.audit.verify([*noted, *checkpoints])
+    if last is None:
+        return store.audit.verify([*noted, *checkpoints])
+    return store.audit.verify_end(last, [*noted, *checkpoints])

@@ -1,7 +1,6 @@
 """A subject's row, and the forms of a name that go, hashed under a key, into the name index."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -50,7 +49,7 @@ def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject
             session.epoch.row_key(tag, secret), Identity(subject) if subject else None, kind
         ),
         "version": new_id(),
-        "written_at": time.time(),
+        "written_at": session.now(),
         "lookups_format": STORE_FORMAT,
     }
     # On PostgreSQL another writer may be doing the same, and then its row stands.

@@ -1,7 +1,5 @@
 """Ingesting files and queries: read, say whose each part is, ingest, then clear out the earlier version."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +24,7 @@ from paravent.errors import (
     BlockedError,
     ErasedSubjectError,
     InputError,
+    IntegrityError,
     ParaventError,
     PermissionDeniedError,
     SubjectError,
@@ -41,12 +40,13 @@ from paravent.services.files.versions import (
     folder_marks,
     national_marks,
 )
-from paravent.services.ingest.admission import Filed
+from paravent.services.ingest.admission import Filed, row_digest
 from paravent.services.ingest.attribution import Attributed
 from paravent.services.ingest.outcome import FileResult, Outcome
 from paravent.services.ingest.pipeline import ingest_documents
 from paravent.services.ingest.stale import StaleParts
 from paravent.services.subjects.enrolment import enrol, enrolled_identity, identify
+from paravent.services.subjects.matching import married_names
 from paravent.subject import Subject, in_units, unit_names
 
 _NAMELESS_RECORD = (
@@ -56,7 +56,7 @@ _NAMELESS_RECORD = (
 _ROWS_AT_ONCE = 256
 _MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
 _SETTLED = {"known", "subjects", "needs_review"}
-_REFUSALS = (InputError, BlockedError, SubjectError, PermissionDeniedError)
+_REFUSALS = (InputError, BlockedError, SubjectError, PermissionDeniedError, IntegrityError)
 
 
 def ingest_manifest(context: Context, manifest: Path) -> Iterator[FileResult]:
@@ -131,14 +131,14 @@ class ExportKeys:
     an old one: tomorrow's export often has the same name."""
 
     def __init__(self) -> None:
-        self._seen: Counter[bytes] = Counter()
+        self._seen: Counter[str] = Counter()
 
     def of(self, part: SourceDocument, whose: Attributed) -> str:
         # Two rows that read the same and say of nobody whose they are may be two people's.
         owner = part.metadata.get("row") if whose.needs_review else [subject.id for subject in whose.subjects]
-        digest = hashlib.sha256(json.dumps([owner, part.page_content]).encode()).digest()
+        digest = row_digest(owner, part.page_content)
         self._seen[digest] += 1
-        return f"{digest.hex()} {self._seen[digest]}"
+        return f"{digest} {self._seen[digest]}"
 
 
 class _Intake:
@@ -259,7 +259,7 @@ class _Intake:
             checkpoint()
             try:
                 whose = self._owner.of(unit)
-            except (ErasedSubjectError, PermissionDeniedError) as error:
+            except (ErasedSubjectError, PermissionDeniedError, IntegrityError) as error:
                 self.result.count(Outcome.rejection(0, error), _place(unit[0]))
                 continue
             if marks and whose.subjects and not whose.needs_review:
@@ -269,6 +269,7 @@ class _Intake:
     def _store(self, parts: Sequence[Filed]) -> None:
         for part in parts:
             part.marks += self.marks
+            part.known += tuple(married_names(part.subjects, self._entry.subjects))
         for outcome in ingest_documents(self._context, parts, reference=self._reference, stale=self._stale):
             part = parts[outcome.position]
             subjects = () if part.is_unassigned else part.subjects
@@ -277,7 +278,7 @@ class _Intake:
     def _as_stored(self, subject: Subject) -> Subject:
         """Returns the subject under their record's id, which may be another of their numbers."""
         if subject.identifiers:
-            with suppress(SubjectError, PermissionDeniedError, InputError):
+            with suppress(SubjectError, PermissionDeniedError, InputError, IntegrityError):
                 if record := identify(self._context, subject):
                     return record.identity
         return subject

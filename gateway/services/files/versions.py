@@ -61,7 +61,8 @@ class FileMarks:
             marks = (f"{self._version} {len(parts)} {_identity(each)}" for each in (record.subject, None))
             if not any(next(self._store.marked(mark), None) for mark in marks):
                 return []
-        return [] if any(record.is_held(part) for record, part in parts) else parts
+        is_whole = all(not record.is_held(part) and record.is_intact(part) for record, part in parts)
+        return parts if is_whole else []
 
     def has_earlier_version(self, subjects: Iterable[Subject]) -> bool:
         """Tells whether one of these subjects has other bytes indexed under this file's name."""

@@ -17,6 +17,7 @@ from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.errors import (
     InputError,
+    IntegrityError,
     PermissionDeniedError,
     SubjectError,
     UnknownSubjectError,
@@ -33,6 +34,7 @@ from paravent.services.ingest.retirement import obstacle_to_merge, retire
 from paravent.services.ingest.revisions import WITHDRAWN, Revisions
 from paravent.services.ingest.stale import StaleParts
 from paravent.services.subjects.enrolment import enrol
+from paravent.services.subjects.matching import married_names
 from paravent.store import Record
 from paravent.subject import Subject
 
@@ -97,6 +99,10 @@ def derived_id(record: Record, origin: str, part: str = "", rank: int = 0) -> st
     return record.digest("document", json.dumps([origin, part, rank]))[:32]
 
 
+def row_digest(owner: object, text: str) -> str:
+    return hashlib.sha256(json.dumps([owner, text]).encode()).hexdigest()
+
+
 def source_hash(record: Record, origin: str) -> str:
     return record.digest("source", json.dumps(origin))[:32]
 
@@ -123,11 +129,12 @@ class Admission:
         records = dict.fromkeys([self._enrol(subject) for subject in subjects])
         self._records |= {record.identity: record for record in records}
         self._subjects = [record.identity for record in records]
+        self._married = married_names(self._subjects, subjects)
 
     def admit(self, position: int, document: Document) -> Iterator[Job | Outcome]:
         try:
             yield from list(self._jobs(position, document))
-        except (InputError, SubjectError, PermissionDeniedError) as error:
+        except (InputError, SubjectError, PermissionDeniedError, IntegrityError) as error:
             yield Outcome.rejection(position, error)
 
     def finish(self, stale: StaleParts) -> None:
@@ -170,6 +177,9 @@ class Admission:
             others = [subject for subject in subjects if self._records.get(subject) != record]
             job = Job(position, record, document.id or "", document.page_content, metadata)
             job.known = [*source.known, *(item for other in others for item in identifiers(other))]
+            job.known += [
+                one for one in (*self._married, *married_names(subjects, declared)) if one not in job.known
+            ]
             job.needs_review, job.candidates, job.shared = needs_review, others, len(subjects) > 1
             job.fields, job.day, job.kind = source.fields, source.day, source.kind
             job.declared = declared
@@ -179,7 +189,7 @@ class Admission:
                 job.origin, job.source = origin, source_hash(record, origin)
             if record.is_unassigned and job.id:  # Two people's documents may have one id.
                 job.given_id, job.id = job.id, derived_id(record, job.id, job.text)
-            job.id = job.id or self._id(job, origin, part)
+            job.id = job.id or self._id(job, origin, part, bool(export_key))
             if source.retired and record.subject and not needs_review:
                 job.needs_review = obstacle_to_merge(self._context, record, source.retired)
                 self._merges += [] if job.needs_review else [(record, source.retired)]
@@ -241,7 +251,7 @@ class Admission:
             self._records[subject] = enrol(self._context, subject)
         return self._records[subject]
 
-    def _id(self, job: Job, origin: str | None, part: str) -> str:
+    def _id(self, job: Job, origin: str | None, part: str, is_export: bool) -> str:
         if origin is None:
             return derived_id(job.record, job.text, json.dumps(job.metadata, sort_keys=True))
         if job.record.is_unassigned:  # Two people's files may have one name.
@@ -250,8 +260,12 @@ class Admission:
         rank = self._seen[job.record, origin, part] - 1
         if job.record not in self._merged:
             self._merged[job.record] = job.record.merged()
-        # A document that came with a merge keeps the id that it had in its former record.
-        ids = [derived_id(each, origin, part, rank) for each in (job.record, *self._merged[job.record])]
+        # A document keeps the id that it had before a merge, or a row before its subject's id changed.
+        ids = []
+        for each in (job.record, *self._merged[job.record]):
+            owners = each.scope_ids if is_export else []
+            parts = [part, *(f"{row_digest([owner], job.text)} {part.split()[-1]}" for owner in owners)]
+            ids += [derived_id(each, origin, one, rank) for one in dict.fromkeys(parts)]
         return next(filter(job.record.fingerprint, ids if ids[1:] else ()), ids[0])
 
 

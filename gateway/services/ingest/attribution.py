@@ -148,7 +148,7 @@ class Attribution:
         return [one for one in dict.fromkeys(found) if all(one.id != subject.id for subject in filed)]
 
     def _with_header(self, filed: list[Subject], patient: Subject) -> Attributed:
-        known = self._as_enrolled(patient, may_have_married=True)
+        known = self._as_enrolled(patient)
         if not filed:
             is_new = has_no_number(known) and not self._holder(known.id)
             if is_new and (namesakes := self._namesakes(patient)):
@@ -174,19 +174,11 @@ class Attribution:
             )
         return _held([*filed, known, patient], "other_patient", why)
 
-    def _as_enrolled(self, subject: Subject, *, may_have_married: bool = False) -> Subject:
+    def _as_enrolled(self, subject: Subject) -> Subject:
         """Completes the subject from their record, if they have one. It raises if the two disagree."""
         if not any(self._context.reaches_id(each) for each in (subject.id, *subject.identifiers)):
             return subject
-        try:
-            record = identify(self._context, subject)
-        except SubjectError as error:
-            stored = (
-                self._holder(subject.id) if may_have_married and error.code == "identity_differs" else None
-            )
-            if not (stored and is_compatible(stored, subject)) or has_another_ins(stored, subject):
-                raise
-            return self._as_enrolled(completed(stored, subject))
+        record = identify(self._context, subject)
         if record and has_no_number(subject):
             subject = replace(subject, id=record.identity.id)
         return completed(record.identity, subject) if record else subject

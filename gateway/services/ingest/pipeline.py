@@ -23,7 +23,7 @@ from langchain_core.documents import Document
 
 from paravent.cause import Cause
 from paravent.deadline import checkpoint
-from paravent.errors import BlockedError, InputError, ParaventError, UnknownSubjectError
+from paravent.errors import BlockedError, InputError, IntegrityError, ParaventError, UnknownSubjectError
 from paravent.finding import Finding, Known
 from paravent.pseudonymiser import Scope
 from paravent.report import document_report
@@ -93,11 +93,11 @@ def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
         changed = []
         for job in jobs:
             try:
-                if job.record.fingerprint(job.id) == job.fingerprint:
+                if job.record.fingerprint(job.id) == job.fingerprint and job.record.is_intact(job.id):
                     yield _seen_before(job)
                 else:
                     changed.append(job)
-            except UnknownSubjectError as error:
+            except (UnknownSubjectError, IntegrityError) as error:
                 yield _rejected(context, job, error)
         # 3 and 4. Detect, rewrite and verify.
         for job, result in _RecordBatch(context, jobs).pseudonymise(changed):
@@ -160,7 +160,7 @@ class _RecordBatch:
                 done, era = with_aliases(self._context, self._record, partial(self._rewrite, wanted))
             except _TaintedError:
                 continue  # From the stored table again, without the refused documents.
-            except UnknownSubjectError as error:
+            except (UnknownSubjectError, IntegrityError) as error:
                 self._refused |= dict.fromkeys(wanted, error)
             else:
                 return [(job, self._refused.get(job) or replace(done[job], era=era)) for job in jobs]

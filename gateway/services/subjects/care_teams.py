@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from paravent.errors import InputError, SubjectError
 from paravent.services.context import Context
 from paravent.services.reasons import require_reason
-from paravent.services.subjects.enrolment import require_own_units, rewrite_identity
+from paravent.services.subjects.enrolment import require_own_units
 from paravent.store import Directory
 from paravent.subject import Subject, as_subject, unit_names
 
@@ -39,7 +39,7 @@ def change_units(
             raise InputError("The subject is not in a unit that is to be removed. Check its name.")
         return replace(stored, units=[*{*stored.units, *added} - removed])
 
-    record = rewrite_identity(context, record, changed)
+    record = context.store.correct(record, changed)
     context.log("subject.units", record, reason=reason, added=sorted(added), removed=sorted(removed))
     return record.identity
 

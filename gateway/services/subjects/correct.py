@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from paravent.connectors.sources.identity import KEYED_ON_NIR, is_nir
 from paravent.errors import InputError, SubjectError
 from paravent.services.context import Context
 from paravent.services.reasons import require_reason
-from paravent.services.subjects.enrolment import enrol, identify, rewrite_identity
-from paravent.services.subjects.matching import completed, fields_agree, has_another_ins, is_another_person
-from paravent.services.subjects.merge import merge_subjects
+from paravent.services.subjects.matching import fields_agree, has_another_ins
 from paravent.store import Directory, Record
-from paravent.subject import Identifier, Subject, as_subject, every_id, identifiers_of
+from paravent.subject import Identifier, Subject, every_id
 from paravent.transform.merging import with_subject_renamed
 
 _TRAITS = ("given_name", "family_name", "birth_date", "birth_name")
@@ -52,50 +49,22 @@ def correct_subject(
         before[:] = [stored]
         return new
 
-    record = rewrite_identity(context, record, corrected)
+    record = context.store.correct(record, corrected)
     context.log(
         "subject.correct", record, reason=reason, before=_traits(before[0]), after=_traits(record.identity)
     )
+    rename_alias(context, record)
+    return record.identity
+
+
+def rename_alias(context: Context, record: Record) -> None:
+    """Has the subject's own alias restore their name as it is now."""
     if record.aliases() is not None:
         record.update_aliases(
             lambda stored: with_subject_renamed(
                 record.digest, stored, record.identity, context.policy.reversible
             )
         )
-    return record.identity
-
-
-def change_id(context: Context, old: Subject | str, new: Subject, reason: str) -> None:
-    """Gives a record a new id, or merges it into the one that has it. The old id still finds it."""
-    record, reason = context.record(old, "erase"), require_reason(reason)
-    if is_another_person(record.identity, new) or is_another_person(record.identity, as_subject(old)):
-        raise SubjectError(
-            "The old id is enrolled under another name, birth date or INS than the new one. Check both.",
-            code="identity_differs",
-        )
-    # The old record's identifiers, such as its INS, would lead to it as well as to the new one.
-    others = [one.written for one in identifiers_of(new) if one.written not in every_id(record.identity)]
-    alone = replace(new, identifiers=others)
-    if (holder := identify(context, alone)) and holder != record:
-        merge_subjects(context, record.identity.id, into=holder.identity.id, reason=reason)
-        enrol(context, new)
-        return
-    if is_nir(new.id):
-        raise InputError(KEYED_ON_NIR, code=KEYED_ON_NIR.code)
-
-    def renumbered(directory: Directory, stored: Subject) -> Subject:
-        _require_free(context, directory, record, [one.written for one in identifiers_of(new)])
-        [first, *_] = identifiers_of(new)
-        is_disputed = any(one != record for one in directory.holders(first.number))
-        is_foreign = directory.site and not directory.is_own(first.authority)
-        whole = completed(stored, new)
-        new_id = first.written if is_disputed or is_foreign else first.number
-        return replace(whole, id=new_id, identifiers=[one.written for one in identifiers_of(whole)])
-
-    changed = rewrite_identity(context, record, renumbered)
-    context.log(
-        "subject.renumber", changed, reason=reason, before=record.identity.id, after=changed.identity.id
-    )
 
 
 def _require_same_person(stored: Subject, new: Subject, asked: Subject) -> None:

@@ -1,7 +1,7 @@
 """The one way in which a subject gets a record, or a record learns more of its subject."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -20,6 +20,7 @@ from paravent.services.subjects.matching import (
     completed,
     fields_agree,
     has_another_ins,
+    has_married,
     has_no_number,
     is_another_person,
     is_vouched_for,
@@ -51,18 +52,6 @@ def identify(context: Context, subject: Subject) -> Record | None:
     """Returns the record that `enrol` would give, or None if it would make one. It raises alike."""
     with _within_scope(context, subject), context.store.directory() as directory:
         return _Enrolment(context, directory, subject).settle()[0]
-
-
-def rewrite_identity(
-    context: Context, record: Record, change: Callable[[Directory, Subject], Subject]
-) -> Record:
-    """Replaces an identity by what `change` makes of it, with no writer in between. It is for corrections."""
-
-    def settle(directory: Directory) -> tuple[Record, Subject]:
-        current = directory.open(record.row(directory.session))
-        return current, change(directory, current.identity)
-
-    return context.store.enrol(record.identity, settle)
 
 
 def enrolled_identity(context: Context, subject_id: str) -> Subject | None:
@@ -118,7 +107,9 @@ class _Enrolment:
             require_own_units(caller, first.units)
             return None, replace(first, units=first.units or [*(caller.units or ())])
         [record] = records
-        if is_another_person(record.identity, self.subject):
+        if is_another_person(record.identity, self.subject) and not has_married(
+            record.identity, self.subject
+        ):
             raise SubjectError(
                 "This id is enrolled under another name, birth date or INS. Check the id or, if the record "
                 "is wrong, run `paravent subject correct`.",
@@ -191,7 +182,8 @@ class _Enrolment:
 
     def _best_id(self, identifiers: list[Identifier]) -> str:
         best = max(identifiers, key=self._rank)
-        if not self._rank(best):
+        # A program may key its records on a NIR. None is ever taken from a header for that.
+        if not self._rank(best) and (best.authority or best != Identifier.parse(self.subject.id)):
             raise InputError(KEYED_ON_NIR, code=KEYED_ON_NIR.code)
         if not best.authority:
             return best.number

@@ -1,10 +1,12 @@
 """Whether two identities are one person."""
 
 import re
+from collections.abc import Sequence
 from itertools import product, starmap
 
 from paravent.connectors.sources.identity import TRAITS_PREFIX
-from paravent.names import Name, is_same_name
+from paravent.finding import Known
+from paravent.names import Name, is_same_name, own_names
 from paravent.normalise import fold
 from paravent.subject import INS, Subject, every_id, identifiers_of
 
@@ -42,6 +44,18 @@ def is_same(one: Subject, other: Subject) -> bool:
 def is_another_person(stored: Subject, given: Subject) -> bool:
     """Tells whether any trait differs by more than its spelling: twins differ by a given name alone."""
     return False in fields_agree(stored, given) or has_another_ins(stored, given)
+
+
+def has_married(stored: Subject, given: Subject) -> bool:
+    """Tells whether only the usual name differs, where the given name and the birth date both agree."""
+    is_opposed = has_another_ins(stored, given) or bool(stored.birth_name and given.birth_name)
+    return not is_opposed and fields_agree(stored, given) == [True, False, True]
+
+
+def married_names(stored: Sequence[Subject], given: Sequence[Subject]) -> list[Known]:
+    """Lists the names to hide that the records do not take: only a correction renames a subject."""
+    married = (one for one in given if any(has_married(each, one) for each in stored))
+    return [Known("PERSON", name) for one in married for name in own_names(one)]
 
 
 def is_vouched_for(stored: Subject, given: Subject) -> bool:

@@ -1,5 +1,5 @@
 """What no restore may undo, in a file that only grows: erasures, legal holds, restrictions, merges,
-readmissions and revoked keys.
+corrections, readmissions and revoked keys.
 
 A line is: format, kind, tag, time, the sealed body, and the hash of the ledger so far.
 """

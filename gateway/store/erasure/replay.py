@@ -9,6 +9,7 @@ from sqlalchemy import Row, select
 
 from paravent.errors import ConfigurationError, IntegrityError
 from paravent.store.cipher import later_format, marker_of, new_id
+from paravent.store.corrections import apply_correction
 from paravent.store.erasure.ledger import Event
 from paravent.store.formats import PendingErasure, ReceiptFacts, Statement, open_identity
 from paravent.store.schema import CREDENTIALS, MENTION, MERGED, NAMES, PENDING, RECORDS, SUBJECT, TOMBSTONES
@@ -20,7 +21,7 @@ from paravent.subject import every_id
 Forget = Callable[[bytes, Sequence[str] | None], bytes]
 
 CREATE, ERASE, READMIT, LEGAL_HOLD, REVOKE = "create", "erase", "readmit", "hold", "revoke"
-RESTRICT, MERGE = "restrict", "merge"
+RESTRICT, MERGE, CORRECT = "restrict", "merge", "correct"
 HOLD_COLUMNS = {LEGAL_HOLD: "legal_hold", RESTRICT: "restriction"}
 
 
@@ -40,6 +41,8 @@ def apply(session: Session, event: Event, forget: Forget | None) -> None:
     elif event.kind == MERGE:  # It is only noted here: see merging.py.
         duplicates = RECORDS.update().where(RECORDS.c.tag.in_(event.body["duplicates"]))
         session.connection.execute(duplicates.filter_by(kind=SUBJECT).values(merged_into=event.tag))
+    elif event.kind == CORRECT:
+        apply_correction(session, event.tag, event.body["correction"])
     elif event.kind == REVOKE:
         session.connection.execute(CREDENTIALS.update().filter_by(id=event.body["id"]).values(sealed=None))
     elif event.kind != CREATE:

@@ -36,6 +36,7 @@ class Contents:
     subjects: int = 0
     documents: int = 0
     damaged: list[str] = field(default_factory=list, repr=False)
+    audited: bool = True  # The log of a read-only store cannot record it.
 
 
 def back_up(store: Store, path: Path) -> Contents:

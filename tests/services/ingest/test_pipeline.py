@@ -56,7 +56,7 @@ def test_a_bad_document_is_rejected_and_the_others_go_on(gateway, patient):
 
 
 def test_a_failing_detector_stops_the_document(gateway, patient, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise DetectionError("The detector failed.")
 
     with monkeypatch.context() as patch:
@@ -130,7 +130,7 @@ def test_a_batch_saves_its_aliases_once_and_none_of_a_refused_document(tmp_path,
         values = {known.value for known in gateway._context.mapping(record).values()}
     assert (report.indexed, report.rejected, report.outcomes[1].blocked) == (11, 1, True)
     assert "Lemercier" in values and "Fontanel" not in values
-    assert sum(bool(re.match(r"UPDATE \w*aliases", statement)) for statement in saves) == 1
+    assert sum(bool(re.match(r"(UPDATE|INSERT INTO) \w*aliases", statement)) for statement in saves) == 1
 
 
 def test_each_document_of_a_batch_is_read_with_all_that_it_says_of_its_subject(gateway):

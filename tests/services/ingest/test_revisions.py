@@ -142,12 +142,22 @@ def test_a_merge_message_makes_one_record_that_either_number_erases(
     upload("a", first)
     if is_enrolled:
         upload("b", message(order("D9"), result("Fer", "9"), ids="100002^^^CHX^PI"))
-    assert [upload("c", merging(event)).status for _ in range(2)] == ["indexed", "unchanged"]
+    # The merge gives the subject a number to hide, so the message is read once more, in its own place.
+    assert [upload("c", merging(event)).status for _ in range(3)] == ["indexed", "indexed", "unchanged"]
     upload("a", first)
+    assert len(gateway.subjects.show("100002").documents) == 2 + is_enrolled
     assert served("100002").count("2.4") == 1
     gateway.erase("100001", reason="art. 17")
     with pytest.raises(UnknownSubjectError):
         served("100002")
+
+
+def test_a_table_ingested_again_after_a_merge_doubles_no_row(gateway, upload, served):
+    table = "ipp;note\n100001;toux\n100002;goutte\n"
+    upload("a.csv", table)
+    gateway.merge("100001", into="100002", reason="doublon")
+    upload("a.csv", table)
+    assert [served("100002").count(word) for word in ("toux", "goutte")] == [1, 1]
 
 
 def test_a_retired_number_that_had_no_record_still_finds_the_patient(upload, served):

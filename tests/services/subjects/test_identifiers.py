@@ -32,7 +32,7 @@ def test_a_known_identity_is_completed_and_never_changed(context):
     record = enrol(context, ODILE)
     for change in (
         {"given_name": "Claire"},
-        {"family_name": "Marchal"},
+        {"family_name": "Marchal", "birth_date": None},
         {"birth_date": date(1951, 2, 4)},
         {"identifiers": ["251047511200342^^^INS"]},
     ):
@@ -42,7 +42,18 @@ def test_a_known_identity_is_completed_and_never_changed(context):
     assert (enrol(context, married), enrol(context, ODILE).identity) == (record, married)
     enrol(context, KARIM)
     assert code_of(enrol, context, replace(KARIM, identifiers=[f"{INS}^^^INS"])) == "two_records"
-    assert code_of(enrol, context, Subject("2 55 08 14 168 025 38")) == "keyed_on_nir"
+    assert code_of(enrol, context, Subject("255081416802538^^^INS")) == "keyed_on_nir"
+
+
+def test_the_first_releases_calls_still_work_with_a_nir_as_id_or_a_married_name(gateway):
+    nir = "2 55 08 14 168 025 38"
+    assert gateway.ingest([Document("Toux sèche.")], nir).indexed == 1
+    assert gateway.search("toux", nir) and gateway.erase(nir, "art. 17").destroyed["documents"] == 1
+    gateway.ingest([], ODILE)
+    married = replace(ODILE, family_name="Quéméneur")
+    assert gateway.ingest([Document("toux sèche, dossier quéméneur classé")], married).indexed == 1
+    assert "quéméneur" not in gateway.search("toux", ODILE.id)[0].page_content
+    assert gateway.subjects.show(ODILE.id).subject == ODILE
 
 
 @pytest.mark.parametrize(
@@ -99,6 +110,22 @@ def test_a_correction_is_checked_and_audited(gateway):
     assert code_of(gateway.subjects.show, INS) == "subject_not_found"
     assert gateway.reidentify("[PERSONNE_001]", ODILE.id, "soin") == "Odile Marchal"
     assert "subject.correct" in [event["action"] for event in gateway.export(ODILE.id, "art. 15")["history"]]
+
+
+def test_no_restore_undoes_a_correction_or_the_removal_of_a_unit_even_across_a_merge(gateway, tmp_path):
+    gateway.ingest([Document("Mme Odile Vasseur tousse.")], ODILE)
+    gateway.ingest([], Subject("200009", identifiers=["55^^^LABO"], units=["PSY"]))
+    put_back = saved(gateway, tmp_path)
+    gateway.merge("200009", into=ODILE.id, reason="doublon")
+    gateway.subjects.correct(
+        ODILE.id, "état civil", family_name="Marchal", add=["56^^^LABO"], remove=["55^^^LABO"]
+    )
+    corrected = gateway.subjects.units(ODILE.id, "mutation", add=["REA"], remove=["PSY"])
+    put_back()
+    found = gateway.subjects.show("56").subject
+    assert (found.family_name, found.units) == ("Marchal", ("REA",))
+    assert {*found.identifiers} == {*corrected.identifiers}
+    assert gateway.reidentify("[PERSONNE_001]", ODILE.id, "soin") == "Odile Marchal"
 
 
 def test_a_restricted_record_is_not_read_even_after_a_restore(gateway, tmp_path):

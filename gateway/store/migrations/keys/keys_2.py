@@ -14,6 +14,7 @@ def upgrade() -> None:
     op.add_column("paravent_records", Column("lookups_format", Integer))
     op.create_index("ix_paravent_records_merged_into", "paravent_records", ["merged_into"])
     op.create_index("ix_paravent_records_lookups_format", "paravent_records", ["lookups_format"])
+    op.create_index("ix_paravent_records_written_at", "paravent_records", ["written_at"])
     if op.get_bind().dialect.name == "postgresql":
         # The planner's samples outlive a deleted row, and can be read from pg_stats.
         for column in ("restriction", "renaming"):
