@@ -18,6 +18,8 @@ from paravent.store.formats import (
     unpack_residue,
 )
 from paravent.store.maintenance.backup import Contents, back_up
+from paravent.store.maintenance.damage import Damage, damage_in, drop_damage
+from paravent.store.maintenance.read_only import is_read_only, opened_copy
 from paravent.store.maintenance.reindex import reindex
 from paravent.store.maintenance.restore import restore
 from paravent.store.maintenance.rotation import rotate
@@ -30,6 +32,7 @@ from paravent.store.store import Credentials, Store, verify_audit
 __all__ = [
     "Contents",
     "Credentials",
+    "Damage",
     "Directory",
     "FollowUp",
     "HeldContent",
@@ -48,10 +51,14 @@ __all__ = [
     "back_up",
     "begin_merge",
     "complete_merge",
+    "damage_in",
     "data_folder",
+    "drop_damage",
     "erased_error",
+    "is_read_only",
     "ledger_path",
     "master_key_path",
+    "opened_copy",
     "pack_finding",
     "pack_known",
     "pack_residue",
