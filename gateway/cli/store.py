@@ -24,15 +24,18 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write the whole store, sealed, to one file. The master key is not in it."""
-    from paravent.services import back_up
+    from paravent.services import back_up, open_for_reading
+    from paravent.settings import Settings
 
-    with open_context(data, None) as context:
+    with open_for_reading(Settings.load(data=data), file) as context:
         contents = back_up(context, file)
     if as_json:
         print_json({"file": file} | vars(contents))
     elif contents.damaged:
         typer.echo(printable("\n".join(contents.damaged)))
     say(f"{file}: {contents.subjects} subject(s), {contents.documents} document(s). Keep the key apart.")
+    if not contents.audited:
+        say("The store is read-only, so its audit log has no entry for this backup.")
     if contents.damaged:
         raise IntegrityError("The subjects listed have damaged data, copied as it is. Keep older backups.")
 
@@ -54,11 +57,29 @@ def restore(
     if not ledger_lost:
         say("Restored, and later erasures replayed.")
         return
-    say("Restored. Repeat every erasure, legal hold, readmission and key revocation made since the backup.")
+    say("Restored. Repeat each later erasure, hold, restriction, merge, correction, readmission, revocation.")
     if undone:
         say("The audit log remembers these erasures, whose receipts are now void (receipt, scope, subject):")
     for erasure in undone:
         typer.echo(printable(f"{erasure.receipt}  {erasure.scope:8}  {erasure.subject or '-'}"))
+
+
+@app.command()
+def drop_damaged(data: Data = None) -> None:
+    """Remove what `paravent doctor` finds damaged, so that it can be ingested again."""
+    from paravent import services
+
+    with open_context(data, None) as context:
+        found = services.drop_damaged(context)
+    for damage in found:
+        typer.echo(printable(f"{'kept' if damage.is_protected else 'dropped':8} {damage.describe()}"))
+    say(
+        "Ingest their sources again. A restore brings back what a backup has."
+        if found
+        else "Nothing is damaged."
+    )
+    if any(damage.is_protected for damage in found):
+        raise IntegrityError("What was kept is under a legal hold or a restriction. Restore a backup.")
 
 
 @app.command()

@@ -1,8 +1,9 @@
 """Checks on an installation. They load no model."""
 
 import socket
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -12,7 +13,7 @@ from urllib.parse import urlsplit
 from paravent.connectors.database import postgres_address
 from paravent.detect.tagger.folder import BUILTIN, read_manifest
 from paravent.detect.version import RULES_VERSION
-from paravent.errors import IntegrityError, ParaventError, UnknownSubjectError
+from paravent.errors import ParaventError, UnknownSubjectError
 from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
 from paravent.services.context import forget
@@ -21,6 +22,7 @@ from paravent.store import (
     IndexedContent,
     NoStoreError,
     Store,
+    damage_in,
     data_folder,
     ledger_path,
     master_key_path,
@@ -28,6 +30,9 @@ from paravent.store import (
 )
 
 _HERE = "this machine"
+_LAST_ENTRIES = 1000
+_MOST_NAMED = 20
+_CLOCK_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,39 @@ def _store(settings: Settings) -> Iterator[Check]:
         yield Check("ok", "store", f"The master key opens the keys in {store.keys_place}.")
         yield from _master_key(settings, store)
         yield from _erasures(store)
-        yield Check(
-            "ok", "audit", f"The ledger and the {verify_audit(store).sequence} entries of the log verify."
-        )
+        yield from _audit(store)
+        if store.last_write() > time.time() + _CLOCK_SECONDS:
+            yield Check(
+                "warning",
+                "clock",
+                "The store was last written to after today's date, so retention counts from then. Check the "
+                "clock.",
+            )
         store.probe_index()
         yield Check("ok", "index", f"Qdrant ({store.index_place}) answers.")
         yield from _documents(settings, store)
+
+
+def _audit(store: Store) -> Iterator[Check]:
+    """Reads only the end of the log, which grows with every search."""
+    total = verify_audit(store, last=_LAST_ENTRIES).sequence
+    if total <= _LAST_ENTRIES:
+        yield Check("ok", "audit", f"The ledger and the {total} entries of the log verify.")
+    else:
+        yield Check(
+            "ok",
+            "audit",
+            f"The ledger and the last {_LAST_ENTRIES} of {total} entries verify. "
+            "`paravent audit verify` checks them all.",
+        )
+    if unplaced := [one for one in store.audit.latest(_LAST_ENTRIES) if one.action == "guard.unplaced_model"]:
+        yield Check(
+            "warning",
+            "models",
+            f"{len(unplaced)} recent call(s) went to a model whose place is unknown, last on "
+            f"{unplaced[0].time[:10]}. Give it recipient=, or set "
+            "guard.unplaced_models: block in the policy.",
+        )
 
 
 def is_behind(content: IndexedContent, policy: Policy, versions: Iterable[str]) -> bool:
@@ -95,16 +127,20 @@ def _documents(settings: Settings, store: Store) -> Iterator[Check]:
     if tagger := policy.detectors.tagger:
         folder = BUILTIN if tagger == "builtin" else Path(tagger).expanduser()
         versions.append(f"tagger {read_manifest(folder)['version']}")
-    behind = damaged = 0
+    behind, damaged = 0, []
     for record in store.records_where():
-        try:
-            behind += sum(is_behind(document.content, policy, versions) for document in record.documents())
-        except UnknownSubjectError:  # Erased meanwhile.
-            continue
-        except IntegrityError:
-            damaged += 1
+        with suppress(UnknownSubjectError):  # Erased meanwhile.
+            documents = record.documents_or_damaged()
+            behind += sum(is_behind(one.content, policy, versions) for one in documents.values() if one)
+            damaged += [damage.describe() for damage in filter(None, [damage_in(record, documents)])]
     if damaged:
-        yield Check("failure", "documents", f"{damaged} record(s) do not open. Restore a backup.")
+        named = ", ".join(damaged[:_MOST_NAMED]) + ", …" * (len(damaged) > _MOST_NAMED)
+        yield Check(
+            "failure",
+            "damage",
+            f"{len(damaged)} record(s) do not open whole: {named}. Restore a backup, or run "
+            "`paravent store drop-damaged` and ingest their sources again.",
+        )
     if behind:
         remedy = "Run `paravent store refresh`."
         yield Check("warning", "documents", f"{behind} are behind today's policy or detectors. {remedy}")

@@ -1,17 +1,20 @@
 """Backup, restore, key rotation, and reading the audit log and its receipts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from paravent import store as storage
 from paravent.audit.log import Checkpoint, Entry
 from paravent.audit.receipt import Receipt, checkpoint_of
-from paravent.caller import Caller
+from paravent.caller import Caller, system_caller
 from paravent.connectors.embedder import load_embedder
+from paravent.errors import IntegrityError, UnavailableError
 from paravent.finding import SafeText
-from paravent.services.context import Context, forget, open_context, require_whole_store
+from paravent.policies.schema import Policy
+from paravent.services.context import Context, Models, forget, open_context, require_whole_store
+from paravent.services.subjects.correct import rename_alias
 from paravent.settings import Settings
 from paravent.store import Contents, StoredDocument
 from paravent.transform.chunks import cut_and_embed
@@ -26,10 +29,42 @@ class Undone:
     subject: str | None = field(repr=False)
 
 
+@contextmanager
+def open_for_reading(settings: Settings, backup: Path | None = None) -> Iterator[Context]:
+    """Opens a store to verify its log or to write this `backup`, even on a read-only disk."""
+    if not storage.is_read_only(settings):
+        with closing(open_context(settings, create=False)) as context:
+            yield context
+        return
+    policy = Policy.load(settings.policy)
+    with storage.opened_copy(settings, forget, backup) as store:
+        yield Context(store, policy, settings, system_caller(), Models(policy, settings, store))
+
+
 def back_up(context: Context, path: Path) -> Contents:
     require_whole_store(context.caller, "audit")
-    context.log("store.backup")
-    return storage.back_up(context.store, path)
+    is_audited = not context.store.is_copy
+    try:
+        if is_audited:
+            context.log("store.backup")
+    except UnavailableError as error:
+        if error.code != "store_read_only":
+            raise
+        is_audited = False
+    return replace(storage.back_up(context.store, path), audited=is_audited)
+
+
+def drop_damaged(context: Context) -> list[storage.Damage]:
+    """Removes what no longer opens, to be ingested again. It is no erasure: a restore undoes it."""
+    require_whole_store(context.caller, "erase")
+    found = [damage for record in context.store.records_where() if (damage := storage.damage_in(record))]
+    for damage in found:
+        if not damage.is_protected:
+            context.log(
+                "store.drop_damaged", tag=damage.record.tag, part=damage.part, documents=len(damage.rows)
+            )
+            storage.drop_damage(context.store, damage)
+    return found
 
 
 def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool = False) -> list[Undone]:
@@ -41,9 +76,12 @@ def restore(settings: Settings, caller: Caller, path: Path, *, ledger_lost: bool
         void = [receipt for receipt in store.receipts if receipt.void] if ledger_lost else []
         records = (record for one in void for record in store.records_tagged([one.tag or ""]))
         ids = {record.tag: record.subject.id for record in records if record.subject}
-        has_merges_to_redo = bool(storage.pending_merges(store))
-    if has_merges_to_redo:
-        open_context(settings, caller=caller, create=False).close()
+        has_work = bool(storage.pending_merges(store) or any(store.renamed_records()))
+    if has_work:
+        with closing(open_context(settings, caller=caller, create=False)) as context:  # It merges again.
+            for record in set(context.store.renamed_records()):
+                with suppress(IntegrityError):
+                    rename_alias(context, record)
     return [Undone(one.id, one.scope, ids.get(one.tag or "")) for one in void]
 
 

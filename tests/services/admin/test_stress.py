@@ -1,0 +1,150 @@
+"""Damage, Ctrl-C, a wrong clock, a suspended process and a read-only disk."""
+
+import json
+import os
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from langchain_core.documents import Document
+
+from paravent import Gateway
+from paravent.cause import Cause
+from paravent.connectors.document import SourceDocument
+from paravent.deadline import Deadline
+from paravent.errors import IntegrityError, UnavailableError
+from paravent.services import expire, open_for_reading, place_legal_hold, verify_audit
+from paravent.services.admin import doctor
+from paravent.settings import Settings
+from paravent.store import Record
+from paravent.store.formats import point_ids
+from paravent.store.schema import ALIASES, DOCUMENTS, RECORDS
+from tests.services.family import DPO
+from tests.store.helpers import damage, flipped
+
+
+@pytest.fixture
+def notes(paravent, tmp_path):
+    for subject, text in {"P1": "Toux le 02/03/2024.", "P2": "Entorse."}.items():
+        (tmp_path / "notes" / subject).mkdir(parents=True)
+        (tmp_path / "notes" / subject / "a.txt").write_text(text)
+    assert paravent("ingest", "notes").status == 0
+
+
+def statuses(paravent):
+    return [one["status"] for one in json.loads(paravent("ingest", "notes", "--json").out)["files"]]
+
+
+def flip_point(store, record, which=0, held=False):
+    with store.keystore.read() as session:
+        point = point_ids(session.documents(tag=record.tag, held=held)[0].id)[which]
+    index = store.keystore.parts.index
+    index.put(record.tag, {point: flipped(index.fetch([point])[point])})
+
+
+@pytest.mark.parametrize("part", ["text", "vectors", "listing"])
+def test_a_damaged_document_is_named_and_ingesting_it_again_mends_it(paravent, notes, gateway, part):
+    store = gateway._context.store
+    if part == "listing":
+        damage(store, store.record("P1"), DOCUMENTS.c.sealed)
+    else:
+        flip_point(store, store.record("P1"), part == "vectors")
+    said = paravent("doctor")
+    assert said.status == 1 and "P1 (1 document(s))" in said.out and "P2" not in said.out
+    assert "damaged" in paravent("subject", "show", "P1").out
+    assert statuses(paravent) == ["indexed", "unchanged"]
+    assert paravent("doctor").status == 0 and gateway.search("toux", "P1")
+
+
+@pytest.mark.parametrize("column", [RECORDS.c.wrapped_key, RECORDS.c.identity, ALIASES.c.sealed], ids=str)
+def test_a_damaged_record_stops_no_other_and_can_be_dropped(paravent, notes, gateway, tmp_path, column):
+    store = gateway._context.store
+    damage(store, store.record("P1"), column)
+    for subject in ("P1", "P2"):
+        (tmp_path / "notes" / subject / "a.txt").write_text("Toux le 09/03/2024.")
+    assert statuses(paravent) == ["rejected", "indexed"]
+    assert gateway.as_caller(DPO).search("toux", cohort=["P2"])
+    assert paravent("doctor").status == 1
+    assert paravent("store", "drop-damaged").out.startswith("dropped")
+    assert statuses(paravent) == ["indexed", "unchanged"] and paravent("doctor").status == 0
+
+
+def test_a_damaged_held_document_fails_the_doctor_and_stays_under_a_legal_hold(paravent, notes, gateway):
+    store = gateway._context.store
+    for subject in ("P1", "P2"):
+        gateway.ingest([SourceDocument(page_content="Toux.", needs_review=Cause("doubt", "Look."))], subject)
+        flip_point(store, store.record(subject), held=True)
+    place_legal_hold(gateway._context, "P2", "litige")
+    assert "2 record(s) do not open" in paravent("doctor").out
+    dropped = paravent("store", "drop-damaged")
+    assert dropped.status == 1 and "kept     P2" in dropped.out
+    assert [len(store.record(each).held_or_damaged()) for each in ("P1", "P2")] == [0, 1]
+    assert gateway.search("toux", "P1")
+
+
+def test_ctrl_c_leaves_no_document_without_its_entry(gateway, monkeypatch):
+    put = Record.put
+
+    def interrupted(*arguments, **options):
+        put(*arguments, **options)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Record, "put", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        gateway.ingest([Document("Toux.")], "P1")
+    store = gateway._context.store
+    assert [one["action"] for one in store.history(store.record("P1"))] == ["ingest", "interrupted"]
+
+
+def test_a_write_under_a_clock_set_back_ends_no_retention(tmp_path, policy_with, monkeypatch):
+    with Gateway.open(tmp_path / "data", policy_with("retention: {way_back_days: 365}")) as gateway:
+        gateway.ingest([Document("Vu le 02/03/2024.")], "P1")
+        with monkeypatch.context() as patch:
+            past = time.time() - 730 * 86_400
+            patch.setattr(time, "time", lambda: past)
+            for subject in ("P1", "P2"):
+                gateway.ingest([Document("Revu le 09/03/2024.")], subject)
+            assert "clock" in [check.topic for check in doctor.examine(gateway._context.settings)]
+        assert expire(gateway._context).ways_back == 0
+
+
+@pytest.mark.parametrize("database", ["keys.db", "audit.db"])
+def test_a_lock_that_is_never_released_ends_at_the_deadline(gateway, tmp_path, database):
+    with closing(sqlite3.connect(tmp_path / "data" / database, isolation_level=None)) as suspended:
+        suspended.execute("BEGIN IMMEDIATE")
+        with Deadline(0).applied(), pytest.raises(UnavailableError) as raised:
+            gateway._context.probe()
+    assert raised.value.code == "store_busy"
+    gateway._context.probe()
+
+
+def test_a_read_only_store_is_verified_and_backed_up_without_a_write(paravent, notes, tmp_path, monkeypatch):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")}
+
+    before = files()
+    with monkeypatch.context() as patch:  # Root may write whatever the mode.
+        patch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
+        with open_for_reading(Settings(data=tmp_path / "data")) as context:
+            assert verify_audit(context).sequence == 2
+        assert "read-only" in paravent("store", "backup", "saved").err
+    assert files() == before and not list(tmp_path.glob(".paravent-*"))
+    assert paravent("store", "restore", "saved").status == 0 and statuses(paravent) == ["unchanged"] * 2
+
+
+def test_the_doctor_reads_only_the_end_of_the_log_and_says_so(gateway, tmp_path, monkeypatch):
+    monkeypatch.setattr(doctor, "_LAST_ENTRIES", 3)
+    for action in ["search"] * 5 + ["guard.unplaced_model"]:
+        gateway._context.log(action)
+
+    def edit(sequence):
+        with closing(sqlite3.connect(tmp_path / "data/audit.db")) as log, log:
+            log.execute("UPDATE paravent_audit SET actor = 'x' WHERE sequence = ?", [sequence])
+        return {check.topic: check.message for check in doctor.examine(gateway._context.settings)}
+
+    said = edit(1)
+    assert "last 3 of 6" in said["audit"] and said["models"].startswith("1 recent")
+    with pytest.raises(IntegrityError):
+        verify_audit(gateway._context)
+    assert "edited or cut" in edit(4)["store"]
