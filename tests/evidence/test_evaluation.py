@@ -102,3 +102,11 @@ def test_a_bad_line_is_named_and_not_quoted(tmp_path, line):
         read_reference(tmp_path / "set.jsonl")
     assert "Kaya" not in str(raised.value)
     assert raised.value.__context__ is None
+
+
+def test_what_the_policy_keeps_is_left_like_what_is_missed(reference):
+    truth = "[Odile Roy](PERSON), [pharmacienne](PROFESSION) à [Vitré](LOCATION)."
+    result = measured(reference(truth), truth)
+    assert counts(result["left"]["quasi"]) == counts(result["left_on_purpose"]["quasi"]) == (1, 2)
+    assert (counts(result["recall"]["quasi"]), counts(result["documents_clean"])) == ((1, 2), (0, 1))
+    assert "NATIONALITY" in result["kept_and_unlabelled"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from paravent.alias_format import ALIAS
 from paravent.evidence.cohort import ages, gaps
 from paravent.evidence.cohort.crowds import Crowds
 from paravent.evidence.cohort.phrases import Phrases
@@ -215,7 +216,7 @@ def _with_masks(
 
 
 def _masked(text: str, spans: Collection[Sequence[int]], edits: Sequence[Edit], mask: str) -> list[Edit]:
-    taken = Cover(edits)
+    taken = Cover([*edits, *(alias.span() for alias in ALIAS.finditer(text))])
     free = (part for start, end in Cover(spans).ranges for part in taken.gaps(start, end))
     masks = [Edit(start, end, mask, "terms") for start, end in free if folded_words(text[start:end])]
     return sorted([*edits, *masks])

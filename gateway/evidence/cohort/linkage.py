@@ -21,6 +21,7 @@ from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.roles import role_of
 from paravent.evidence.tables.spelling import Settled, sex_of
 from paravent.normalise import folded_words
+from paravent.policies.columns import is_placeholder
 
 _SHORTEST_PHRASE = 4  # "oui" or "12" would be found in any record.
 _SHORTEST_WORD = 8  # A long word of a cell is a fact too: a letter seldom words a diagnosis as a table does.
@@ -170,7 +171,7 @@ def _stated(kind: str, settled: Settled, value: str, phrases: list[tuple[str, st
         yield Trait(kind, str(max(int(float(value)), 0)))
     elif is_read and kind in ("date", "birth"):
         yield Trait(kind, value[:10])
-    elif len(value) >= _SHORTEST_PHRASE:
+    elif len(value) >= _SHORTEST_PHRASE and not is_placeholder(value):  # "Aucun" is also a negation.
         for phrase in dict.fromkeys([value, *(w for w in folded_words(value) if len(w) >= _SHORTEST_WORD)]):
             phrases.append((phrase, name := stem(phrase)))
             yield Trait("value", name)

@@ -13,6 +13,7 @@ from paravent.errors import InputError
 from paravent.validation import describe
 
 _MAX_BYTES = 2**20
+_PARTIES = ("processors", "partners")
 _EU = frozenset("AT BE BG CY CZ DE DK EE EL ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK".split())  # noqa: SIM905
 _EU_OVERSEAS = frozenset(["GF", "GP", "MF", "MQ", "RE", "YT", "AX"])
 _EEA_ONLY = frozenset(["IS", "LI", "NO"])
@@ -64,12 +65,22 @@ class Contract(_Declaration):
     audits: bool | None = None
 
 
-class Processor(_Declaration):
+class _Party(_Declaration):
     name: str
-    service: Text = None
     recipient: Text = None  # Its name in the policy.
     countries: tuple[Country, ...] = ()
     transfer_safeguard: Text = None
+
+
+class Partner(_Party):
+    """Describes a recipient that decides its own purposes, so that art. 28 does not apply to it."""
+
+    role: Literal["controller", "joint_controller"] = "controller"
+    agreement: Text = None
+
+
+class Processor(_Party):
+    service: Text = None
     hds_certified: bool | None = None
     contract: Contract = Contract()
 
@@ -101,6 +112,7 @@ class Organisation(_Declaration):
     processing: Processing = Processing()
     means: dict[str, Text] = {}  # By recipient of the policy.
     processors: tuple[Processor, ...] | None = None  # An empty list says that there is none.
+    partners: tuple[Partner, ...] = ()
     risks: Risks = Risks()
     validation: Validation = Validation()
 
@@ -120,44 +132,47 @@ def read_organisation(path: Path | Source | None) -> Organisation:
 def declared(organisation: Organisation, recipients: dict[str, bool]) -> dict[str, Any]:
     """Returns what the organisation declares.
 
-    `recipients` says of each one in use whether it is outside the perimeter. Those need a checklist."""
+    `recipients` says of each one in use whether it is outside the perimeter. One that is not declared
+    as a processor or a partner is presumed to be a processor."""
     processors = list(organisation.processors or ())
-    named = {processor.recipient for processor in processors if processor.recipient}
+    named = {party.recipient for party in (*processors, *organisation.partners) if party.recipient}
     if unknown := (named | organisation.means.keys()) - recipients.keys():
         raise InputError(
             f'The organisation file names the recipient "{min(unknown)}", which the policy lacks.'
         )
-    processors += [
+    presumed = [
         Processor(name=name, recipient=name)
         for name, outside in recipients.items()
         if outside and name not in named
     ]
     facts = organisation.model_dump(mode="json", exclude={"version"})
     facts["means"] = {name: organisation.means.get(name) for name in recipients}
-    if processors:
+    facts["partners"] = list(map(_described, organisation.partners))
+    if processors or presumed:
         facts["processors"] = [
-            each.model_dump(mode="json") | {"transfer": _transfer(each)} for each in processors
+            _described(each) | {"presumed": each in presumed} for each in processors + presumed
         ]
-    unlisted = ["processors"] if processors and organisation.processors is None else []
+    unlisted = ["processors"] if presumed and organisation.processors is None else []
     return facts | {"to_fill": [*_gaps(facts), *unlisted]}
 
 
-def _transfer(processor: Processor) -> dict[str, Any]:
-    abroad = sorted(set(processor.countries) - _EU - _EU_OVERSEAS)
+def _described(party: _Party) -> dict[str, Any]:
+    abroad = sorted(set(party.countries) - _EU - _EU_OVERSEAS)
     zone = "third_country" if set(abroad) - _EEA_ONLY else "eea" if abroad else "eu"
-    return {"zone": zone if processor.countries else "unknown", "outside_eu": abroad}
+    transfer = {"zone": zone if party.countries else "unknown", "outside_eu": abroad}
+    return party.model_dump(mode="json") | {"transfer": transfer}
 
 
 def _gaps(facts: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in facts.items():
-        if prefix.startswith("processors") and key in ("recipient", "transfer"):
+        if prefix.startswith(_PARTIES) and key in ("recipient", "transfer"):
             continue
         if key == "transfer_safeguard" and facts["transfer"]["zone"] != "third_country":
             continue
         if isinstance(value, dict):
             yield from _gaps(value, f"{prefix}{key}.")
-        elif key == "processors" and value is not None:
-            for number, processor in enumerate(value, 1):
-                yield from _gaps(processor, f"processors.{number}.")
+        elif key in _PARTIES and value is not None:
+            for number, party in enumerate(value, 1):
+                yield from _gaps(party, f"{key}.{number}.")
         elif value is None or value == []:
             yield prefix + key

@@ -11,7 +11,7 @@ from starlette.datastructures import UploadFile
 from paravent import services
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError, NotFoundError
-from paravent.server.bodies import FORM, read_form
+from paravent.server.bodies import FORM, _parsed
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed
 from paravent.server.threads import in_thread
@@ -110,7 +110,7 @@ async def _read(
     request: Request, options: type[_Options], names: tuple[str, ...]
 ) -> tuple[_Options, dict[str, Any]]:
     """Returns the form's options, and its files by field. A browser sends a file left blank with no name."""
-    form, files = await read_form(request), {}
+    form, files = await _parsed(request), {}
     for name in names:
         sent = [
             each for each in form.getlist(name) if (each.filename if isinstance(each, UploadFile) else each)

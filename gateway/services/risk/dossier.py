@@ -11,7 +11,7 @@ from paravent.connectors.sources.source import Source
 from paravent.errors import InputError, IntegrityError
 from paravent.evidence.dossier.attention import attention_points
 from paravent.evidence.dossier.measurement import read_measurement
-from paravent.evidence.dossier.organisation import declared, read_organisation
+from paravent.evidence.dossier.organisation import Organisation, declared, read_organisation
 from paravent.evidence.dossier.page import LANGUAGES, render
 from paravent.evidence.dossier.signed import sign, write_files
 from paravent.services.ask.recipients import configured_recipient
@@ -51,7 +51,10 @@ def make_dossier(
     if language not in LANGUAGES:
         raise InputError(f"A dossier is written in {' or '.join(LANGUAGES)}.")
     setting = _setting(context)
-    facts = declared(read_organisation(organisation), _recipients_in_use(context))
+    assessments = AssessmentLog(context)
+    facts = declared(
+        _completed(context, read_organisation(organisation), assessments), _recipients_in_use(context)
+    )
     reference = read_measurement(evaluation, context.policy, setting["method"])
     measured = measure(context, _K, record_reader(context))
     log = _audit_log(context)
@@ -74,7 +77,7 @@ def make_dossier(
             "held": sum(len(record.held()) for record in context.store.records_holding()),
         },
         "recipients": recipients,
-        "assessments": AssessmentLog(context).listed(),
+        "assessments": assessments.listed(),
         "tables": recorded_tables(context),
         "traces": {
             "documents": _documents(context, setting["method"]),
@@ -90,6 +93,19 @@ def make_dossier(
     return signed, files
 
 
+def _completed(context: Context, organisation: Organisation, assessments: AssessmentLog) -> Organisation:
+    """Fills what the file leaves out from the settings, and from each recipient's last sign-off."""
+    given, settings, means = organisation.controller, context.settings, dict(organisation.means)
+    known = {
+        "name": given.name or settings.controller or None,
+        "dpo": given.dpo or settings.dpo_contact or None,
+    }
+    for name in context.policy.recipients:
+        sign_off = (last := assessments.last(name)) and assessments.sign_off(last)
+        means[name] = means.get(name) or (sign_off or {}).get("means")
+    return organisation.model_copy(update={"controller": given.model_copy(update=known), "means": means})
+
+
 def _setting(context: Context) -> dict[str, Any]:
     """Describes the set-up. The policy's own words and patterns are only counted: they are often names."""
     policy, settings = context.policy, context.settings
@@ -100,6 +116,7 @@ def _setting(context: Context) -> dict[str, Any]:
         "entities": {
             name: {"kind": rule.kind, "action": rule.action} for name, rule in policy.entities.items()
         },
+        "keeps_gaps": policy.entities["DATE"].action in ("alias", "shift", "keep"),
         "site_rules": len(policy.patterns) + sum(map(len, policy.hide_words.values())),
         "guard": {"output": policy.guard.output, "quasi": policy.guard.quasi},
         "retention": policy.retention.model_dump(),
@@ -139,6 +156,7 @@ def _recipient(context: Context, name: str, index: str, log_is_intact: bool) -> 
         "may_receive": rule.may_receive,
         "assessment": found.assessment and shown(found.assessment),
         "sign_off": shown_sign_off(found.sign_off),
+        "overridden": found.overridden,
         "obstacles": found.obstacles if log_is_intact else ["broken_log", *found.obstacles],
     }
 

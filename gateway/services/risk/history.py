@@ -36,16 +36,16 @@ class AssessmentLog:
     def sign_off(self, assessment: Entry) -> Entry | None:
         return self._sign_offs.get(assessment["id"])
 
+    def unanswered(self, recipient: str) -> list[Entry]:
+        """Returns the failures that no later pass answers."""
+        own = [each for each in self.assessments if each["recipient"] == recipient]
+        failures = ((each, own[place + 1 :]) for place, each in enumerate(own) if each["verdict"] == FAIL)
+        return [each for each, later in failures if not _is_answered(each, later)]
+
     def standing_failures(self, recipient: str) -> list[Entry]:
         """Returns the failures that neither a later pass nor an override answers."""
-        own = [each for each in self.assessments if each["recipient"] == recipient]
-        return [
-            each
-            for place, each in enumerate(own)
-            if each["verdict"] == FAIL
-            and not self._is_overridden(each, own[-1])
-            and not _is_answered(each, own[place + 1 :])
-        ]
+        last = self.last(recipient)
+        return [each for each in self.unanswered(recipient) if last and not self._is_overridden(each, last)]
 
     def listed(self) -> list[Entry]:
         """Lists every assessment, newest first, with no path and no hash of a text."""

@@ -56,6 +56,7 @@ class Standing:
     sign_off: Entry | None
     obstacles: list[str]
     failures: list[Entry]
+    overridden: bool = False  # A failure would stand, but for an override.
 
     def require_clear(self, *but: str) -> None:
         if left := [obstacle for obstacle in self.obstacles if obstacle not in but]:
@@ -98,9 +99,8 @@ def standing(context: Context, name: str, index: str) -> Standing:
         **{part: today[part] != assessment["basis"][part] for part in _CHANGES},
         "not_signed": not sign_off,
     }
-    return Standing(
-        name, assessment, sign_off, obstacles + [each for each in applies if applies[each]], failures
-    )
+    obstacles += [each for each in applies if applies[each]]
+    return Standing(name, assessment, sign_off, obstacles, failures, log.unanswered(name) != failures)
 
 
 def export_records(context: Context, name: str, out: Path) -> dict[str, Any]:

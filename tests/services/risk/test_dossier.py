@@ -205,3 +205,15 @@ def test_an_empty_store_with_unmeasured_detectors_claims_nothing(tmp_path, monke
         signed = write_dossier(gateway._context, tmp_path / "out")
     assert signed["risks"]["verdict"] == "inconclusive"
     assert {"empty", "not_measured"} <= set(signed["attention"])
+
+
+def test_a_partner_needs_no_processors_contract_and_a_french_host_is_no_transfer(dossier, folder):
+    (folder / "o.toml").write_text(
+        '[[processors]]\nname = "Nuage"\ncountries = ["FR"]\n'
+        '[[partners]]\nname = "Institut"\nrecipient = "labo"\ncountries = ["fr"]\n'
+    )
+    signed, page = dossier(organisation=folder / "o.toml")
+    assert [each["name"] for each in signed["organisation"]["processors"]] == ["Nuage"]
+    assert "transfer" not in signed["attention"]
+    assert "Nuage" not in page.partition('id="part-C"')[0]
+    assert "Responsable de traitement distinct" in page

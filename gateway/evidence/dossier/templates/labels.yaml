@@ -4,35 +4,77 @@ verdict:
   fail: [Échec, Fail]
   inconclusive: [Non concluant, Inconclusive]
 test:
-  residues: [Résidus, Residues]
+  residues: [Identifiants restants, Residues]
   isolation: [Individualisation, Isolation]
+  gaps: [Écarts entre les dates, Gaps]
   linkage: [Corrélation, Linkage]
   inference: [Inférence, Inference]
 doubt:
   empty_index: ["L'index est vide.", The index is empty.]
-  no_trait: ["Aucun trait autre que le sexe n'a pu être lu.", No trait other than sex could be read.]
+  no_trait: ["Aucune caractéristique autre que le sexe n'a pu être relevée.", No trait other than sex could be read.]
   no_tagger: ["La politique ne repère pas les professions.", The policy does not detect professions.]
-  no_outside_table: ["Aucune table externe n'a été fournie.", No outside table was supplied.]
+  no_outside_table: ["Aucune table de recoupement n'a été fournie.", No outside table was supplied.]
   no_common_fact: ["La table n'a rien de comparable aux dossiers.", The table has nothing to compare with the records.]
+  few_in_table: ["La table ne peut concerner qu'une minorité des personnes : elle ne prouve rien.", "The table could hold only a minority of the subjects: it shows nothing."]
+column:
+  age: [âge, age]
+  sex: [sexe, sex]
+  birth: [date de naissance, birth date]
+  date: [date, date]
+  stay: [durée de séjour, length of stay]
+  postcode: [code postal, postcode]
+  department: [département, department]
+  number: [nombre, number]
+  text: [texte, text]
+period:
+  week: [Écarts entre les dates à la semaine près., Gaps between dates to the week.]
+  month: [Écarts entre les dates à 30 jours près., Gaps between dates to 30 days.]
+  none: [Écarts entre les dates supprimés., Gaps between dates removed.]
+role:
+  controller: ["Responsable de traitement distinct. L'article 28 ne s'applique pas.", A separate controller. Article 28 does not apply.]
+  joint_controller: ["Responsable conjoint du traitement (art. 26)", Joint controller (art. 26)]
 obstacle:
   broken_log: [Le journal a été altéré., The audit log was altered.]
-  not_allowed: ["La politique ne lui permet rien.", The policy allows it nothing.]
-  not_assessed: [Aucune évaluation., No assessment.]
+  not_allowed: ["La politique n'autorise aucun envoi à ce destinataire.", The policy allows it nothing.]
+  not_assessed: ["Aucune évaluation n'a été faite.", No assessment.]
   fail: ["L'évaluation a échoué.", The assessment failed.]
   inconclusive: ["L'évaluation n'est pas concluante.", The assessment is inconclusive.]
+  earlier_failure: ["Un échec antérieur n'a pas été levé.", An earlier failure still stands.]
+  outdated: ["L'évaluation n'a testé ni les écarts entre les dates ni les âges exacts.", The assessment tested neither gaps nor exact ages.]
   expired: ["L'évaluation a expiré.", The assessment has expired.]
   policy: [La politique a changé., The policy has changed.]
   models: [Un modèle a changé., A model has changed.]
   reference: [Le jeu de référence a changé., The reference set has changed.]
   index: ["Le contenu de l'index a changé.", The content of the index has changed.]
-  not_signed: [Aucun accord., No sign-off.]
+  not_signed: ["Personne n'a donné son accord.", No sign-off.]
 attention:
   broken_log:
     - "Le journal a été altéré : ni ses traces ni les accords qu'il contient ne sont fiables (partie 4)."
     - "The audit log was altered: neither its traces nor the sign-offs in it can be trusted (part 4)."
+  overridden:
+    - "Un export a été autorisé par dérogation, malgré l'échec d'une évaluation (partie 5.4)."
+    - An export was allowed by an override, although an assessment failed (part 5.4).
+  standing_failure:
+    - "Une évaluation a échoué, et cet échec n'a pas été levé (partie 5.4)."
+    - An assessment failed, and that failure still stands (part 5.4).
+  blank_purpose:
+    - "Aucune finalité n'est indiquée : la nécessité du traitement ou d'un export ne peut pas être appréciée (parties 1 et 5.3)."
+    - "No purpose is stated: the need for the processing or for an export cannot be judged (parts 1 and 5.3)."
+  blank_means:
+    - "Les moyens de réidentification d'un destinataire ne sont pas indiqués : rien n'établit que l'évaluation en tient compte (partie 5.3)."
+    - "A recipient's means of re-identifying are not stated: nothing shows that the assessment reflects them (part 5.3)."
+  gaps:
+    - "Les écarts entre les dates sont conservés dans l'index, et contribuent à y distinguer des personnes (partie 3.3)."
+    - The gaps between dates are kept in the index, and help to single subjects out (part 3.3).
+  kept_uncounted:
+    - "La politique laisse en clair des données que les taux ci-dessus ne comptent pas (partie 2)."
+    - The policy leaves in clear some data that the rates above do not count (part 2).
+  table_unique:
+    - "Un tableau généralisé n'atteint pas son seuil lorsque toutes ses colonnes sont réunies (partie 5.5)."
+    - A generalised table misses its k when all its columns are taken together (part 5.5).
   residues:
-    - Des documents indexés portent encore un identifiant certain. Ils sont à retraiter (partie 4).
-    - Some indexed documents still carry a certain identifier. They must be processed again (part 4).
+    - Un identifiant direct est resté lisible dans des documents indexés, qui doivent être traités à nouveau (partie 4).
+    - Some indexed documents still show a direct identifier. They must be processed again (part 4).
   vectors:
     - "Ce que l'index stocke permet de retrouver une personne mieux que le hasard (partie 3.4)."
     - What the index stores picks a subject out better than chance (part 3.4).
@@ -40,16 +82,16 @@ attention:
     - La politique laisse des identifiants directs en clair (partie 1).
     - The policy leaves some direct identifiers in clear (part 1).
   known_passage:
-    - "Qui détient déjà un passage en clair reconnaît le dossier pseudonymisé dont il vient (partie 3.4)."
+    - "Une personne qui détient déjà un passage d'origine peut reconnaître le dossier pseudonymisé dont il est tiré (partie 3.4)."
     - Someone who already holds a clear passage recognises the pseudonymised record that it comes from (part 3.4).
   empty:
     - "L'index est vide : aucun risque n'a pu y être mesuré."
     - "The index is empty: no risk could be measured in it."
   isolation:
-    - Des personnes se distinguent par les traits que leur dossier conserve (partie 3.3).
+    - Des personnes se distinguent des autres par les caractéristiques qui subsistent dans leur dossier (partie 3.3).
     - Some subjects stand out by the traits that their record keeps (part 3.3).
   inference:
-    - Pour certaines personnes, connaître ces traits suffit à apprendre un état sensible (partie 3.3).
+    - Pour certaines personnes, ces caractéristiques suffisent à déduire une maladie ou une situation sensible (partie 3.3).
     - For some subjects, knowing those traits is enough to learn a sensitive condition (part 3.3).
   not_measured:
     - "Les détecteurs en service n'ont été mesurés sur aucun jeu de référence (partie 2)."
@@ -58,8 +100,8 @@ attention:
     - "Des identifiants directs échappent à la détection sur le jeu de référence : il peut en rester dans l'index (partie 3.1)."
     - "Some direct identifiers escape detection on the reference set: some may remain in the index (part 3.1)."
   not_own_reference:
-    - "Les taux de masquage viennent d'un jeu public qui a servi à mettre au point le logiciel : ils sont optimistes, et restent à mesurer sur les documents de l'organisme (partie 2)."
-    - "The rates of hiding come from a public set that was used in developing the software: they are optimistic, and remain to be measured on the organisation's documents (part 2)."
+    - "Les taux viennent du jeu de référence livré avec le logiciel. Ils peuvent être optimistes, et doivent être mesurés sur les documents de l'organisme (partie 2)."
+    - "The rates come from the reference set shipped with the software. They may be optimistic, and remain to be measured on the organisation's documents (part 2)."
   stale_measurement:
     - "La mesure a été faite avec d'autres détecteurs ou une autre politique que ceux en service (partie 2)."
     - The measurement was made with other detectors or another policy than those in service (part 2).
@@ -70,11 +112,11 @@ attention:
     - Des documents attendent une relecture humaine (partie 4).
     - Some documents await a human review (part 4).
   gate_closed:
-    - "L'export est bloqué pour au moins un destinataire hors périmètre (partie 5)."
-    - Export is blocked for at least one recipient outside the perimeter (part 5).
+    - "L'export est bloqué pour au moins un destinataire hors périmètre (partie 5.3)."
+    - Export is blocked for at least one recipient outside the perimeter (part 5.3).
   transfer:
-    - "Un sous-traitant traite des données hors de l'Union européenne (annexe C)."
-    - A processor handles data outside the European Union (annex C).
+    - "Un sous-traitant ou un partenaire traite des données hors de l'Espace économique européen (annexe C)."
+    - A processor or a partner handles data outside the European Economic Area (annex C).
   contract:
     - "Une clause de l'article 28 manque à un contrat de sous-traitance (annexe C)."
     - "A processor's contract lacks a clause of article 28 (annex C)."
@@ -114,6 +156,8 @@ entity:
   FR_SIREN: [SIREN, SIREN]
   FR_SIRET: [SIRET, SIRET]
   FR_TVA: [Numéro de TVA, VAT number]
+  COUNTRY: [Pays, Country]
+  SOLE_ROLE: [Fonction occupée par une seule personne, A role that one person holds]
   PROFESSION: [Profession, Profession]
   NATIONALITY: [Nationalité, Nationality]
   DESCRIPTION: [Description identifiante, Identifying description]
@@ -125,7 +169,7 @@ action:
   keep: [Conservation, Kept]
   block: [Rejet du document, Document refused]
 trait:
-  age: [Un âge (tranche de 5 ans), An age (5-year band)]
+  age: [Un âge, An age]
   sex: [Le sexe, The sex]
   profession: [Une profession, A profession]
   place: [Un lieu ou un établissement, A place or an institution]
@@ -134,14 +178,14 @@ trait:
   description: [Une description identifiante, An identifying description]
   other: [Une autre donnée conservée, Other data that is kept]
 attack:
-  identity: ["Retrouvées, l'identité étant connue", "Picked out, knowing the identity"]
-  passage: ["Retrouvées, un passage étant connu", "Picked out, knowing a passage"]
+  identity: ["Dossiers retrouvés à partir de l'identité", "Picked out, knowing the identity"]
+  passage: ["Dossiers retrouvés à partir d'un passage", "Picked out, knowing a passage"]
 form:
-  clear: [Vecteurs du texte clair, Vectors of clear text]
+  clear: ["Vecteurs du texte d'origine", Vectors of clear text]
   pseudonymised: [Vecteurs du texte pseudonymisé, Vectors of pseudonymised text]
   stored: ["Ce que l'index stocke", What the index stores]
 origin:
-  shipped: ["Livrée avec le logiciel, sur un jeu public utilisé pour sa mise au point", "Shipped with the software, on a public set used in developing it"]
+  shipped: ["Livrée avec le logiciel ; elle ne porte pas sur les documents de l'organisme", "Shipped with the software, and not made on the organisation's documents"]
   site: ["Fournie par l'organisme", Supplied by the organisation]
 master_key:
   file: [Fichier séparé des données, A file apart from the data]
@@ -158,7 +202,7 @@ perimeter:
 guard:
   block: [La réponse est bloquée., The answer is blocked.]
   mask: [Il est masqué., It is masked.]
-  pass: ["Il passe, et il est compté.", "It passes, and is counted."]
+  pass: ["Il est transmis, et compté au journal.", "It passes, and is counted."]
 scope:
   subject: [Personne, Subject]
   document: [Document, Document]
@@ -194,10 +238,34 @@ event:
   risk.exported: [Dossier inclus dans un export, Record included in an export]
   risk.refused: [Export refusé, Export refused]
   risk.sign_off: [Accord pour un export, Sign-off]
-  risk.vectors: [Texte clair reconstitué pour un essai, Clear text rebuilt for a test]
+  risk.vectors: ["Texte d'origine reconstitué pour un essai", Clear text rebuilt for a test]
   search: [Recherche, Search]
   search.cohort: [Recherche sur une cohorte, Cohort search]
   store.backup: [Sauvegarde, Backup]
+  store.refresh: [Nouveau traitement de la base, Refresh of the store]
+  store.reindex: [Réindexation, Reindexing]
+  anonymize: ["Pseudonymisation d'un texte", Text pseudonymised]
+  delete: [Document supprimé, Document deleted]
+  document.move_in: ["Document reçu d'un autre dossier", Document moved in]
+  document.move_out: [Document déplacé vers un autre dossier, Document moved out]
+  emergency.open: ["Ouverture d'un accès d'urgence", Emergency access opened]
+  emergency.use: ["Consultation en accès d'urgence", Emergency access used]
+  emergency.refused: ["Accès d'urgence refusé", Emergency access refused]
+  fetch: [Document consulté, Document read]
+  import: [Document importé, Document imported]
+  ingest.replaced: [Document remplacé, Document replaced]
+  key.create: ["Création d'une clé d'accès", Key created]
+  key.revoke: ["Révocation d'une clé d'accès", Key revoked]
+  refresh: [Document traité à nouveau, Document refreshed]
+  risk.generalised: ["Dossier généralisé en vue d'un export", Record generalised for an export]
+  risk.table: [Tableau généralisé, Table generalised]
+  subject.correct: ["Correction d'une identité", Identity corrected]
+  subject.find: ["Recherche d'une personne", Subject looked for]
+  subject.merge: [Fusion de deux dossiers, Records merged]
+  subject.restrict: [Limitation du traitement, Record restricted]
+  subject.show: ["Consultation d'une identité", Identity shown]
+  subject.units: ["Changement d'équipe de soins", Care team changed]
+  subject.unrestrict: ["Levée d'une limitation", Restriction lifted]
 basis:
   6.1.a: ["Consentement, art. 6(1)(a)", "Consent, art. 6(1)(a)"]
   6.1.b: ["Contrat, art. 6(1)(b)", "Contract, art. 6(1)(b)"]
@@ -229,8 +297,8 @@ scale:
   3: [Importante, Significant]
   4: [Maximale, Maximum]
 zone:
-  eu: [Union européenne, European Union]
-  eea: ["Hors UE, dans l'EEE", "Outside the EU, in the EEA"]
+  eu: ["Union européenne : pas de transfert", "European Union: no transfer"]
+  eea: ["Espace économique européen : pas de transfert", "In the EEA: no transfer"]
   third_country: [Transfert hors UE, Transfer outside the EU]
   unknown: [Pays à compléter, Countries to be filled in]
 clause:
