@@ -28,7 +28,7 @@ def generalised(*records, k=K):
     ("count", "seed", "shape", "level"),
     [
         (22, 2, {"ages": (20, 88)}, 5),
-        (30, 1, {"ages": (40, 79)}, 4),
+        (30, 2, {"ages": (40, 79)}, 4),
         (80, 4, {"ages": (40, 88)}, 3),
         (150, 5, {"ages": (50, 79), "longest_stay": 8}, 2),
         (300, 6, {"ages": (60, 69), "longest_stay": 4}, 1),
