@@ -22,7 +22,8 @@ _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in ra
 _ALREADY_MAPPED = "µ×÷¬"  # Latin-1 signs that Symbol has too, at other codes.
 # LibreOffice draws all fonts of symbols in OpenSymbol, and keeps their codes. These are rare in the others.
 _STAND_INS = dict.fromkeys(b"\x6f\xa7\xa8\xd8\xe0\xe8\xfb\xfc\xfd\xfe", "Wingdings")
-_STAND_INS |= dict.fromkeys(b"abdgD<>+=\xae\xb4\xb9\xbb", "Symbol")
+_STAND_INS |= dict.fromkeys(b"abdgkmD<>+=\xac\xad\xae\xaf\xb3\xb4\xb9\xbb", "Symbol")
+_OPEN_SYMBOL = "OpenSymbol"
 _AT_MOST = 0xF0A3  # In Symbol. In Wingdings 2 it is a box, which no number follows.
 _HYPHEN = 2  # PDFium's code for one at the end of a line.
 
@@ -59,7 +60,11 @@ def read_layer(page: PdfTextPage) -> TextLayer:
             layer.objects.add(address)
             gap = "\n" if was_upright and not style else gap
         text = chr(code) if 32 <= code < 127 and not is_symbol else _character(code, styles.font)
-        if code == _AT_MOST and text == UNKNOWN_SYMBOL and _has_a_digit_after(page, place):
+        if (
+            code in (_AT_MOST, _AT_MOST - 0xF000)
+            and text == UNKNOWN_SYMBOL
+            and _has_a_digit_after(page, place)
+        ):
             text = "≤"
         if style:
             pdfium.FPDFText_GetLooseCharBox(raw, place, rectangle)
@@ -110,7 +115,7 @@ class _Styles:
         font = pdfium.FPDFTextObj_GetFont(text_object)
         if (key := bytes(font)) not in self._fonts:
             name = font_name(font)
-            self._fonts[key] = name, is_symbol_font(name)
+            self._fonts[key] = name, is_symbol_font(name) or name.endswith(_OPEN_SYMBOL)
         self.font, self.is_symbol = self._fonts[key]
         matrix = self._matrix
         pdfium.FPDFText_GetMatrix(self._page, place, matrix)
@@ -124,8 +129,12 @@ class _Styles:
 
 def _character(code: int, font: str) -> str:
     text = "-" if code == _HYPHEN else chr(min(code, 0x10FFFF))
+    if font.endswith(_OPEN_SYMBOL) and code < 256 and text not in _ALREADY_MAPPED:
+        # It has no Latin letter, so one that it draws is a symbol: "m" is µ.
+        code += 0xF000 * (code in _STAND_INS or code == _AT_MOST - 0xF000 or text.isalpha())
+        text = text if code < 256 else chr(code)
     if 0xF020 <= code <= 0xF0FF:
-        text = in_font(text, _STAND_INS.get(code - 0xF000, font) if font.endswith("OpenSymbol") else font)
+        text = in_font(text, _STAND_INS.get(code - 0xF000, font) if font.endswith(_OPEN_SYMBOL) else font)
     elif code != 32 and is_symbol_font(font):
         if re.search("(?i)symbol", font):
             text = in_font(text, font) if code < 256 and text not in _ALREADY_MAPPED else text

@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 _STEP = 2  # Ink is looked for at half the resolution, in which these lengths are: 150 to the inch.
 _CONTRAST_OF_A_SCAN, _CONTRAST_OF_A_DRAWING = 48, 12
 _RULE_ACROSS, _RULE_DOWN, _THICKER_THAN_A_RULE = 55, 31, 9
+_SHORTEST_LONE_RULE = 70
 _NEIGHBOURHOOD, _CROWDED = 25, 0.5
 _DUST = 24  # In area.
 _MARK_ACROSS, _MARK_DOWN, _SMALLEST_CODE = 48, 40, 28  # A tick or a lone figure is no wider or higher.
@@ -53,7 +54,10 @@ def ink_in(picture: Image.Image, read: Mask, scanned: Mask) -> Ink:
     down = _opened(_grown(strokes, (1, 3)), (_RULE_DOWN, 1))
     across &= ~_opened(across, (_THICKER_THAN_A_RULE, 1))
     down &= ~_opened(down, (1, _THICKER_THAN_A_RULE))
-    rules = (across | down) & is_alone
+    # A pen's stroke may be straight too, but it is short, and meets no rule.
+    lines, _ = ndimage.label(across | down)
+    extents = [max(at.stop - at.start for at in place) for place in ndimage.find_objects(lines)]
+    rules = (np.array([0, *extents]) >= _SHORTEST_LONE_RULE)[lines] & is_alone
     left &= ~_grown(rules, (5, 5))
     specks, _ = ndimage.label(left)
     left &= (np.bincount(specks.ravel()) > _DUST)[specks]

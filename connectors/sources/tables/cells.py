@@ -1,7 +1,7 @@
 """Gives a cell one spelling, however the spreadsheet saved it."""
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
@@ -31,6 +31,17 @@ class AmbiguousDate(InputError):
     code = "ambiguous_date"
 
 
+class PaddedNumber(str):
+    """Is a whole number as its format shows it, such as 0042. `stored` is what the cell holds."""
+
+    stored: str
+
+
+def stored_ids(cell: str) -> list[str]:
+    """Returns the id that a cell holds, if it shows another. An export says 0042, and a query says 42."""
+    return [cell.stored] if isinstance(cell, PaddedNumber) else []
+
+
 def as_text(value: object) -> str:
     """Writes as text a value that a workbook or a database gives."""
     if value is None:
@@ -39,6 +50,9 @@ def as_text(value: object) -> str:
         return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, timedelta):  # A sheet shows 36:00:00, where Python would write "1 day, 12:00:00".
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() else f"{Decimal(f'{value:.15g}'):f}"
     return str(value).strip()

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from paravent.connectors.sources.tables.cells import as_text
+from paravent.connectors.sources.tables.cells import PaddedNumber, as_text
 
 _TOKEN = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^]-]*)[^]]*\]|[_*].'
@@ -51,7 +51,12 @@ def formatted(value: float, code: str) -> str:
     else:
         number = as_text(value)
     before = "" if before in ("+", "-") else before
-    return f"{before}{' ' * (bool(before) and texts[0].endswith(' '))}{number} {after}".strip()
+    shown = f"{before}{' ' * (bool(before) and texts[0].endswith(' '))}{number} {after}".strip()
+    if value < 0 or value != int(value) or shown == (stored := as_text(value)):
+        return shown
+    padded = PaddedNumber(shown)
+    padded.stored = stored
+    return padded
 
 
 def _section_for(value: float, sections: list[_Section]) -> _Section:

@@ -15,7 +15,7 @@ from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_ni
 from paravent.connectors.sources.limits import MAX_COLUMNS
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader
 from paravent.connectors.sources.source import Source
-from paravent.connectors.sources.tables.cells import as_text, canonical
+from paravent.connectors.sources.tables.cells import as_text, canonical, stored_ids
 from paravent.connectors.sources.tables.sheets import TITLES, as_notes
 from paravent.connectors.sources.tables.table import read_lines, read_tables
 from paravent.errors import InputError
@@ -104,7 +104,10 @@ def whose_row(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], 
         born = birth_date(identity.get("birth_date"))
     except InputError:
         born = None  # Still hidden, as its column says.
-    return (Subject(number, identity.get("given_name"), identity.get("family_name"), born),), None
+    others = stored_ids(identity["subject"])
+    return (
+        Subject(number, identity.get("given_name"), identity.get("family_name"), born, None, others),
+    ), None
 
 
 def _identity(roles: Roles, cells: Sequence[str]) -> dict[str, str]:

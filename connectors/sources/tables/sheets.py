@@ -57,10 +57,11 @@ class Sheet:
     remarks: dict[int, list[Remark]] = field(default_factory=dict)
 
     def styled(self, runs: Iterable[tuple[str, CellFont]]) -> str:
+        runs = list(runs)
         text = written(Run(in_font(text, font.name), font.level, font.struck) for text, font in runs).strip()
         if UNKNOWN_SYMBOL in text:
             self.left_out[UNKNOWN_SIGNS] += 1
-        return text
+        return runs[0][0] if runs and runs[0][0] == text else text  # It may be a PaddedNumber.
 
     def remark(self, row: int, column: int, text: str) -> None:
         if text.strip():

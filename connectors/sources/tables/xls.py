@@ -75,7 +75,7 @@ def _rows(book: Any, grid: Any, sheet: Sheet) -> Iterator[tuple[int, dict[int, s
                 ]
                 starts = [(0, font if changes else font._replace(level="")), *changes, (len(text), font)]
                 if text := sheet.styled(
-                    (text[start:end], own) for (start, own), (end, _) in pairwise(starts)
+                    (text[start:end] if changes else text, own) for (start, own), (end, _) in pairwise(starts)
                 ):
                     cells[column] = text
             yield row + 1, cells
