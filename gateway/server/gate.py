@@ -85,7 +85,7 @@ class GatedRoute(APIRoute):
                 if self.media_type == JSON:
                     await in_thread(partial(require_plain_json, body), "json")
                 if len(body) > LARGE_BODY_BYTES:
-                    turn.lane = "large"
+                    turn.lane = f"large {self.lane}"
                 await self._serve_while_connected(scope, body, receive, send, turn.deadline)
 
     async def _serve_while_connected(

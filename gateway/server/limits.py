@@ -21,7 +21,7 @@ MAX_IN_FLIGHT = 64  # For each credential.
 FAILURES_PER_MINUTE = 60  # For each address.
 MAX_OPEN_JOBS = 8
 MAX_FINISHED_JOBS = 100
-LARGE_BODY_BYTES = 64 * 2**10  # Past it, a request works in the lane "large", whatever its route.
+LARGE_BODY_BYTES = 64 * 2**10  # Past it, a request works in a lane beside that of its route.
 # By lane. Python runs one thread at a time, so each one that computes slows a search: long work gets few.
 THREADS = {"search": 8, "chat": 8, "keys": 8, "provider": 8, "ingest": 4, "text": 4}
 OTHER_THREADS = 2

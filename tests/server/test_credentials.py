@@ -57,7 +57,7 @@ def test_the_store_holds_neither_a_key_nor_its_subjects_ids(server):
 def test_erasing_its_only_subject_leaves_a_key_with_none_even_after_readmission(server):
     subject = new_subject()
     key = server.new_key("search", subjects=[subject["id"]])
-    assert server.api("search", key, question="toux", subject=subject["id"]).json() == {"passages": []}
+    assert server.api("search", key, question="toux", subject=subject["id"]).json()["passages"] == []
     server.api("erasures", subject=subject["id"], reason="art. 17").raise_for_status()
     readmit(server.context, subject["id"], "nouveau séjour")
     for subject_id in (subject["id"], ODILE["id"]):

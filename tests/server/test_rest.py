@@ -108,7 +108,7 @@ def test_jobs_show_progress_and_their_number_is_bounded(monkeypatch):
     assert queue.get("a", last.id).done == 2
     with pytest.raises(Refusal, match="no such job"):
         queue.get("a", first.id)
-    queue.stop()
+    queue.close()
 
 
 def test_an_upload_touches_no_temporary_file_and_its_name_stays_out_of_the_result(server, monkeypatch):
@@ -123,6 +123,20 @@ def test_an_upload_touches_no_temporary_file_and_its_name_stays_out_of_the_resul
     assert [result["status"] for result in reply.json()["results"]] == ["indexed", "rejected"]
     assert "garnier" not in reply.text.lower()
     assert texts(server, subject) == ["Mme [PERSONNE_001] a de la fièvre."]
+
+
+def test_an_ingest_puts_its_subject_in_units_whose_key_then_reaches_them(server):
+    by_file, by_text = new_subject(), new_subject()
+    form = {"subject": by_file["id"], "units": ["Cardio", "USIC"]}
+    [result] = server.post("/api/v1/files", data=form, files={"files": ("a.txt", "Toux.")}).json()["results"]
+    assert result["parts"] == {"indexed": 1}
+    server.api("documents", subject=by_text, units=["cardio"], documents=[{"text": "Toux."}])
+    for unit, statuses in (("cardio", [200, 200]), ("usic", [200, 403])):
+        key = server.new_key("search", units=[unit])
+        replies = [
+            server.api("search", key, subject=each["id"], question="toux") for each in (by_file, by_text)
+        ]
+        assert [reply.status_code for reply in replies] == statuses
 
 
 @pytest.mark.parametrize(
@@ -152,10 +166,11 @@ def test_a_held_document_is_read_then_released(server):
 
 
 def test_a_subject_is_found_exported_and_erased_with_a_receipt_that_verifies(server):
+    unknown = {"birth_date": None, "birth_name": None, "identifiers": [], "units": []}
     subject = new_subject("Anaïs", "Kerbrat")
     server.ingest(subject, "Mme Kerbrat tousse.")
     for query in ("KERBRAT anais", f" {subject['id']} "):
-        assert server.api("subjects/find", query=query).json()["subjects"] == [subject | {"birth_date": None}]
+        assert server.api("subjects/find", query=query).json()["subjects"] == [subject | unknown]
     assert "Kerbrat tousse" in server.api("export", subject=subject["id"], reason="art. 15").text
     assert server.api("erasures/preview", subject=subject["id"]).json()["destroyed"]["documents"] == 1
     assert texts(server, subject)
@@ -197,7 +212,7 @@ def test_replies_made_of_inner_types_keep_their_promised_fields(server):
         "Held": "id subject since verdict reason code",
         "HeldDocument": "id subject since verdict reason code text metadata findings residues",
         "Plan": "destroyed mentions mentioned_in",
-        "Subject": "id given_name family_name birth_date",
+        "Subject": "id given_name family_name birth_date birth_name identifiers units",
     }
     assert {name: " ".join(shapes[name]["properties"]) for name in promised} == promised
     assert all(name.isalpha() for name in shapes)  # Two classes of one name would show their modules.

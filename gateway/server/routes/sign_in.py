@@ -144,11 +144,11 @@ def _callback(request: Request) -> str:
 def _answer(request: Request, provider: Provider) -> tuple[Attempt, str]:
     """Returns the provider's code, if it answers the attempt that this same browser began."""
     query, kept = request.query_params, request.app.state.sessions.cookie(request, _ATTEMPT).split(".")
+    if query.get("error") == "access_denied":
+        raise SignInError("The person or the provider declined the sign-in.", code="denied")
     is_whole = len(kept) == len(Attempt._fields) and all(kept)
     if not is_whole or not hmac.compare_digest(kept[0].encode(), query.get("state", "").encode()):
         raise SignInError("The browser began no such sign-in. Check PARAVENT_PUBLIC_URL.", code="expired")
-    if query.get("error") == "access_denied":
-        raise SignInError("The person or the provider declined the sign-in.", code="denied")
     if not query.get("code") or query.get("iss", provider.issuer.url) != provider.issuer.url:
         raise SignInError("The provider sent no code of its own. Check the client and its scopes there.")
     return Attempt(*kept), query["code"]
