@@ -10,7 +10,6 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.limits import MAX_NESTING
 from paravent.server import limits
@@ -75,8 +74,10 @@ def form_body(fields: type[BaseModel], files: str, *, many: bool) -> dict[str, A
     return {"required": True, "content": {FORM: {"schema": schema}}}
 
 
-async def read_form(request: Request, fields: type[_Fields], files: str) -> tuple[_Fields, list[Source]]:
-    """Returns a form's fields and its files. A field left empty counts as absent."""
+async def read_form(
+    request: Request, fields: type[_Fields], files: str
+) -> tuple[_Fields, list[tuple[str, bytes]]]:
+    """Returns a form's fields, and its files' names and contents. A field left empty counts as absent."""
     form = await _parsed(request)
     values: dict[str, Any] = {}
     for name in form.keys() - {files}:
@@ -93,7 +94,7 @@ async def read_form(request: Request, fields: type[_Fields], files: str) -> tupl
     uploads = [each for each in form.getlist(files) if isinstance(each, UploadFile) and each.filename]
     if not uploads or len(uploads) < len(form.getlist(files)):
         raise InputError(f"{files}: this field takes files, each with its name. Send one at least.")
-    return checked, [Source(each.filename or "", await each.read()) for each in uploads]
+    return checked, [(each.filename or "", await each.read()) for each in uploads]
 
 
 async def _parsed(request: Request) -> FormData:

@@ -25,9 +25,4 @@ class TrialPolicies:
 
     @cached_property
     def _shipped(self) -> dict[str, Context]:
-        own = self._context
-        policies = {name: Policy.load(name) for name in self.names[1:]}
-        return {
-            name: replace(own, policy=policy, models=type(own.models)(policy, own.settings, own.store))
-            for name, policy in policies.items()
-        }
+        return {name: self._context.under(Policy.load(name)) for name in self.names[1:]}

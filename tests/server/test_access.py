@@ -15,6 +15,7 @@ from tests.server.serving import KARIM, NIR, ODILE, bearer, new_subject
 OPEN = {"/", "/docs", "/openapi.json", "/console/{name:path}", "/health", "/ready"}
 OPEN |= {"/auth/methods", "/auth/login", "/auth/callback"}
 ABOUT_NOBODY = {"/api/v1/session", "/api/v1/markdown", "/api/v1/public-key", "/metrics", "/v1/models"}
+ABOUT_NOBODY |= {"/api/v1/anonymize/file"}
 QUESTION = [{"role": "user", "content": "Quel traitement ?"}]
 # For each other route: its permission, and a body that is valid once it has a subject.
 ROUTES = {

@@ -1,14 +1,19 @@
 """Pseudonymising a text or a file that only passes through."""
 
+import base64
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Request
 from pydantic import BaseModel, Field
 
 from paravent import services
+from paravent.errors import InputError
 from paravent.finding import Finding
+from paravent.server.bodies import form_body, read_form
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId
+from paravent.server.threads import in_thread
 
 router = gated_router("/api/v1", "Text and questions")
 
@@ -29,9 +34,49 @@ class Pseudonymised(BaseModel):
     report: dict[str, Any]
 
 
+class ClearFile(Closed):
+    policy: PolicyName = None
+
+
+class EncodedCopy(BaseModel):
+    suffix: str
+    media_type: str
+    content: str = Field(description="In base64.")
+
+
+class PseudonymisedFile(Pseudonymised):
+    original: str = Field(description="The text as it was read, in clear. The findings' offsets lie in it.")
+    notes: list[str] = Field(description="What was not read.")
+    copied: EncodedCopy = Field(
+        serialization_alias="copy", description="In the file's own format, or as text."
+    )
+
+
 @router.post("/anonymize", openapi_extra=needs("search", lane="text"))
 def anonymize(body: ClearText, context: AsCaller, request: Request) -> Pseudonymised:
     """Nothing is stored, so the aliases have no way back."""
     context = request.app.state.policies.applied(context, body.policy)
     result = services.anonymize(context, body.text, body.subject.subject() if body.subject else None)
     return Pseudonymised(text=result.text, findings=result.findings, report=result.report)
+
+
+@router.post(
+    "/anonymize/file",
+    openapi_extra=needs("search", lane="file", requestBody=form_body(ClearFile, "file", many=False)),
+)
+async def anonymize_file(context: AsCaller, request: Request) -> PseudonymisedFile:
+    """Reads one file, and makes its pseudonymised copy. Nothing is stored."""
+    options, files = await read_form(request, ClearFile, "file")
+    if len(files) > 1:
+        raise InputError("file: send one file at a time.")
+    context = request.app.state.policies.applied(context, options.policy)
+    copy = await in_thread(partial(services.copy_upload, context, *files[0]))
+    encoded = base64.b64encode(copy.content).decode()
+    return PseudonymisedFile(
+        text=copy.text,
+        findings=copy.findings,
+        report=copy.report,
+        original=copy.read,
+        notes=copy.notes,
+        copied=EncodedCopy(suffix=copy.suffix, media_type=copy.media_type, content=encoded),
+    )

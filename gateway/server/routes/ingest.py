@@ -10,6 +10,7 @@ from langchain_core.documents import Document
 from pydantic import Field
 
 from paravent.connectors.sources.listing import FileEntry
+from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.server.bodies import form_body, read_form
 from paravent.server.credentials import Authenticator, Credential
@@ -77,12 +78,12 @@ async def ingest_documents(
 async def ingest_files(context: AsCaller, request: Request, response: Response) -> JobStatus:
     """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name, but a
     table or a batch that names its own subjects is added to it."""
-    options, sources = await read_form(request, Upload, "files")
-    if len({source.name for source in sources}) < len(sources):
+    options, files = await read_form(request, Upload, "files")
+    if len(dict(files)) < len(files):
         raise InputError("Two files have the same name, so one would replace the other. Rename one.")
     batch = await _admitted(context, options.subjects(), options)
-    work = _file_results(batch, [FileEntry(source, options.subjects()) for source in sources])
-    return await _start(request, response, options, batch, len(sources), work)
+    work = _file_results(batch, [FileEntry(Source(*file), options.subjects()) for file in files])
+    return await _start(request, response, options, batch, len(files), work)
 
 
 @router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
