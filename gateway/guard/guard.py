@@ -1,7 +1,6 @@
 """One request to a model, from the prompt to the answer."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from paravent.guard.aliases import is_keyed
 from paravent.guard.day_counts import DayCounts
 from paravent.guard.earlier_turns import FindingCache
 from paravent.guard.fragments import Fragment, Layout, Value, fragments_of, map_texts, readable, with_texts
+from paravent.guard.handles import Handles
 from paravent.guard.outgoing import Outgoing
 from paravent.guard.screen import Inspection, Screen, masked
 from paravent.guard.stream import StreamFilter
@@ -32,9 +32,6 @@ _CODES = {
     "guard.input": "prompt_blocked",
     "guard.output": "answer_blocked",
 }
-_MANY_HANDLES = 10
-_TELLING = (Finding(0, 1, "OTHER_ID", "direct", "mask", 1.0, "verifier"),)  # Marks a handle in the cache.
-_HANDLE = re.compile(r"[A-Za-z0-9_.:|+/=-]*")
 
 
 class Party(Protocol):
@@ -84,7 +81,7 @@ class Guard:
         self._day_counts = DayCounts(screen.pseudonymiser.labels)
         self._restorable: dict[str, Known] | None = None
         self._audited: set[tuple[str | None, str]] = set()
-        self._is_opaque: dict[str, bool] = {}  # By handle.
+        self._handles = Handles(screen)
         if not recipient.may_receive:
             self._block(
                 "the model is outside the perimeter",
@@ -135,23 +132,11 @@ class Guard:
 
     def handle(self, token: str) -> str:
         """Returns a token that only has to match, such as a call's id, or its hash if it tells something."""
-        if token not in self._is_opaque:
-            verify = self._screen.pseudonymiser.verify
-            words = "id " + re.sub(r"[_.:|-]", " ", token).title()
-            is_plain = _HANDLE.fullmatch(token) is not None
-            self._is_opaque[token] = is_plain and not verify(words, (), self._screen.scope).residues
-        return token if self._is_opaque[token] else f"id_{self.party.digest('handle', token)[:24]}"
+        return token if self._handles.is_opaque(token) else f"id_{self.party.digest('handle', token)[:24]}"
 
     def check_handles(self, tokens: Sequence[str]) -> None:
         """Prepares `handle` for all of a conversation's tokens: those of earlier turns were checked then."""
-        if len(tokens := list(dict.fromkeys(tokens))) < _MANY_HANDLES:
-            return
-        cache = self._earlier_turns()
-        keys = cache.keys(map(Fragment, tokens), "handles")
-        self._is_opaque |= {
-            token: not found for token, found in zip(tokens, cache.longest(keys), strict=False)
-        }
-        cache.keep(keys, [() if self.handle(token) == token else _TELLING for token in tokens])
+        self._handles.judge_together(tokens, self._earlier_turns)
 
     def speaker(self, name: str) -> str:
         """Hashes the name of a message's author, since no detector can tell that "jdupont" is a login."""

@@ -20,7 +20,7 @@ MAX_HELD_CHARACTERS = 1000
 _LONGEST_IDENTIFIER = 500  # In characters, even spelt out.
 # Each reading goes over the tail and its context again. So a step is longer as more is shown,
 # which the user takes longer to read than the model to write more.
-_SHORTEST_STEP, _LONGEST_STEP = 40, 660
+_SHORTEST_STEP, _LONGEST_STEP = 40, 760
 _MOST_UNSHOWN = MAX_HELD_CHARACTERS + 160
 _CONTEXT_CHARACTERS = 200
 _NAMES_KEPT = 200
@@ -84,7 +84,7 @@ class StreamFilter:
         return masked(tail, self._length, late, self._screen.policy.mask)
 
     def _step(self) -> int:
-        return _SHORTEST_STEP + max(min(2 * self._length, _LONGEST_STEP, _MOST_UNSHOWN - len(self._held)), 0)
+        return _SHORTEST_STEP + max(min(3 * self._length, _LONGEST_STEP, _MOST_UNSHOWN - len(self._held)), 0)
 
     def _advance(self) -> str:
         if not (cut := _safe_cut(self._held)):

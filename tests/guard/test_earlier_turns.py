@@ -4,7 +4,7 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, HumanMessage
 
-from paravent import BlockedError, Gateway
+from paravent import BlockedError, Gateway, Subject
 from paravent.langchain import GuardedChatModel
 from paravent.policies.schema import Recipient
 from tests.guard.records import LOADED, PHONE, erase, filled_gateway, guard_of, leaks, restoring_guard
@@ -108,3 +108,10 @@ def test_an_id_that_tells_something_stays_hashed_at_every_turn(record, patient):
     for count in (12, 13):
         GuardedChatModel(recorder, record, patient.id).invoke(messages[:count])
     assert not leaks(recorder.calls) and "tour-3" in str(recorder.calls[1])
+
+
+def test_a_random_id_passes_unless_it_is_the_subjects(gateway):
+    own, other = "0b9f1c52-7d41-4e0a-9c33-5a1e8f20d6b7", "lc_77305126-4812-4345-8789-063998410799"
+    gateway.ingest([], Subject(own, "Odile", "Vasseur"))
+    guard = guard_of(gateway, own)
+    assert own not in guard.handle(f"lc_{own}") and guard.handle(other) == other
