@@ -101,11 +101,12 @@ def verify(
 ) -> None:
     """Check the chain and its signatures, and print a checkpoint to keep elsewhere."""
     from paravent.audit.log import Checkpoint
-    from paravent.services import verify_audit
+    from paravent.services import open_for_reading, verify_audit
+    from paravent.settings import Settings
 
     heads = [Checkpoint(*_checkpoint(written)) for written in checkpoint or ()]
     receipts = [read_receipt(path) for path in receipt or ()]
-    with open_context(data, None) as context:
+    with open_for_reading(Settings.load(data=data)) as context:
         head = verify_audit(context, receipts, [head for head in heads if head.sequence])
     if as_json:
         print_json({"valid": True, "entries": head.sequence, "checkpoint": f"{head.sequence}:{head.hash}"})

@@ -110,6 +110,20 @@ def test_one_decision_settles_a_file_and_no_other_of_its_name(gateway, patient):
     assert len(indexed(gateway, patient)) == 4 and "zazou" not in str(indexed(gateway, patient)).lower()
 
 
+def test_each_page_has_its_own_spans_and_a_wrong_one_releases_none(gateway, patient):
+    first, second = pages = hold(gateway, [patient], "Toux avec zazou.", "Vue à Arles, lot kiwi.")
+    words = [("zazou", "PERSON")]
+    assert len(gateway.review.preview(second.id, hide_words=words).findings) == 1
+    for wrong in ({second.id: ([(17, 99, "OTHER_ID")], [])}, {first.id: ([], [])}, {"other": ([], [])}):
+        with pytest.raises(InputError):
+            gateway.review.release_file(first.id, other_parts=wrong)
+    assert gateway.review.pending() == pages
+    gateway.review.release_file(
+        first.id, hide_words=words, other_parts={second.id: ([(17, 21, "OTHER_ID")], [(6, 11)])}
+    )
+    assert indexed(gateway, patient) == ["Toux avec [PERSONNE_002].", "Vue à Arles, lot [NUMERO_001]."]
+
+
 def test_a_file_with_a_page_of_another_patient_is_not_released_whole(gateway, patient):
     gateway.ingest([Document("Diabète.")], KARIM)
     gateway.ingest([Document("Toux.")], patient)

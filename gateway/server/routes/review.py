@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import Path, Query
 from pydantic import BaseModel, Field
 
+from paravent.errors import InputError
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId
 from paravent.services import FileRelease, Held, HeldDocument, ReleasePreview, Review
@@ -37,21 +38,37 @@ class HiddenWord(Closed):
     entity: str
 
 
-class Decision(Closed):
+class Spans(Closed):
     hide: list[Hidden] = Field([], max_length=10_000, description="More spans to hide.")
     clear: list[ReviewedSpan] = Field(
         [], max_length=10_000, description="Doubts or findings to leave in clear."
     )
+
+    def spans(self) -> tuple[list[tuple[int, int, str]], list[tuple[int, int]]]:
+        hide = [(span.start, span.end, span.entity) for span in self.hide]
+        return hide, [(span.start, span.end) for span in self.clear]
+
+
+class Decision(Spans):
     hide_words: list[HiddenWord] = Field([], description="Hidden wherever they are whole words, in any case.")
     subject: IdentityOrId | None = Field(None, description="Whose document it is.")
 
     def arguments(self) -> dict[str, Any]:
+        hide, clear = self.spans()
         return {
-            "hide": [(span.start, span.end, span.entity) for span in self.hide],
-            "clear": [(span.start, span.end) for span in self.clear],
+            "hide": hide,
+            "clear": clear,
             "hide_words": [(word.text, word.entity) for word in self.hide_words],
             "subject": self.subject.subject() if self.subject else None,
         }
+
+
+class OtherPart(Spans):
+    id: str
+
+
+class FileDecision(Decision):
+    other_parts: list[OtherPart] = Field([], description="The spans of the file's other held parts.")
 
 
 @router.get("/review", openapi_extra=needs("review"))
@@ -84,9 +101,12 @@ def preview_release(held_id: HeldId, body: Decision, context: AsCaller) -> Relea
 
 
 @router.post("/review/{held_id}/file/release", openapi_extra=needs("review"))
-def release_held_file(held_id: HeldId, body: Decision, context: AsCaller) -> FileRelease:
+def release_held_file(held_id: HeldId, body: FileDecision, context: AsCaller) -> FileRelease:
     """Every held part of its file. The spans are this part's; the subject and the words go for all."""
-    return Review(context).release_file(held_id, **body.arguments())
+    others = {part.id: part.spans() for part in body.other_parts}
+    if len(others) < len(body.other_parts):
+        raise InputError("A part is listed twice in other_parts. Give all its spans at once.")
+    return Review(context).release_file(held_id, **body.arguments(), other_parts=others)
 
 
 @router.delete("/review/{held_id}", status_code=204, openapi_extra=needs("review"))

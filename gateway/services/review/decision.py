@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from paravent.errors import InputError
 from paravent.finding import Finding
@@ -25,9 +25,6 @@ class Marking:
     hide: Sequence[Hidden] = ()
     clear: Sequence[Range] = ()
     words: Sequence[Word] = ()
-
-    def for_another_part(self) -> "Marking":
-        return replace(self, hide=(), clear=())
 
     def check(self, policy: Policy, texts: Sequence[str]) -> None:
         """Raises unless the spans fit the first text, and each word is in one of them."""

@@ -6,11 +6,11 @@
 4. Remove the held version, and what the document withdraws.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from paravent.errors import BlockedError, InputError, SubjectError, UnknownSubjectError
+from paravent.errors import BlockedError, InputError, NotFoundError, SubjectError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.names import full_name
 from paravent.pseudonymiser import Draft, Scope
@@ -89,9 +89,10 @@ class Review:
         hide_words: Sequence[Word] = (),
         subject: Subject | str | None = None,
     ) -> ReleasePreview:
-        """Works out what `release` would do with these arguments, and writes nothing."""
+        """Works out what a release would do to this part, and writes nothing. A word may be in another."""
         held, marking = self._queue.open(held_id), Marking(hide, clear, hide_words)
-        marking.check(self._context.policy, [held.content["text"]])
+        parts = self._queue.whole_file(held) if hide_words else [held]
+        marking.check(self._context.policy, [part.content["text"] for part in parts])
         owner = _Owner(held.record, held.record.subject) if subject is None else self._owner(held, subject)
         draft = self._draft(held, owner, marking)
         return ReleasePreview(list(draft.findings), list(draft.verdict.residues))
@@ -124,23 +125,31 @@ class Review:
         clear: Sequence[Range] = (),
         hide_words: Sequence[Word] = (),
         subject: Subject | str | None = None,
+        other_parts: Mapping[str, tuple[Sequence[Hidden], Sequence[Range]]] | None = None,
     ) -> FileRelease:
-        """Releases every held part of this document's file. The spans are those of this part alone.
+        """Releases every held part of this document's file. `hide` and `clear` are about this part alone,
+        and `other_parts` has the same two for others, by their id.
 
         A part in which anything is left stays held. If one names another patient, none is released: the
         pages that name nobody may be that patient's too.
         """
         parts, marking = self._queue.whole_file(self._queue.open(held_id)), Marking(hide, clear, hide_words)
         marking.check(self._context.policy, [part.content["text"] for part in parts])
+        spans = dict(other_parts or {})
+        if not spans.keys() <= {part.id for part in parts[1:]}:
+            raise NotFoundError(
+                "One of the other parts is not a held part of this file. Show the file again."
+            )
+        spans[held_id] = hide, clear
         for part in parts:
+            Marking(*spans.setdefault(part.id, ((), ()))).check(self._context.policy, [part.content["text"]])
             self._owner(part, subject)
         left = []
         for part in parts:
             try:
-                self._release(part, self._owner(part, subject), marking)
+                self._release(part, self._owner(part, subject), Marking(*spans[part.id], hide_words))
             except (BlockedError, InputError) as error:
                 left.append(StillHeld(part.id, place_of(part.content, "page"), error.code, str(error)))
-            marking = marking.for_another_part()
         return FileRelease(len(parts) - len(left), left)
 
     def drop(self, held_id: str) -> None:
