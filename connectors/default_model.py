@@ -1,10 +1,13 @@
 """The default embedder's files, read once for both the tagger and the embedder."""
 
-from collections.abc import Iterator
+import json
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 
@@ -13,6 +16,7 @@ from paravent.settings import DEFAULT_EMBEDDER
 
 # A store knows its embedder by name alone, so its weights must never move. The figures are this commit's.
 DEFAULT_EMBEDDER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+WORDS = "embeddings.word_embeddings.weight"
 LAYERS, HEADS, LONGEST_INPUT = 12, 12, 128
 
 
@@ -33,6 +37,22 @@ def default_weights(framework: str, backend: str = "mmap") -> Any:
     path = _hub_file("model.safetensors")
     with _undamaged():
         return safe_open(path, framework=framework, backend=backend)
+
+
+def word_rows(ids: Iterable[int]) -> np.ndarray:
+    """Reads rows of the table of subwords. Mapping it would hold up to 2 MB of memory for each."""
+    file, start, width = _word_table()
+    rows = bytearray().join(os.pread(file, 4 * width, start + 4 * width * each) for each in ids)
+    return np.frombuffer(rows, "<f4").reshape(-1, width)
+
+
+@cache
+def _word_table() -> tuple[int, int, int]:
+    default_weights("numpy", "pread")  # It checks the header and the size.
+    file = os.open(_hub_file("model.safetensors"), os.O_RDONLY)
+    size = int.from_bytes(os.pread(file, 8, 0), "little")
+    table = json.loads(os.pread(file, size, 8))[WORDS]
+    return file, 8 + size + table["data_offsets"][0], table["shape"][1]
 
 
 def forbid_word_cache(tokenizer: Tokenizer | None) -> None:

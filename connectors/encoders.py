@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from paravent.connectors import default_model
-from paravent.connectors.packed_bert import EPSILON, WORDS, PackedBert
+from paravent.connectors.packed_bert import EPSILON, PackedBert
 from paravent.errors import ConfigurationError
 from paravent.settings import DEFAULT_EMBEDDER
 
@@ -30,8 +30,7 @@ class DefaultEncoder:
         self._tokenizer = default_model.default_tokenizer()
         self._ends = self._tokenizer.encode("").ids
         read = default_model.default_weights("pt", "pread").get_tensor
-        words = default_model.default_weights("pt").get_tensor(WORDS)
-        self._packed = PackedBert(read, words, default_model.LAYERS, default_model.HEADS)
+        self._packed = PackedBert(read, default_model.word_rows, default_model.LAYERS, default_model.HEADS)
 
     def tokenise(self, texts: Sequence[str]) -> list[list[int]]:
         return [each.ids for each in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
@@ -106,7 +105,8 @@ def _packed(model: Any) -> PackedBert | None:
     if not is_plain:
         return None
     read = bert.state_dict().__getitem__
-    return PackedBert(read, read(WORDS), bert.config.num_hidden_layers, bert.config.num_attention_heads)
+    words = read(default_model.WORDS).numpy().__getitem__
+    return PackedBert(read, words, bert.config.num_hidden_layers, bert.config.num_attention_heads)
 
 
 def _load(name: str) -> Any:

@@ -9,12 +9,12 @@ from torch.nn import functional
 
 Step = Callable[[torch.Tensor], torch.Tensor]
 Weights = Callable[[str], torch.Tensor]  # By the names that transformers' BertModel gives them.
-WORDS = "embeddings.word_embeddings.weight"
+Rows = Callable[[list[int]], np.ndarray]  # Gives a new array with the vectors of these tokens.
 EPSILON = 1e-12
 
 
 class PackedBert:
-    def __init__(self, weights: Weights, words: torch.Tensor, layers: int, heads: int) -> None:
+    def __init__(self, weights: Weights, words: Rows, layers: int, heads: int) -> None:
         self._words = words
         first_type = weights("embeddings.token_type_embeddings.weight")[0]
         self._places = weights("embeddings.position_embeddings.weight") + first_type
@@ -25,8 +25,8 @@ class PackedBert:
     def means(self, texts: Sequence[Sequence[int]]) -> np.ndarray:
         """Returns the mean output for each text, given as token ids."""
         lengths = [len(ids) for ids in texts]
-        ids, places = torch.tensor(list(chain(*texts))), torch.tensor(list(chain(*map(range, lengths))))
-        states = self._normalise(self._words[ids].add_(self._places[places]))
+        words = torch.from_numpy(self._words(list(chain(*texts))))
+        states = self._normalise(words.add_(self._places[list(chain(*map(range, lengths)))]))
         for layer in self._layers:
             states = layer(states, lengths)
         return np.asarray(torch.stack([text.mean(dim=0) for text in states.split(lengths)]).numpy())
