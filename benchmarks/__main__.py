@@ -26,6 +26,7 @@ def main() -> None:
         "fidelity": ["--seed", "2"],
         "copies": [data],
         "tables": [],
+        "rights": [],
     }
     if arguments.write:
         benchmarks["speed"] += ["--chart", "docs/speed.svg"]
