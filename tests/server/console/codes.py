@@ -37,9 +37,12 @@ class SourceCodes:
             places[name] |= {place for place, each in enumerate(own) if each in parameters}
         found = set()
         for call in (node for node in self._nodes if isinstance(node, ast.Call)):
-            name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+            function, arguments = call.func, call.args
+            if _name(function) == "partial":
+                function, *arguments = arguments
+            name = _name(function)
             if to is None or name in to:
-                given = [each for place, each in enumerate(call.args) if place in places[name]]
+                given = [each for place, each in enumerate(arguments) if place in places[name]]
                 given += [each.value for each in call.keywords if each.arg in parameters]
                 found.update(*map(self._strings, given))
         return {each for each in found if isinstance(each, str) and re.fullmatch(r"[a-z_.]+", each)}
@@ -63,6 +66,10 @@ class SourceCodes:
             case ast.Name(name) if name.isupper():
                 return self._constants[name]
         return set()
+
+
+def _name(function):
+    return getattr(function, "id", None) or getattr(function, "attr", "")
 
 
 def _items(node):

@@ -25,7 +25,7 @@ MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LETTERS = {
     "consultation.txt": "Consultation du 14/03/2024\n\nMme Rouxel est suivie pour une fibrillation atriale."
-    + "\n\nL'examen est sans particularité." * 40
+    + "".join(f"\n\nSéance {n} de kinésithérapie du genou, bien tolérée." for n in range(1, 90))
     + "\n\nJe prescris un anticoagulant : Eliquis 5 mg matin et soir.",
     "biologie.txt": "Laboratoire de biologie médicale\nPrélèvement du 11/04/2024\n\nCréatinine 84 µmol/L.",
 }
@@ -267,8 +267,8 @@ def test_a_conversation_has_follow_ups_citations_and_what_the_model_received(use
         assert turn.locator(".received .text").all_text_contents() == sent
 
     first.get_by_role("button", name="Source 1").click()
-    expect(user.dialog.locator("mark").first).to_be_in_viewport()
-    expect(user.dialog.locator("mark", has_text="Eliquis")).to_be_visible()
+    expect(user.dialog.locator("mark", has_text="Eliquis")).to_be_in_viewport()
+    assert user.dialog.locator(".reader").evaluate("(text) => text.scrollTop > text.clientHeight")
     user.look("citation")
 
 
@@ -306,7 +306,7 @@ def test_an_answer_streams_and_stops_and_what_is_typed_meanwhile_is_kept(user, s
     user.press("Arrêter")
     expect(turn).to_contain_text("Vous avez arrêté cette réponse")
     go_on.set()
-    expect(turn).not_to_contain_text("Fin.")
+    expect(turn.locator(".prose")).not_to_contain_text("Fin.")
 
 
 def test_changing_patient_starts_afresh_reason_included(user, server, llm):
@@ -451,6 +451,9 @@ def test_a_whole_file_goes_to_a_candidate_and_a_finding_of_the_detector_stays_in
     user.page.get_by_text("repérés par le détecteur").click()
     user.field("Quimper").select_option("clear")
     expect(user.page.locator(".document mark.kept")).to_have_text("Quimper")
+    user.type("Autre mot", "toux")
+    user.press("Ajouter")
+    expect(user.page.locator(".chips")).to_contain_text("toux")
     user.field("Partie affichée").select_option(label="Page 2")
     expect(user.page.locator(".document")).to_contain_text("asthme")
     user.press("Valider et indexer")
@@ -460,7 +463,7 @@ def test_a_whole_file_goes_to_a_candidate_and_a_finding_of_the_detector_stays_in
     user.press("Valider et indexer")
     user.sees("2 documents ont été vérifiés")
     text = indexed(server, named)
-    assert "Quimper" in text and "asthme" in text and "Kerbrat" not in text
+    assert "Quimper" in text and "asthme" in text and not re.search("Kerbrat|toux", text)
 
 
 # Rights

@@ -92,6 +92,7 @@ class User:
         for size, suffix in ((PHONE, "-phone"), (DESKTOP, "")):
             self.page.set_viewport_size(size)
             if folder := os.environ.get("PARAVENT_TEST_SCREENSHOTS"):
+                self.page.evaluate("document.querySelector('dialog') || scrollTo(0, 0)")
                 is_whole = not self.dialog.count() and name not in ("audit", "reference", "chat")
                 self.page.screenshot(path=Path(folder, f"{name}{suffix}.png"), full_page=is_whole)
             assert self.page.evaluate("document.documentElement.scrollWidth") <= size["width"]

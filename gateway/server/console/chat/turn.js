@@ -89,7 +89,7 @@ export function newTurn(question, askAgain) {
 
   function title({ number, file, page, date, header }) {
     const name = file ?? read.sources[number - 1].metadata.source;
-    const parts = [name && String(name).split("/").at(-1), page && counted("page", page), date ? moment(date) : header];
+    const parts = [name && String(name).split("/").at(-1), page && counted("page", page), date ? moment(date) : header && withAliases(header)];
     return parts.some(Boolean) ? joined(parts) : word("record.untitled");
   }
 

@@ -47,7 +47,7 @@ export async function removeFile(subject, file, name, report) {
   const plan = await api("erasures/preview", target);
   let erased;
   const work = async (reason) => {
-    erased = keepReceipt(await api("erasures", { ...target, reason, preview: plan.token }));
+    erased = keepReceipt(await api("erasures", { ...target, reason, preview: plan.token }), subject);
   };
   const facts = [identity(subject), el("p", {}, el("b", {}, name), " · ", counted("record.parts", plan.documents.length))];
   if (await change("remove", work, facts, "danger")) report("remove.done", receiptTools(erased));

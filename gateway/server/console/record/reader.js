@@ -23,10 +23,19 @@ export async function readDocuments(subject, parts, name) {
   const opened = current?.subject.id;
   await extend();
   if (current?.subject.id !== opened) return;
+  const marks = [...text.querySelectorAll("mark")];
+  let place = 0;
+  function goTo(next) {
+    place = next % marks.length;
+    text.scrollTop = marks[place].offsetTop - text.clientHeight / 4;
+  }
+  const tour = marks.length > 1 && button("reader.next", () => goTo(place + 1), "secondary", { n: marks.length });
   const state = real.reidentify ? word("banner.real", "span.badge.warn") : word("reader.pseudonymised", "span.badge");
-  openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, actions(more)], "wide");
+  openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, actions(more, tour)], "wide");
   text.focus();
-  text.querySelector("mark")?.scrollIntoView({ block: "center" });
+  // The short ones are often the titles above the passage.
+  const longest = marks.toSorted((a, b) => b.textContent.length - a.textContent.length)[0];
+  if (longest) goTo(marks.indexOf(longest));
 }
 
 async function sheet(subject, { id, page, spans = [] }, real) {

@@ -29,7 +29,7 @@ export async function heldFile(parts, settled) {
 
   const held = await api(`review/${first.id}`);
   const sheets = new Map();
-  const page = el("div");
+  const page = el("div.stack");
   let sheet;
   const changed = async () => {
     await sheet.paint();
@@ -42,29 +42,27 @@ export async function heldFile(parts, settled) {
     if (!sheets.has(id)) sheets.set(id, heldPart(known ?? (await api(`review/${id}`)), words, changed));
     sheet = sheets.get(id);
     fill(page, sheet.element);
-    await attempt(page, sheet.paint);
+    await sheet.paint();
   }
   await turnTo(first.id, held);
 
   async function release() {
+    fill(refusals);
     words.requireAdded();
-    const shared = { subject: owner.chosen() };
-    // Spans belong to one part, so each part that has some goes first, with its own.
-    const decided = [...sheets.values()].filter((each) => each !== sheet && each.hasSpans());
-    for (const each of decided) {
-      await api(`review/${each.id}/release`, { ...each.decision(), ...shared });
-      sheets.delete(each.id);
-      pages.querySelector(`[value="${each.id}"]`).remove();
-    }
-    const decision = { ...sheet.decision(), hide_words: words.all(), ...shared };
+    const others = [...sheets.values()].filter((each) => each !== sheet).map((each) => ({ id: each.id, ...each.spans() }));
+    const decision = { ...sheet.spans(), other_parts: others, hide_words: words.all(), subject: owner.chosen() };
     const { released, still_held } = await api(`review/${sheet.id}/file/release`, decision);
-    const left = still_held.map((each) => el("p.notice.warn", { role: "alert" }, joined([place(each), cause(each.code)])));
-    if (!released && !decided.length) return fill(refusals, left);
-    await settled("review.released", released + decided.length, left);
+    const left = still_held.map((each) => el("p.notice.warn", { role: "alert" }, joined([place(each), whyHeld(each)])));
+    if (released) await settled("review.released", released, left);
+    else fill(refusals, left).scrollIntoView({ block: "nearest" });
   }
 
   const option = (part, number) => place(part, "option", { value: part.id }) ?? word("part", "option", { value: part.id, values: { n: number + 1 } });
-  const pages = el("select", { change: () => attempt(element, () => turnTo(pages.value)) }, parts.map(option));
+  async function turn() {
+    await attempt(page, () => turnTo(pages.value));
+    pages.value = sheet.id;
+  }
+  const pages = el("select", { change: turn }, parts.map(option));
   const refusals = el("div.stack.tight");
   const verdict = form(
     release,
@@ -75,6 +73,10 @@ export async function heldFile(parts, settled) {
   );
   const where = parts.length > 1 ? field("review.part", pages) : place(first, "small");
   return fill(element, title, where, page, words.element, verdict);
+}
+
+function whyHeld({ code }) {
+  return cause(code === "blocked" ? "residue" : code);
 }
 
 function place({ page, row }, tag = "span", attributes = {}) {

@@ -8,28 +8,39 @@ import { table } from "../ui/parts.js";
 
 const HEADS = ["finding.span", "finding.type", "review.decision"];
 
+// By mouse, by touch or by caret. One listener for all, so that no settled document is kept alive by its own.
+document.addEventListener("selectionchange", () => {
+  const { anchorNode, focusNode } = getSelection();
+  const text = [...document.querySelectorAll(".document")].find((each) => each.contains(anchorNode) && each.contains(focusNode));
+  const detail = text && getSelection().toString().replace(/\s+/g, " ").trim();
+  if (detail) text.dispatchEvent(new CustomEvent("selected", { detail }));
+});
+
 export function heldPart(held, words, changed) {
   const text = labelled("review.text", el("section.text.document", { tabindex: 0 }, held.text));
-  const choices = (spans, isDoubt) =>
-    alike(held.text, spans, (span) => span.entity).map((group) => {
+  const choices = (marks, isDoubt) =>
+    alike(held.text, marks, (span) => span.entity).map((group) => {
       const isHidden = group[0].action !== "keep";
       return { spans: group, isHidden, byDefault: isHidden && !isDoubt };
     });
   const [doubts, found] = [choices(held.residues, true), choices(held.findings, false)];
   const left = el("div.stack.tight");
+  let previews = 0;
   const spansOf = (test) => [...doubts, ...found].filter(test).flatMap((each) => each.spans);
 
   // The server takes no two spans that overlap. Where they do, hiding wins.
-  function decision() {
+  function spans() {
     const hide = united(spansOf((each) => each.isHidden && !each.byDefault));
     const cleared = spansOf((each) => !each.isHidden && each.spans[0].action !== "keep");
     const clear = united(cleared.filter((span) => !overlaps(span, hide))).map(({ start, end }) => ({ start, end }));
-    return { hide, clear, hide_words: words.all() };
+    return { hide, clear };
   }
 
   async function paint() {
-    const asked = decision();
+    const asked = { ...spans(), hide_words: words.all() };
+    const turn = ++previews;
     const { findings, residues } = await api(`review/${held.id}/preview`, asked);
+    if (turn < previews) return; // A later decision is on its way.
     const hidden = findings.filter((each) => each.action !== "keep");
     const kept = [...asked.clear, ...findings].filter((span) => !overlaps(span, [...hidden, ...residues]));
     const as = (kind) => (span) => ({ ...span, kind });
@@ -42,7 +53,7 @@ export function heldPart(held, words, changed) {
     const [{ quote, entity, certain }] = choice.spans;
     const change = async () => {
       const before = choice.isHidden;
-      await attempt(select.closest(".decisions"), async () => {
+      await attempt(select.parentElement, async () => {
         choice.isHidden = select.value === "hide";
         await changed().catch((error) => {
           choice.isHidden = before;
@@ -58,12 +69,7 @@ export function heldPart(held, words, changed) {
     return [[el("b", {}, quote), times], coded("entity", entity), [select, certain && word("review.certain", "small.line")]];
   }
 
-  // By mouse, by touch or by caret.
-  document.addEventListener("selectionchange", () => {
-    const selection = getSelection();
-    const chosen = selection.toString().replace(/\s+/g, " ").trim();
-    if (chosen && text.contains(selection.anchorNode) && text.contains(selection.focusNode)) words.offer(chosen);
-  });
+  text.addEventListener("selected", ({ detail }) => words.offer(detail));
 
   const element = el(
     "div.stack",
@@ -75,8 +81,7 @@ export function heldPart(held, words, changed) {
     doubts.length > 0 && el("div.decisions", {}, table(HEADS, doubts.map(row))),
     found.length > 0 && el("details.decisions", {}, counted("review.found", found.length, "summary"), table(HEADS, found.map(row))),
   );
-  const hasSpans = () => decision().hide.length + decision().clear.length > 0;
-  return { id: held.id, element, paint, decision, hasSpans };
+  return { id: held.id, element, paint, spans };
 }
 
 function overlaps(span, others) {

@@ -48,16 +48,16 @@ export function reviewScreen() {
 
   const open = (key, parts, pressed) =>
     attempt(queue, async () => {
-      if (!opened.has(key)) opened.set(key, { parts, element: desk.appendChild(await heldFile(parts, settled)) });
+      fill(message);
       for (const [each, { element }] of opened) element.hidden = each !== key;
       for (const each of list.querySelectorAll("button")) each.ariaCurrent = each === pressed ? "true" : null;
-      fill(message);
+      if (!opened.has(key)) opened.set(key, { parts, element: desk.appendChild(await heldFile(parts, settled)) });
       opened.get(key).element.querySelector("h2").focus();
     });
 
   async function settled(key, n, more) {
-    await attempt(queue, refresh);
-    show(message, [n > 0 && done(key, { n }), more]);
+    await refresh();
+    show(message, [done(key, { n }), more]);
   }
 
   const shown = () => attempt(queue, refresh);

@@ -8,7 +8,8 @@ import { coded } from "../ui/language.js";
 export function wordsToHide(changed) {
   let words = [];
   const typed = required({ input: () => markUnsaved(typed, typed.value.trim()) });
-  const entity = el("select", {}, session.entities.map((name) => coded("entity", name, "option", { value: name })));
+  const types = session.entities.map((name) => coded("entity", name, "option", { value: name, selected: name === "PERSON" }));
+  const entity = el("select", {}, types.toSorted((a, b) => a.text.localeCompare(b.text)));
   const list = el("ul.chips");
 
   function offer(text) {

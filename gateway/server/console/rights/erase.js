@@ -30,7 +30,7 @@ export function eraseCard(subject, screen) {
     try {
       if (!plan) throw new Failure("preview_outdated");
       const request = { subject: subject.id, reason: reason.value, mentions: mentions.checked, preview: plan.token };
-      keepReceipt(await api("erasures", { ...request, received_on: dayOf(received) }));
+      keepReceipt(await api("erasures", { ...request, received_on: dayOf(received) }), subject);
     } catch (error) {
       if (error.cause === "preview_outdated") await preview();
       throw error;
@@ -59,11 +59,13 @@ export function eraseCard(subject, screen) {
 }
 
 function consequences({ destroyed, mentions, mentioned_in, documents, recipients }, subject) {
-  const rows = (family, counts) => Object.entries(counts).map(([code, count]) => [coded(family, code), count]);
+  const rows = (family, counts) => Object.entries(counts).flatMap(([code, n]) => (n ? [[coded(family, code), n]] : []));
+  const elsewhere = rows("mentions", mentions);
   const list = (key, names) => names.length > 0 && word(key, "small", { values: { names: names.join(", ") } });
   const theirs = [...new Set(documents.map((each) => each.subject))].filter((id) => id && id !== subject.id);
   return [
-    figures([...rows("destroyed", destroyed), ...rows("mentions", mentions)]),
+    figures(rows("destroyed", destroyed)),
+    elsewhere.length > 0 && [word("erase.elsewhere", "h3"), figures(elsewhere)],
     theirs.length > 0 && word("erase.theirs", "p.notice.warn", { values: { names: theirs.join(", ") } }),
     list("erase.mentioned", mentioned_in),
     list("erase.recipients", recipients.map(({ recipient }) => recipient ?? say("receipt.unnamed"))),

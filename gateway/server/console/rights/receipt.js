@@ -8,8 +8,8 @@ import { download } from "../ui/parts.js";
 /** The receipts issued since the page was loaded, newest first. The server keeps neither salts nor notices. */
 export const issued = [];
 
-export function keepReceipt(erased) {
-  issued.unshift(erased);
+export function keepReceipt(erased, { id }) {
+  issued.unshift({ ...erased, subject: id });
   return erased;
 }
 

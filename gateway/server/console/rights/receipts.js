@@ -13,7 +13,7 @@ const HEADS = ["audit.time", "audit.action", "reason", "audit.actor", "receipt.t
 export function issuedCard() {
   if (!issued.length) return null;
   const notices = issued.some((each) => each.notices?.length) && word("receipts.notices", "p.notice.warn");
-  return card("receipts.issued", word("receipts.salt", "p.notice.good", { role: "status" }), notices, withTools(issued));
+  return card("receipts.issued", word("receipts.salt", "p.lead"), notices, withTools(issued));
 }
 
 export function receiptsCard() {
@@ -34,8 +34,11 @@ export async function openReceipt(id) {
 }
 
 function withTools(erasures) {
-  const facts = ({ scope, erased_at, reason }) => joined([coded("scope", scope, "b"), moment(erased_at), reason]);
-  return el("ul.rows", {}, erasures.map((each) => el("li", {}, el("div", {}, facts(each.receipt)), receiptTools(each))));
+  const facts = ({ subject: id, receipt: { scope, erased_at, reason } }) => [
+    joined([coded("scope", scope, "span.badge.good"), id && word("chat.record", "b", { values: { id } })], " "),
+    el("small.line", {}, joined([moment(erased_at), reason])),
+  ];
+  return el("ul.rows", {}, erasures.map((each) => el("li", {}, el("div", {}, facts(each)), receiptTools(each))));
 }
 
 function everyReceipt() {

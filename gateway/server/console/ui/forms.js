@@ -75,6 +75,7 @@ export async function attempt(place, work) {
 /** Makes a form that checks its own fields: the browser would speak its language, not the console's. */
 export function form(work, ...children) {
   const element = el("form", { novalidate: true }, children);
+  element.addEventListener("input", () => element.querySelector(":scope > [role=alert]")?.remove());
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     attempt(element, () => {

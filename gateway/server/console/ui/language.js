@@ -51,7 +51,7 @@ export function moment(time) {
 }
 
 export function translate() {
-  document.querySelectorAll("[data-word], [data-label], time").forEach(write);
+  document.querySelectorAll("[data-word], [data-label], [data-placeholder], time").forEach(write);
 }
 
 export function languageSwitch() {
@@ -68,8 +68,9 @@ function locale() {
 }
 
 function write(element) {
-  const { word: key, label, values = "{}" } = element.dataset;
+  const { word: key, label, placeholder, values = "{}" } = element.dataset;
   if (label) element.ariaLabel = say(label);
+  if (placeholder) element.placeholder = say(placeholder);
   if (key) element.textContent = say(key, JSON.parse(values));
   if (element.dateTime) {
     const hour = element.dateTime.includes("T") ? { timeStyle: "short" } : { timeZone: "UTC" };
