@@ -27,7 +27,10 @@ export function watch() {
   let heard = Date.now();
   const check = () =>
     api("session").then(
-      () => (heard = Date.now()),
+      ({ csrf }) => {
+        heard = Date.now();
+        if (csrf !== session.csrf) leave(); // Someone else has signed in, in another tab.
+      },
       // With the server out of reach, the idle limit still holds.
       () => Date.now() - heard > session.idle_seconds * 1000 && leave("session_expired"),
     );

@@ -20,7 +20,7 @@ Dr Yann Le Goff`;
 export function tryScreen() {
   const text = el("textarea", { rows: 6, required: true });
   const option = (name) => coded("policy", name, "option", { value: name, selected: name === session.policy });
-  const policy = el("select", { change: () => input && attempt(entry, () => run(input)) }, session.policies.map(option));
+  const policy = el("select", { change: again }, session.policies.map(option));
   const result = el("div.stack");
   let input = null;
 
@@ -35,6 +35,10 @@ export function tryScreen() {
         : { original: given, ...(await api("anonymize", { text: given, policy: chosen })) };
     if (policy.value !== chosen) return run(given);
     (isNew ? show : fill)(result, comparison(reply));
+  }
+  function again() {
+    if (input instanceof File) attempt(entry, () => run(input));
+    else if (input) entry.requestSubmit();
   }
   async function example() {
     if (text.value.trim() && text.value !== EXAMPLE && !(await confirmed("try.replace"))) return;

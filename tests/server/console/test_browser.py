@@ -18,6 +18,7 @@ from paravent import services
 from paravent.audit.receipt import Receipt
 from paravent.errors import IntegrityError
 from paravent.services.admin.api_keys import revoke_key
+from tests.server import provider as mock
 from tests.server.console.user import DESKTOP, PHONE, User
 from tests.server.serving import KARIM, NIR, ODILE, new_subject, until
 
@@ -25,7 +26,7 @@ MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LETTERS = {
     "consultation.txt": "Consultation du 14/03/2024\n\nMme Rouxel est suivie pour une fibrillation atriale."
-    + "".join(f"\n\nSéance {n} de kinésithérapie du genou, bien tolérée." for n in range(1, 90))
+    + "".join(f"\n\nSéance {n} de kinésithérapie du genou, bien tolérée." for n in range(10, 40))
     + "\n\nJe prescris un anticoagulant : Eliquis 5 mg matin et soir.",
     "biologie.txt": "Laboratoire de biologie médicale\nPrélèvement du 11/04/2024\n\nCréatinine 84 µmol/L.",
 }
@@ -94,6 +95,31 @@ def test_a_sign_in_survives_a_reload_and_no_script_can_read_it(user, server):
     assert user.page.evaluate("localStorage.length + sessionStorage.length + document.cookie") == "0"
     user.press("Se déconnecter")
     expect(user.field("Clé d’accès")).to_be_empty()
+
+
+@pytest.mark.filterwarnings("ignore:get_jwt_config")  # The mock's own use of Authlib.
+def test_a_clinician_signs_in_through_the_provider(browser, tmp_path):
+    groups = {"medecins": {"permissions": ["search"]}}
+    with (
+        mock.provider() as provider,
+        mock.serving_with(provider, tmp_path / "data", oidc_groups=groups) as site,
+        browser.new_context(locale="fr-FR", viewport=DESKTOP) as context,
+    ):
+        provider.put("/users/roy", json={"name": "Dr Anne Roy", "groups": ["medecins"]}).raise_for_status()
+        context.route("https://**", lambda route: route.abort())  # The mock's page links to a style sheet.
+        user = User(context.new_page())
+        user.page.goto(site.url)
+        enter = user.page.get_by_role("link", name="compte de l’établissement")
+        enter.click()
+        user.press("Deny")
+        expect(user.alert).to_contain_text("annulée ou refusée")
+        user.look("sign-in-provider")
+        enter.click()
+        user.page.get_by_placeholder("sub").fill("roy")
+        user.press("Authorize")
+        user.sees("Dr Anne Roy")
+        user.page.reload()
+        expect(user.page.get_by_role("heading", level=1)).to_have_text("Questions")
 
 
 def test_a_revoked_key_clears_the_screen_without_a_click_and_despite_a_draft(user, server):
@@ -190,6 +216,19 @@ def test_dropped_files_each_get_a_result_and_a_bad_one_stops_no_other(user, serv
     assert "Mme [PERSONNE_001] tousse." in indexed(server, subject)
 
 
+def test_an_upload_is_stopped_and_the_files_that_wait_are_not_sent(user, server):
+    server.ingest(subject := new_subject(), "Toux.")
+    user.sign_in(server.key)
+    user.open(subject)
+    delayed = []
+    user.page.route("**/files", lambda route: delayed.append(route))
+    user.drop({"a.txt": "Asthme.", "b.txt": "Goutte."})
+    user.press("Interrompre")
+    until(lambda: user.page.title() and delayed)[0].continue_()
+    expect(user.page.locator(".uploads li").last).to_contain_text("Interrompu")
+    assert len(delayed) == 1 and "Goutte" not in indexed(server, subject)
+
+
 def test_a_file_is_moved_and_another_removed(user, server):
     wrong, right = new_subject("Iris", "Delorme"), new_subject("Noé", "Perrin")
     upload(server, wrong, {"a.txt": "Asthme sévère.", "b.txt": "Goutte.", "c.txt": "Migraine."})
@@ -267,7 +306,7 @@ def test_a_conversation_has_follow_ups_citations_and_what_the_model_received(use
         assert turn.locator(".received .text").all_text_contents() == sent
 
     first.get_by_role("button", name="Source 1").click()
-    expect(user.dialog.locator("mark", has_text="Eliquis")).to_be_in_viewport()
+    expect(user.dialog.locator("mark.closest", has_text="Eliquis")).to_be_in_viewport()
     assert user.dialog.locator(".reader").evaluate("(text) => text.scrollTop > text.clientHeight")
     user.look("citation")
 
@@ -338,6 +377,17 @@ def test_a_failure_after_three_turns_is_in_view_with_what_the_model_received(use
     expect(user.alert).to_be_in_viewport(ratio=1)
     sent = [message["content"] for message in llm.requests[-1]["messages"]]
     assert turn.locator(".received .text").all_text_contents() == sent
+
+
+def test_without_a_model_the_passages_are_shown_and_not_passed_off_as_an_answer(user, server, monkeypatch):
+    monkeypatch.setattr(server.app.state, "llm", None)
+    user.sign_in(server.new_key("search"))
+    user.type("Identifiant du patient", ODILE["id"])
+    user.press("Choisir")
+    turn = user.answer_to("Quel anticoagulant ?")
+    expect(turn).to_contain_text(re.compile("pas une réponse.*Eliquis.*Rien n’a été envoyé", re.DOTALL))
+    expect(turn).not_to_contain_text("LLM")
+    user.look("no-model")
 
 
 def test_a_blocked_answer_is_not_blamed_on_the_question(user, server, llm, monkeypatch):

@@ -1,12 +1,11 @@
 // A conversation over the open record. With none open, the question must name the patient.
 import { events, Failure } from "../api.js";
-import { current, openRecord, restoring } from "../patient/current.js";
-import { finder } from "../patient/finder.js";
+import { current, restoring } from "../patient/current.js";
+import { openingCard } from "../patient/opening.js";
 import { session } from "../session.js";
 import { el, fill, markUnsaved } from "../ui/dom.js";
 import { actions, button, field, submit } from "../ui/forms.js";
 import { labelled, word } from "../ui/language.js";
-import { card } from "../ui/parts.js";
 import { newTurn } from "./turn.js";
 
 const MOST_MESSAGES = 40;
@@ -88,7 +87,7 @@ export function chatScreen() {
     "div.conversation",
     { discarded: () => stopping?.abort() },
     !session.llm && word("chat.nollm", "p.notice"),
-    !current && card("finder.title", finder(openRecord)),
+    !current && openingCard(),
     welcome,
     turns,
     composer,

@@ -76,14 +76,14 @@ export function newTurn(question, askAgain) {
       const cited = read.citations[number - 1];
       if (!cited) return number;
       const name = word("chat.source", "span.unseen");
-      return el("button.cite", { type: "button", click: () => open(cited) }, name, " ", number);
+      return el("button.cite", { type: "button", click: ({ target }) => open(cited, claimBefore(target)) }, name, " ", number);
     };
     const links = (part) => part.split(/(\d+)/).map((piece, place) => (place % 2 ? link(piece) : piece));
     return stretch.split(CITED).map((part, place) => (place % 2 ? el("span.cites", {}, links(part)) : withAliases(part)));
   }
 
   function sources() {
-    const item = (cited) => el("li", {}, el("button.quiet", { type: "button", click: () => open(cited) }, title(cited)));
+    const item = (cited) => el("li", {}, el("button.quiet", { type: "button", click: () => open(cited, text) }, title(cited)));
     return el("details", {}, counted("chat.sources", read.citations.length, "summary"), el("ol", {}, read.citations.map(item)));
   }
 
@@ -93,10 +93,19 @@ export function newTurn(question, askAgain) {
     return parts.some(Boolean) ? joined(parts) : word("record.untitled");
   }
 
-  function open(cited) {
+  function open(cited, claim) {
     const parts = [{ id: cited.document, spans: cited.spans }];
-    return attempt(body, () => readDocuments(current?.subject ?? { id: read.subject }, parts, title(cited)));
+    return attempt(body, () => readDocuments(current?.subject ?? { id: read.subject }, parts, title(cited), claim));
   }
 
   return { element, hear, finish, fail, said: () => (read.generated ? [{ role: "assistant", content: text }] : []) };
+}
+
+/** Gives the sentence that a citation ends, or else its whole paragraph. */
+function claimBefore(citation) {
+  const block = citation.closest("p, li, tr, h3, pre");
+  const before = new Range();
+  before.setStart(block, 0);
+  before.setEndBefore(citation.closest(".cites"));
+  return before.toString().trim().split(/(?<=[.!?])\s+/).at(-1) || block.textContent;
 }

@@ -19,10 +19,9 @@ export function mayIdentify() {
 }
 
 /** Opens a record. One that `isNew` exists only once it has been given a document. */
-export async function openRecord(subject, { isNew = false } = {}) {
-  const file = mayIdentify() && !isNew ? await api("subjects/show", { subject: subject.id }) : { subject, isNew };
-  if (file.subject.id === current?.subject.id) update({ ...file, ...current, emergency_until: file.emergency_until });
-  else if (await mayLeave()) change(file);
+export async function openRecord(subject, known = {}) {
+  const file = mayIdentify() && !known.isNew ? await api("subjects/show", { subject: subject.id }) : { subject, ...known };
+  if (await mayLeave()) change(file);
 }
 
 export async function closeRecord() {
@@ -38,7 +37,7 @@ export function forgetRecord() {
 export async function refreshRecord(reason = current.reason) {
   const asked = current;
   const body = { subject: asked.subject.id, ...restoring({ reason }) };
-  const file = mayIdentify() ? await api("subjects/show", body) : { subject: asked.subject };
+  const file = mayIdentify() ? await api("subjects/show", body) : { ...asked, isNew: false };
   if (current?.subject.id === asked.subject.id) update({ ...file, reason });
 }
 

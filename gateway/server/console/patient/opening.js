@@ -40,8 +40,8 @@ async function exists({ id }) {
 function breakTheGlass() {
   const [id, reason] = [required(), required()];
   const work = async () => {
-    const { subject } = await api("subjects/emergency", { subject: id.value, reason: reason.value });
-    await openRecord(subject);
+    const { subject, until } = await api("subjects/emergency", { subject: id.value, reason: reason.value });
+    await openRecord(subject, { emergency_until: until });
   };
   dialogForm(
     "emergency.title",

@@ -7,11 +7,12 @@ import { el, joined } from "../ui/dom.js";
 import { actions, attempt, button } from "../ui/forms.js";
 import { counted, labelled, word } from "../ui/language.js";
 import { highlighted, withAliases } from "../ui/marks.js";
+import { citedLines, closestTo } from "./cited.js";
 
 const AT_ONCE = 5;
 
-/** Opens `parts`, each an `id` with perhaps a `page` and the `spans` to show. */
-export async function readDocuments(subject, parts, name) {
+/** Opens `parts`, each an `id` with perhaps a `page` and the `spans` that `claim` cites. */
+export async function readDocuments(subject, parts, name, claim = "") {
   const real = restoring();
   const text = labelled("reader.title", el("section.reader", { tabindex: 0 }));
   const more = button("more", () => attempt(more.parentElement, extend));
@@ -23,23 +24,18 @@ export async function readDocuments(subject, parts, name) {
   const opened = current?.subject.id;
   await extend();
   if (current?.subject.id !== opened) return;
-  const marks = [...text.querySelectorAll("mark")];
-  let place = 0;
-  function goTo(next) {
-    place = next % marks.length;
-    text.scrollTop = marks[place].offsetTop - text.clientHeight / 4;
-  }
-  const tour = marks.length > 1 && button("reader.next", () => goTo(place + 1), "secondary", { n: marks.length });
+  const legend = claim && word("reader.legend", "small");
   const state = real.reidentify ? word("banner.real", "span.badge.warn") : word("reader.pseudonymised", "span.badge");
-  openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, actions(more, tour)], "wide");
+  openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, legend, actions(more)], "wide");
   text.focus();
-  // The short ones are often the titles above the passage.
-  const longest = marks.toSorted((a, b) => b.textContent.length - a.textContent.length)[0];
-  if (longest) goTo(marks.indexOf(longest));
+  const line = closestTo(claim, [...text.querySelectorAll("mark")]);
+  if (!line) return;
+  line.classList.add("closest");
+  text.scrollTop = line.offsetTop - text.clientHeight / 3;
 }
 
 async function sheet(subject, { id, page, spans = [] }, real) {
   const read = await api("subjects/document", { subject: subject.id, document: id, spans, ...real });
-  const cited = read.spans.map(([start, end]) => ({ start, end, kind: "cited" }));
+  const cited = citedLines(read.text, read.spans);
   return el("div", {}, page && counted("page", page, "h3"), el("div.text", {}, highlighted(read.text, cited, withAliases)));
 }

@@ -6,7 +6,12 @@ import { word } from "./language.js";
 export function openDialog(key, content, style = "narrow") {
   const title = word(key, "h2", { id: newId() });
   const head = el("div.dialog-head", {}, title, button("dialog.close", () => dialog.close(), "quiet"));
-  const attributes = { "aria-labelledby": title.id, close: () => dialog.remove() };
+  function close() {
+    dialog.remove();
+    // What opened it may be gone, with its screen.
+    if (document.activeElement === document.body) document.querySelector("h1")?.focus({ preventScroll: true });
+  }
+  const attributes = { "aria-labelledby": title.id, close };
   const dialog = el(`dialog.${style}`, attributes, head, el("div.stack", {}, content));
   document.body.appendChild(dialog).showModal();
   dialog.querySelector("input:enabled, textarea")?.focus();
