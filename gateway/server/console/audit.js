@@ -17,9 +17,10 @@ export function auditScreen() {
     since: dayInput(),
     until: dayInput(),
     action: el("select"),
-    operator: el("input"),
+    operator: el("input", { list: "operators" }),
     subject: el("input"),
   };
+  const operators = el("datalist", { id: "operators" });
   const entries = el("div.stack");
   const status = el("small", { role: "status" });
   const more = button("audit.older", () => attempt(log, extend));
@@ -39,6 +40,8 @@ export function auditScreen() {
     const rows = entries.querySelector("tbody");
     rows?.append(...page.entries.map((entry) => line(entry, (id) => attempt(log, () => openReceipt(id)))));
     fill(status, rows && counted("audit.shown", rows.children.length));
+    const names = new Set([...[...operators.options].map(({ value }) => value), ...page.entries.map(({ actor }) => actor)]);
+    fill(operators, [...names].map((value) => el("option", { value })));
     before = page.next;
     more.hidden = !before;
   }
@@ -70,7 +73,7 @@ export function auditScreen() {
     ),
     actions(submit("audit.filter"), save, status),
   );
-  const log = card("audit.entries", entry, entries, actions(more));
+  const log = card("audit.entries", entry, operators, entries, actions(more));
   shown();
   return el("div.stack", { shown }, integrity, log);
 }

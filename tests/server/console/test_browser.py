@@ -17,6 +17,7 @@ from reportlab.pdfgen.canvas import Canvas
 from paravent import services
 from paravent.audit.receipt import Receipt
 from paravent.errors import IntegrityError
+from paravent.policies.schema import Recipient
 from paravent.services.admin.api_keys import revoke_key
 from tests.server import provider as mock
 from tests.server.console.user import DESKTOP, PHONE, User
@@ -620,17 +621,32 @@ def test_the_log_is_filtered_and_exported_and_shows_its_integrity(user, server, 
     user.sees("La chaîne est rompue")
 
 
-def test_an_assessment_is_run_and_the_dossier_saved(user, server):
+def test_an_assessment_is_run_and_the_dossier_saved(user, server, monkeypatch):
+    monkeypatch.setitem(server.context.policy.recipients, "étude", Recipient(allow_pseudonymised=True))
     user.sign_in(server.key, "Preuves")
+    user.field("Destinataire").select_option("étude")
     user.press("Lancer l’évaluation")
     expect(user.page.get_by_role("row", name="Corrélation")).to_contain_text("Aucune table externe")
     verdict = server.get("/api/v1/assessments").json()["assessments"][0]["verdict"]
     shown = user.page.locator(".card", has_text="Dernière évaluation").locator(".badge").first
     expect(shown).to_have_text({"fail": "Échec", "inconclusive": "Non concluant"}[verdict])
+    user.sees("Export bloqué")
+    expect(user.button("Donner l’accord")).to_have_count(0)
     user.press("Établir le dossier")
     page, signed = user.download("Dossier à lire"), user.download("Fichier signé")
     assert hashlib.sha256(page.encode()).hexdigest() in signed
     user.look("evidence")
+
+    # As if the page were out of date, and still showed an assessment that had passed.
+    listed = server.get("/api/v1/assessments").json()
+    listed["recipients"][0]["obstacles"] = ["not_signed"]
+    user.page.route("**/assessments", lambda route: route.fulfill(json=listed))
+    user.page.reload()
+    user.press("Donner l’accord")
+    for label in ("Signataire", "Finalité", "Moyens"):
+        user.type(label, "DPO")
+    user.press("Signer")
+    expect(user.alert).to_contain_text("ne permet pas d’accord")
 
 
 def test_the_api_reference_lists_every_operation(user, server):
