@@ -30,6 +30,7 @@ class User:
         self.type("Clé d’accès", key)
         self.page.keyboard.press("Enter")
         if screen:
+            expect(self.page.get_by_role("navigation")).to_be_visible()
             self.go(screen)
 
     def go(self, screen):
