@@ -135,7 +135,7 @@ def _class_lines(result: dict[str, Any]) -> Iterator[str]:
     )
     yield f"Rows: {result['rows']}, of {result['people']} people, in {result['classes']} classes"
     yield f"Classes by size: {listed}"
-    yield f"Unique rows: {result['unique_rows']}"
+    yield f"Unique rows, by the quasi-identifiers: {result['unique_rows']}"
     yield f"People alone in a class: {written(result['unique_people'])}"
     yield f"Risk: highest {result['highest_risk']:.1%}, mean {result['mean_risk']:.1%}"
 

@@ -10,7 +10,7 @@ from paravent.normalise import Normalised, fold
 
 OLDEST = 130
 NO_AGE = "[n ans]"
-_OLD = 90
+_OLD, _ADULT = 90, 18
 _DURATION = (
     r"(?:depuis|il y a|pendant|durant|dans|apres|tous les|sur|pour|en|duree de|recul de|plus de|moins de"
     r"|(?:survie|controle|recul|risque|recidive|suivi|rappel) a)(?: environ| pres de)? "
@@ -37,6 +37,13 @@ _AGE = re.compile(
     r"|\b(?:agee?|nourrisson|bebe|enfant|nouveau-nee?|garcon|fillette|age ?:)(?: de)? "
     r"(?P<infant>(?P<count>\d\d?) (?P<unit>mois|semaines?|jours?|ans?))\b(?<!ans)"
     r"|\b(?:age ?[:=|] ?|agee? de )(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem|ans?\b))"
+)
+_CHILD = re.compile(
+    r"(?:^|\]|\b(?:agee?|enfant|garcon|fille|fillette|fils|adolescente?|patiente?|nourrisson|bebe|jeune|homme"
+    r"|femme|frere|soeur|eleve|collegien(?:ne)?|lyceen(?:ne)?|masculin|feminin"
+    r"|[fmh]|(?:il|elle|patiente?) a)s?\b)"
+    r"[\s,(:|=–-]*(?:de )?\Z",
+    re.MULTILINE,
 )
 _PER_YEAR = {"m": 12, "s": 52, "j": 365, "a": 1}
 
@@ -67,10 +74,14 @@ class AgeMention(NamedTuple):
 
 def find_ages(text: str) -> Iterator[AgeMention]:
     normalised = Normalised(text)
-    for match in _AGE.finditer(fold(normalised.text)):
-        if not match["duration"]:
-            group = next(name for name in ("shown", "infant", "field") if match[name])
-            yield AgeMention(*normalised.original_span(*match.span(group)), _age(match), not match["other"])
+    folded = fold(normalised.text)
+    for match in _AGE.finditer(folded):
+        group, age = next(name for name in ("shown", "infant", "field") if match[name]), _age(match)
+        start, end = match.span(group)
+        is_small = (match["digits"] or match["words"]) and age.low < _ADULT
+        # "Valable 5 ans" is a duration. A child's age follows the child.
+        if not match["duration"] and (not is_small or _CHILD.search(folded, max(start - 40, 0), start)):
+            yield AgeMention(*normalised.original_span(start, end), age, not match["other"])
 
 
 def band(years: int, width: int) -> Age:

@@ -67,8 +67,8 @@ attention:
     - "Les écarts entre les dates sont conservés dans l'index, et contribuent à y distinguer des personnes (partie 3.3)."
     - The gaps between dates are kept in the index, and help to single subjects out (part 3.3).
   kept_uncounted:
-    - "La politique laisse en clair des données que les taux ci-dessus ne comptent pas (partie 2)."
-    - The policy leaves in clear some data that the rates above do not count (part 2).
+    - "La politique laisse en clair des données que les taux de masquage ne comptent pas (partie 2)."
+    - The policy leaves in clear some data that the rates of hiding do not count (part 2).
   table_unique:
     - "Un tableau généralisé n'atteint pas son seuil lorsque toutes ses colonnes sont réunies (partie 5.5)."
     - A generalised table misses its k when all its columns are taken together (part 5.5).
