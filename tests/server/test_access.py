@@ -119,11 +119,11 @@ def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm
 
     def call(method, path, subject, ids):
         body, url = ROUTES[path][1], path.format(**ids)
-        if path.endswith("/files"):
+        if method == "POST" and path.endswith(("/files", "/assessments", "/dossier")):
             return server.post(
                 url, data={"subject": subject}, files={"files": ("a.txt", "toux")}, headers=headers
             )
-        key = "query" if path.endswith("/find") else "subject"
+        key = {"find": "query", "sign-offs": "by"}.get(path.rpartition("/")[2], "subject")
         return server.request(
             method, url, json=None if body is None else body | {key: subject}, headers=headers
         )

@@ -12,7 +12,14 @@ from paravent import BlockedError, Caller, Gateway, Subject
 from paravent.caller import PERMISSIONS
 from paravent.errors import InputError
 from paravent.evidence.cohort.phrases import shipped
-from paravent.services import assess, export_records, list_assessments, make_dossier, sign_off
+from paravent.services import (
+    assess,
+    erasure_notices,
+    export_records,
+    list_assessments,
+    make_dossier,
+    sign_off,
+)
 from tests.evidence.tables.files import write
 from tests.services.risk.cohort import CARE, chances, patients, write_registry
 
@@ -80,7 +87,7 @@ def test_the_cohort_leaves_once_generalised_and_the_registry_picks_nobody_out(ga
 
     loss = export["generalisation"]
     assert (loss["level"], loss["age_band"], loss["period"], loss["left_out"]["count"]) == (3, 10, None, 2)
-    assert loss["words_changed"]["rate"] < 0.4
+    assert (loss["ages"], loss["dates"], loss["terms"]) == (20, 60, 20)
     sent = {}
     for each in COHORT:  # The log says which line is whose, for the notice of an erasure.
         if not (entries := context.store.history(context.store.record(each.id), "risk.exported")):
@@ -92,6 +99,8 @@ def test_the_cohort_leaves_once_generalised_and_the_registry_picks_nobody_out(ga
         [sent[each]] = lines[entry["details"]["line"]]
         assert each.care in sent[each]
     assert len(sent) == len(lines) == 20
+    [notice] = erasure_notices(context, next(iter(sent)).id)
+    assert [text for line, [text] in lines.items() if line in notice.page] == [next(iter(sent.values()))]
     assert max(chances(sent, COHORT)) <= 1 / 5
     written = (folder / "labo.jsonl").read_text("utf-8")
     assert not [each for each in ("J+", "imagerie", "2023") if each in written]
