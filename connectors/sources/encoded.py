@@ -50,6 +50,8 @@ def _edits(text: str, attach: Callable[[bytes], None]) -> Iterator[tuple[int, in
     while (start := signs.find(_SHORTEST_RUN, copied)) >= 0 and (found := _BASE64.match(text, start)):
         yield from _quoted(text, copied, start)
         copied = found.end()
+        if found[0][1:].islower() or found[0].isupper():  # A long word.
+            continue
         block = found[0].rstrip()
         head, _, last = block.rpartition("\n")
         if head and not last.endswith("=") and len("".join(block.split())) % 4:

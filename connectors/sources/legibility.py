@@ -43,7 +43,9 @@ _BASE64_ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
 _BASE64_AS_X = bytes(ord("x" if code in _BASE64_ALPHABET else " ") for code in range(256))
 _BASE64 = re.compile(r"(?<![\w+/])(?:[A-Za-z0-9+/]{60,}+\s{0,4}+)++")
 _DOCUMENT = re.compile(rb"%PDF|PK\x03\x04|\xd0\xcf\x11\xe0|\x1f\x8b|II\*\0")
-_QUOTED_ACCENT = re.compile("[a-z]=(?:C3=[89AB][0-9A-F]|E[0789A][a-z])")
+_QUOTED_ACCENT = re.compile(
+    "=(?<=[a-z]=)(?:C3=[89AB][0-9A-F]|E[0789A][a-z])"
+)  # Opening with its sign is quick.
 _TEXT_PARTS = re.compile(r"content\.xml|word/(?:document\d*|diagrams/data\d*)\.xml")
 _MARKUP = re.compile(
     r"<((?:\w+:)(?:delText|instrText|delInstrText|binary-data|binData|tracked-changes|desc))\b[^>]*+(?<!/)>"

@@ -204,8 +204,14 @@ def _goes_on(above: Row, row: Row, second: TextBox) -> bool:
     first = row[0]
     if above[0].bottom - first.top > 2.5 * first.height or any("\n" in piece.text for piece in row):
         return False
+    if _labels_in(above) > 1 and len(row) > 2 and not _labels_in(row):
+        return False  # A table under a form, whose last label would head a column.
     is_prose = first.left < second.left - first.height and first.right > second.right and not first.cells
     return len(row) > 1 or not is_prose
+
+
+def _labels_in(row: Row) -> int:
+    return sum(len(re.findall(r"(?<!\d):|:(?!\d)", piece.text)) for piece in row)
 
 
 def _aligned_table(rows: Sequence[Row]) -> str | None:

@@ -23,6 +23,7 @@ _NEIGHBOURHOOD, _CROWDED = 25, 0.5
 _DUST = 24  # In area.
 _MARK_ACROSS, _MARK_DOWN, _SMALLEST_CODE = 48, 40, 28  # A tick or a lone figure is no wider or higher.
 _DARK, _SOLID = 60, 15
+_LARGEST_SIGNATURE, _HOLLOW, _TILE = 400, 0.3, 40
 _GAP = (5, 25)  # Down and across, within which ink is one thing.
 
 
@@ -82,9 +83,27 @@ def _things(ink: Mask) -> Iterator[Area]:
         height, width = own.shape
         is_a_mark = width <= _MARK_ACROSS and height <= _MARK_DOWN
         is_a_small_code = min(own.shape) >= _SMALLEST_CODE and own.mean() > 0.6
-        if height >= _THICKER_THAN_A_RULE and (is_a_small_code or not is_a_mark):
-            edges = columns.start, rows.start, columns.stop, rows.stop
+        if height < _THICKER_THAN_A_RULE or (is_a_mark and not is_a_small_code):
+            continue
+        # A scanner's black edges or a frame go round the page, whose middle must stay.
+        is_hollow = min(own.shape) > _LARGEST_SIGNATURE and own.mean() < _HOLLOW
+        for part in _runs_of_tiles(own) if is_hollow else [Area(0, 0, width, height)]:
+            left, top = columns.start, rows.start
+            edges = left + part.left, top + part.top, left + part.right, top + part.bottom
             yield Area(*(int(edge) * _STEP for edge in edges)).padded(6, 6)
+
+
+def _runs_of_tiles(ink: Mask) -> Iterator[Area]:
+    for top in range(0, ink.shape[0], _TILE):
+        band = ink[top : top + _TILE]
+        for (run,) in ndimage.find_objects(ndimage.label(_grown(band, (1, _TILE)).any(axis=0))[0]):
+            rows, columns = np.nonzero(band[:, run])
+            yield Area(
+                run.start + columns.min(),
+                top + rows.min(),
+                run.start + columns.max() + 1,
+                top + rows.max() + 1,
+            )
 
 
 def _grown(mask: Mask, size: tuple[int, int]) -> Mask:

@@ -172,6 +172,14 @@ def _piece(glyphs: list[Glyph], rank: int) -> TextBox:
     return TextBox(first.left, main.bottom, right, main.top, text, main.style, rank, glyphs)
 
 
+def word_of(glyphs: list[Glyph]) -> str:
+    """Spells a word as its piece does, but with no mark of what is struck."""
+    standing = [place for place, glyph in enumerate(glyphs) if not glyph.struck]
+    # What is struck inside a word is written at the end of its line.
+    own = [g for p, g in enumerate(glyphs) if not (g.struck and standing and standing[0] < p < standing[-1])]
+    return whole_characters(written(run._replace(struck=False) for run in _styled(own)).strip())
+
+
 def _styled(glyphs: list[Glyph]) -> list[Run]:
     groups = [
         list(group) for _, group in groupby(glyphs, lambda g: (round(g.style.baseline, 1), g.style.size))

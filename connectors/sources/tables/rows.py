@@ -31,6 +31,7 @@ from paravent.subject import Subject
 
 ROW_WITHOUT_SUBJECT = Cause("no_subject", "Its subject cell is empty. Fill it in.")
 
+_DIGITS_OF_A_NIR = 13
 _STRUCK = re.compile(r"\[barré : ([^]]*)\]")
 
 Roles = tuple[str | None, ...]
@@ -98,7 +99,7 @@ def whose_row(roles: Roles, cells: Sequence[str]) -> tuple[tuple[Subject, ...], 
     number = subject_id(identity.get("subject", ""))
     if not number:
         return (), ROW_WITHOUT_SUBJECT if "subject" in roles else None
-    if is_nir(number):
+    if len(number) >= _DIGITS_OF_A_NIR and is_nir(number):  # The check is slow, and runs on each row.
         return (), KEYED_ON_NIR
     try:
         born = birth_date(identity.get("birth_date"))

@@ -62,8 +62,10 @@ def copy_pdf(
             jpeg = _compressed(painted.picture)
             _require_clean(jpeg, painted, page.number, inspect)
             copy.add(jpeg, painted.picture.size, page.scale, painted.lines)
-            if painted.covers:
-                notes.append(f"Page {page.number}: pictures, codes or unread ink covered: {painted.covers}.")
+            if painted.has_covers:
+                notes.append(
+                    f"Page {page.number}: pictures, codes or ink that was not read are covered in grey."
+                )
             if undrawn:
                 notes.append(f"Page {page.number}: slanted text that holds an identifier is left out.")
         copy.save(output)

@@ -15,10 +15,10 @@ from paravent.connectors.sources.loader import SourceLoader
 from paravent.connectors.sources.pdf.annotations import read_annotations
 from paravent.connectors.sources.pdf.boxes import Area, Box, Glyph, around
 from paravent.connectors.sources.pdf.copy.words import Line, PlacedWord
-from paravent.connectors.sources.pdf.glyphs import whole_characters
 from paravent.connectors.sources.pdf.image import ImageLoader, open_image, upright_page
 from paravent.connectors.sources.pdf.ocr import GUESSED, ScannedText, in_greys, read_page
 from paravent.connectors.sources.pdf.page import PageReader, Scans, has_invisible_text, hide_text, scale_of
+from paravent.connectors.sources.pdf.pieces import word_of
 from paravent.connectors.sources.pdf.reader import PDFIUM, count_pages, open_pdf
 from paravent.connectors.sources.pdf.scanned_words import ScannedWord
 from paravent.connectors.sources.properties import write_properties
@@ -187,7 +187,7 @@ def _read_pdf_page(page: PdfPage, number: int, scans: Scans) -> Original:
     original.text = reading.form.document().page_content
     original.pictures = [area(box.turned(reader.quarters)) for box in reader.pictures]
     for piece in reader.pieces:
-        words = [(_spelt(word), area(around(word)), not word[0].style.font) for word in _words(piece.glyphs)]
+        words = [(word_of(word), area(around(word)), not word[0].style.font) for word in _words(piece.glyphs)]
         original.lines.append([PlacedWord(text, place, is_drawn=is_drawn) for text, place, is_drawn in words])
     with closing(page.get_textpage()) as text_page:
         for is_a_word, group in groupby(reader.slanted, lambda character: not character[1].isspace()):
@@ -212,10 +212,6 @@ def _words(glyphs: Sequence[Glyph]) -> list[list[Glyph]]:
         if not glyph.text.isspace():
             words[-1].append(glyph)
     return [word for word in words if word]
-
-
-def _spelt(word: Sequence[Glyph]) -> str:
-    return whole_characters("".join(glyph.text for glyph in word))
 
 
 def _with_scan(original: Original, scanned: ScannedText | None, size: tuple[int, int]) -> Original:

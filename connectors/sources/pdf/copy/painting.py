@@ -28,7 +28,7 @@ class Painted:
     picture: Image.Image
     lines: list[list[Stretch]]  # What it shows.
     patches: list[Area]  # Where an identifier was.
-    covers: int
+    has_covers: bool
 
 
 def paint(original: Original, layers: Layers, lines: Sequence[Sequence[Stretch]]) -> Painted:
@@ -66,8 +66,7 @@ def paint(original: Original, layers: Layers, lines: Sequence[Sequence[Stretch]]
             if stretch.is_hidden and not stretch.words[0].slanted:
                 patches.append(_patch(stretch, line))
                 _label(picture, patches[-1], stretch.text, original.scale)
-    own_codes = [code for code in codes if not any(code.meets(cover) for cover in covers)]
-    return Painted(picture, [line for line in shown if line], patches, len(covers) + len(own_codes))
+    return Painted(picture, [line for line in shown if line], patches, bool(covers or codes))
 
 
 def codes_in(picture: Image.Image) -> list[Area]:

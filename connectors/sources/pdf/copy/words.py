@@ -113,7 +113,11 @@ def _agreed(line: Line, readings: Sequence[_Places], text: str, edits: Sequence[
     """Returns what all the readings agree on, and hides with no alias what only some of them hide."""
     if not readings:
         return [Stretch(line, "", is_hidden=True)]
-    first, *others = (_stretches(line, places, text, edits) for places in readings)
+    # 7,5 and 75 have the same letters, so the reading whose signs are the line's own comes first.
+    first, *others = sorted(
+        (_stretches(line, places, text, edits) for places in readings),
+        key=lambda stretches: sum(one.text != one.words[0].text for one in stretches if not one.is_hidden),
+    )
     differing = [other for other in others if other != first]
     if not differing:
         return first
@@ -129,11 +133,12 @@ def _agreed(line: Line, readings: Sequence[_Places], text: str, edits: Sequence[
 def _stretches(line: Line, places: _Places, text: str, edits: Sequence[Edit]) -> list[Stretch]:
     stretches: list[Stretch] = []
     opening, since, last = 0, 0, None  # The last hidden stretch: its rank, its offset and its last edit.
+    end = 0
     for word, place in zip(line, places, strict=True):
         if not place:
             stretches.append(Stretch([word], word.text, is_hidden=False))
             continue
-        start, end = _with_signs(text, *place)
+        start, end = _with_signs(text, *place, end)
         touched = overlapping(edits, *place, key=lambda edit: edit[:2])
         words = [word]
         if touched and touched[0] == last:
@@ -146,9 +151,9 @@ def _stretches(line: Line, places: _Places, text: str, edits: Sequence[Edit]) ->
     return stretches
 
 
-def _with_signs(text: str, start: int, end: int) -> Range:
+def _with_signs(text: str, start: int, end: int, taken: int) -> Range:
     """Widens a word's letters to the signs that touch them, and to the mark of a struck word."""
-    while start and not (text[start - 1].isalnum() or text[start - 1].isspace()):
+    while start > taken and not (text[start - 1].isalnum() or text[start - 1].isspace()):
         start -= 1
     while end < len(text) and not (text[end].isalnum() or text[end].isspace()):
         end += 1

@@ -242,6 +242,13 @@ def test_a_word_is_hidden_where_it_is_edited_and_wherever_it_cannot_be_placed():
     ]
 
 
+def test_a_word_that_stays_keeps_its_own_signs():
+    rewritten = rewritten_lines(
+        placed("7,5", "75", "10^5", "105", "1/ 4"), "| 75 | 7,5 | 105 | 10^5 | 1/4", []
+    )
+    assert ["".join(one.text for one in line) for line in rewritten] == ["7,5", "75", "10^5", "105", "1/4"]
+
+
 @given(
     st.lists(
         st.lists(st.sampled_from(["1", "11", "a", "a1", "Roy", "d'Roy", "-"]), min_size=1, max_size=4),

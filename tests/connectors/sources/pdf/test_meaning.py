@@ -85,6 +85,9 @@ def test_a_styled_line_keeps_its_meaning(markup, expected):
         ("Wingdings-Regular", "x", "\uf0fd", "☒"),
         ("BAAAAA+OpenSymbol", "a", "\uf06d", "µ"),
         ("BAAAAA+OpenSymbol", "a", "\uf0a8", "☐"),
+        ("BAAAAA+OpenSymbol", "a", "m", "µ"),
+        ("BAAAAA+OpenSymbol", "a", "³", "≥"),
+        ("BAAAAA+OpenSymbol", "a", "±", "±"),
         ("Wingdings-Regular", "o", "o", "☐"),
     ],
 )
@@ -359,3 +362,8 @@ def test_a_garbled_page_is_held_when_ocr_cannot_run(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     [part] = load("a.pdf", garbled(WRONG_MAPS["shifted"]))
     assert part.needs_review.code == "garbled_text"
+
+
+def test_the_labels_of_a_form_do_not_head_the_table_under_it():
+    form = [["Nom", ": Vasseur", "Dossier", ": 12"], ["Sexe", ": F", "NIR", ": 251047511512306"]]
+    assert read(placed(Table([*form, *DOSES]))) == "".join("\t".join(row) + "\n" for row in form) + BARS

@@ -1,9 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pypdfium2
 import pytest
 from PIL import Image, ImageFilter
 from reportlab.lib.utils import ImageReader
+from reportlab.platypus import Table
 
+from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.pdf.reader import PdfLoader
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
@@ -133,3 +136,23 @@ def test_without_tesseract_the_page_and_the_remedy_are_named(monkeypatch, tmp_pa
 def test_a_white_image_has_nothing_to_read():
     with pytest.raises(InputError, match="blank"):
         load("a.png", saved(Image.new("L", (600, 600), 255), "PNG"))
+
+
+@needs_tesseract
+def test_a_scan_gives_the_cells_that_ocr_skips_and_reports_the_ink_that_it_cannot_read():
+    def page(canvas):
+        draw(canvas, LETTER, y=270)
+        table = Table(
+            [["Médicament", "Matin", "Soir"], ["Furosémide 40 mg", "1", ""], ["Zopiclone 7,5 mg", "", "1"]]
+        )
+        shaded = [("BACKGROUND", (0, 0), (-1, 0), "#224488"), ("TEXTCOLOR", (0, 0), (-1, 0), "white")]
+        table.setStyle([("GRID", (0, 0), (-1, -1), 0.5, "black"), *shaded])
+        table.wrapOn(canvas, 0, 0)
+        table.drawOn(canvas, 50, 140)
+        canvas.drawImage(ImageReader(Image.effect_mandelbrot((90, 90), (-2, -1, 1, 1), 30)), 400, 30, 70, 70)
+
+    picture = pypdfium2.PdfDocument(pdf(page, pagesize=(595, 300)))[0].render(200 / 72).to_pil()
+    loader = loader_for(Source("a.png", saved(picture.rotate(0.8, Image.BICUBIC, fillcolor="white"), "PNG")))
+    [part] = loader.load()
+    assert all(cell in part.page_content for cell in ("Furosémide 40 mg", "Zopiclone 7,5 mg"))
+    assert [note[:33] for note in loader.notes] == ["Page 1 has ink that gave no text,"]

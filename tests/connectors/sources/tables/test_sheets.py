@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import subprocess
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -21,7 +21,7 @@ from paravent.connectors.sources.tables.copy import copy_table
 from paravent.connectors.sources.tables.number_formats import formatted
 from paravent.connectors.sources.tables.rows import Columns, TableLoader
 from paravent.errors import InputError
-from tests.connectors.sources.files import load, saved, unzipped, workbook, zipped
+from tests.connectors.sources.files import load, saved, text_of, unzipped, workbook, zipped
 
 FILES = Path(__file__).parent / "files"
 
@@ -259,3 +259,8 @@ if __name__ == "__main__":
     for suffix in ("ods", "xls"):
         subprocess.run([shutil.which("soffice"), "--convert-to", suffix, "busy.xlsx"], cwd=FILES, check=True)
     (FILES / "busy.xlsx").unlink()
+
+
+def test_a_length_of_time_is_written_in_hours_as_the_sheet_shows_it():
+    book = workbook(a=[["garde"], [timedelta(hours=36, minutes=5)]])
+    assert text_of("a.xlsx", saved(book)) == "garde : 36:05:00\n"
