@@ -1,7 +1,7 @@
 """What each code of a receipt means, in French and in English."""
 
 SCOPES = {
-    "subject": ("Effacement de toutes les données d’une personne", "Erasure of a subject"),
+    "subject": ("Effacement du dossier d’une personne", "Erasure of a subject"),
     "document": ("Effacement de documents", "Erasure of documents"),
     "mentions": (
         "Effacement de l’identité d’une personne dans les dossiers de tiers",

@@ -11,7 +11,8 @@ from paravent.connectors.document import SourceDocument
 from paravent.errors import InputError, IntegrityError, SubjectError, UnknownSubjectError
 from paravent.services.review.decision import Marking
 from paravent.store.formats import Listing, point_ids
-from paravent.store.schema import DOCUMENTS
+from paravent.store.schema import DOCUMENTS, RECORDS
+from tests.store.helpers import damage
 
 DOUBT = Cause("unreadable", "A poor scan.")
 KARIM = Subject("7730588120", "Karim", "Benali", date(1976, 10, 27))
@@ -171,6 +172,18 @@ def test_a_damaged_document_is_named_and_dropped_and_the_others_are_settled(gate
     assert gateway.review.release_file(sound.id).released == 1
     gateway.review.drop(broken.id)
     assert gateway.review.pending() == []
+
+
+@pytest.mark.parametrize("column", [RECORDS.c.identity, RECORDS.c.wrapped_key], ids=str)
+def test_a_damaged_record_does_not_hide_the_rest_of_the_queue(gateway, patient, column):
+    [broken], [sound] = hold(gateway, [patient], "Toux sèche."), hold(gateway, [KARIM], "Pas de fièvre.")
+    store = gateway._context.store
+    damage(store, store.record(patient.id), column)
+    assert [(one.id, one.code) for one in gateway.review.pending()] == [
+        (broken.id, "damaged"),
+        (sound.id, "unreadable"),
+    ]
+    gateway.review.release(sound.id)
 
 
 def test_an_action_opens_only_the_documents_that_it_is_about(gateway, patient, monkeypatch):

@@ -32,7 +32,10 @@ def notices(context: Context, record: Record, document_ids: Sequence[str] | None
 
 
 def deliveries(history: Sequence[Event]) -> Deliveries:
-    """Lists exports, copies and, a day at a time, what went to models outside the perimeter."""
+    """Lists exports, copies and, a day at a time, what went to models outside the perimeter.
+
+    The first release did not note where a model was, so its requests count, under no name.
+    """
     sent: Deliveries = defaultdict(list)
     days: dict[tuple[str | None, str], int] = {}
     for event in history:
@@ -43,7 +46,7 @@ def deliveries(history: Sequence[Event]) -> Deliveries:
         elif event["action"] == "copy":
             file, digest = details.get("file"), details.get("sha256")
             sent[name].append(Delivery("copy", time, details.get("copy"), file=file, sha256=digest))
-        elif event["action"] == "guard.input" and details.get("perimeter") == "outside":
+        elif event["action"] == "guard.input" and details.get("perimeter") != "inside":
             place = days.setdefault((name, time[:10]), len(sent[name]))
             if place == len(sent[name]):
                 sent[name].append(Delivery("model", time))

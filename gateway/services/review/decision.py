@@ -30,7 +30,7 @@ class Marking:
         """Raises unless the spans fit the first text, and each word is in one of them."""
         if any(each[-1] not in policy.entities for each in (*self.hide, *self.words)):
             raise InputError(
-                "A span to hide has an unknown entity type. Use one of the policy's, such as PERSON."
+                "A span or word to hide has an unknown entity type. Use one of the policy's, such as PERSON."
             )
         reached = 0
         for start, end in sorted((each[0], each[1]) for each in (*self.hide, *self.clear)):

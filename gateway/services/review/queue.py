@@ -124,11 +124,7 @@ class HeldQueue:
             if record := records[tag]:
                 with suppress(UnknownSubjectError):  # Erased meanwhile.
                     for content in record.held_or_damaged(held_id).values():
-                        yield (
-                            Held(**_summary(record, held_id, content))
-                            if content
-                            else _damaged(record, held_id)
-                        )
+                        yield _listed(record, held_id, content)
 
     def _candidates(self, held: Waiting) -> list[Candidate]:
         declared = declared_patients(held.content)
@@ -174,10 +170,22 @@ def _summary(record: Record, held_id: str, content: HeldContent) -> dict[str, An
     }
 
 
-def _damaged(record: Record, held_id: str) -> Held:
+def _listed(record: Record, held_id: str, content: HeldContent | None) -> Held:
     subject = None
-    with suppress(IntegrityError):  # The damage may be to the record itself.
+    with suppress(IntegrityError):  # The damage may be to the record's key or identity.
         subject = record.subject.id if record.subject else None
+        if content:
+            return Held(**_summary(record, held_id, content))
+    since = record.held_since(held_id)
     return Held(
-        held_id, subject, record.held_since(held_id), "reject", _DAMAGED, "damaged", held_id, None, None, None
+        held_id,
+        subject,
+        since,
+        "reject",
+        _DAMAGED,
+        "damaged",
+        file=held_id,
+        file_name=None,
+        page=None,
+        row=None,
     )

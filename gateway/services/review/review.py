@@ -10,10 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from paravent.deadline import checkpoint
 from paravent.errors import BlockedError, InputError, NotFoundError, SubjectError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.names import full_name
 from paravent.pseudonymiser import Draft, Scope
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.attribution import Attribution
 from paravent.services.ingest.metadata import MetadataCleaner
@@ -146,6 +148,7 @@ class Review:
             self._owner(part, subject)
         left = []
         for part in parts:
+            checkpoint()
             try:
                 self._release(part, self._owner(part, subject), Marking(*spans[part.id], hide_words))
             except (BlockedError, InputError) as error:
@@ -171,8 +174,8 @@ class Review:
     def _drop(self, record: Record, held_ids: Sequence[str], *, damaged: bool) -> None:
         require_no_hold(record.legal_holds())
         for held_id in held_ids:
-            self._context.log("review.drop", record, held=held_id, damaged=damaged)
-            record.drop_held(held_id)
+            with audited_first(self._context, "review.drop", record, held=held_id, damaged=damaged):
+                record.drop_held(held_id)
 
     def _owner(self, held: Waiting, subject: Subject | str | None) -> _Owner:
         """Runs step 1."""

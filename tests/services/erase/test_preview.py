@@ -127,7 +127,8 @@ def test_each_recipient_gets_a_notice_that_finds_her_lines_and_does_not_name_her
         )
         for perimeter in ("outside", "outside", "inside"):
             context.log("guard.input", record, recipient=f"llm {perimeter}", perimeter=perimeter)
-        export, copy, model = family.plan_erasure(MOTHER).recipients
+        context.log("guard.input", record)  # As the first release wrote it.
+        export, copy, model, unnamed = family.plan_erasure(MOTHER).recipients
 
     [line] = [
         each
@@ -136,6 +137,7 @@ def test_each_recipient_gets_a_notice_that_finds_her_lines_and_does_not_name_her
     ]
     assert "apixaban" in line and export.deliveries[0].line in export.page
     assert all(part in copy.page for part in ("&lt;b&gt;Dr Roy", "c0ffee", "document-003.pdf", "ab12"))
+    assert unnamed.recipient is None
     assert (model.recipient, [one.count for one in model.deliveries]) == ("llm outside", [2])
     assert not any(word in each.page for each in (export, copy, model) for word in ("Vasseur", MOTHER.id))
 
