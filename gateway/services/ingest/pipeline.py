@@ -92,6 +92,7 @@ def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
         # 2. Skip what is unchanged.
         changed = []
         for job in jobs:
+            checkpoint()
             try:
                 if job.record.fingerprint(job.id) == job.fingerprint and job.record.is_intact(job.id):
                     yield _seen_before(job)
@@ -101,6 +102,7 @@ def _run(context: Context, batch: Sequence[Job | Outcome]) -> Iterator[Outcome]:
                 yield _rejected(context, job, error)
         # 3 and 4. Detect, rewrite and verify.
         for job, result in _RecordBatch(context, jobs).pseudonymise(changed):
+            checkpoint()
             if not isinstance(result, Prepared):
                 yield _rejected(context, job, result)
             elif job.needs_review or result.draft.verdict.residues:
