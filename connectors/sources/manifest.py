@@ -12,7 +12,7 @@ from paravent.cause import Cause
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
 from paravent.connectors.sources.listing import FileEntry, list_files
 from paravent.connectors.sources.source import Source, damage_reported, named_in_errors
-from paravent.connectors.sources.tables.cells import AmbiguousDate, as_text, canonical
+from paravent.connectors.sources.tables.cells import AmbiguousDate, as_text, canonical, stored_ids
 from paravent.connectors.sources.tables.table import open_table
 from paravent.errors import InputError
 from paravent.normalise import folded_words
@@ -138,6 +138,7 @@ def _entries(
                     person.get("given_name"),
                     person.get("family_name"),
                     born,
+                    identifiers=stored_ids(row["subject"]),
                 )
             ]
     except InputError as error:

@@ -6,6 +6,7 @@ from paravent import Subject
 from paravent.connectors.sources.batch import gather
 from paravent.connectors.sources.manifest import read_manifest
 from paravent.errors import InputError
+from tests.connectors.sources.files import saved, workbook
 
 PERSON = {"id": "7730512648", "given_name": "Odile", "family_name": "Vasseur", "birth_date": "1951-04-02"}
 
@@ -75,3 +76,10 @@ def test_a_folders_own_manifest_is_used_and_a_flag_that_disagrees_needs_review(t
 def test_a_row_of_totals_is_no_file(tmp_path, last):
     (tmp_path / "liste.csv").write_text(f"fichier;ipp\na.txt;p1\ntotal.txt;p2\n{last}\n")
     assert [entry.source.name for entry in read_manifest(tmp_path / "liste.csv")] == ["a.txt", "total.txt"]
+
+
+def test_an_id_that_a_workbook_shows_with_zeros_is_also_the_number_that_it_holds(tmp_path):
+    book = workbook(a=[["fichier", "ipp"], ["a.txt", 42]])
+    book.active["B2"].number_format = "0000"
+    (tmp_path / "m.xlsx").write_bytes(saved(book))
+    assert read_manifest(tmp_path / "m.xlsx")[0].subjects == (Subject("0042", identifiers=["42"]),)
