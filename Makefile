@@ -17,6 +17,7 @@ test: setup
 	OMP_NUM_THREADS=1 TOKENIZERS_PARALLELISM=false $(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 soak: setup
+	VENV=$(VENV) .ci/soak-tools
 	$(BIN)/pytest -m soak
 
 # DATA is a folder of public corpora and lexicons: see docs/performance.md and docs/tagger.md.

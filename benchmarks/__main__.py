@@ -22,6 +22,7 @@ def main() -> None:
         "scale": [data],
         "detection": [data],
         "guard": [data / "cases"],
+        "chat": [],
         "readers": [data],
         "fidelity": ["--seed", "2"],
         "copies": [data],

@@ -41,7 +41,7 @@ from .ask.passing_text import anonymize as anonymize, embed as embed
 from .ask.ranking import Cohort as Cohort
 from .ask.recipients import configured_recipient as configured_recipient, model_recipient as model_recipient
 from .ask.renumbering import as_documents as as_documents
-from .ask.routing import as_identity as as_identity, follow as follow, own_history as own_history
+from .ask.routing import as_identity as as_identity, follow as follow
 from .ask.search import Found as Found, search as search
 from .audit import (
     AuditPage as AuditPage,
