@@ -7,6 +7,7 @@ import pytest
 
 from paravent.caller import PERMISSIONS
 from paravent.server.app import create_app
+from paravent.server.bodies import FORM
 from paravent.server.gate import ANY_CREDENTIAL, GatedRoute, gated_router
 from paravent.services.context import open_context
 from paravent.settings import Settings
@@ -106,7 +107,10 @@ def test_no_route_answers_to_every_permission_but_its_own(server):
         assert f'"{permission}"' in reply.json()["error"]["message"]
 
 
-def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm):
+@pytest.mark.parametrize(
+    "limit", [{"subjects": [KARIM["id"]]}, {"units": ["neuro"]}], ids=["subjects", "units"]
+)
+def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm, limit):
     present, erased = new_subject(), new_subject()
     server.ingest(erased, "Toux sèche.")
     job = server.api("documents", subject=present, documents=[{"text": "Toux."}], wait=False).json()
@@ -115,11 +119,12 @@ def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm
         "job_id": job["id"],
         "receipt_id": server.api("erasures", subject=erased["id"], reason="art. 17").json()["receipt"]["id"],
     }
-    headers = bearer(server.new_key(*PERMISSIONS - {"emergency"}, subjects=[KARIM["id"]]))
+    headers = bearer(server.new_key(*PERMISSIONS - {"emergency"}, **limit))
 
-    def call(method, path, subject, ids):
+    def call(method, route, subject, ids):
+        path = route.path
         body, url = ROUTES[path][1], path.format(**ids)
-        if method == "POST" and path.endswith(("/files", "/assessments", "/dossier")):
+        if route.media_type == FORM:
             return server.post(
                 url, data={"subject": subject}, files={"files": ("a.txt", "toux")}, headers=headers
             )
@@ -132,7 +137,7 @@ def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm
         if route.path in ABOUT_NOBODY:
             continue
         cases = [(present["id"], real), (erased["id"], real), ("nobody", dict.fromkeys(real, "0" * 32))]
-        replies = [call(method, route.path, *case) for case in cases]
+        replies = [call(method, route, *case) for case in cases]
         assert len({(reply.status_code, reply.text) for reply in replies}) == 1, route.path
         if route.path in EMPTY_LISTS:
             assert replies[0].json() == EMPTY_LISTS[route.path]

@@ -129,7 +129,7 @@ def test_an_ingest_puts_its_subject_in_units_whose_key_then_reaches_them(server)
     by_file, by_text = new_subject(), new_subject()
     form = {"subject": by_file["id"], "units": ["Cardio", "USIC"]}
     [result] = server.post("/api/v1/files", data=form, files={"files": ("a.txt", "Toux.")}).json()["results"]
-    assert result["parts"] == {"indexed": 1}
+    assert (result["reason"], result["parts"]) == (None, {"indexed": 1})
     server.api("documents", subject=by_text, units=["cardio"], documents=[{"text": "Toux."}])
     for unit, statuses in (("cardio", [200, 200]), ("usic", [200, 403])):
         key = server.new_key("search", units=[unit])
@@ -209,9 +209,10 @@ def test_replies_made_of_inner_types_keep_their_promised_fields(server):
     promised = {
         "Finding": "start end entity kind action score source rule",
         "Residue": "start end entity certain",
-        "Held": "id subject since verdict reason code",
-        "HeldDocument": "id subject since verdict reason code text metadata findings residues",
-        "Plan": "destroyed mentions mentioned_in",
+        "Held": "id subject since verdict reason code file file_name page row",
+        "HeldDocument": "id subject since verdict reason code file file_name page row text metadata findings "
+        "residues candidates parts",
+        "Plan": "destroyed mentions mentioned_in documents recipients token",
         "Subject": "id given_name family_name birth_date birth_name identifiers units",
     }
     assert {name: " ".join(shapes[name]["properties"]) for name in promised} == promised

@@ -1,10 +1,20 @@
+import pytest
 import schemathesis
 from hypothesis import Phase, given, settings, strategies as st
 from schemathesis import GenerationMode
 
-from tests.server.serving import bearer, new_subject
+from paravent.server.gate import PUBLIC
+from tests.server.serving import bearer, new_subject, serving
 
 EXAMPLES = 12  # For each operation, valid then invalid.
+WHOLE_STORE = {"/api/v1/assessments", "/api/v1/dossier"}  # Each call measures every record.
+
+
+@pytest.fixture
+def server(tmp_path, llm):
+    """One of its own, so that the time taken does not depend on what other tests stored."""
+    with serving(tmp_path / "data", llm_url=llm.url) as served:
+        yield served
 
 
 def test_generated_requests_meet_no_server_error(server):
@@ -16,7 +26,7 @@ def test_generated_requests_meet_no_server_error(server):
         if operation.body:
             server.ingest(subject, "Toux sèche.")
 
-        @settings(max_examples=EXAMPLES, phases=[Phase.generate])
+        @settings(max_examples=3 if operation.path in WHOLE_STORE else EXAMPLES, phases=[Phase.generate])
         @given(operation.as_strategy(generation_mode=mode), st.booleans())
         def run(case, is_known):
             # A made-up id stops at "no such subject", so half of the requests get a real one.
@@ -30,7 +40,12 @@ def test_generated_requests_meet_no_server_error(server):
 
         run()
 
-    for operation in (result.ok() for result in schema.get_all_operations()):
+    operations = [result.ok() for result in schema.get_all_operations()]
+    # All but the fixed files are described, and so are exercised.
+    hidden = [route for route in server.app.routes if not route.include_in_schema]
+    assert all(route.permission == PUBLIC for route in hidden)
+    assert len(operations) == len(server.app.routes) - len(hidden)
+    for operation in sorted(operations, key=lambda each: each.path not in WHOLE_STORE):
         exercise(operation, GenerationMode.POSITIVE)
         if operation.body or operation.query:
             exercise(operation, GenerationMode.NEGATIVE)

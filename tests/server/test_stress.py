@@ -14,10 +14,11 @@ from paravent.deadline import checkpoint
 from paravent.detect.detector import Detector
 from paravent.server import limits, readiness
 from paravent.services.context import Context
+from paravent.services.files import ingest as file_ingest
 from tests.server.serving import ODILE, bearer, new_subject, serving, until
 
 LARGE = "Toux sèche. " * 6000
-ROWS = 600
+ROWS = 20
 TABLE = "jour;note\n" + "".join(f"{n};Toux sèche, prise {n}.\n" for n in range(ROWS))
 
 
@@ -131,15 +132,16 @@ def start_table(server, subject):
 
 
 def test_a_job_shows_its_rows_and_is_cancelled_inside_its_table(server, monkeypatch):
-    with endless_detection(monkeypatch, "prise 300.") as running:
+    monkeypatch.setattr(file_ingest, "_ROWS_AT_ONCE", 4)
+    with endless_detection(monkeypatch, "prise 5.") as running:
         job, queued = start_table(server, new_subject()), start_table(server, new_subject())
         until(lambda: running)
-        assert server.get(job).json()["current"] == {"position": 0, "done": 256, "total": ROWS}
+        assert server.get(job).json()["current"] == {"position": 0, "done": 4, "total": ROWS}
         assert server.delete(job, headers=bearer(server.new_key("ingest"))).status_code == 404
         assert server.delete(queued).json()["state"] == "cancelled"
         server.delete(job)
         until(lambda: server.get(job).json()["state"] == "cancelled")
-    assert server.get(job).json()["current"]["done"] == 256
+    assert server.get(job).json()["current"]["done"] == 4
     assert server.get(queued).json()["current"] is None
 
 

@@ -8,9 +8,8 @@ from fastapi import Request
 from pydantic import BaseModel, Field
 
 from paravent import services
-from paravent.errors import InputError
 from paravent.finding import Finding
-from paravent.server.bodies import form_body, read_form
+from paravent.server.forms import Form
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId
 from paravent.server.threads import in_thread
@@ -52,6 +51,9 @@ class PseudonymisedFile(Pseudonymised):
     )
 
 
+_FILE = Form(ClearFile, ("file",))
+
+
 @router.post("/anonymize", openapi_extra=needs("search", lane="text"))
 def anonymize(body: ClearText, context: AsCaller, request: Request) -> Pseudonymised:
     """Nothing is stored, so the aliases have no way back."""
@@ -60,17 +62,12 @@ def anonymize(body: ClearText, context: AsCaller, request: Request) -> Pseudonym
     return Pseudonymised(text=result.text, findings=result.findings, report=result.report)
 
 
-@router.post(
-    "/anonymize/file",
-    openapi_extra=needs("search", lane="file", requestBody=form_body(ClearFile, "file", many=False)),
-)
+@router.post("/anonymize/file", openapi_extra=needs("search", lane="file", requestBody=_FILE.openapi))
 async def anonymize_file(context: AsCaller, request: Request) -> PseudonymisedFile:
     """Reads one file, and makes its pseudonymised copy. Nothing is stored."""
-    options, files = await read_form(request, ClearFile, "file")
-    if len(files) > 1:
-        raise InputError("file: send one file at a time.")
+    options, files = await _FILE.read(request)
     context = request.app.state.policies.applied(context, options.policy)
-    copy = await in_thread(partial(services.copy_upload, context, *files[0]))
+    copy = await in_thread(partial(services.copy_upload, context, *files["file"][0]))
     encoded = base64.b64encode(copy.content).decode()
     return PseudonymisedFile(
         text=copy.text,

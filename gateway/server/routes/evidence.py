@@ -1,25 +1,20 @@
 """Assessments of the risk, their sign-off, and the dossier."""
 
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from fastapi import Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
-from starlette.datastructures import UploadFile
+from pydantic import BaseModel, Field
 
 from paravent import services
 from paravent.connectors.sources.source import Source
-from paravent.errors import InputError, NotFoundError
-from paravent.server.bodies import FORM, _parsed
+from paravent.errors import NotFoundError
+from paravent.server.forms import Form, SentFile
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed
 from paravent.server.threads import in_thread
 
 router = gated_router("/api/v1", "Evidence")
-
-_Options = TypeVar("_Options", bound=Closed)
-_TABLES, _DECLARATIONS = ("outside", "rare_diseases"), ("organisation", "evaluation")
 
 
 class AssessmentOptions(Closed):
@@ -58,19 +53,17 @@ class SignedDossier(BaseModel):
     to_fill: list[str]
 
 
-def _form_body(options: type[Closed], files: tuple[str, ...]) -> dict[str, Any]:
-    schema = options.model_json_schema()
-    schema["properties"] |= {name: {"type": "string", "format": "binary"} for name in files}
-    return {"required": True, "content": {FORM: {"schema": schema}}}
+_ASSESSMENT = Form(AssessmentOptions, ("outside", "rare_diseases"), needs_files=False)
+_DOSSIER = Form(DossierOptions, ("organisation", "evaluation"), needs_files=False)
 
 
-@router.post("/assessments", openapi_extra=needs("audit", requestBody=_form_body(AssessmentOptions, _TABLES)))
+@router.post("/assessments", openapi_extra=needs("audit", requestBody=_ASSESSMENT.openapi))
 async def assess(context: AsCaller, request: Request) -> Assessed:
     """It needs "cohort" too. `outside` is a table that the recipient could hold: it is read, and not kept."""
     services.require_whole_store(context.caller, "cohort")
-    options, files = await _read(request, AssessmentOptions, _TABLES)
+    options, files = await _ASSESSMENT.read(request)
     _require_recipient(context, options.recipient)
-    result = await in_thread(partial(services.assess, context, **options.model_dump(), **files))
+    result = await in_thread(partial(services.assess, context, **options.model_dump(), **_sources(files)))
     return Assessed(assessment=result.summary(), exposed=result.exposed)
 
 
@@ -88,12 +81,14 @@ def sign_off(body: Decision, context: AsCaller) -> services.SignOff:
     return services.sign_off(context, **body.model_dump())
 
 
-@router.post("/dossier", openapi_extra=needs("audit", requestBody=_form_body(DossierOptions, _DECLARATIONS)))
+@router.post("/dossier", openapi_extra=needs("audit", requestBody=_DOSSIER.openapi))
 async def dossier(context: AsCaller, request: Request) -> SignedDossier:
     """The signed audit file. It needs "cohort" too."""
     services.require_whole_store(context.caller, "cohort")
-    options, files = await _read(request, DossierOptions, _DECLARATIONS)
-    signed, written = await in_thread(partial(services.make_dossier, context, options.language, **files))
+    options, files = await _DOSSIER.read(request)
+    signed, written = await in_thread(
+        partial(services.make_dossier, context, options.language, **_sources(files))
+    )
     return SignedDossier(
         files={name: content.decode() for name, content in written.items()},
         attention=signed["attention"],
@@ -106,21 +101,6 @@ def _require_recipient(context: services.Context, name: str | None) -> None:
         raise NotFoundError("The policy has no such recipient. Choose one of those that it lists.")
 
 
-async def _read(
-    request: Request, options: type[_Options], names: tuple[str, ...]
-) -> tuple[_Options, dict[str, Any]]:
-    """Returns the form's options, and its files by field. A browser sends a file left blank with no name."""
-    form, files = await _parsed(request), {}
-    for name in names:
-        sent = [
-            each for each in form.getlist(name) if (each.filename if isinstance(each, UploadFile) else each)
-        ]
-        if len(sent) > 1 or not all(isinstance(each, UploadFile) for each in sent):
-            raise InputError(f"{name}: send one file in this field, with its name.")
-        if sent and isinstance(sent[0], UploadFile):
-            files[name] = Source(name, await sent[0].read())
-    try:
-        given = {key: value for key, value in form.items() if key not in names and value}
-        return options.model_validate(given), files
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
+def _sources(files: dict[str, list[SentFile]]) -> dict[str, Any]:
+    """Names each file after its field, since an error may repeat the name."""
+    return {field: Source(field, sent[0].content) for field, sent in files.items() if sent}

@@ -12,8 +12,8 @@ from pydantic import Field
 from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
-from paravent.server.bodies import form_body, read_form
 from paravent.server.credentials import Authenticator, Credential
+from paravent.server.forms import Form
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
@@ -56,6 +56,9 @@ class Upload(Options, PersonalDetails):
         return (Subject(self.subject or "", *details),) if self.subject or any(details) else ()
 
 
+_UPLOAD = Form(Upload, ("files",), many=True)
+
+
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
 async def ingest_documents(
     body: NewDocuments, context: AsCaller, request: Request, response: Response
@@ -70,15 +73,12 @@ async def ingest_documents(
     )
 
 
-@router.post(
-    "/files",
-    responses=_ACCEPTED,
-    openapi_extra=needs("ingest", requestBody=form_body(Upload, "files", many=True)),
-)
+@router.post("/files", responses=_ACCEPTED, openapi_extra=needs("ingest", requestBody=_UPLOAD.openapi))
 async def ingest_files(context: AsCaller, request: Request, response: Response) -> JobStatus:
     """Any format that `paravent ingest` reads. A file replaces the subject's file of the same name, but a
     table or a batch that names its own subjects is added to it."""
-    options, files = await read_form(request, Upload, "files")
+    options, sent = await _UPLOAD.read(request)
+    files = sent["files"]
     if len(dict(files)) < len(files):
         raise InputError("Two files have the same name, so one would replace the other. Rename one.")
     batch = await _admitted(context, options.subjects(), options)
