@@ -2,10 +2,9 @@ import { resume, watch } from "./session.js";
 import { showShell } from "./shell.js";
 import { showSignIn } from "./sign-in.js";
 
-async function enter() {
-  await resume();
+function enter() {
   watch();
   showShell();
 }
 
-enter().catch(() => showSignIn(enter));
+resume().then(enter, () => showSignIn(enter));

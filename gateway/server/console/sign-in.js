@@ -1,5 +1,6 @@
 // Signing in, through the organisation's provider or with a key.
 import { api, Failure, send } from "./api.js";
+import { resume } from "./session.js";
 import { brand } from "./shell.js";
 import { el, fill } from "./ui/dom.js";
 import { alertFor, field, form, required, submit } from "./ui/forms.js";
@@ -11,7 +12,8 @@ export async function showSignIn(enter) {
   const withKey = async () => {
     if (!/^[!-~]+$/.test(key.value.trim())) throw new Failure("invalid_api_key"); // No header could carry it.
     await api("session", undefined, { method: "POST", key: key.value.trim() });
-    await enter();
+    await resume();
+    enter();
   };
   const panel = el(
     "section.card",

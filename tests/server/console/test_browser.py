@@ -381,7 +381,7 @@ def test_a_failure_after_three_turns_is_in_view_with_what_the_model_received(use
 
 
 def test_without_a_model_the_passages_are_shown_and_not_passed_off_as_an_answer(user, server, monkeypatch):
-    monkeypatch.setattr(server.app.state, "llm", None)
+    monkeypatch.setitem(server.app.state._state, "llm", None)
     user.sign_in(server.new_key("search"))
     user.type("Identifiant du patient", ODILE["id"])
     user.press("Choisir")
@@ -626,7 +626,14 @@ def test_an_assessment_is_run_and_the_dossier_saved(user, server, monkeypatch):
     user.sign_in(server.key, "Preuves")
     user.field("Destinataire").select_option("étude")
     user.press("Lancer l’évaluation")
-    expect(user.page.get_by_role("row", name="Corrélation")).to_contain_text("Aucune table externe")
+    expect(linkage := user.page.get_by_role("row", name="Corrélation")).to_contain_text(
+        "Aucune table externe"
+    )
+    table = {"name": "registre.csv", "mimeType": "text/csv", "buffer": b"sexe;age\nF;72\nM;48\n"}
+    user.page.get_by_label("Table que le destinataire").set_input_files(table)
+    with user.page.expect_response(lambda reply: reply.request.method == "POST" and "assess" in reply.url):
+        user.press("Lancer l’évaluation")
+    expect(linkage).not_to_contain_text("Aucune table externe")
     verdict = server.get("/api/v1/assessments").json()["assessments"][0]["verdict"]
     shown = user.page.locator(".card", has_text="Dernière évaluation").locator(".badge").first
     expect(shown).to_have_text({"fail": "Échec", "inconclusive": "Non concluant"}[verdict])

@@ -89,7 +89,8 @@ class User:
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
     def look(self, name):
-        """Fails on a serious finding of axe-core, or if a phone would have to scroll sideways."""
+        """Fails on a serious axe-core finding, an unworded code, or a phone that must scroll sideways."""
+        assert not re.findall(r"\b[a-z]+_[a-z_]+\b|undefined|\[object", self.page.inner_text("body"))
         for size, suffix in ((PHONE, "-phone"), (DESKTOP, "")):
             self.page.set_viewport_size(size)
             if folder := os.environ.get("PARAVENT_TEST_SCREENSHOTS"):

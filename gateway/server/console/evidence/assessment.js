@@ -1,6 +1,6 @@
 // What an assessment found, test by test.
 import { el } from "../ui/dom.js";
-import { coded, moment, word } from "../ui/language.js";
+import { coded, hasWord, moment, word } from "../ui/language.js";
 import { card, table } from "../ui/parts.js";
 
 const BADGES = { pass: "good", fail: "bad", inconclusive: "warn" };
@@ -27,8 +27,8 @@ function badge(verdict) {
 }
 
 function measure([name, rate]) {
-  if (rate?.total === undefined) return null;
-  return el("div", {}, coded("measure", name), " ", word("assess.share", "b", { values: { count: rate.count, total: rate.total } }));
+  if (!rate || !hasWord(`measure.${name}`)) return null; // The dossier has the figures that decide nothing.
+  return el("div", {}, word(`measure.${name}`), " ", word("assess.share", "b.share", { values: { count: rate.count, total: rate.total } }));
 }
 
 function records(ids = []) {

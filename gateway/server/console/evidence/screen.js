@@ -2,6 +2,7 @@
 import { api, Failure, formData } from "../api.js";
 import { dialogForm } from "../ui/dialog.js";
 import { el, fill } from "../ui/dom.js";
+import { fileField } from "../ui/dropzone.js";
 import { actions, attempt, button, checkbox, field, form, required, submit } from "../ui/forms.js";
 import { coded, counted, language, word } from "../ui/language.js";
 import { card, done, download, empty, show } from "../ui/parts.js";
@@ -10,7 +11,7 @@ import { assessmentReport } from "./assessment.js";
 export function evidenceScreen() {
   const recipient = el("select");
   const k = required({ type: "number", min: 2, value: 5 });
-  const outside = el("input", { type: "file" });
+  const outside = fileField("assess.outside", "assess.outside.hint");
   const [generalise, generaliseLabel] = checkbox("assess.generalise");
   const [report, gates] = [el("div.stack"), el("div")];
 
@@ -23,7 +24,7 @@ export function evidenceScreen() {
     fill(report, assessments.length ? assessmentReport(assessments[0]) : card("assess.last", empty("assess.never")));
   }
   async function assess() {
-    const fields = { recipient: recipient.value || null, k: k.value, generalise: generalise.checked, outside: outside.files[0] };
+    const fields = { recipient: recipient.value || null, k: k.value, generalise: generalise.checked, outside: outside.file };
     fill(report, word("assess.running", "p.notice.waiting", { role: "status" }));
     const { assessment, exposed } = await api("assessments", formData(fields)).finally(refresh);
     show(report, assessmentReport(assessment, exposed));
@@ -40,7 +41,7 @@ export function evidenceScreen() {
   const entry = form(
     assess,
     el("div.inline", {}, field("assess.recipient", recipient), field("assess.k", k)),
-    field("assess.outside", outside, "assess.outside.hint"),
+    outside.element,
     generaliseLabel,
     actions(submit("assess.run")),
   );
@@ -65,11 +66,11 @@ function asClosedGate(error) {
 }
 
 function dossierCard() {
-  const organisation = el("input", { type: "file", accept: ".toml" });
+  const organisation = fileField("dossier.organisation", "dossier.organisation.hint");
   const outcome = el("div.stack");
   async function build() {
     fill(outcome);
-    const { files, attention } = await api("dossier", formData({ language: language(), organisation: organisation.files[0] }));
+    const { files, attention } = await api("dossier", formData({ language: language(), organisation: organisation.file }));
     const save = (key, name, type) => button(key, () => download(name, files[name], type));
     show(outcome, [
       done("dossier.done"),
@@ -77,6 +78,6 @@ function dossierCard() {
       actions(save("dossier.page", "dossier.html", "text/html"), save("receipt.save", "dossier.json", "application/json")),
     ]);
   }
-  const entry = form(build, field("dossier.organisation", organisation, "dossier.organisation.hint"), actions(submit("dossier.build")));
+  const entry = form(build, organisation.element, actions(submit("dossier.build")));
   return card("dossier.title", word("dossier.text", "p.lead"), entry, outcome);
 }

@@ -34,6 +34,7 @@ export async function heldFile(parts, settled) {
   const changed = async () => {
     await sheet.paint();
     markUnsaved(title, true);
+    for (const outdated of verdict.querySelectorAll("[role=alert]")) outdated.remove();
   };
   const words = wordsToHide(changed);
   const owner = ownerChoice(held);
