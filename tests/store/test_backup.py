@@ -37,7 +37,7 @@ def test_a_restore_replays_what_was_erased_or_held_since(settings, store, file):
     his = put(store, YANN, "misfiled")
     put(store, YANN, "kept", "monday")
     held = his.hold("note", {"text": "held"}, "v1")
-    assert vars(back_up(store, file)) == {"subjects": 2, "documents": 4, "damaged": []}
+    assert vars(back_up(store, file)) == {"subjects": 2, "documents": 4, "damaged": [], "audited": True}
     put(store, YANN, "misfiled", "a later version"), put(store, YANN, "kept", "tuesday")
     late = put(store, "late")
     receipts = [erase(store, ODILE.id), erase_document(store, YANN.id, "misfiled")]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from paravent import store as storage
-from paravent.audit.log import Checkpoint, Entry
+from paravent.audit.log import Checkpoint
 from paravent.audit.receipt import Receipt, checkpoint_of
 from paravent.caller import Caller, system_caller
 from paravent.connectors.embedder import load_embedder
@@ -110,12 +110,6 @@ def verify_receipt(
     """Raises unless this store signed the receipt, and its erasure still stands."""
     receipt.verify(context.store.public_key, subject, salt)
     context.store.receipts.require_standing(receipt.id)
-
-
-def latest_entries(context: Context, limit: int, before: int | None = None) -> list[Entry]:
-    """Returns the newest entries first, with their details still sealed."""
-    require_whole_store(context.caller, "audit")
-    return context.store.audit.latest(limit, before)
 
 
 def receipts(context: Context) -> Iterator[Receipt]:

@@ -239,8 +239,8 @@ def test_a_fault_late_in_a_file_stores_none_of_it(run, gateway, monkeypatch, tmp
 
 
 def test_a_resumed_run_reads_only_the_files_that_were_not_finished(run, gateway, monkeypatch):
-    read, opening = [], pdf_reader._open
-    monkeypatch.setattr(pdf_reader, "_open", lambda stream: read.append(1) or opening(stream))
+    read, load = [], pdf_reader.PdfLoader.lazy_load
+    monkeypatch.setattr(pdf_reader.PdfLoader, "lazy_load", lambda self: read.append(1) or load(self))
     steps = iter(range(4))  # Two pages read and stored, then the next file's first page.
 
     def interrupt():
