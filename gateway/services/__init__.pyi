@@ -13,7 +13,6 @@ from .admin.doctor import examine as examine
 from .admin.maintenance import (
     back_up as back_up,
     drop_damaged as drop_damaged,
-    latest_entries as latest_entries,
     open_for_reading as open_for_reading,
     receipt as receipt,
     receipts as receipts,
