@@ -43,6 +43,7 @@ _SURE_SLOTS = {
     "the same as": rf"\b(?:memes?|pareil(?:le)?s?|idem|autant)\b[^?.]{{0,60}}?\b(?:que |qu')"
     rf"(?:pour |a )?{_NAME}",
     "someone's record": rf"\b(?:dossier|celui|celle|ceux|celles|voisine?) {_OF}{_NAME}",
+    "someone's opinion": rf"\bqu'en (?:pens|di|conclu)\w{{1,4}} {_NAME}{_ENDS}",
     "asks about someone": rf"{_START}(?:et )?{_NAME} {_DOES}-(?:t-)?(?:il|elle)\b",
 }
 _SLOTS = {

@@ -9,7 +9,7 @@ from langchain_core.utils.function_calling import convert_to_json_schema
 
 from paravent.guard.guard import Guard
 from paravent.langchain.checked import CheckedModel, unwrapped
-from paravent.langchain.messages import restored, sent, sent_options, with_note
+from paravent.langchain.messages import ANSWER_NOTE, restored, sent, sent_options, with_note
 
 ANSWER_TOOL = "paravent_answer_tool"  # An option: the tool whose arguments are the answer.
 
@@ -58,8 +58,10 @@ class ModelCall:
         """A copy: callbacks keep the one that they were given."""
         [[generation]] = result.generations
         assert isinstance(generation, ChatGeneration)
-        handed = ChatGeneration(message=self._handed(generation.message, inside_json=False))
-        return LLMResult(generations=[[handed]], run=result.run)
+        handed = self._handed(generation.message, inside_json=False)
+        if self.defers_tools:
+            handed = with_note(self._guard, handed, str(handed.text), ANSWER_NOTE)
+        return LLMResult(generations=[[ChatGeneration(message=handed)]], run=result.run)
 
     def chunk(self, chunk: AIMessageChunk) -> Any:
         self._opening = self._opening or chunk.text.lstrip()[:1]

@@ -9,6 +9,7 @@ from paravent.guard.guard import Guard
 from paravent.langchain.channels import Channels, Message
 
 NOTE = "paravent"  # In response_metadata: a sealed way back from the message's aliases.
+ANSWER_NOTE = "paravent_answer"  # The same for an agent's answer. Only its display reads it.
 
 _END_USER_OPTIONS = ("user", "safety_identifier", "prompt_cache_key")  # They often hold a login.
 
@@ -51,9 +52,9 @@ def restored(
     return Channels(data, arguments).message(message)
 
 
-def with_note(guard: Guard, message: Message, value: Any) -> Message:
+def with_note(guard: Guard, message: Message, value: Any, key: str = NOTE) -> Message:
     note = guard.note(value)
-    metadata = message.response_metadata | ({NOTE: note} if note else {})
+    metadata = message.response_metadata | ({key: note} if note else {})
     return message.model_copy(update={"response_metadata": metadata})
 
 

@@ -14,7 +14,7 @@ from paravent.gateway import Gateway, context_of
 from paravent.guard.guard import Guard
 from paravent.langchain.chat import GuardedChatModel
 from paravent.langchain.exchange import ModelCall
-from paravent.langchain.messages import NOTE, protected
+from paravent.langchain.messages import ANSWER_NOTE, NOTE, protected
 from paravent.langchain.terms import Terms
 from paravent.services import IN_PROCESS, open_guard
 from paravent.subject import Subject
@@ -45,6 +45,18 @@ class ParaventMiddleware(AgentMiddleware):
         return protected(
             self._guard(), convert_to_messages([messages] if isinstance(messages, str) else messages)
         )
+
+    def display(self, message: BaseMessage, reason: str) -> str:
+        """Returns a message's text with real values, and leaves the message as it is. It needs "reidentify".
+
+        An alias that the model made up stays: only those that it had been sent are restored.
+        """
+        guard = open_guard(
+            self._terms.context, IN_PROCESS, self._terms.subject, reidentify=True, reason=reason
+        )
+        for note in filter(None, map(message.response_metadata.get, (NOTE, ANSWER_NOTE))):
+            guard.resume(note, sent=True)
+        return guard.restore(str(message.text))
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], Any]) -> Any:
         return handler(self._guarded(request))

@@ -9,6 +9,7 @@ from langchain_core.vectorstores import VectorStoreRetriever
 from pydantic import Field
 
 from paravent.errors import InputError
+from paravent.langchain.subjects import SUBJECT_ID
 
 Header = Literal["metadata", "text"] | None  # Where a passage gets its day, type and section.
 
@@ -53,12 +54,22 @@ class ParaventRetriever(VectorStoreRetriever):
 
     def _options(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         kwargs.pop("verbose", None)
+        if kwargs.get("subject", "") is None:  # As from a chain's optional input: it lifts no scope.
+            del kwargs["subject"]
+        if "filter" in kwargs and _has_subject(self.search_kwargs.get("filter")) > _has_subject(
+            kwargs["filter"]
+        ):
+            raise InputError(f'This filter would replace one on "{SUBJECT_ID}". Add that key to it.')
         scope = {name: value for name in _SCOPE if (value := getattr(self, name)) is not None}
         given = self.search_kwargs | kwargs
         if differing := [name for name, value in scope.items() if given.get(name, value) != value]:
             raise InputError(f"This retriever was made with another {differing[0]}. Give it in one place.")
         count = {} if self.k is None else {"k": self.k}
         return {"header": given.get("header", self.header)} | count | kwargs | scope
+
+
+def _has_subject(filter: object) -> bool:
+    return isinstance(filter, Mapping) and SUBJECT_ID in filter
 
 
 def _asked(input: str | Mapping[str, Any]) -> dict[str, Any]:
@@ -68,6 +79,11 @@ def _asked(input: str | Mapping[str, Any]) -> dict[str, Any]:
     if question is None:
         raise InputError('A retriever takes a question, or a dict that has it under "input".')
     history = next((input[key] for key in _HISTORY_KEYS if key in input), ())
+    if isinstance(history, list):  # Prompts also take pairs, such as ("human", "...").
+        history = [
+            dict(zip(("role", "content"), each, strict=False)) if isinstance(each, tuple) else each
+            for each in history
+        ]
     # A chain's input may carry the scope, which must not be dropped.
-    scope = {name: input[name] for name in ("subject", "filter") if name in input}
+    scope = {name: input[name] for name in ("subject", "filter") if input.get(name) is not None}
     return {"question": question, "history": history} | scope

@@ -8,7 +8,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from paravent import BlockedError
-from paravent.errors import IntegrityError, UnknownSubjectError
+from paravent.errors import IntegrityError, PermissionDeniedError, UnknownSubjectError
 from paravent.langchain import ParaventMiddleware
 from tests.guard.records import DOCTOR, LOADED, NEIGHBOUR, NIR, PHONE, erase, filled_gateway, leaks
 from tests.guard.test_stream import CLEAN
@@ -117,3 +117,20 @@ def test_every_message_of_a_tools_command_is_pseudonymised(filled, patient):
     messages = agent.invoke({"messages": "Bonjour."})["messages"]
     assert sum("[PERSONNE_001]" in message.text for message in messages) == 2
     assert leaks(messages) == []
+
+
+def test_names_are_restored_at_display_alone(filled, patient):
+    saver, thread = InMemorySaver(), {"configurable": {"thread_id": "1"}}
+    middleware = ParaventMiddleware(filled.as_caller(DOCTOR), patient.id)
+    [asked] = middleware.protect("Mme Vasseur a-t-elle vu le Dr Quennehen ?")
+    model = Recorder(replies=[f"{asked.text} Non, [PERSONNE_002]."])  # The record's doctor, who was not sent.
+    agent = create_agent(model, middleware=[middleware], checkpointer=saver)
+    agent.invoke({"messages": [asked]}, thread)
+    answer = agent.get_state(thread).values["messages"][-1]
+    assert middleware.display(answer, "soins").endswith(
+        "Vasseur a-t-elle vu le Dr Quennehen ? Non, [PERSONNE_002]."
+    )
+    assert "Quennehen" in middleware.display(asked, "soins")
+    assert leaks([list(saver.list(thread)), answer]) == []
+    with pytest.raises(PermissionDeniedError):
+        ParaventMiddleware(filled, patient.id).display(answer, "soins")

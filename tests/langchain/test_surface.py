@@ -17,7 +17,7 @@ def test_the_classes_add_only_what_the_manual_names(gateway):
     store, model = ours.ParaventVectorStore(gateway), ours.GuardedChatModel(Recorder(), gateway)
     assert added(store) == {"key_encoder", "source_id_key", "without_erased"}
     assert added(store.as_retriever()) == {"k", "header", "subject", "filter", "reference", "cohort"}
-    assert added(ours.ParaventMiddleware(gateway)) == {"protect"}
+    assert added(ours.ParaventMiddleware(gateway)) == {"protect", "display"}
     assert added(ours.ParaventTransformer(gateway)) == {"tag"}
     assert added(ours.GuardedEmbeddings(FakeEmbeddings(size=1), gateway)) == set()
     assert added(model) == added(model.with_structured_output({}, method="json_mode")) == set()

@@ -27,6 +27,9 @@ from paravent.transform.cues import Sex, cues_before
 _MOST_DETECTIONS = 4  # To route a question. Namesakes share their spans, so a few are enough.
 _MOST_TURNS = 30  # Of the user's, read backwards for the subject of a follow-up.
 _NUMBERS = ("PATIENT_ID", "FR_NIR")
+# With no label, it names a subject only if it is theirs. A shorter one may be a count of platelets.
+_BARE_NUMBER = re.compile(r"(?<![\w-])[A-Za-z]{0,4}-?\d{8,20}(?![\w-])")
+_MOST_NUMBERS = 8
 _LONGEST_IDENTITY = 100  # In characters.
 _INTRODUCES = re.compile(r"(?i)\A(?:(?:non|pardon),? )?(?:c['’]est|il s['’]agit d[e'’]|pour) ?")
 
@@ -235,6 +238,9 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
                 named.numbers.add(written)
             elif finding.entity == "BIRTH_DATE" and (day := parse_date(written)):
                 named.births[day] = written
+    named.numbers.update(
+        number for number in _BARE_NUMBER.findall(text)[:_MOST_NUMBERS] if _numbered(context, number)
+    )
     longest = [span for span in spans if not any(Cover([other]).holds(*span) for other in spans - {span})]
     guessed = [
         (a, b) for a, b in likely_names(text) if not any(a < end and start < b for start, end in taken)

@@ -66,7 +66,10 @@ def test_a_name_and_a_number_that_disagree_are_refused(ward):
             ward.ask(f"Que prend {name}, IPP 7730588120 ?")
 
 
-@pytest.mark.parametrize("question", ["même traitement que {} ?", "INR de {} ?", "et chez {} ?"])
+@pytest.mark.parametrize(
+    "question",
+    ["même traitement que {} ?", "INR de {} ?", "et chez {} ?", "dernière TSH {} ?", "{} allergies ?"],
+)
 @pytest.mark.parametrize("case", [str.lower, str.title])
 def test_another_patient_and_a_stranger_are_hidden_alike(ward, question, case):
     intern = ward.as_caller(Caller("interne", ["search"], [KARIM.id]))
@@ -119,8 +122,27 @@ def test_a_retriever_keeps_its_scope_or_raises(ward):
         store.as_retriever(subject_id=KARIM.id)
 
 
+def test_a_call_does_not_lift_the_scope_of_search_kwargs(ward):
+    store, question = ParaventVectorStore(ward), "Que prend M. Castaing ?"
+    scoped = store.as_retriever(search_kwargs={"subject": KARIM.id})
+    for [passage] in (
+        scoped.invoke({"input": question, "subject": None}),
+        scoped.invoke(question, subject=None),
+    ):
+        assert "metformine" in passage.page_content
+    with pytest.raises(InputError, match="subject_id"):
+        store.as_retriever(search_kwargs={"filter": {"subject_id": KARIM.id}}).invoke(question, filter={})
+
+
+def test_another_patients_bare_number_is_followed_or_warned_of(ward):
+    history = said("Que prend M. Benali ?", "Un ADO.")
+    assert ward.ask(f"et {GASTON.id} ?", history=history).subject == GASTON.id
+    assert ward.ask("et le lot 8123456789 ?", history=history).subject == KARIM.id
+    assert codes(ward.ask(f"et {GASTON.id} ?", KARIM.id)) == ["other_subject_named"]
+
+
 async def test_a_retriever_follows_a_conversation(ward):
-    asked = {"input": "et avant ?", "chat_history": said("Que prend Mme Tran ?", "Une hormonothérapie.")}
+    asked = {"input": "et avant ?", "chat_history": [("human", "Que prend Mme Tran ?"), ("ai", "Un SERM.")]}
     retriever = ParaventVectorStore(ward).as_retriever()
     for [passage] in (retriever.invoke(asked), await retriever.ainvoke(asked)):
         assert "tamoxifène" in passage.page_content
