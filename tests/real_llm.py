@@ -1,8 +1,10 @@
-"""A real, tiny chat model behind `transformers serve`, on loopback. Ask it for a few tokens only."""
+"""A real, tiny chat model on loopback, behind each of two servers. Ask it for a few tokens only."""
 
+import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ import pytest
 from tests.ports import reserve_port
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LLAMA_WINDOW = 2048
 _STARTUP_SECONDS = 480  # The first run downloads the model.
 
 
@@ -20,20 +23,48 @@ class RealLLM(NamedTuple):
     model: str
 
 
+@pytest.fixture(scope="session", params=["transformers", pytest.param("llama_cpp", marks=pytest.mark.soak)])
+def real_llm(request):
+    return request.getfixturevalue(f"{request.param}_llm")
+
+
 @pytest.fixture(scope="session")
-def real_llm(tmp_path_factory):
-    port, reservation = reserve_port()
-    log = tmp_path_factory.mktemp("llm") / "serve.log"
+def transformers_llm(tmp_path_factory):
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--device", "cpu"]
-    command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+    with listening([*command, "--dtype", "float32"], tmp_path_factory.mktemp("llm")) as url:
+        yield RealLLM(f"{url}/v1", MODEL)
+
+
+@pytest.fixture(scope="session")
+def llama_cpp_llm(tmp_path_factory):
+    from tests.gguf_model import write_gguf
+
+    command, folder = [soak_tool("llama/bin/llama-server")], tmp_path_factory.mktemp("llama")
+    write_gguf(MODEL, folder / "model.gguf")
+    command += ["--model", "model.gguf", "--alias", MODEL, "--ctx-size", str(LLAMA_WINDOW), "--parallel", "1"]
+    with listening([*command, "--threads", "1", "--offline"], folder) as url:
+        yield RealLLM(f"{url}/v1", MODEL)
+
+
+def soak_tool(name):
+    path = Path(os.environ.get("PARAVENT_TEST_TOOLS", Path(sys.prefix, "soak")), name)
+    return path if path.exists() else pytest.fail(f"{path.name} is not installed. Run .ci/soak-tools.")
+
+
+@contextmanager
+def listening(command, folder, env=None):
+    """Runs a server that takes --host and --port, and yields its address once /health answers."""
+    port, reservation = reserve_port()
+    log, url = folder / "serve.log", f"http://127.0.0.1:{port}"
+    command = [*command, "--host", "127.0.0.1", "--port", str(port)]
     with (
         reservation,
         log.open("wb") as output,
-        subprocess.Popen(command, stdout=output, stderr=output) as server,
+        subprocess.Popen(command, stdout=output, stderr=output, cwd=folder, env=env) as server,
     ):
         try:
-            _wait_for(f"http://127.0.0.1:{port}/health", server, log)
-            yield RealLLM(f"http://127.0.0.1:{port}/v1", MODEL)
+            _wait_for(f"{url}/health", server, log)
+            yield url
         finally:
             server.kill()
 
@@ -46,4 +77,4 @@ def _wait_for(url, server, log):
             return
         except httpx.HTTPError:
             time.sleep(0.5)
-    pytest.fail(f"transformers serve did not start:\n{log.read_text(errors='replace')[-2000:]}")
+    pytest.fail(f"{Path(server.args[0]).name} did not start:\n{log.read_text(errors='replace')[-2000:]}")
