@@ -68,7 +68,7 @@ def test_a_name_and_a_number_that_disagree_are_refused(ward):
 
 @pytest.mark.parametrize(
     "question",
-    ["même traitement que {} ?", "INR de {} ?", "et chez {} ?", "dernière TSH {} ?", "{} allergies ?"],
+    ["même traitement que {} ?", "INR de {} ?", "et chez {} ?", "TSH {} ?", "{} allergies ?"],
 )
 @pytest.mark.parametrize("case", [str.lower, str.title])
 def test_another_patient_and_a_stranger_are_hidden_alike(ward, question, case):
