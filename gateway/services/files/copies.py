@@ -110,7 +110,9 @@ class FileCopy:
 
             loader.notes += copy_pdf(loader, output, self._edits, self._still_showing, most_pages)
         elif suffix in _OTHER_FORMATS:
-            raise InputError(f"It cannot be written as {suffix}. Give --out a {self.suffix(True)} file.")
+            raise InputError(
+                f"It cannot be written as {suffix}. Give --out a {self.suffix(as_pdf=True)} file."
+            )
         else:
             for piece in self.text():
                 output.write(piece.encode(errors="replace"))

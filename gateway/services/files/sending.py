@@ -40,7 +40,7 @@ _NOTICE = {
 }
 _UNTRACED = (
     "The store has no record of whose it is, so an erasure will not list this recipient. "
-    "Ingest the file first, or give --subject."
+    "Ingest the file first, or say whose it is."
 )
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _MEDIA_TYPES = {

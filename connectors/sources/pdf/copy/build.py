@@ -111,7 +111,7 @@ def _require_clean(jpeg: bytes, painted: Painted, number: int, inspect: Inspect)
         ) from None
     text = "\n".join(
         " ".join(
-            _IN_PLACE_OF_AN_ALIAS if any(p.has_middle_of(word.area) for p in painted.patches) else word.text
+            _IN_PLACE_OF_AN_ALIAS if any(p.has_middle_of(word.area) for p in painted.labels) else word.text
             for word in line
         )
         for line in (scanned_lines(scanned, picture.size) if scanned else ())

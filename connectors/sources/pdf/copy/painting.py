@@ -1,72 +1,108 @@
-"""Paints a page again from what may stay, and writes each alias in the place of its value."""
+"""Paints a page again from what may stay, with each alias in the place of its value."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import zxingcpp
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops
 
 from paravent.connectors.sources.pdf.boxes import Area, enclosing
+from paravent.connectors.sources.pdf.copy.labels import GROUND, write_label
 from paravent.connectors.sources.pdf.copy.originals import Layers, Original
 from paravent.connectors.sources.pdf.copy.words import PlacedWord, Stretch
 from paravent.connectors.sources.pdf.ink import ink_in, mask_of
 
-_COVER, _LABEL = (190, 190, 190), (232, 232, 232)
-_FAINTEST_TEXT = (
-    24  # Of 255, against what is behind it. A person does not see less, so neither does the copy.
-)
-_NARROWEST, _SMALLEST_POINTS = 0.62, 3.4
-_IN_ASCII = str.maketrans({"µ": "u", "≥": ">=", "≤": "<=", "’": "'", "°": "o", "«": '"', "»": '"', "–": "-"})
+Pixels = NDArray[np.uint8]
+
+_COVER = (190, 190, 190)
+_FAINTEST_TEXT = 24  # Of 255, against what is behind it. Nobody sees less, so the copy does not say it.
+_SHORTEST_NAME = 3
 
 
 @dataclass(repr=False)
 class Painted:
     picture: Image.Image
     lines: list[list[Stretch]]  # What it shows.
-    patches: list[Area]  # Where an identifier was.
+    labels: list[Area]
     has_covers: bool
 
 
 def paint(original: Original, layers: Layers, lines: Sequence[Sequence[Stretch]]) -> Painted:
-    stretches = [stretch for line in lines for stretch in line]
-    words = [word for stretch in stretches for word in stretch.words]
+    words = [word for line in lines for stretch in line for word in stretch.words]
     pixels, covers = _background(original, layers.behind, words)
 
     # Only the words that stay are taken from the text layer, so a glyph that was not read never shows.
-    has_text = np.asarray(ImageChops.difference(layers.whole, layers.behind).convert("L"))
-    kept = (word for stretch in stretches if not stretch.is_hidden for word in stretch.words)
+    text_ink = np.asarray(ImageChops.difference(layers.whole, layers.behind).convert("L"))
+    seen = {word for word in words if _is_seen(word, text_ink, pixels)}
+    kept = [word for line in lines for one in line if not one.is_hidden for word in one.words if word in seen]
     stays = mask_of((_with_overhang(word.area) for word in kept if not word.is_scanned), pixels.shape)
-    is_seen = mask_of(
-        (w.area for w in words if has_text[w.area.cells].max(initial=0) >= _FAINTEST_TEXT), pixels.shape
-    )
-    stays &= ~(mask_of((word.area for word in words), pixels.shape) & ~is_seen) & (has_text > 0)
+    stays &= text_ink > 0
+    unseen = mask_of((word.area for word in words if not (word in seen or word.slanted)), pixels.shape)
+    stays &= ~unseen | mask_of((word.area for word in kept if not word.slanted), pixels.shape)
     pixels[stays] = np.asarray(layers.whole)[stays]
 
-    codes = [
-        enclosing([code, *(w.area for w in words if w.area.meets(code))]) for code in codes_in(layers.whole)
-    ]
-    for code in codes:
-        pixels[code.padded(6, 6).cells] = _COVER
+    hidden = [(one, line) for line in lines for one in line if one.is_hidden and not one.words[0].slanted]
+    hidden = [(one, line) for one, line in hidden if not seen.isdisjoint(one.words)]
+    _blank(pixels, [one for one, _ in hidden], kept)
+    picture, labels = Image.fromarray(pixels), [_room(one, line) for one, line in hidden]
+    for (stretch, _), area in zip(hidden, labels, strict=True):
+        write_label(picture, area, stretch.text, original.scale)
 
-    def shows(word: PlacedWord) -> bool:
-        if any(code.has_middle_of(word.area) for code in codes):
-            return False
-        if word.is_scanned:
-            return bool(pixels[word.area.cells].size and (pixels[word.area.cells] != _COVER).any())
-        return word.is_drawn or bool(has_text[word.area.cells].max(initial=0) >= _FAINTEST_TEXT)
+    for code in codes_in(layers.whole):
+        letters = [word for word in words if word.area.meets(code)]  # A font may draw the code.
+        covers.append(enclosing([code, *(word.area for word in letters)]).padded(6, 6))
+        picture.paste(_COVER, covers[-1])
+        seen.difference_update(letters)
+    shown = ([one for one in line if not seen.isdisjoint(one.words)] for line in lines)
+    return Painted(picture, [line for line in shown if line], labels, bool(covers))
 
-    shown = [[one for one in line if any(map(shows, one.words))] for line in lines]
-    picture, patches = Image.fromarray(pixels), list[Area]()
-    for line in shown:
-        for stretch in line:
-            if stretch.is_hidden and not stretch.words[0].slanted:
-                patches.append(_patch(stretch, line))
-                _label(picture, patches[-1], stretch.text, original.scale)
-    return Painted(picture, [line for line in shown if line], patches, bool(covers or codes))
+
+def _is_seen(word: PlacedWord, text_ink: Pixels, background: Pixels) -> bool:
+    """Tells a word from one that is white, under a box or covered."""
+    if word.is_scanned:
+        return bool((background[word.area.cells] != _COVER).any())
+    # The lines above and below may reach into its box.
+    middle = word.area.padded(0, -word.area.height // 4 * any(map(str.isalnum, word.text)))
+    return word.is_drawn or bool(text_ink[middle.cells].max(initial=0) >= _FAINTEST_TEXT)
+
+
+def _blank(pixels: Pixels, hidden: Sequence[Stretch], kept: Sequence[PlacedWord]) -> None:
+    """Wipes each hidden word and a margin round it, word by word since a scan is askew."""
+    areas = [[_whole(w.area, pixels) if w.is_scanned else w.area for w in one.words] for one in hidden]
+    own = mask_of((area for each in areas for area in each), pixels.shape)
+    joined = (
+        enclosing(pair).padded(6, 6 if stretch.words[0].is_scanned else 0)
+        for stretch, each in zip(hidden, areas, strict=True)
+        for pair in pairwise([each[0], *each])
+    )
+    margins = mask_of(joined, pixels.shape)
+    pixels[own | (margins & ~mask_of((word.area for word in kept if not word.slanted), pixels.shape))] = (
+        GROUND
+    )
+
+
+def _whole(word: Area, pixels: Pixels) -> Area:
+    """Widens a box to the spaces on each side of it: OCR may give a first letter's ink to the word before."""
+    space, strip = max(word.height // 4, 5), word.padded(word.height * 2, -word.height // 5)
+    is_inked = (pixels[strip.cells] < 128).any(axis=(0, 2))
+    start = max(strip.left, 0)
+
+    def reach(columns: NDArray[np.bool_]) -> int:
+        return max(columns.tobytes().find(bytes(space)), 0)
+
+    before, after = is_inked[: max(word.left - start, 0)][::-1], is_inked[max(word.right - start, 0) :]
+    return word._replace(left=word.left - reach(before), right=word.right + reach(after))
+
+
+def _room(stretch: Stretch, line: Sequence[Stretch]) -> Area:
+    """Returns where a label may go: as wide as its words, and as high as most of their line's."""
+    area, heights = stretch.area, sorted(word.area.height for one in line for word in one.words)
+    if not stretch.words[0].is_scanned or area.height > area.width * 2:
+        return area
+    return area.padded(3, (heights[len(heights) * 2 // 3] + 8 - area.height) // 2)
 
 
 def codes_in(picture: Image.Image) -> list[Area]:
@@ -84,7 +120,7 @@ def _is_paper(picture: Image.Image) -> bool:
 
 def _background(
     original: Original, behind: Image.Image, words: Sequence[PlacedWord]
-) -> tuple[NDArray[np.uint8], list[Area]]:
+) -> tuple[Pixels, list[Area]]:
     """Returns all but the text layer, with its pictures and unread ink covered."""
     source = np.asarray(behind)
     pixels, page = source.copy(), Area(0, 0, *behind.size)
@@ -98,9 +134,8 @@ def _background(
             continue
         is_read = any(area.has_middle_of(word.area) for word in scanned_words)
         is_a_ground = any(area.has_middle_of(word.area) for word in words) and area.width > page.width / 2
-        (scans if (is_read or is_a_ground) and _is_paper(behind.crop(visible)) else photographs).append(
-            visible
-        )
+        is_a_scan = (is_read or is_a_ground) and _is_paper(behind.crop(visible))
+        (scans if is_a_scan else photographs).append(visible)
     covered, scanned = mask_of(photographs, source.shape), mask_of(scans, source.shape)
     sure = (word.area.padded(5, 5) for word in words if word.is_drawn or (word.is_scanned and word.is_sure))
     read = mask_of(sure, source.shape) & ~covered
@@ -111,51 +146,12 @@ def _background(
         whitened = np.minimum(np.arange(256) * 255 // max(paper - 12, 128), 255).astype(np.uint8)
         np.copyto(pixels, whitened[source], where=scanned[..., None])
         pixels[scanned & ~ink.near & ~read] = 255
-    pixels[covered | (mask_of(ink.unread, source.shape) & ~read)] = _COVER
-    return pixels, photographs + ink.unread
+    guessed = (word for word in scanned_words if not word.is_sure and len(word.text) >= _SHORTEST_NAME)
+    unread = [*ink.unread, *(word.area.padded(3, 3) for word in guessed)]
+    pixels[covered | (mask_of(unread, source.shape) & ~read)] = _COVER
+    return pixels, photographs + unread
 
 
 def _with_overhang(area: Area) -> Area:
     reach = min(area.height // 6, 12) + 1
     return area.padded(reach, reach)
-
-
-def _patch(stretch: Stretch, line: Sequence[Stretch]) -> Area:
-    area = stretch.area
-    if not stretch.words[0].is_scanned:
-        return area.padded(2, 0)
-    heights = sorted(word.area.height for one in line for word in one.words)
-    return area.padded(6, max((heights[len(heights) * 3 // 4] - area.height) // 2, 0) + 6)
-
-
-def _label(picture: Image.Image, area: Area, text: str, scale: float) -> None:
-    """Writes the text on one line or two, narrowed if need be. Where it cannot be read, the box is black."""
-    if min(area.width, area.height) <= 0:
-        return
-    plain = unicodedata.normalize("NFKD", text.translate(_IN_ASCII))
-    plain = "".join(sign if sign.isascii() else "?" for sign in plain if not unicodedata.combining(sign))
-    cuts = [place + 1 for place, sign in enumerate(plain[:-1]) if sign in " _"]
-    cut = min(cuts, key=lambda place: (plain[place - 1] != " ", abs(2 * place - len(plain))), default=0)
-    layouts = [[plain]] + [[plain[:cut].strip(), plain[cut:]]] * bool(cut)
-
-    def size_of(rows: Sequence[str]) -> int:
-        width = max(_font(100).getlength(row) for row in rows) / 100
-        return int(
-            min(area.height * (0.76 if len(rows) == 1 else 0.5), (area.width - 2) / _NARROWEST / width)
-        )
-
-    rows = max(layouts, key=size_of) if plain else []
-    if not rows or (size := size_of(rows)) < _SMALLEST_POINTS * scale:
-        picture.paste("black", area)
-        return
-    width = max(area.width, int(max(map(_font(size).getlength, rows))) + 4)
-    label = Image.new("RGB", (width, area.height), _LABEL)
-    for rank, row in enumerate(rows):
-        middle = width / 2, area.height * (rank + 0.5) / len(rows)
-        ImageDraw.Draw(label).text(middle, row, "black", _font(size), anchor="mm")
-    picture.paste(label.resize((area.width, area.height), Image.Resampling.LANCZOS), area[:2])
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

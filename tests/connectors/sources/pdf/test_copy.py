@@ -19,6 +19,8 @@ from reportlab.lib.utils import ImageReader
 from paravent import BlockedError, Policy, Subject
 from paravent.connectors.sources.pdf.boxes import Area
 from paravent.connectors.sources.pdf.copy import build
+from paravent.connectors.sources.pdf.copy.originals import Layers, Original
+from paravent.connectors.sources.pdf.copy.painting import paint
 from paravent.connectors.sources.pdf.copy.words import PlacedWord, Stretch, rewritten_lines
 from paravent.connectors.sources.pdf.ocr import read_page
 from paravent.connectors.sources.source import Source
@@ -221,6 +223,19 @@ def test_a_file_that_cannot_be_copied_is_refused_with_its_code(content, code):
     with pytest.raises(InputError) as refusal:
         copy_of("a.pdf", content)
     assert refusal.value.code == code
+
+
+def test_a_letter_that_ocr_gives_to_the_word_before_is_hidden_with_its_own():
+    picture = Image.new("RGB", (400, 60), "white")
+    for left in (20, 70, 98, 126, 180):  # A word of one letter, a name of three, and another word.
+        picture.paste("black", (left, 10, left + 24, 50))
+    areas = Area(20, 10, 94, 50), Area(98, 10, 150, 50), Area(180, 10, 204, 50)
+    line = [
+        Stretch([PlacedWord("a", area, is_scanned=True)], "[LIEU_001]", rank == 1)
+        for rank, area in enumerate(areas)
+    ]
+    painted = paint(Original(1, 300 / 72, is_scanned=True), Layers(picture, picture), [line]).picture
+    assert [painted.getpixel((x, 30)) == (0, 0, 0) for x in (30, 80, 190)] == [True, False, True]
 
 
 def placed(*lines):
