@@ -81,8 +81,9 @@ services:
       SKIP_SETCAP: "true"
       VAULT_ADDR: https://localhost:8200
       VAULT_CACERT: /tls/ca.crt
+      # Without generate-root, the unseal keys could not replace the revoked root token.
       VAULT_LOCAL_CONFIG: >-
-        {"disable_mlock": true,
+        {"disable_mlock": true, "enable_unauthenticated_access": ["generate-root"],
          "storage": {"file": {"path": "/vault/file"}},
          "listener": {"tcp": {"address": "0.0.0.0:8200", "tls_min_version": "tls13",
            "tls_cert_file": "/tls/vault.crt", "tls_key_file": "/tls/vault.key"}}}

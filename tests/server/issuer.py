@@ -20,6 +20,7 @@ class Issuer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/realm"
         self.keys = {"first": new_key()}
         self.readings = 0
+        self.paths = []
 
     def token(self, key=None, kid="first", algorithm="RS256", **changes):
         """A claim set to None is left out."""
@@ -33,6 +34,7 @@ class Issuer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         issuer = self.server
+        issuer.paths.append(self.path)
         if self.path.endswith("/keys"):
             issuer.readings += 1
             as_jwk = jwt.algorithms.RSAAlgorithm.to_jwk
@@ -42,6 +44,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
+
+    def do_CONNECT(self):
+        """Stands for a proxy, which notes the tunnel and opens none."""
+        self.server.paths.append(self.path)
+        self.send_error(502)
 
     def log_message(self, *_):
         pass

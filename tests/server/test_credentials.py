@@ -132,3 +132,25 @@ def test_no_token_passes_while_the_issuer_is_down(issuer, closed_port):
 def test_an_issuer_on_another_machine_must_use_https():
     with pytest.raises(ConfigurationError, match="https"):
         oidc.Issuer(Settings(oidc_issuer="http://login.example", oidc_audience="paravent"))
+
+
+def test_the_discovery_document_may_have_another_name(issuer):
+    other = f"{issuer.url}/.well-known/wallet-openid-configuration"
+    settings = Settings(oidc_issuer=issuer.url, oidc_audience="paravent", oidc_discovery_url=other)
+    assert oidc.Issuer(settings).claims(issuer.token())
+    assert issuer.paths[-2].endswith("/wallet-openid-configuration")
+
+
+def test_only_the_proxy_set_for_the_issuer_is_used_and_only_as_a_tunnel(issuer, closed_port, monkeypatch):
+    proxy, url = f"http://127.0.0.1:{issuer.server_port}", f"https://127.0.0.1:{closed_port}"
+    monkeypatch.setenv("HTTPS_PROXY", proxy)
+    monkeypatch.setenv("NO_PROXY", "")
+    for setting, tunnels in ((None, []), (proxy, [f"127.0.0.1:{closed_port}"])):
+        issuer.paths.clear()
+        with pytest.raises(UnavailableError):
+            oidc.Issuer(Settings(oidc_issuer=url, oidc_audience="a", oidc_proxy=setting)).claims(
+                issuer.token()
+            )
+        assert issuer.paths == tunnels
+    with pytest.raises(ConfigurationError, match="proxy would read"):
+        oidc.Issuer(Settings(oidc_issuer=issuer.url, oidc_audience="a", oidc_proxy=proxy))

@@ -128,7 +128,7 @@ def test_an_upload_touches_no_temporary_file_and_its_name_stays_out_of_the_resul
 def test_an_ingest_puts_its_subject_in_units_whose_key_then_reaches_them(server):
     by_file, by_text = new_subject(), new_subject()
     form = {"subject": by_file["id"], "units": ["Cardio", "USIC"]}
-    [result] = server.post("/api/v1/files", data=form, files={"files": ("a.txt", "Toux.")}).json()["results"]
+    [result] = server.post("/api/v1/files", data=form, files={"files": ("a.txt", "Angor.")}).json()["results"]
     assert (result["reason"], result["parts"]) == (None, {"indexed": 1})
     server.api("documents", subject=by_text, units=["cardio"], documents=[{"text": "Toux."}])
     for unit, statuses in (("cardio", [200, 200]), ("usic", [200, 403])):
