@@ -21,15 +21,15 @@ class PackedBert:
         self._normalise = _norm(weights, "embeddings.LayerNorm")
         self._layers = [_Layer(weights, f"encoder.layer.{number}", heads) for number in range(layers)]
 
-    @torch.inference_mode()
     def means(self, texts: Sequence[Sequence[int]]) -> np.ndarray:
         """Returns the mean output for each text, given as token ids."""
         lengths = [len(ids) for ids in texts]
-        words = torch.from_numpy(self._words(list(chain(*texts))))
-        states = self._normalise(words.add_(self._places[list(chain(*map(range, lengths)))]))
-        for layer in self._layers:
-            states = layer(states, lengths)
-        return np.asarray(torch.stack([text.mean(dim=0) for text in states.split(lengths)]).numpy())
+        with torch.inference_mode():
+            words = torch.from_numpy(self._words(list(chain(*texts))))
+            states = self._normalise(words.add_(self._places[list(chain(*map(range, lengths)))]))
+            for layer in self._layers:
+                states = layer(states, lengths)
+            return np.asarray(torch.stack([text.mean(dim=0) for text in states.split(lengths)]).numpy())
 
 
 class _Layer:

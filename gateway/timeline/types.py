@@ -114,7 +114,7 @@ _TITLES = {
 }
 _LETTERHEADS = {name: re.compile(signs.letterhead) for name, signs in _SIGNS.items() if signs.letterhead}
 _PHRASES = {name: re.compile(signs.phrases) for name, signs in _SIGNS.items() if signs.phrases}
-_AFTER_A_UNIT = re.compile(r" - (?=compte[- ]rendu|lettre|resume)")
+_AFTER_A_UNIT = re.compile(r" - (?=compte[- ]rendu|lettre|resume|transmissions|ordonnance|certificat|note)")
 _SENTENCES = re.compile(r"\w{4}\. .*\.$")
 _FIELD = re.compile(
     r" ?:| (?:du|le) \d| n[°o]"

@@ -38,6 +38,7 @@ DOCUMENTS = [
     ("urgences", f"Service des urgences\n{WHO}\nArrivée : 14/05/2024 23:10\nSortie : 15/05/2024 03:00\nMotif de recours : chute"),
     ("transmissions", "TRANSMISSIONS\nEntrée le 10/05/2024\n12/05/2024 8h : calme.\n13/05/2024 8h : marche.\n14/05/2024 nuit : dort."),
     ("transmissions", "Transmissions ciblées\nEntrée le 10/05/2024\n12/05 matin : calme.\n14/05 nuit : dort."),
+    ("transmissions", f"Pneumologie - transmissions - LAGARDE\n13/05/2024 : à jeun. {PROSE}\n14/05/2024 : {PROSE}"),
     ("ordonnance", f"Dr Noé Rival\nORDONNANCE\n{WHO}\n14/05/2024\nRamipril 5 mg, à partir du 20/05/2024, QSP 3 mois"),
     ("courriel", "De : Noé Rival\nEnvoyé : mardi 14 mai 2024 09:12\nObjet : suivi\nBonjour,\nVu.\nDe : Lise\nDate : 10/05/2024"),
     ("courriel", "From: Noé Rival\nDate: Tue, 14 May 2024 09:12:00 +0200\nSubject: scanner du 02/05/2024\n\nBonjour"),
