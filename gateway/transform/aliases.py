@@ -65,10 +65,11 @@ class AliasTable:
             state["cleared"] = sorted(self.cleared.hashes)
         return json.dumps(state).encode()
 
-    def alias_for(self, entity: str, label: str, written: str) -> str:
+    def alias_for(self, entity: str, label: str, written: str, public: bool | None = None) -> str:
+        """Gives a value its alias. A day has one where it is `public` and one where it is not."""
         day = parse_date(written) if entity in ("DATE", "BIRTH_DATE") else None
         key = self._hash(f"{entity} {day or comparable(entity, written)}")
-        if day and entity == "DATE" and self.is_public(day):
+        if day and entity == "DATE" and (self.is_public(day) if public is None else public):
             key = self._public_key(day)
         if key not in self._aliases:
             self._aliases[key] = self._next(label)

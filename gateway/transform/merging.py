@@ -50,7 +50,10 @@ class MergedTable(AliasTable):
         self.names: dict[str, str] = {}  # What each alias and spelling of the duplicate became.
         self._take_people(subject)
         for alias, (entity, written) in duplicate._values.items():
-            self.names[alias] = self.alias_for(entity, _label(alias), written)
+            # Under one alias, a public day would take the J+n that the same day has in another text.
+            day = parse_date(written) if entity == "DATE" else None
+            public = bool(day and duplicate._aliases.get(duplicate._public_key(day)) == alias)
+            self.names[alias] = self.alias_for(entity, _label(alias), written, public)
         for name in sorted(duplicate.spelling_names()):
             self.names[name] = self.spelling_for(name) or ""
 
