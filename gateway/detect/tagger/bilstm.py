@@ -25,12 +25,12 @@ _CORE = 640
 _MARGIN = 32
 # Words are described once for many windows. The network reads fewer together, to stay in the CPU's cache.
 _WINDOWS_AT_ONCE, _WINDOWS_IN_A_PASS = 20, 4
-# NumPy has by then lost about as much time as importing PyTorch takes.
-_TOKENS_WORTH_PYTORCH = 30_000
+# By then NumPy has lost about the time that it takes to prepare PyTorch's network, or to import PyTorch too.
+_TOKENS_WORTH_PREPARING, _TOKENS_WORTH_IMPORTING = 1_000, 30_000
 
 
 class BiLstmTagger:
-    """Reads with NumPy, so that a short job starts at once, and with PyTorch once that is loaded or pays."""
+    """Reads with NumPy, so that a short job starts at once, and with PyTorch once that pays."""
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         require_subwords(folder, manifest)
@@ -39,7 +39,6 @@ class BiLstmTagger:
         self._network: NumpyNetwork | TorchNetwork = NumpyNetwork(folder)
         self._tokens_read = 0
         self._choosing = threading.Lock()
-        self._choose_network(0)
 
     def tag(self, text: str, threshold: float = THRESHOLD) -> list[Span]:
         return self.read(text).spans(threshold)
@@ -54,8 +53,8 @@ class BiLstmTagger:
     def _choose_network(self, tokens: int) -> None:
         with self._choosing:
             self._tokens_read += tokens
-            pays = "torch" in sys.modules or self._tokens_read > _TOKENS_WORTH_PYTORCH
-            if pays and isinstance(self._network, NumpyNetwork):
+            worth = _TOKENS_WORTH_PREPARING if "torch" in sys.modules else _TOKENS_WORTH_IMPORTING
+            if self._tokens_read > worth and isinstance(self._network, NumpyNetwork):
                 from paravent.detect.tagger.torch_network import TorchNetwork
 
                 self._network = TorchNetwork(self._folder)

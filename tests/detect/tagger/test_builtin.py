@@ -85,6 +85,7 @@ def test_two_megabytes_are_read_to_the_end(tagger):
 
 
 def test_threads_get_what_one_caller_gets(tagger):
+    tagger.tag(FILLER * 3000)  # PyTorch takes over, and its last digits differ from NumPy's.
     texts = [FILLER * index + SIGNED for index in range(16)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(tagger.tag, texts)) == [tagger.tag(text) for text in texts]

@@ -24,7 +24,7 @@ def test_words_prepared_in_advance_change_no_result_and_none_is_added_by_reading
         load_tagger(),
         "Vu avec Rose Kerbrat, née en 1951 à Blois, tél. 06 39 98 31 76, pour une toux.",
     )
-    tagger.tag("")  # PyTorch is loaded, so it takes over.
+    tagger.tag("mot " * 2000)  # PyTorch takes over.
     prepared, spans = list(tagger._network._common), tagger.tag(text)
     assert {"avec", "à", "06", ","} <= {*prepared} and list(tagger._network._common) == prepared
     monkeypatch.setattr(tagger._network, "_common", {})
