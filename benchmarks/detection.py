@@ -1,7 +1,8 @@
 """Detection on labelled sets: python -m benchmarks.detection [DATA] [--documents DIR] [--unseen]
 
 DATA holds public/labelled/*.jsonl, public/prose/e3c.jsonl, cases/short.jsonl, cases/records/ and
-cases/documents/. A folder of documents is laid out as those of benchmarks/unseen/: see docs/detection.md.
+cases/documents/. A folder of documents holds texts and a records.json, with `subjects` (id, given_name,
+family_name, birth_date) and `documents` (path, subject, policy, and the strings direct, quasi, must_keep).
 """
 
 import argparse

@@ -27,8 +27,6 @@ _BEFORE_DAY = re.compile(
     r"(?<!appeler )(?<!appelez )(?<!appele )(?<!composer )(?<!faire )\b(?:le|du|au|les)\s\Z"
 )
 _LAST_LINK = re.compile(r"(?<=\w)(?: (?:et|de|du|des|d|la|le|les|l|en|au|a)){1,3}\Z")
-_DOTTED = re.compile(r"(?<![A-Za-z])(?:[A-Z]\.){2,9}[A-Z](?![A-Za-z])\.?")
-_MIXED_CASE = re.compile(r"[A-Za-z]{0,20}[a-z][A-Z][A-Za-z]{0,20}")
 _STREET = re.compile(rf"\d|\b(?:{any_of({*STREETS, *AMBIGUOUS_STREETS})})\b")
 _LIKELY, _SURE, _VERY_SURE = 0.6, 0.75, 0.97
 
@@ -143,7 +141,7 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return False
     if not words:
         return span.score < _SURE or written.islower()
-    if _is_part_of_acronym_or_brand(span, page) or may_be_eponym(page.folded, span.start, span.end):
+    if may_be_eponym(page.folded, span.start, span.end):
         return True
     if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
         return True
@@ -151,33 +149,15 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return True
     if len(written) == 1 and page.folded.startswith("'", span.end):
         return True
-    # Initials have no spelling to go by, so they score lower than a name does.
-    least = _LIKELY if written.isupper() and len(written) < 4 else _SURE
-    return span.score < least and not any(map(is_given, words))
-
-
-def _is_part_of_acronym_or_brand(span: Span, page: Page) -> bool:
-    reach = max(0, span.start - 20), span.end + 20
-    for dotted in _DOTTED.finditer(page.cased, *reach):
-        if dotted.start() <= span.start and span.end <= dotted.end():
-            whole = span.start == dotted.start() and span.end >= dotted.end() - 1
-            return not whole or span.score < _VERY_SURE or is_common(dotted[0].replace(".", "").lower())
-    for mixed in _MIXED_CASE.finditer(page.cased, *reach):
-        if mixed.start() < span.end and span.start < mixed.end():
-            parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+", mixed[0])]
-            # Words that a scanner glued, or "McLeod".
-            glued = mixed[0][0].islower() or parts[0] in PARTICLES or parts[0] in TITLES or parts[0] in _ROLES
-            whole = span.start <= mixed.start() and mixed.end() <= span.end
-            named = any(map(is_given, re.findall("[a-z]+", page.folded[span.start : span.end]) + parts))
-            return not (glued or named or (whole and span.entity != "PERSON") or mixed[0][-3:].isupper())
-    return False
+    return span.score < _LIKELY and not any(map(is_given, words))
 
 
 def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:
     """Takes a capital for the mark of a name only inside a sentence, and not among other capitals."""
     written = page.cased[span.start : span.end]
     marked = written.split()[-1].istitle() and (" " in written or not page.starts_sentence(span.start))
-    if len(written) == 1 or (marked and span.score >= _VERY_SURE):
+    initials = written.isupper() and len(written) < 4
+    if len(written) == 1 or ((marked or initials) and span.score >= _VERY_SURE):
         return False
     if written.islower() and span.score < _VERY_SURE:
         return all(map(is_everyday, words))

@@ -12,7 +12,7 @@ from paravent.detect.vocabulary import PARTICLES, is_common
 if TYPE_CHECKING:
     from paravent.detect.tagger.opinion import Opinion
 
-_LEAST_SUSPICION = 0.03
+_LEAST_SUSPICION, _LEAST_FOR_A_WORD = 0.03, 0.2  # "NB" and "OS" are also words.
 _CAPITALS = re.compile(r"[A-Z](?<![A-Za-z0-9.'].)(?:[A-Z]{1,2}|(?:\.-?[A-Z]){1,2})(?![A-Za-z0-9'])")
 _SIGNED_ROW = re.compile(
     r"(?m)^[ |]{0,3}(?i:visas?|paraphes?|initiales|init\.?|signatures?|ide|soignante?)[ :]{0,2}"
@@ -37,8 +37,9 @@ def initials(spans: Sequence[Span], page: Page, opinion: "Opinion | None") -> It
         return
     for match in _CAPITALS.finditer(page.cased):
         letters = _letters(match)
-        fits = letters in fitting and not is_common(letters)
-        if letters in declared or (fits and opinion and opinion.suspicion(*match.span()) >= _LEAST_SUSPICION):
+        least = _LEAST_FOR_A_WORD if is_common(letters) else _LEAST_SUSPICION
+        fits = letters in fitting and opinion and opinion.suspicion(*match.span()) >= least
+        if letters in declared or fits:
             yield Span(*match.span(), "PERSON", GUESSED, "rules", "initials_of_named_person")
 
 

@@ -8,20 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from paravent.connectors.default_model import default_tokenizer, default_weights
+from paravent.connectors.default_model import default_tokenizer, word_rows
 from paravent.errors import ConfigurationError
 from paravent.settings import DEFAULT_EMBEDDER
 
 WIDTH = 384
-TABLE = "embeddings.word_embeddings.weight"
 
 
 class Subwords:
     def __init__(self) -> None:
         self._tokenizer = default_tokenizer()
-        # Rows are read as they are needed: the whole table takes 380 MB.
-        self._table = default_weights("numpy").get_slice(TABLE)
-        sample = self._rows(range(0, self._table.get_shape()[0], 5000))
+        sample = word_rows(range(0, self._tokenizer.get_vocab_size(with_added_tokens=False), 5000))
         self.fingerprint = hashlib.sha256(sample.tobytes()).hexdigest()[:12]
 
     def vectors(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -35,11 +32,8 @@ class Subwords:
     def _sums(self, ids: np.ndarray, counts: np.ndarray) -> np.ndarray:
         sums = np.zeros((len(counts), WIDTH), np.float32)
         for word, own in enumerate(np.split(ids, counts.cumsum()[:-1])):
-            sums[word] = self._rows(own.tolist()).sum(0)
+            sums[word] = word_rows(own.tolist()).sum(0)
         return sums
-
-    def _rows(self, ids: Sequence[int]) -> np.ndarray:
-        return np.array([self._table[each] for each in ids])
 
     def whole_words(self) -> list[str]:
         """Returns the vocabulary's entries that can open a word, in a fixed order."""

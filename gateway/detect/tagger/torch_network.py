@@ -7,20 +7,20 @@ from string import ascii_lowercase, punctuation
 import numpy as np
 import torch
 
-from paravent.connectors.default_model import default_weights
+from paravent.connectors.default_model import WORDS, default_weights
 from paravent.detect.tagger.features import describe
 from paravent.detect.tagger.network import load_network
 from paravent.detect.tagger.packed_lstm import packed
-from paravent.detect.tagger.subwords import TABLE, Subwords
+from paravent.detect.tagger.subwords import Subwords
 from paravent.policies.words import written_words
 
 
 class TorchSubwords(Subwords):
-    """Maps the whole table into memory without copying it, which NumPy's reader of the file cannot."""
+    """Maps the whole table into memory, which is quicker than reading its rows one by one."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._mapped = default_weights("pt").get_tensor(TABLE)
+        self._mapped = default_weights("pt").get_tensor(WORDS)
 
     def _sums(self, ids: np.ndarray, counts: np.ndarray) -> np.ndarray:
         firsts = torch.from_numpy(counts.cumsum() - counts)

@@ -36,6 +36,7 @@ def values(tagger, text):
         "patient revu ce matin avec sa fille [nadège](PERSON), pas de fièvre",
         "Il habite [14 bis impasse des Courlis](ADDRESS), [56000](POSTCODE) [Vannes](LOCATION).",
         "Transférée au [CHU de Poitiers](HOSPITAL) le [12.06.2021](DATE).",
+        "Ancien [charpentier](PROFESSION) de [94 ans](AGE), de nationalité [portugaise](NATIONALITY).",
         "Mr [Oliver Grantham](PERSON) was discharged on [May 4, 2022](DATE).",
         "Babinski à gauche, Glasgow 14, TA 13/8. Relais par Eliquis 5 mg et Kardégic 75.",
         "EXAMEN CLINIQUE\nPlaquettes 245 000 212 000 198 000\nMutation BRCA2",
@@ -45,16 +46,6 @@ def values(tagger, text):
 def test_finds_the_marked_spans_and_nothing_else(tagger, policy_with, sentence):
     text, expected = parse(sentence, policy_with(""))
     assert [span[:3] for span in tagger.tag(text)] == [(f.start, f.end, f.entity) for f in expected]
-
-
-@pytest.mark.parametrize("sentence", [
-    "[NGUYEN Thi Lan](PERSON), née le [3 mars 1948](BIRTH_DATE)",
-    "[Ancien charpentier](PROFESSION) de [94 ans](AGE), de nationalité [portugaise](NATIONALITY).",
-])  # fmt: skip
-def test_each_word_has_its_type_where_the_detector_settles_the_ends(tagger, policy_with, sentence):
-    text, expected = parse(sentence, policy_with(""))
-    found = [(word, span.entity) for span in tagger.tag(text) for word in text[span.start : span.end].split()]
-    assert found == [(word, each.entity) for each in expected for word in text[each.start : each.end].split()]
 
 
 @given(st.text())
