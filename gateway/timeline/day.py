@@ -5,7 +5,7 @@ that can date it. A date with no role dates nothing: a wrong day is worse than n
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -48,8 +48,11 @@ _BARE_PLACE = re.compile(r"\W*(?P<place>[a-z][a-z' -]{1,30})(?:, ?| le )")
 _SET_APART = re.compile(r"(?:,| -) ?(?:le )?$")
 _NAMES_ITS_DAY = re.compile(r"(?:\bdu|[|\t])\W*$")  # "Contrôle du", or a column of results.
 _BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
+_PRINTED = re.compile(
+    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris)"
+)
 _ANOTHER_DAY = re.compile(
-    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris|version|revision"
+    r"\b(?:version|revision|factur|suivant|reserv|accredit"
     r"|preced|derni|anterior|ancien|compar|suite|depuis|debut|rappel"
     r"|votre (?:courrier|lettre)"
     r"|prochain|prevu|programm|a (?:faire|realiser|prevoir)|jusqu|avant|apres(?!-)|a (?:partir"
@@ -60,16 +63,16 @@ _ANOTHER_DAY = re.compile(
 # Where a label has several, the role that is said last counts.
 _ROLES = {
     "sampling": r"prel(?:ev\w*|\b|vt)|pr?l?vt?|prlv\w*|recueil\w*|collected|echantillons?|prise de sang"
-    r"|biopsies?|ponction|frottis",
+    r"|biopsies?|ponction\w*|frottis",
     "receipt": r"recus? le|reception\w*|enregistr\w+|dossier",
     "examination": r"examens?|realis\w+|effectue\w*|pratique\w*|faite|acte|acquisition|injection|posee?"
     rf"|{types.IMAGES}|{types.TESTS}",
     "operation": r"intervention|operation|(?<!post.)(?<!pre.)operatoire|operee?|cro|bloc|exerese",
     "meeting": r"rcp|reunion|concertation|staff|seance|presentee?|discutee?",
     "visit": r"(?:tele)?consult\w*|cs|visite|entretien|rdv|rendez-vous|(?:re)?vue?|passage|venue|observation"
-    r"|prise en charge|hopital de jour|hdj|ce jour|aujourd'hui|evaluation",
+    r"|prise en charge|hopital de jour|hdj|ce jour|aujourd'hui|evaluation|examinee?",
     "admission": r"admis\w*|entree?|arrivee?|accueil\w*",
-    "discharge": r"sort(?:ie?)?|discharged?|retour (?:a|au) domicile|transferee?",
+    "discharge": r"sort(?:ie?|ante?)?|discharged?|quitte|rentree?|retour (?:a|au) domicile|transferee?",
     "shift": r"transmissions?|journee|nuit|releve",
     "prescription": r"ordonnance|prescri(?:te?|ption)",
     "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
@@ -86,6 +89,7 @@ _SEEN = re.compile(
 )
 # What makes a date belong to another event than the visit that its sentence tells of.
 _ANOTHER_CLAUSE = re.compile(r"\b(?:qu[ie']|dont|pour)|\w{3} du $|, \w+e(?: \w+)* le $")
+_TELLS_OF_AN_ACT = re.compile(r"(?:.*[.;] )?\W*(?:[\w'-]+ ){0,3}\w+(?:ee|[lnsvrc]e|ue?) le ")
 _SIGNS_OFF = re.compile(r"\b(?:dicte|redige)\b")
 _DATE_FIRST = re.compile(rf"\W*(?:[a-z]+di |dimanche )?(?:{_DATE.pattern})")
 _STAYED = re.compile(r"hospitalis|sejour|^\W*(?:du|periode)\b")
@@ -112,9 +116,11 @@ _DATED_BY = {
     None: (*_SIGNED, "visit", "examination", "sampling", "meeting", "shift", "seen", "entry", "validation"),
 }
 _ACTS = ("sampling", "examination", "meeting", "visit", "shift", "dateline", "writing", "discharge", "named")
+_REPORTS = (types.LABORATORY, types.PATHOLOGY, types.IMAGING, types.FUNCTION_TEST, types.OPERATION)
 _REPEATED = ("sampling", "entry", "shift", "visit")  # Of several such days, the document has the last.
 _SHORT_LINE, _OPENING_LINES, _CLOSING_LINES = 90, 3, 5
 _WRITTEN_WITHIN = timedelta(31)  # A visit that is older than this is not what a letter reports.
+_REPORTED_WITHIN = timedelta(14)
 _BELOW_THE_HEAD, _GUESS = 20, 40  # What is added to a role's rank.
 
 
@@ -152,14 +158,37 @@ def find_day(outline: Outline, document_type: str | None, born: date | None = No
         # A validation may come days later, so any other sign is better, wherever it stands.
         return roles.index(each.role) + (_BELOW_THE_HEAD if each.role == "validation" else each.doubt)
 
-    if not (fitting := [each for each in dated if each.role in roles]):
-        # The type may have been mistaken, or the label unknown. A head names nothing later than its own day.
-        days = [each.day for each in dated if each.role in _ACTS and not each.doubt]
-        return FoundDay(max(days), _GUESS) if days and document_type != types.STAY else None
-    best = min(fitting, key=doubt)
+    best = min((each for each in dated if each.role in roles), key=doubt, default=None)
+    if best is None:
+        day = _guess(dated, document_type, knows_birth=any(births))
+        return FoundDay(day, _GUESS) if day else None
+    # A report is written days after its act, so a day shortly before it is the act's, whatever its label.
+    is_late = document_type in _REPORTS and best.role in ("writing", "validation")
+    if is_late and (day := _shortly_before(best.day, dated, (*roles[:2], "unknown", "named"))):
+        return FoundDay(day, doubt(best))
     if best.role not in _REPEATED:
         return FoundDay(best.day, doubt(best))
-    return FoundDay(max(each.day for each in fitting if each[1:] == best[1:]), doubt(best))
+    return FoundDay(max(each.day for each in dated if each[1:] == best[1:]), doubt(best))
+
+
+def _guess(dated: list[_Dated], document_type: str | None, knows_birth: bool) -> date | None:
+    """Dates a document whose type was mistaken, or whose label is unknown."""
+    in_head = [each for each in dated if not each.doubt]
+    if document_type == types.STAY:
+        admitted = max((each.day for each in in_head if each.role == "admission"), default=date.max)
+        return max(
+            (each.day for each in in_head if each.role == "unknown" and each.day > admitted), default=None
+        )
+    # A head names nothing later than its own day.
+    if days := [each.day for each in in_head if each.role in _ACTS or (each.role == "bare" and knows_birth)]:
+        return max(days)
+    printed = max((each.day for each in dated if each.role == "printed"), default=None)
+    return printed and _shortly_before(printed, dated, ("unknown", *_ACTS))
+
+
+def _shortly_before(day: date, dated: list[_Dated], roles: Collection[str]) -> date | None:
+    days = (each.day for each in dated if each.role in roles and each.day < day)
+    return max((each for each in days if day - each <= _REPORTED_WITHIN), default=None)
 
 
 def written_days(text: str) -> set[date]:
@@ -194,6 +223,8 @@ def _role(
     column = _COLUMN_BREAK.split(line[: match.start()])[-1]
     if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):
         label = title[0]  # "Consultation après chirurgie, le": the date is that of the whole title.
+    if _PRINTED.search(label):
+        return "printed", 0
     if _ANOTHER_DAY.search(label) or _ABOUT_THE_PAST.match(column):
         return None
 
@@ -213,7 +244,11 @@ def _role(
         if in_head or (is_short and (role == "validation" or _SIGNS_OFF.search(label))):
             return role, 0
         is_a_field = is_short and (ends_field or role == "shift")
-        return (role, _BELOW_THE_HEAD) if is_a_field or (role == "discharge" and is_closing) else None
+        # "Examen réalisé le" tells of this document, where "l'examen du" cites another.
+        signs_off = is_closing and (
+            role == "discharge" or (role != "writing" and _TELLS_OF_AN_ACT.fullmatch(before))
+        )
+        return (role, _BELOW_THE_HEAD) if is_a_field or signs_off else None
     if is_first and not label:
         if ends_field and in_head and sum(bool(_DATE_FIRST.match(each)) for each in outline.lines) < 2:
             return "dateline", 1
@@ -227,7 +262,11 @@ def _role(
             is_place = is_in_letterhead or any(map(str.isalpha, match[0]))
         if is_place:
             return "dateline", 1
-    return ("named", 0) if in_head and (is_range or _NAMES_ITS_DAY.search(before)) else None
+        if not before.endswith(" le "):
+            return "bare", 0
+    if in_head and (is_range or _NAMES_ITS_DAY.search(before)):
+        return "named", 0
+    return ("unknown", 0 if in_head else _BELOW_THE_HEAD) if in_head or is_closing else None
 
 
 def _label(before: str) -> str:

@@ -74,7 +74,8 @@ _SIGNS = {
         r"biologie|(?:bilan|examens?|analyses?|resultats?) (?:de |d')?(?:biolog|sanguin|labo|analyse)\w*"
         r"|analyses?|biochimie|hemogramme|bacteriologie|ecbu|lab|labo|laboratory|prise de sang",
         r"\blaboratoire|\blbm\b|biologie medicale|\bprelev(?:e|ement)\b",
-        r"biologiste|valeurs? (?:de reference|usuelles|normales)|anteriorite|\bprelevee?s? le|a jeun",
+        r"biologiste|valeurs? (?:de reference|usuelles|normales)|anteriorite|\bprelevee?s? le|a jeun"
+        r"|validation biologique|accreditation|cofrac",
     ),
     IMAGING: _Signs(
         rf"{IMAGES}|imagerie(?! medicale)|imaging|radiology",
@@ -116,9 +117,8 @@ _LETTERHEADS = {name: re.compile(signs.letterhead) for name, signs in _SIGNS.ite
 _PHRASES = {name: re.compile(signs.phrases) for name, signs in _SIGNS.items() if signs.phrases}
 _AFTER_A_UNIT = re.compile(r" - (?=compte[- ]rendu|lettre|resume|transmissions|ordonnance|certificat|note)")
 _SENTENCES = re.compile(r"\w{4}\. .*\.$")
-_FIELD = re.compile(
-    r" ?:| (?:du|le) \d| n[°o]"
-)  # "Ordonnance du 3 mai" may be a field of a laboratory's report.
+# "Ordonnance du 3 mai" may be a field of a laboratory's report, and "Radio : normale" a finding.
+_FIELD = re.compile(r" ?:| (?:du|le) \d| n[°o]|\.$")
 _EXAMINED = re.compile(r"\b(?:[tp]a|poids|oms)\W{1,3}\d|a l'examen|examen clinique|auscultation|palpation")
 _MAIL_FIELDS = tuple(
     re.compile(rf"^(?:{names}) ?:", re.MULTILINE) for names in ("de|from|expediteur", "objet|subject|sujet")
@@ -144,7 +144,7 @@ def find_type(outline: Outline) -> str | None:
     for line in _AFTER_A_UNIT.sub("\n", head).split("\n"):
         for name, title in _TITLES.items():
             if (found := title.match(line)) and not _SENTENCES.search(line):
-                is_field = bool(_FIELD.match(found["rest"])) or name == LETTER
+                is_field = bool(_FIELD.search(found["rest"])) or name == LETTER
                 scores[name] = max(scores[name], _LETTERHEAD if is_field else weight)
                 # The first title is the document's. Later ones may be those of its parts.
                 weight = weight if is_field else _PHRASE

@@ -53,6 +53,12 @@ DOCUMENTS = [
 ]  # fmt: skip
 
 OF_ANY_TYPE = [
+    f"SCANNER\nDemande reçue le 02/04/2024\n{PROSE}\nClichés pris le 14/05/2024 ; signé le 15/05/2024.",
+    "Laboratoire des Lices\nCompte rendu du 16/05/2024\nOrdonnance renouvelable en date du 02/04/2024\nTube tiré le 14/05/2024, à jeun.",
+    f"CONSULTATION\nImprimé le 20/05/2024\n{PROSE}\nEnfant examiné le 14 mai 2024 par le Dr Rival.",
+    "LETTRE DE SORTIE\nEntrée le 02/05/2024, elle repart chez sa fille ce 14/05/2024.",
+    f"Gaillac, 14/05/2024\nORDONNANCE\n{WHO}\nRamipril 5 mg",
+    "Oncologie\nSéance du 14/05/2024\nSéance suivante : 04/06/2024",
     f"{CLINIC}Courrier tapé le 17/05/2024\n{WHO}\nCher confrère,\nJ'ai revu le 14/05/2024 votre patiente. {PROSE}",
     f"{CLINIC}Albi, le 17/05/2024\n{WHO}\nCher confrère,\nJ'ai vu en consultation le 14/05/2024 Mme Lagarde. {PROSE}",
     f"{CLINIC}Date de consultation : 14/05/2024     Prochain rendez-vous : 12/11/2024\n{PROSE}",
