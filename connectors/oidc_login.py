@@ -53,7 +53,7 @@ class Provider:
                 acr_values=self._settings.oidc_acr_values,
                 prompt="login" if ask_again else None,
             )
-        return url
+        return str(url)
 
     def finish(self, attempt: Attempt, code: str, redirect_uri: str) -> "ProviderSignIn":
         """Trades the code for tokens. The caller has compared the state."""

@@ -69,8 +69,8 @@ class OidcRules:
 
 def display_name(claims: Mapping[str, Any]) -> str | None:
     parts = (claims.get("given_name"), claims.get("family_name"))
-    names = (claims.get("name"), " ".join(part for part in parts if isinstance(part, str)))
-    names += (claims.get("preferred_username"), claims.get("email"))
+    joined = " ".join(part for part in parts if isinstance(part, str))
+    names = (claims.get("name"), joined, claims.get("preferred_username"), claims.get("email"))
     return next((name for name in names if name and isinstance(name, str)), None)
 
 

@@ -38,7 +38,8 @@ class Form(Generic[_Fields]):
 
     @property
     def openapi(self) -> dict[str, Any]:
-        schema, binary = self.fields.model_json_schema(), {"type": "string", "format": "binary"}
+        schema: dict[str, Any] = self.fields.model_json_schema()
+        binary = {"type": "string", "format": "binary"}
         shape = {"type": "array", "items": binary} if self.many else binary
         schema["properties"] |= dict.fromkeys(self.files, shape)
         schema |= {"required": list(self.files)} if self.needs_files else {}

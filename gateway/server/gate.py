@@ -102,7 +102,8 @@ class GatedRoute(APIRoute):
         async def watch() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
-            deadline.stop(_CLIENT_LEFT, "The client left.")
+            if self.permission != "erase":  # A move or an erasure that has begun is seen through.
+                deadline.stop(_CLIENT_LEFT, "The client left.")
             tasks.cancel_scope.cancel()
 
         try:

@@ -102,6 +102,21 @@ def test_large_documents_leave_room_for_searches_and_erasures_and_stop_when_aban
     assert "ingest.blocked" not in server.get("/api/v1/audit?limit=20").text
 
 
+def test_a_move_that_has_begun_is_finished_though_its_client_leaves(server, monkeypatch):
+    wrong, right = new_subject(), new_subject()
+    server.ingest(right, "Toux.")
+    server.api("documents", subject=wrong, documents=[{"id": "a", "text": "Otite mal classée."}])
+    body = {"subject": wrong["id"], "document": "a", "to": right["id"], "reason": "erreur"}
+    find, left = Detector._find, threading.Event()
+    monkeypatch.setattr(Detector, "_find", lambda *given: left.wait(60) and find(*given))
+    with pytest.raises(httpx.TimeoutException):
+        server.post("/api/v1/subjects/move", json=body, timeout=1)
+    server.get("/health")  # By now, the server has seen the client leave.
+    left.set()
+    until(lambda: not server.api("subjects/show", subject=wrong["id"]).json()["documents"])
+    assert len(server.api("subjects/show", subject=right["id"]).json()["documents"]) == 2
+
+
 def test_ready_says_when_no_search_has_found_room_for_a_whole_deadline(server, monkeypatch):
     count = limits.THREADS["search"]
     with ThreadPoolExecutor(count) as pool, endless_detection(monkeypatch, "sans fin") as running:
