@@ -7,7 +7,8 @@ import { dropzone } from "./ui/dropzone.js";
 import { actions, attempt, button, field, form, submit } from "./ui/forms.js";
 import { coded, counted, word } from "./ui/language.js";
 import { alike, highlighted, kindOf, withAliases } from "./ui/marks.js";
-import { card, download, readerNotes, show, table } from "./ui/parts.js";
+import { readerNotes } from "./ui/notes.js";
+import { card, download, show, table } from "./ui/parts.js";
 
 const EXAMPLE = `J'ai revu le 14/03/2024 Mme Odile VASSEUR, née le 02/04/1951 (IPP 7730512648), suivie pour une maladie de Parkinson et une fibrillation atriale.
 

@@ -31,7 +31,7 @@ LETTERS = {
     + "\n\nJe prescris un anticoagulant : Eliquis 5 mg matin et soir.",
     "biologie.txt": "Laboratoire de biologie médicale\nPrélèvement du 11/04/2024\n\nCréatinine 84 µmol/L.",
 }
-expect.set_options(timeout=int(os.environ.get("WAIT", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def user(browser, server):
     """It fails the test on a script error, a breach of the content policy, or a request to another host."""
     faults = []
     with browser.new_context(locale="fr-FR", viewport=DESKTOP, reduced_motion="reduce") as context:
-        context.set_default_timeout(int(os.environ.get("WAIT", 60_000)))
+        context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on(
@@ -215,6 +215,8 @@ def test_dropped_files_each_get_a_result_and_a_bad_one_stops_no_other(user, serv
     expect(user.page.locator(".timeline")).to_contain_text("lettre.txt")
     user.look("upload")
     assert "Mme [PERSONNE_001] tousse." in indexed(server, subject)
+    user.drop({"lettre.txt": "Mme Tanguy va mieux."})
+    expect(user.page.locator(".uploads")).to_contain_text("Il remplace le fichier du même nom")
 
 
 def test_an_upload_is_stopped_and_the_files_that_wait_are_not_sent(user, server):

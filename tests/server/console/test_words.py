@@ -50,6 +50,13 @@ def test_every_audit_action_is_worded(source):
     assert not missing("action", {*actions, *(f"erased {scope}" for scope in wording.SCOPES)})
 
 
+def test_each_note_is_still_written_as_the_console_recognises_it(source):
+    written = source.strings()
+    notes = [english.replace("’", "'") for key, (_, english) in WORDS.items() if key.startswith("note.")]
+    phrases = {part.strip(" :.") for note in notes for part in re.split(r"\{\w+\}", note)}
+    assert notes and not {phrase for phrase in phrases if phrase not in written}
+
+
 @pytest.mark.parametrize(
     ("family", "codes"),
     [

@@ -6,7 +6,8 @@ import { el, fill, markUnsaved } from "../ui/dom.js";
 import { dropzone } from "../ui/dropzone.js";
 import { actions, attempt, button, unless } from "../ui/forms.js";
 import { cause, labelled, word } from "../ui/language.js";
-import { card, readerNotes } from "../ui/parts.js";
+import { readerNotes } from "../ui/notes.js";
+import { card } from "../ui/parts.js";
 
 const POLL_MS = 400;
 const BADGES = { indexed: "badge.good", quarantined: "badge.warn", rejected: "badge.bad" };

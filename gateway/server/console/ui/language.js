@@ -2,7 +2,7 @@
 // In words/, each entry is the French, then the English. "One|{n} more" are the two numbers of `n`.
 import { el } from "./dom.js";
 
-const FILES = ["screens", "causes", "actions", "findings", "evidence"];
+const FILES = ["screens", "causes", "actions", "findings", "notes", "evidence"];
 const read = async (name) => (await fetch(`console/words/${name}.json`)).json();
 const WORDS = Object.assign({}, ...(await Promise.all(FILES.map(read))));
 
@@ -15,6 +15,11 @@ export function language() {
 
 export function hasWord(key) {
   return Object.hasOwn(WORDS, key);
+}
+
+/** Lists a family's keys, each with its English. */
+export function englishOf(family) {
+  return Object.entries(WORDS).flatMap(([key, [, english]]) => (key.startsWith(`${family}.`) ? [[key, english]] : []));
 }
 
 export function say(key, values = {}) {

@@ -35,13 +35,6 @@ export function figures(pairs) {
   return el("dl.figures", {}, pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
 }
 
-/** Lists what a file's reader left out. Its sentences have no codes, and those meant for an operator are dropped. */
-export function readerNotes(notes = []) {
-  const sentences = notes.flatMap((note) => note.split(/(?<=\.) /)).filter((each) => !/`|--\w|PARAVENT_/.test(each));
-  const said = el("small", { lang: "en" }, sentences.join(" "));
-  return sentences.length > 0 && el("details", {}, word("upload.notes", "summary"), said);
-}
-
 export function download(name, content, type = "text/plain;charset=utf-8") {
   const address = URL.createObjectURL(new Blob([content], { type }));
   el("a", { href: address, download: name }).click();
