@@ -27,7 +27,9 @@ class SourceCodes:
         return self._passed_as("code", "cause").union(*map(self._strings, declared))
 
     def actions(self):
-        return self._passed_as("action", to=("log", "append", "audited_first"))
+        # Policies have actions too, but theirs have no dot.
+        dotted = {each for each in self._passed_as("action") if "." in each}
+        return dotted | self._passed_as("action", to=("log", "append", "audited_first"))
 
     def strings(self):
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))

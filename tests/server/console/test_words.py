@@ -46,7 +46,7 @@ def test_every_cause_is_worded(source):
 
 def test_every_audit_action_is_worded(source):
     actions = source.actions()
-    assert {"ingest", "subject.renumber", "risk.assess", "store.restore", "guard.blocked"} <= actions
+    assert {"ingest", "sign_in", "sync.moved", "risk.assess", "store.restore", "guard.blocked"} <= actions
     assert not missing("action", {*actions, *(f"erased {scope}" for scope in wording.SCOPES)})
 
 
