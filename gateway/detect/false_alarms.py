@@ -149,7 +149,9 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return True
     if len(written) == 1 and page.folded.startswith("'", span.end):
         return True
-    return span.score < _LIKELY and not any(map(is_given, words))
+    # Initials have no spelling to go by, so they score lower than a name does.
+    least = _LIKELY if written.isupper() and len(written) < 4 else _SURE
+    return span.score < least and not any(map(is_given, words))
 
 
 def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:

@@ -8,6 +8,7 @@ from paravent.detect.lines import NAMED, last_line
 from paravent.detect.page import Page
 from paravent.detect.phrases import phrases
 from paravent.detect.span import Span
+from paravent.detect.vocabulary import is_everyday, is_given
 
 if TYPE_CHECKING:
     from paravent.detect.tagger.opinion import Opinion
@@ -46,5 +47,12 @@ def upheld(spans: Iterable[Span], page: Page, opinion: "Opinion | None") -> Iter
 def _is_overruled(span: Span, page: Page, opinion: "Opinion") -> bool:
     if span.rule not in _OPEN_TO_DOUBT or _WELL_FORMED.fullmatch(page.cased, span.start, span.end):
         return False
+    if span.entity == "PERSON" and _is_full_name(page.folded[span.start : span.end].split()):
+        return False
     limit = _SURELY_PLAIN if span.entity in NAMED else _SURELY_A_READING
     return opinion.suspicion(span.start, span.end) < limit
+
+
+def _is_full_name(words: list[str]) -> bool:
+    """Recognises a given name and a surname, which the tagger may take for an eponym after "score de"."""
+    return len(words) > 1 and is_given(words[0]) and not all(map(is_everyday, words[1:]))

@@ -38,6 +38,8 @@ def test_goods_acronyms_and_rows_stay(text):
     ("08h10 toilette faite, pansement refait (SB)", ["SB"]),
     ("NGUYEN Thi Lan, née le 3 mars 1948", ["NGUYEN Thi Lan", "3 mars 1948"]),
     ("Présente : Odile Sanchez.\nOS transmet le devis.", ["Odile Sanchez", "OS"]),
+    ("Le score de Jean Dupont est à 3.", ["Jean Dupont"]),
+    ("Le test de Sophie Kerbrat est positif.", ["Sophie Kerbrat"]),
     ("Visa   EK   EK   MLC", ["EK", "EK", "MLC"]),
     ("Cordialement,\n\nLEMARCHAND\n", ["LEMARCHAND"]),
     ("RCP / CHU de Vannes / Foie", ["CHU de Vannes"]),

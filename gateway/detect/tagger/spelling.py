@@ -36,4 +36,4 @@ def hash_ngrams(words: Sequence[str]) -> np.ndarray:
     for _ in range(_WHOLE_WORD_HASHES):
         rolling = (rolling ^ (rolling >> np.uint64(29))) * _MIX
         columns.append(rolling)
-    return (np.hstack(columns) >> np.uint64(64 - BUCKET_BITS)).astype(np.int32)
+    return np.asarray(np.hstack(columns) >> np.uint64(64 - BUCKET_BITS), dtype=np.int32)
