@@ -376,8 +376,9 @@ def test_a_failure_after_three_turns_is_in_view_with_what_the_model_received(use
     user.open(ODILE)
     for _ in range(4):
         turn = user.answer_to("Quel traitement ?")
-    user.alert.click(trial=True, timeout=5000)  # Nothing covers it.
     expect(user.alert).to_be_in_viewport(ratio=1)
+    alert, composer = user.alert.bounding_box(), user.page.locator(".composer").bounding_box()
+    assert alert["y"] + alert["height"] <= composer["y"] and user.page.evaluate("scrollY") > 0
     sent = [message["content"] for message in llm.requests[-1]["messages"]]
     assert turn.locator(".received .text").all_text_contents() == sent
 
