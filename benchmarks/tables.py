@@ -15,6 +15,7 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 from paravent import Policy
@@ -93,7 +94,8 @@ def speed(path: Path) -> None:
         f"With dates and numbers respelt, as for ingest: {cpu_seconds(lambda: with_our_reader(True)):.2f} s"
     )
     for quasi in QUASI_SETS:
-        seconds = cpu_seconds(lambda quasi=quasi: assess_table(path, quasi, ["diagnostic"]))
+        # Over every column too, as the command does.
+        seconds = cpu_seconds(partial(assess_table, path, quasi, ["diagnostic"], every_column=True))
         ratios = ", ".join(f"{seconds / reading:.2f}x" for reading in readings.values())
         print(f"Assessing {','.join(quasi)}: {seconds:.2f} s, so {ratios}")
 

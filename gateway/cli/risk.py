@@ -159,6 +159,9 @@ def _test_lines(figures: dict[str, Any], exposed: dict[str, list[str]]) -> Itera
             f" ({_DOUBTS[test['doubt']]})" if test["doubt"] else ""
         )
         yield from (f"  {label}: {written(test[key])}" for key, label in _FIGURES[name].items() if test[key])
+        if numbers := test.get("unquoted_columns"):
+            listed = ", ".join(map(str, numbers))
+            yield f"  not tested, for no record quotes their values: the table's columns {listed}"
         if ids := exposed[name]:
             yield f"  subjects: {', '.join(ids[:_LISTED])}" + (
                 ", ... (--json has all)" if ids[_LISTED:] else ""
@@ -173,7 +176,8 @@ def _loss_lines(figures: dict[str, Any]) -> Iterator[str]:
         dates = f"by {loss['period']}" if loss["period"] else "removed"
         yield f"Generalised at level {loss['level']}"
         yield f"  {loss['ages']} ages {ages}, {loss['dates']} dates {dates}"
-        yield f"  terms masked: {loss['terms']}"
+        yield f"  terms masked (diagnoses, traits, the table's values): {loss['terms']}"
+        yield f"  records that lost such a term: {written(loss['with_masks'])}"
         yield f"  subjects left out: {written(loss['left_out'])}"
         yield f"  words changed in the other records: {written(loss['words_changed'])}"
 

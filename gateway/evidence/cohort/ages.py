@@ -36,7 +36,8 @@ _AGE = re.compile(
     rf"(?:\b(?:(?P<duration>{_DURATION})|(?P<other>{_EARLIER}|{_RELATIVE})))?(?P<shown>{_YEARS})"
     r"|\b(?:agee?|nourrisson|bebe|enfant|nouveau-nee?|garcon|fillette|age ?:)(?: de)? "
     r"(?P<infant>(?P<count>\d\d?) (?P<unit>mois|semaines?|jours?|ans?))\b(?<!ans)"
-    r"|\b(?:age ?[:=|] ?|agee? de )(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem|ans?\b))"
+    r"|\b(?:age(?: \((?:en )?(?:ans|annees)\))? ?[:=|] ?|agee? de )"
+    r"(?P<field>1?\d?\d)\b(?! ?(?:mois|j|sem|ans?\b))"
 )
 _CHILD = re.compile(
     r"(?:^|\]|\b(?:agee?|enfant|garcon|fille|fillette|fils|adolescente?|patiente?|nourrisson|bebe|jeune|homme"

@@ -19,11 +19,26 @@ _DATE = re.compile(
     rf"|\[DATE (?P<period>{'|'.join(_PERIODS)}) (?P<rank>\d{{1,6}})\]"
     r"|(?<![\d/])(?P<written>\d\d/\d\d/\d{4})(?![\d/])"  # As a policy that shifts dates writes them.
 )
-_STAY = re.compile(
-    r"\b(?:sejour|hospitalisation|hospitalisee?)"
-    r"(?: (?:a dure|a ete de|de|d'une duree de|pendant|durant)| ?:)? "
-    r"(?P<shown>(?P<days>\d{1,3}) ?(?:jours?|j|nuits?)\b|\[(?P<least>\d{1,3})-\d{1,4} jours\])"
+_STAYING = r"(?:sejour|hospitalisation|hospitalisee?|reanimation|soins intensifs)"
+_LEAVING = (
+    r"(?:sortie?|retour (?:a|au) domicile|rad|transfert|transferee?|deces|decedee?|rentree? a domicile)"
 )
+_DAYS = r"(?P<shown>(?P<days>\d{1,3}) ?(?:jours?|j|nuits?|nuitees?)\b)"
+# A letter often gives a gap twice: by its two dates, and in words. A treatment's length is none of these.
+_STAYS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b{_STAYING}(?: totale?)?(?: (?:a dure|a ete de|est de|de|d'une duree de|pendant|durant)| ?[:=|])?"
+        rf" {_DAYS}",
+        rf"(?<![\d.,-])\b{_DAYS} (?:d'|de |en |a l')(?:{_STAYING}|hopital)",
+        rf"\[date[^\]\n]{{0,24}}\](?: ?\((?:soit |duree ?: ?)?|,? soit ){_DAYS}",
+        rf"\b(?:(?:{_STAYING}|duree) \((?:en )?(?:j|jours)\)|dms) ?[:=|] ?(?P<shown>(?P<days>\d{{1,3}}))\b",
+        rf"\b{_LEAVING}(?: [a-z']{{1,12}}){{0,3}}? (?:apres|au bout de) {_DAYS}",
+        rf"\b{_LEAVING}(?: [a-z']{{1,12}}){{0,3}}? (?P<shown>j ?\+? ?(?P<days>\d{{1,3}}))\b(?! ?[\]/])",
+        rf"\b{_LEAVING}(?: [a-z']{{1,12}}){{0,3}}? (?P<shown>(?P<days>\d{{1,3}}) ?(?:e|eme|ieme) jour)\b",
+        r"(?P<shown>\[(?P<days>\d{1,3})-\d{1,4} jours\])",
+    )
+]
 
 Gaps = tuple[tuple[str, tuple[int, ...]], ...]  # A unit and its numbers, for each series of dates.
 
@@ -46,9 +61,10 @@ def find_days(text: str) -> Iterator[DayMention]:
         elif match["written"] and (day := parse_date(match["written"])):
             yield DayMention(*match.span(), "written", day.toordinal())
     normalised = Normalised(text)
-    for match in _STAY.finditer(fold(normalised.text)):
-        span = normalised.original_span(*match.span("shown"))
-        yield DayMention(*span, STAY, int(match["days"] or match["least"]))
+    folded = fold(normalised.text)
+    stays = {match.span("shown"): int(match["days"]) for each in _STAYS for match in each.finditer(folded)}
+    for span, days in sorted(stays.items()):
+        yield DayMention(*normalised.original_span(*span), STAY, days)
 
 
 def by_series(days: Iterable[DayMention]) -> dict[str, list[int]]:

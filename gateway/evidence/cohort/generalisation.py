@@ -65,9 +65,14 @@ class Generalised:
             "age_band": self.coarseness.age_band,
             "period": self.coarseness.period,
             "left_out": rate(len(originals) - len(self.records), len(originals)),
+            "with_masks": rate(sum(map(_has_mask, self.edits.values())), len(self.edits)),
             "words_changed": rate(min(sum(len(old.split()) for _, old in changed), words), words),
             **{kind: counts[kind] for kind in ("ages", "dates", "terms")},
         }
+
+
+def _has_mask(record: Sequence[Sequence[Edit]]) -> bool:
+    return any(edit.kind == "terms" for edits in record for edit in edits)
 
 
 def edited(text: str, edits: Sequence[Sequence[Any]]) -> str:

@@ -20,11 +20,11 @@ def read_outside(path: Path | Source) -> Outside:
             f"The outside table has more than {MAX_OUTSIDE_ROWS:,} rows. Keep the area concerned."
         )
     # Names and numbers are the residue test's business, and a name may also be an eponym.
-    columns = [
-        settle(title, column)
-        for title, column in table.columns.items()
+    columns = {
+        number: settle(title, column)
+        for number, (title, column) in enumerate(table.columns.items(), 1)
         if table.roles[title] not in ("name", "person")
-    ]
+    }
     return Outside(columns, table.people)
 
 

@@ -6,29 +6,28 @@ only best match. A fact that a record does not state counts neither for nor agai
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import combinations
 
 import numpy as np
 
+from paravent.evidence.cohort import wordings
 from paravent.evidence.cohort.ages import OLDEST, Age, band
 from paravent.evidence.cohort.gaps import PERIOD_DAYS, STAY, by_series, find_days
 from paravent.evidence.cohort.phrases import Phrases
-from paravent.evidence.cohort.traits import Profile, Trait, TraitMention, stem
+from paravent.evidence.cohort.traits import Profile, Trait, TraitMention
 from paravent.evidence.tables.measures import RowOwners
 from paravent.evidence.tables.roles import role_of
 from paravent.evidence.tables.spelling import Settled, sex_of
 from paravent.normalise import folded_words
-from paravent.policies.columns import is_placeholder
 
-_SHORTEST_PHRASE = 4  # "oui" or "12" would be found in any record.
-_SHORTEST_WORD = 8  # A long word of a cell is a fact too: a letter seldom words a diagnosis as a table does.
 _MOST_DATES = 200
 _AGE_DRIFT = 5  # Years. A table seldom gives the age on the day of the document.
 _BANDS = (5, 10, 20)
 _NEVER = -1e9
+_COMPUTED = ("age", "sex", "date", "birth", STAY)
 _LENGTH_OF_STAY = re.compile(r"\b(?:duree|dms|los|jours|nuits|length)\b")
 _BRACKETED = re.compile(
     r"\[(?:[A-Z][A-Z_]+(?:_\d+)?(?: [\w +-]{1,16})?|[\w -]{1,12} (?:ans|jours)(?: et plus)?)\]"
@@ -40,25 +39,32 @@ class Linkage:
     """Holds who was linked.
 
     `facts` has the kinds that both sides hold, and `covered` how many subjects could be in the table at most.
-    With no kind, or few subjects, the test has shown nothing."""
+    With no kind, or few subjects, the test has shown nothing. `unquoted` numbers the columns of values that
+    no record quotes: it has shown nothing of those."""
 
     linked: list[int]
     facts: list[str]
     covered: int
     people: int
+    unquoted: list[int]
 
 
 class Outside:
     """Holds what a table says of each person. `digest` is the same however its rows are saved or sorted."""
 
-    def __init__(self, columns: Sequence[Settled], people: RowOwners) -> None:
+    def __init__(self, columns: Mapping[int, Settled], people: RowOwners) -> None:
+        """Takes each column under its number in the file."""
         self.people, self.rows = people.count, len(people.codes)
-        self.columns = dict(sorted(Counter(map(_column_kind, columns)).items()))
+        self.columns = dict(sorted(Counter(map(_column_kind, columns.values())).items()))
+        self.titles = {number: " ".join(folded_words(each.title)) for number, each in columns.items()}
         stated: defaultdict[int, set[Trait]] = defaultdict(set)
         phrases: list[tuple[str, str]] = []
-        for settled in columns:
+        self._values: dict[int, set[Trait]] = {}
+        for number, settled in columns.items():
             kind = _column_kind(settled)
             read = [list(_stated(kind, settled, value, phrases)) for value in settled.column.values]
+            if kind not in _COMPUTED:
+                self._values[number] = {fact for own in read for fact in own}
             for person, code in zip(people.codes.tolist(), settled.column.codes.tolist(), strict=True):
                 stated[person].update(read[code])
         each = sorted(hashlib.sha256(repr(sorted(own)).encode()).digest() for own in stated.values())
@@ -71,7 +77,9 @@ class Outside:
         """Finds the table's values in a text, outside what Paravent itself wrote there."""
         plain = _BRACKETED.sub(lambda match: " " * len(match[0]), text)
         return [
-            TraitMention(start, end, Trait("value", name)) for start, end, name in self._phrases.find(plain)
+            TraitMention(start, end, Trait("value", name))
+            for start, end, name in self._phrases.find(plain)
+            if wordings.is_quotation(plain[start:end])
         ]
 
     def facts_in(self, texts: Sequence[str], profile: Profile) -> frozenset[Trait]:
@@ -107,8 +115,11 @@ class Outside:
         linked = sorted(
             place for place, score in proposed.items() if score == best[place] and ties[place] == 1
         )
-        shared = {fact.kind for record in records for fact in record} & {fact.kind for fact in self._all}
-        return Linkage(linked, sorted(shared), min(int(could_be_there.sum()), could_be_subjects), self.people)
+        shown = {fact for record in records for fact in record}
+        shared = {fact.kind for fact in shown} & {fact.kind for fact in self._all}
+        unquoted = [number for number, own in self._values.items() if own and own.isdisjoint(shown)]
+        covered = min(int(could_be_there.sum()), could_be_subjects)
+        return Linkage(linked, sorted(shared), covered, self.people, unquoted)
 
 
 class _Scorer:
@@ -171,9 +182,12 @@ def _stated(kind: str, settled: Settled, value: str, phrases: list[tuple[str, st
         yield Trait(kind, str(max(int(float(value)), 0)))
     elif is_read and kind in ("date", "birth"):
         yield Trait(kind, value[:10])
-    elif len(value) >= _SHORTEST_PHRASE and not is_placeholder(value):  # "Aucun" is also a negation.
-        for phrase in dict.fromkeys([value, *(w for w in folded_words(value) if len(w) >= _SHORTEST_WORD)]):
-            phrases.append((phrase, name := stem(phrase)))
+    elif value:
+        is_number = is_read and kind == "number"
+        for phrase, name in (
+            wordings.of_number(settled.title, value) if is_number else wordings.of_text(value)
+        ):
+            phrases.append((phrase, name))
             yield Trait("value", name)
 
 

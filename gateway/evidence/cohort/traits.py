@@ -34,6 +34,8 @@ _TITLES = {
     "F": re.compile(rf"\b{any_title(FEMALE - AMBIGUOUS)} \["),
     "M": re.compile(rf"\b(?:m\.|{any_title(MALE - AMBIGUOUS)}) \["),
 }
+_CARED_FOR = r"\b(?:ete|est|sera) (?:hospitalise|admis|adresse|opere|suivi|transfere|revu|sorti)"
+_PARTICIPLES = {"F": re.compile(rf"{_CARED_FOR}e\b"), "M": re.compile(rf"{_CARED_FOR}\b")}
 _EPONYM = re.compile(
     r"\b(?i:maladie|syndrome) (?i:de |d')(?:la |La |von |van )?(?P<name>[A-ZÀ-Ý][^\W\d_]{2,30})"
 )
@@ -133,8 +135,10 @@ def _affirmed(text: str, found: Iterable[tuple[int, int, str]]) -> Iterator[tupl
 
 
 def _sex(folded: str) -> Iterator[Trait]:
-    """Reads the subject's sex from agreements. Titles, which relatives have too, only break a tie."""
+    """Reads the subject's sex from agreements. Titles, then participles, only break a tie: others have
+    them too."""
     folded = folded.replace("l'age de", "")
-    votes = {sex: (len(_SEXES[sex].findall(folded)), len(_TITLES[sex].findall(folded))) for sex in _SEXES}
+    hints = (_SEXES, _TITLES, _PARTICIPLES)
+    votes = {sex: [len(each[sex].findall(folded)) for each in hints] for sex in _SEXES}
     if votes["F"] != votes["M"]:
         yield Trait("sex", "F" if votes["F"] > votes["M"] else "M")

@@ -83,6 +83,8 @@ def assess(
     }
     keyed = context.store.reference().digest  # The table is about people.
     inputs = {name: keyed("assessed file", digest) for name, digest in contents.items() if digest}
+    unquoted = measured.figures["tests"]["linkage"]["unquoted_columns"]
+    titles = [title for number, title in table.titles.items() if number not in unquoted] if table else []
     today = datetime.now(UTC).replace(microsecond=0)
     figures = {
         "format": FORMAT,
@@ -101,6 +103,7 @@ def assess(
             "people": table.people,
             "columns": table.columns,
         },
+        "compared": sorted(keyed("assessed column", title)[:12] for title in titles),
         **measured.figures,
     }
     for record, edits in measured.edits.items():  # Under the subject's key, so an erasure destroys them.

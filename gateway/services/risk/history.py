@@ -37,10 +37,16 @@ class AssessmentLog:
         return self._sign_offs.get(assessment["id"])
 
     def unanswered(self, recipient: str) -> list[Entry]:
-        """Returns the failures that no later pass answers."""
+        """Returns the failures that no later pass answers.
+
+        A pass that took generalising stands for the failure of the text as indexed, unless that is logged."""
         own = [each for each in self.assessments if each["recipient"] == recipient]
-        failures = ((each, own[place + 1 :]) for place, each in enumerate(own) if each["verdict"] == FAIL)
-        return [each for each, later in failures if not _is_answered(each, later)]
+        return [
+            each
+            for place, each in enumerate(own)
+            if (each["verdict"] == FAIL and not _is_answered(each, own[place + 1 :]))
+            or (_hides_a_failure(each, own[:place]) and not _is_as_hard(own[-1], each))
+        ]
 
     def standing_failures(self, recipient: str) -> list[Entry]:
         """Returns the failures that neither a later pass nor an override answers."""
@@ -76,6 +82,15 @@ def shown_sign_off(sign_off: Entry | None) -> Entry | None:
     return sign_off and {key: sign_off.get(key) for key in _SHOWN_OF_SIGN_OFF}
 
 
+def _hides_a_failure(assessment: Entry, earlier: Sequence[Entry]) -> bool:
+    logged = (each for each in earlier if each["verdict"] == FAIL and each["k"] >= assessment["k"])
+    return (
+        assessment["verdict"] == PASS
+        and _level(assessment) > 0
+        and not any(each.get("inputs") == assessment["inputs"] for each in logged)
+    )
+
+
 def _is_answered(failure: Entry, later: Sequence[Entry]) -> bool:
     return any(_repeats(each, failure) and _holds_for(each, later[-1]) for each in later)
 
@@ -95,7 +110,20 @@ def _holds_for(passed: Entry, last: Entry) -> bool:
     """Tells whether a pass says anything of the text that would leave, which is the last assessment's."""
     if passed["basis"]["index"] == last["basis"]["index"]:
         return passed.get("text") == last.get("text")
-    return last["k"] >= passed["k"] and _level(last) >= _level(passed)
+    return _is_as_hard(last, passed)
+
+
+def _is_as_hard(last: Entry, passed: Entry) -> bool:
+    """Tells a registry that was kept up to date, or added to, from one that was trimmed or swapped."""
+    if last["k"] < passed["k"] or not set(passed.get("inputs", ())) <= set(last.get("inputs", ())):
+        return False
+    table, before = last.get("table"), passed.get("table")
+    if not (table and before):
+        return not before
+    return table["fingerprint"] == before["fingerprint"] or (
+        table["people"] >= min(before["people"], last["subjects"])
+        and set(passed["compared"]) <= set(last["compared"])
+    )
 
 
 def _level(assessment: Entry) -> int:

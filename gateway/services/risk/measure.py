@@ -159,6 +159,7 @@ def measure(
         text = IndexDigest()
         for each in subjects:
             text.add(each.record, each.read.texts)
+    tests["linkage"]["unquoted_columns"] = linkage.unquoted if linkage else []
     figures = {
         "k": k,
         "subjects": len(subjects),

@@ -34,8 +34,9 @@ _OBSTACLES = {
     "fail": "its last assessment failed. Run `paravent risk assess --generalise` with the same table",
     "inconclusive": "its last assessment was inconclusive, which is a rejection. Supply what it lacked",
     "earlier_failure": (
-        "an earlier assessment failed, and stands until its table passes on the text that would leave, with "
-        "as large a k. Assess with that table, or give a reason with `paravent risk sign-off --override`"
+        "an earlier assessment failed, or passed only once generalised. It stands until its table passes on "
+        "the text that would leave, with as large a k. Assess with that table, or give a reason with "
+        "`paravent risk sign-off --override`"
     ),
     "outdated": "its assessment dates from before gaps and exact ages were tested. Assess again",
     "expired": "its assessment has expired. Assess again",

@@ -90,6 +90,43 @@ def test_a_length_of_stay_links_whether_it_is_written_or_worked_out(link):
     assert link(texts, ["entrée le (date)", "date de sortie"], [["01/03/2024", "20/03/2024"]]).linked == [5]
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Du [DATE] au [DATE] (soit 19 jours).",
+        "Du [DATE] au [DATE], soit 19 j.",
+        "Après 19 jours d’hospitalisation, elle va mieux.",
+        "Durée (j) : 19",
+        "Durée du séjour | 19 nuits",
+        "Retour à domicile à J19.",
+        "Sortie autorisée à J+19.",
+        "Décédée au 19e jour.",
+        "Transférée en SSR au bout de 19 jours.",
+    ],
+)
+def test_a_length_of_stay_links_however_it_is_worded(link, sentence):
+    texts = [*ALIKE, f"Patiente de 72 ans. {sentence}"]
+    assert link(texts, ["sexe", "Durée (j)"], [["F", 3], ["F", 19]]).linked == [5]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "sentence", "is_linked"),
+    [
+        ("diagnostic", "AVC", "AVC sylvien.", True),
+        ("diagnostic", "ep", "Embolie pulmonaire.", True),
+        ("diagnostic", "Infarctus du myocarde inaugural", "IDM antérieur.", True),
+        ("CIM", "I63", "Code I63.", True),
+        ("Poids", "108", "Poids : 108 kg.", True),
+        ("Poids (kg)", "108", "Elle pèse 108kg.", True),
+        ("Poids", "108", "Pouls à 108.", False),
+        ("diagnostic", "FA", "Elle chante un fa.", False),
+    ],
+)
+def test_codes_synonyms_and_measurements_link_too(link, title, cell, sentence, is_linked):
+    linkage = link([*ALIKE, f"Patiente de 72 ans. {sentence}"], ["sexe", title], [["F", cell]])
+    assert (linkage.linked, linkage.unquoted) == (([5], []) if is_linked else ([], [2]))
+
+
 def test_a_table_is_the_same_however_it_is_saved(tmp_path):
     first = write(tmp_path / "a.csv", ["âge", "sexe", "date"], [[72, "F", "01/03/2024"], [8, "M", ""]], ";")
     again = write(tmp_path / "b.csv", ["Sexe", "Age", "Date"], [["homme", 8, ""], ["f", 72, "2024-03-01"]])

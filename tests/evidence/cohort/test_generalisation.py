@@ -64,6 +64,19 @@ def test_ages_dates_and_stays_are_coarsened_and_no_dose_or_duration_is():
     assert (level, records) == (1, [[expected]] * 5)
 
 
+def test_a_stay_that_is_given_again_in_words_goes_with_its_dates():
+    text = (
+        "Patiente de 72 ans, du [DATE_001 J+9] au [DATE_002 J+{}] (soit {} jours). Sortie à J{}. "
+        "Ordonnance de sortie : Amoxicilline pendant 7 jours. Sortie sous Lovenox 10 jours."
+    )
+    _, records = generalised(*([text.format(9 + n, n, n)] for n in (3, 40, 70, 100, 130)))
+    expected = (
+        "Patiente de [70-79 ans], du [DATE] au [DATE] (soit [n jours]). Sortie à [n jours]. "
+        "Ordonnance de sortie : Amoxicilline pendant 7 jours. Sortie sous Lovenox 10 jours."
+    )
+    assert records == [[expected]] * 5
+
+
 def test_two_bands_do_not_give_away_an_age_at_their_border():
     crossing = ["Patiente de 69 ans.", "Patiente de 70 ans.", "Âge : 70"]
     _, records = generalised(crossing, *[["Patiente de 72 ans."]] * 4)

@@ -25,6 +25,7 @@ def shown(kind, *texts):
         ("Une jeune fille de 16 ans.", 16),
         ("Vit avec son fils, [PERSONNE_002], 2 ans.", None),
         ("ÂGE : 27", 27),
+        ("Âge (ans) : 27", 27),
         ("Nourrisson de 14 mois.", "1-1 14m"),
         ("Résident âgé de [plus de 89 ans].", "90-130"),
         ("Homme de soixante-dix-huit ans.", 78),
@@ -49,6 +50,8 @@ def test_the_age_is_the_subjects_own(text, age):
         ("Homme de 50 ans, vu avec Mme [PERSONNE_002].", {"M"}),
         ("M. [PERSONNE_001] va mieux.", {"M"}),
         ("Sexe : F. Opérée à l'âge de 12 ans.", {"F"}),
+        ("[PERSONNE_001] a été hospitalisée hier.", {"F"}),
+        ("[PERSONNE_001] a été opéré hier.", {"M"}),
         ("Hémogramme normal.", set()),
     ],
 )

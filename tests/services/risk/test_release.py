@@ -88,6 +88,7 @@ def test_the_cohort_leaves_once_generalised_and_the_registry_picks_nobody_out(ga
     loss = export["generalisation"]
     assert (loss["level"], loss["age_band"], loss["period"], loss["left_out"]["count"]) == (3, 10, None, 2)
     assert (loss["ages"], loss["dates"], loss["terms"]) == (20, 60, 20)
+    assert loss["with_masks"]["count"] == 20
     sent = {}
     for each in COHORT:  # The log says which line is whose, for the notice of an erasure.
         if not (entries := context.store.history(context.store.record(each.id), "risk.exported")):
@@ -148,6 +149,27 @@ def test_a_failure_stands_against_an_easier_test_until_it_is_overridden(context,
     assert not {"blank_purpose", "blank_means"} & set(facts["attention"])
     assert "Allowed by an override" in page.partition("<section")[0]
     assert "Registre détruit &lt;b&gt;" in page
+
+
+def test_a_trimmed_table_clears_nothing_once_the_index_has_changed(gateway, context, folder):
+    assess(context, "labo", outside=folder / "registre.csv", generalise=True)
+    [newcomer] = list(patients(23, seed=1, ages=(62, 79)))[22:]
+    gateway.ingest([Document(newcomer.letter())], Subject(newcomer.id, None, newcomer.name))
+    assert assess(context, "labo", outside=folder / "ages.csv", generalise=True).verdict == "pass"
+    assert refusal(sign_off, context, "labo", SIGNER) == "gate_earlier_failure"
+    up_to_date = write_registry(folder / "suite.csv", [*COHORT, newcomer])
+    assert assess(context, "labo", outside=up_to_date, generalise=True).standing_failures == []
+
+
+def test_a_pass_that_took_generalising_stands_like_the_failure_behind_it(folder, request):
+    (folder / "site.yaml").write_text("extends: hds\nrecipients: {autre: {allow_pseudonymised: true}}\n")
+    context = request.getfixturevalue("context")
+    first = assess(context, "autre", outside=folder / "registre.csv", generalise=True)
+    assert (first.verdict, first.standing_failures) == ("pass", [])
+    weaker = assess(context, "autre", outside=folder / "ages.csv", generalise=True)
+    assert (weaker.verdict, weaker.standing_failures) == ("pass", [first.figures["id"]])
+    assert refusal(sign_off, context, "autre", SIGNER) == "gate_earlier_failure"
+    assert "has not been through this test" in make_dossier(context, "en")[1]["dossier.html"].decode()
 
 
 def test_a_failed_export_can_be_overridden_but_not_one_that_was_never_linked(context, folder):

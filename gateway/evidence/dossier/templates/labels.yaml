@@ -44,7 +44,7 @@ obstacle:
   expired: ["L'évaluation a expiré.", The assessment has expired.]
   policy: [La politique a changé., The policy has changed.]
   models: [Un modèle a changé., A model has changed.]
-  reference: [Le jeu de référence a changé., The reference set has changed.]
+  reference: ["Le jeu de référence ou un fichier fourni pour l'évaluation a changé.", "The reference set, or a file given to the assessment, has changed."]
   index: ["Le contenu de l'index a changé.", The content of the index has changed.]
   not_signed: ["Personne n'a donné son accord.", No sign-off.]
 attention:
@@ -121,7 +121,7 @@ attention:
     - "Une clause de l'article 28 manque à un contrat de sous-traitance (annexe C)."
     - "A processor's contract lacks a clause of article 28 (annex C)."
   backups:
-    - "Des données effacées restent lisibles dans d'éventuelles sauvegardes, jusqu'au retrait des anciennes clés (partie 6)."
+    - "Des données effacées restent lisibles dans d'éventuelles sauvegardes, jusqu'à la destruction des anciennes clés (partie 6)."
     - Erased data stays readable in any backups until the old keys are retired (part 6).
   no_retention:
     - La politique ne fixe aucune durée de conservation des dossiers (partie 1).
@@ -206,6 +206,7 @@ guard:
 scope:
   subject: [Personne, Subject]
   document: [Document, Document]
+  mentions: [Mentions dans les dossiers de tiers, Mentions in other records]
   way_back: [Table de correspondance, Way back]
   old_keys: [Anciennes clés, Old keys]
 event:
@@ -215,14 +216,15 @@ event:
   erase.dry_run: ["Simulation d'effacement", Preview of an erasure]
   erased subject: ["Effacement d'une personne", Erasure of a subject]
   erased document: ["Effacement d'un document", Erasure of a document]
+  erased mentions: ["Effacement de mentions dans les dossiers de tiers", Erasure of mentions]
   erased way_back: ["Effacement d'une table de correspondance", Erasure of a way back]
-  erased old_keys: [Retrait des anciennes clés, Retirement of old keys]
+  erased old_keys: [Destruction des anciennes clés, Retirement of old keys]
   export: ["Droit d'accès", Access request]
   guard.blocked: [Texte bloqué, Text blocked]
   guard.input: [Entrée filtrée, Input filtered]
   guard.output: [Réponse filtrée, Answer filtered]
-  hold.place: [Gel juridique, Legal hold]
-  hold.release: ["Levée d'un gel juridique", Legal hold lifted]
+  hold.place: [Mesure de conservation, Legal hold]
+  hold.release: ["Levée d'une mesure de conservation", Legal hold lifted]
   ingest: [Document indexé, Document indexed]
   ingest.blocked: [Document refusé, Document refused]
   quarantine: [Document retenu, Document held]
@@ -298,7 +300,7 @@ answer:
     - "Chiffrement authentifié : une donnée altérée ou déplacée est refusée à la lecture. Journal chaîné et signé."
     - "Authenticated encryption: altered or moved data is refused when read. A chained and signed log."
   disappearance:
-    - "Sauvegarde et restauration chiffrées, à planifier par l'organisme. La perte de la clé maîtresse rend tout illisible."
+    - "Sauvegarde et restauration chiffrées, à planifier par l'organisme. La perte de la clé principale rend tout illisible."
     - Encrypted backup and restore, for the organisation to schedule. Losing the master key makes everything unreadable.
 scale:
   1: [Négligeable, Negligible]
