@@ -6,10 +6,11 @@ import secrets
 from dataclasses import asdict, field, replace
 from typing import Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, InstanceOf
 from pydantic.dataclasses import dataclass
 
 from paravent.audit.log import Checkpoint
+from paravent.audit.notice import Notice
 from paravent.audit.signing import PublicKey, Signer, canonical
 from paravent.errors import InputError, IntegrityError
 
@@ -19,8 +20,10 @@ _SINCE_FORMAT_2 = ("controller", "received_on")
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid", strict=True, hide_input_in_errors=True))
 class Receipt:
-    """Attests an erasure. Its attributes are the fields of its JSON, and `salt`. That one is for the
-    requester alone: with it, and only with it, the receipt can be tied to an id."""
+    """Attests an erasure. Its attributes are the fields of its JSON, and two that are stored nowhere.
+
+    `salt` is for the requester alone: with it, and only with it, the receipt can be tied to an id. `notices`
+    are for the recipients (art. 19), and come with the erasure itself, not with a receipt issued again."""
 
     format: int
     id: str
@@ -47,6 +50,7 @@ class Receipt:
     controller: str | None = None
     received_on: str | None = None
     salt: str | None = field(default=None, repr=False, compare=False)
+    notices: tuple[InstanceOf[Notice], ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Receipt":
@@ -57,7 +61,9 @@ class Receipt:
                 raise IntegrityError("This receipt was written by a later Paravent, or altered. Upgrade it.")
             if any((name in fields) != (fields["format"] == 2) for name in _SINCE_FORMAT_2):
                 raise ValueError("not the fields of its format")
-            return cls(**fields | {"signature": bytes.fromhex(fields["signature"]).hex()}, salt=None)
+            return cls(
+                **fields | {"signature": bytes.fromhex(fields["signature"]).hex()}, salt=None, notices=()
+            )
         except (ValueError, LookupError, TypeError, RecursionError):
             raise IntegrityError(
                 "This is not a Paravent receipt, or it was altered. Ask for the original file."
@@ -65,7 +71,9 @@ class Receipt:
 
     def to_dict(self) -> dict[str, Any]:
         absent = [name for name in _SINCE_FORMAT_2 if self.format == 1 and getattr(self, name) is None]
-        return {name: value for name, value in asdict(self).items() if name not in ("salt", *absent)}
+        return {
+            name: value for name, value in asdict(self).items() if name not in ("salt", "notices", *absent)
+        }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"

@@ -1,10 +1,8 @@
 """paravent erase and readmit"""
 
-import secrets
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from paravent.cli.common import Data, Json, PolicyName, SubjectId, open_context, print_json, printable, say
+from paravent.cli.notices import received_line, write_notices
 from paravent.cli.operating import (
     OneSubject,
     Reason,
@@ -20,7 +19,7 @@ from paravent.cli.operating import (
     prepare,
     save_receipt,
 )
-from paravent.errors import ParaventError, UnavailableError
+from paravent.errors import InputError, LegalHoldError, PermissionDeniedError
 
 if TYPE_CHECKING:
     from paravent.audit.notice import Notice
@@ -81,7 +80,7 @@ def erase(
         say("Earlier backups stay readable until `paravent store rotate`.")
     if not receipt.controller:
         say("The receipt names no controller. Set PARAVENT_CONTROLLER for the next ones.")
-    return save_receipt(receipt, out, as_json)
+    return save_receipt(replace(receipt, notices=()), out, as_json)  # They are written already.
 
 
 def readmit(subject: OneSubject, reason: Reason, data: Data = None, policy: PolicyName = None) -> None:
@@ -106,36 +105,17 @@ def _show(plan: "Plan", as_json: bool) -> None:
         if plan.mentioned_in:
             typer.echo(printable(f"In the records of: {', '.join(plan.mentioned_in)}"))
         for notice in plan.recipients:
-            typer.echo(_received(notice))
+            typer.echo(received_line(notice))
     say(f"Dry run: nothing was erased. To erase this and no more, use --preview {plan.token}")
 
 
 @contextmanager
 def _written_first(notices: list["Notice"], folder: Path) -> Iterator[None]:
     """Writes the notices before the erasure, after which nothing could make them again."""
-    from paravent.connectors.disk import replacing
-
-    paths = [folder / f"notice-{secrets.token_hex(4)}.html" for _ in notices]
-    for notice, path in zip(notices, paths, strict=True):
-        with replacing(path) as file:
-            file.write(notice.page.encode())
-        say(f"{_received(notice)} Once erased, send them {path}")
+    paths = write_notices(notices, folder)
     try:
         yield
-    except ParaventError as error:
-        if not isinstance(error, UnavailableError):  # Or the keys may be gone already.
-            for path in paths:
-                path.unlink()
+    except (InputError, LegalHoldError, PermissionDeniedError):  # After any other, the keys may be gone.
+        for path in paths:
+            path.unlink()
         raise
-
-
-def _received(notice: "Notice") -> str:
-    kinds: Counter[str] = Counter()
-    for delivery in notice.deliveries:
-        kinds[delivery.kind] += delivery.count
-    if "unknown" in kinds:
-        return "The record's audit entries are damaged, so its recipients are unknown."
-    last = notice.deliveries[-1].time[:10]
-    return printable(
-        f"Sent to {notice.recipient or 'an unnamed recipient'}: {counted(kinds)}, last on {last}."
-    )

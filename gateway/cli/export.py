@@ -25,6 +25,10 @@ def export(
     show_others: Annotated[
         bool, typer.Option("--show-others", help="Leave other people's identifiers in the readable document.")
     ] = False,
+    own: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="An address or a number that is theirs, and so is not withheld."),
+    ] = None,
     data: Data = None,
     policy: PolicyName = None,
     as_json: Json = False,
@@ -42,7 +46,12 @@ def export(
     with open_context(data, policy, "reidentify") as context:
         if is_readable:
             text = services.export_html(
-                context, subject, reason, language=(language or "fr").lower(), show_others=show_others
+                context,
+                subject,
+                reason,
+                language=(language or "fr").lower(),
+                show_others=show_others,
+                own=own or (),
             )
         else:
             text = json.dumps(services.export(context, subject, reason), ensure_ascii=False, indent=2)
@@ -56,6 +65,7 @@ def export(
         say(f"It has blanks to fill in. Set {', '.join(f'PARAVENT_{name.upper()}' for name in blanks)}.")
     if is_readable and not show_others:
         say("Other people's identifiers are withheld, where they were detected: read it before sending it.")
+        say("If their own address or number is withheld too, give it with --own.")
     else:
         say("The export is in clear, and may name other people: read it before handing it over.")
 

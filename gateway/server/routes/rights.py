@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field, model_validator
@@ -25,6 +25,11 @@ class SubjectRequest(Closed):
 class ReadableAccess(SubjectRequest):
     language: Literal["fr", "en"] = "fr"
     show_others: bool = Field(False, description="Leave other people's identifiers in the documents.")
+    own: list[Annotated[str, Field(max_length=300)]] = Field(
+        [],
+        max_length=50,
+        description="Addresses and numbers that are the subject's, and so are not withheld.",
+    )
 
 
 class ErasureTarget(Closed):
@@ -100,7 +105,7 @@ def export(body: SubjectRequest, context: AsCaller) -> dict[str, Any]:
 def export_page(body: ReadableAccess, context: AsCaller) -> str:
     """The answer to an access request, as a document for the subject to read."""
     return services.export_html(
-        context, body.subject, body.reason, language=body.language, show_others=body.show_others
+        context, body.subject, body.reason, language=body.language, show_others=body.show_others, own=body.own
     )
 
 
@@ -115,7 +120,6 @@ def preview_erasure(body: ErasureTarget, context: AsCaller) -> services.Plan:
 @router.post("/erasures", openapi_extra=needs("erase"))
 def erase(body: Erasure, context: AsCaller) -> Erased:
     """It cannot be undone. Asking again for the same subject gives the receipt again."""
-    notices = services.erasure_notices(context, body.subject, body.document)
     bound: dict[str, Any] = {"preview": body.preview, "received_on": body.received_on}
     if body.document is not None:
         receipt = erase_document(context, body.subject, body.document, body.reason, **bound)
@@ -123,7 +127,7 @@ def erase(body: Erasure, context: AsCaller) -> Erased:
         receipt = services.erase_subject(
             context, body.subject or "", body.reason, mentions=body.mentions, **bound
         )
-    return Erased(**_salted(receipt), notices=notices)
+    return Erased(**_salted(receipt), notices=list(receipt.notices))
 
 
 @router.post("/receipts/search", openapi_extra=needs("erase"))

@@ -1,11 +1,13 @@
 """The answer to an access request (art. 15), as a document that the subject can read."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from paravent.anonymizer import passing_scope
 from paravent.audit import access_wording
 from paravent.audit.signing import now
 from paravent.errors import InputError
@@ -19,6 +21,8 @@ from paravent.services.timeline import read_timeline
 from paravent.store import StoredDocument
 from paravent.subject import Subject, identifiers_of
 from paravent.transform.spellings import Path, map_leaves
+
+_LONG_NUMBER = re.compile(r"\b[^\W\d]{0,4}\d{5,}\w*")
 
 Pieces = list[str | None]  # A text, with None in place of each value that is withheld.
 
@@ -40,10 +44,17 @@ class Use(NamedTuple):
 
 
 def export_html(
-    context: Context, subject: Subject | str, reason: str, *, language: str = "fr", show_others: bool = False
+    context: Context,
+    subject: Subject | str,
+    reason: str,
+    *,
+    language: str = "fr",
+    show_others: bool = False,
+    own: Sequence[str] = (),
 ) -> str:
     """Writes the answer as one page, in "fr" or "en". Unless `show_others`, it withholds other people's
-    identifiers, and the held documents, which nobody has checked yet."""
+    identifiers, and the held documents, which nobody has checked yet. `own` has addresses and numbers that
+    are the subject's, where the documents do not make it plain."""
     from paravent.audit.page import render
 
     record, reason = context.record(subject, "reidentify"), require_reason(reason)
@@ -51,7 +62,9 @@ def export_html(
         raise InputError('The language of the answer is "fr" or "en". Choose one.')
     documents, table = record.documents(), context.aliases(record, record.aliases())
     timeline, held = read_timeline(documents, table), record.held_or_damaged()
-    copier = _Copier(Ownership(record.identity, table), documents, show_others)
+    copier = _Copier(
+        Ownership(record.identity, table, [own] if isinstance(own, str) else own), documents, show_others
+    )
     copies = [
         CopiedDocument(timeline.entries[at].day, timeline.entries[at].type, *copier.copy(documents[at]))
         for at in timeline.order
@@ -79,7 +92,10 @@ def export_html(
         legal_holds=record.legal_holds(),
         restrictions=record.restrictions(),
         recipients=deliveries(history),
-        uses=_uses(history, copier.withheld),
+        uses=_uses(
+            history,
+            (lambda reason: reason) if show_others else partial(_screened, context, record.identity, copier),
+        ),
     )
 
 
@@ -87,7 +103,7 @@ class _Copier:
     """Gives a record's documents back as they were written, but for what is withheld."""
 
     def __init__(self, ownership: Ownership, documents: Sequence[StoredDocument], show_others: bool) -> None:
-        self._ownership, self._show_others = ownership, show_others
+        self.ownership, self._show_others = ownership, show_others
         self.withheld: set[tuple[str, str]] = set()  # Entities and values.
         self.count = 0
         self.has_lost_values = False
@@ -100,7 +116,7 @@ class _Copier:
         def note(leaf: Any, _key: str, path: Path) -> Any:
             text = "" if leaf is None else str(leaf)
             places = metadata_places(document.content, path, text)
-            leaves[path] = self._pieces(text, list(self._ownership.read(text, places)))
+            leaves[path] = self._pieces(text, list(self.ownership.read(text, places)))
             return leaf
 
         map_leaves(document.content["metadata"], note)
@@ -110,11 +126,11 @@ class _Copier:
 
     def _read(self, document: StoredDocument) -> tuple[str, list[Written]]:
         text = "".join(document.chunks)
-        return text, list(self._ownership.read(text, text_places(document.content, text)))
+        return text, list(self.ownership.read(text, text_places(document.content, text)))
 
     def _pieces(self, text: str, values: Sequence[Written]) -> Pieces:
         pieces: Pieces = []
-        for one, is_others in self._ownership.judge(values):
+        for one, is_others in self.ownership.judge(values):
             if one.value is None:
                 self.has_lost_values = True
                 pieces += one.before, text[one.place.start : one.place.end]
@@ -127,11 +143,22 @@ class _Copier:
         return [*pieces, text[values[-1].place.end if values else 0 :]]
 
 
-def _uses(history: Sequence[Event], withheld: set[tuple[str, str]]) -> Counter[Use]:
-    """Counts the entries of the audit log by day and operator. A reason may name a third party too."""
-    names = name_words(value for entity, value in withheld if entity == "PERSON")
-    hidden = [*(value for _, value in withheld), *names]
-    screened = cache(lambda reason: without_identity(reason, None, hidden) if reason else "")
+def _screened(context: Context, subject: Subject, copier: _Copier, reason: str) -> str:
+    """Takes other people out of a reason, which may name some who are in none of the subject's documents."""
+    findings = context.models.pseudonymiser.find(reason, passing_scope(subject))
+    found = {(each.entity, reason[each.start : each.end]) for each in findings if each.kind == "direct"}
+    others = copier.withheld | {pair for pair in found if not copier.ownership.is_own(*pair)}
+    names = name_words(value for entity, value in others if entity == "PERSON")
+    # A record's number comes with no label in a reason.
+    numbers = (
+        each for each in _LONG_NUMBER.findall(reason) if not copier.ownership.is_own("PATIENT_ID", each)
+    )
+    return without_identity(reason, None, [*(value for _, value in others), *names, *numbers])
+
+
+def _uses(history: Sequence[Event], screen: Callable[[str], str]) -> Counter[Use]:
+    """Counts the entries of the audit log by day and operator."""
+    screened = cache(lambda reason: screen(reason) if reason else "")
     return Counter(
         Use(event["time"][:10], event["actor"], kind, screened(event["details"].get("reason")))
         for event in history

@@ -50,6 +50,7 @@ def erase_subject(
     context.require_reach(subject_id)
     reason, remember = require_reason(reason), context.policy.retention.remember_erased
     asked = new_request(context, reason, received_on)
+    to_send: list[Notice] = []
     try:
         if preview is not None and not _has_record(context, subject_id):
             Extent.of_candidate(context, subject_id).require(preview)
@@ -59,6 +60,7 @@ def erase_subject(
         extent.require(preview)
         request = request_for(context, record, reason, received_on)
         request = request if preview is None else replace(request, at_version=extent.version)
+        to_send = notices(context, record, None)
         # Steps 1 and 2. Keys first: a crash after this line leaves only unreadable points.
         if not (receipt_id := begin_erasure(context, record, request, extent.traces, remember=remember)):
             raise outdated()
@@ -67,7 +69,7 @@ def erase_subject(
             raise
         if mentions:
             receipt_id = _erase_mentions(context, subject_id, receipt_id, asked, preview)
-    return _finish(context, receipt_id, subject_id)  # Steps 3 to 5.
+    return _finish(context, receipt_id, subject_id, to_send)  # Steps 3 to 5.
 
 
 def begin_erasure(
@@ -78,7 +80,9 @@ def begin_erasure(
     return context.store.erasures.subject(record, request, remember=remember)
 
 
-def _finish(context: Context, receipt_id: str | None, subject_id: str | None) -> Receipt:
+def _finish(
+    context: Context, receipt_id: str | None, subject_id: str | None, to_send: list[Notice]
+) -> Receipt:
     """Runs steps 3 to 5. If they are interrupted, the next opening of the store completes them."""
     assert receipt_id
     try:
@@ -87,8 +91,10 @@ def _finish(context: Context, receipt_id: str | None, subject_id: str | None) ->
         raise UnavailableError(
             f"The keys are destroyed, but the erasure is not yet checked and has no receipt. {error} "
             f"`paravent receipt issue {receipt_id}` then completes it."
+            + " Its recipients must be told: keep the notices, or those of the preview."
+            * bool(to_send)
         ) from None
-    return context.store.receipts.issue(receipt_id, subject_id)
+    return replace(context.store.receipts.issue(receipt_id, subject_id), notices=tuple(to_send))
 
 
 def erase_document(
@@ -117,10 +123,9 @@ def erase_document(
             released=released_from(context, record, ids),
             at_version=extent.version,
         )
+        whose, to_send = record.subject.id if record.subject else None, notices(context, record, ids)
         if receipt_id := context.store.erasures.documents(record, ids, request):  # Steps 1 and 2.
-            return _finish(
-                context, receipt_id, record.subject.id if record.subject else None
-            )  # Steps 3 to 5.
+            return _finish(context, receipt_id, whose, to_send)  # Steps 3 to 5.
     raise UnavailableError("This record keeps being written to, so nothing was erased. Try again afterwards.")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from paravent.audit.notice import Notice
 from paravent.audit.receipt import Receipt
 from paravent.errors import InputError, IntegrityError, LegalHoldError, SubjectError, UnknownSubjectError
 from paravent.services.context import Context, require_whole_store
@@ -16,6 +17,7 @@ from paravent.services.erase.erase import (
     request_for,
 )
 from paravent.services.erase.mentions import find_traces
+from paravent.services.erase.recipients import notices
 from paravent.services.reasons import require_reason
 from paravent.store import Hold, Record, Request, require_no_hold
 from paravent.subject import Subject
@@ -38,7 +40,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
     require_whole_store(context.caller, "erase")
     store, result = context.store, Expiry()
     seen: set[str] = set()
-    begun: list[str] = []
+    begun: dict[str, list[Notice]] = {}
     for counter, count, record, begin in _due(context):
         if record.tag in seen:
             continue
@@ -46,9 +48,10 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
         try:
             require_no_hold(record.legal_holds())
             if not dry_run:
+                to_send = notices(context, record, None) if counter == "records" else []
                 if (receipt_id := begin()) is None:  # Written to just now.
                     continue
-                begun.append(receipt_id)
+                begun[receipt_id] = to_send
             setattr(result, counter, getattr(result, counter) + count)
         except LegalHoldError:
             result.under_legal_hold += 1
@@ -60,7 +63,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
     if not dry_run:
         store.receipts.sweep()
     # Tied to no id: there is no requester to keep the salt, and beside the receipt it would give the id away.
-    result.receipts = [store.receipts.issue(receipt_id) for receipt_id in begun]
+    result.receipts = [replace(store.receipts.issue(id), notices=tuple(own)) for id, own in begun.items()]
     return result
 
 

@@ -11,6 +11,7 @@ from paravent.audit import access_wording
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.errors import InputError, PermissionDeniedError
+from paravent.services import export_html
 from tests.services.family import DPO, MOTHER, admit_family
 
 LETTER = """Mme Odile VASSEUR, née le 02/04/1981, IPP 7730512648
@@ -57,7 +58,43 @@ def test_it_has_her_own_data_and_who_read_it_and_withholds_other_people(family, 
         "blank",
     ):
         assert access_wording.say(language, key) in text
-    assert f"dpo{access_wording.say(language, 'use.clear')}appel de M. Le […]" in text
+    assert f"dpo{access_wording.say(language, 'use.clear')}appel de M. […]" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hers"),
+    [
+        ("Dr Paul Morin\nTéléphone de la patiente : 06 39 98 44 55", True),
+        ("Toux. La patiente est joignable au 06 39 98 44 55.", True),
+        ("Compte rendu de Mme Odile Vasseur, tél. 06 39 98 44 55", True),
+        ("Odile Vasseur\nTéléphone personnel : 06 39 98 44 55", True),
+        ("Personne à prévenir pour Mme Odile Vasseur : 06 39 98 44 55", False),
+        ("Annick Kervella, tutrice d’Odile Vasseur, tél. 06 39 98 44 55", False),
+        ("Téléphone du fils de la patiente : 06 39 98 44 55", False),
+        ("Odile Vasseur\nMédecin : Dr Paul Morin\nTéléphone : 06 39 98 44 55", False),
+    ],
+)
+def test_a_number_is_shown_if_the_text_or_the_operator_says_that_it_is_hers(gateway, text, is_hers):
+    assert gateway.ingest([Document(text)], MOTHER).indexed == 1
+    context = gateway.as_caller(DPO)._context
+    assert ("44 55" in read(export_html(context, MOTHER, "art. 15"))) == is_hers
+    assert "44 55" in read(export_html(context, MOTHER, "art. 15", own=["+33 6 39 98 44 55"]))
+
+
+def test_her_declared_address_is_shown_and_the_number_of_her_insurer_is_not(gateway):
+    text = "Odile Vasseur, NIR 1 79 03 13 004 012 %02d.\nDr Paul Morin\n12 rue des Lilas, 13200 Arles"
+    gateway.ingest([Document(text % (97 - 1790313004012 % 97))], MOTHER)
+    context = gateway.as_caller(DPO)._context
+    page = read(export_html(context, MOTHER, "art. 15", own=["12, rue des Lilas 13200 ARLES"]))
+    assert "12 rue des Lilas, 13200 Arles" in page and "004 012" not in page
+
+
+def test_a_reason_does_not_name_another_patient(family):
+    family.reidentify("[PERSONNE_001]", MOTHER, "confondue avec Mme Josiane Perrot, 5512349876")
+    family.reidentify("[PERSONNE_001]", MOTHER, f"appel de Mme Vasseur, {MOTHER.id}")
+    text = read(family.export_html(MOTHER, "art. 15"))
+    assert [value for value in ("Josiane", "Perrot", "5512349876") if value in text] == []
+    assert "confondue avec" in text and MOTHER.id in text.partition("appel de Mme")[2]
 
 
 def test_other_people_and_unchecked_documents_are_shown_only_on_request(family):

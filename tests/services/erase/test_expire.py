@@ -101,3 +101,10 @@ def test_a_record_that_is_written_to_during_the_run_is_spared(family, wait, monk
     family.ingest([Document("Otite guérie.")], CHILD)
     assert expire(family._context).records == 1
     assert len(family.search("otite", CHILD)) == 2
+
+
+def test_an_expiry_gives_the_notices_that_it_makes_impossible_to_write_later(family, wait):
+    context = family._context
+    context.log("copy", context.store.record(MOTHER.id), recipient="Dr Roy", copy="c0ffee")
+    wait(366)
+    assert [one.recipient for each in expire(context).receipts for one in each.notices] == ["Dr Roy"]

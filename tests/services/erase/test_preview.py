@@ -142,6 +142,16 @@ def test_each_recipient_gets_a_notice_that_finds_her_lines_and_does_not_name_her
     assert not any(word in each.page for each in (export, copy, model) for word in ("Vasseur", MOTHER.id))
 
 
+@pytest.mark.parametrize("document", [None, "hers"])
+def test_an_erasure_without_a_preview_still_gives_its_notices(family, document):
+    context = family._context
+    context.log("copy", context.store.record(MOTHER.id), recipient="Dr Roy", copy="c0ffee")
+    receipt = family.erase(MOTHER, "art. 17", document=document)
+    assert [(each.recipient, "c0ffee" in each.page) for each in receipt.notices] == [("Dr Roy", True)]
+    assert "Roy" not in receipt.to_json() + receipt.to_html()
+    Receipt.from_json(receipt.to_json()).verify(family.public_key)
+
+
 def test_the_receipt_names_the_controller_and_the_day_of_the_request(family):
     context = family._context
     named = Gateway(replace(context, settings=context.settings.model_copy(update={"controller": "CH Arles"})))
