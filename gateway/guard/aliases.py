@@ -54,6 +54,10 @@ class ConversationAliases(AliasTable):
         self._newcomer = ""
         self._resolved: dict[object, list[str]] = {}  # A conversation names the same few people at each turn.
 
+    def subject_sex(self) -> Sex | None:
+        """Returns the sex that the titles before the subject's name, even a part of it, have shown."""
+        return next((person.sex for person in self._people.all if person.is_subject), None)
+
     def adopt(self, subject: Subject, alias: str) -> None:
         """Makes a cohort question that names this subject use the alias of their passages."""
         person = self._people.add(self._mentioned(full_name(subject), Cues(), None))

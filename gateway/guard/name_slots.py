@@ -9,8 +9,8 @@ from collections.abc import Container, Iterator
 from functools import cache
 from pathlib import Path
 
-from paravent.detect.vocabulary import ORDINARY, PARTICLES, is_common, is_everyday
-from paravent.normalise import fold
+from paravent.detect.vocabulary import ORDINARY, PARTICLES, is_common, is_everyday, is_given
+from paravent.normalise import fold, folded_words
 from paravent.policies.eponyms import is_eponym
 from paravent.policies.titles import TITLES
 from paravent.retrieval.vocabulary import clinical_vocabulary
@@ -97,6 +97,15 @@ def likely_names(text: str, known_words: Container[str] = ()) -> list[Range]:
         if not names or start >= names[-1][1]:
             names.append((start, end))
     return names
+
+
+def is_no_name(words: str) -> bool:
+    """Tells whether these are all clinical or plain words that nobody is called."""
+    return all(
+        (is_common(word) or word in _plain_words() or clinical_vocabulary().knows(word))
+        and not (is_given(word) or word in ORDINARY or word in PARTICLES)
+        for word in folded_words(words)
+    )
 
 
 def _names_in(line: str, known_words: Container[str]) -> Iterator[Range]:

@@ -12,11 +12,11 @@ from paravent.guard.day_counts import without_day_counts
 from paravent.guard.deadline import within_deadline
 from paravent.guard.fragments import Fragment, Layout
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
-from paravent.guard.name_slots import likely_names
+from paravent.guard.name_slots import is_no_name, likely_names
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
-from paravent.spans import range_of, within, without
+from paravent.spans import overlapping, range_of, within, without
 from paravent.transform.rewrite import Rewritten, rewrite
 from paravent.verify.verdict import Residue, united
 
@@ -63,6 +63,7 @@ class Screen:
             Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", NAME_SLOT)
             for match in re.finditer(rf"(?<!\w)(?:{any_name})(?!\w)", fold(text))
         ]
+        findings = [each for each in findings if not _overruns(each, guesses, text)]
         # A model may have taken the name for something that the policy keeps, such as a profession.
         settled = (range_of(each) for each in findings if each.action != "keep" or not is_guess(each))
         added = [guess for guess in without(guesses, settled, text) if not self.scope.clears(text, guess)]
@@ -175,6 +176,14 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
         parts += text[copied : residue.start], mask
         copied = residue.end
     return "".join([*parts, text[copied:]])
+
+
+def _overruns(finding: Finding, names: Sequence[Finding], text: str) -> bool:
+    """Tells whether a model took the word beside a name for a part of it, as in "TSH Castaing"."""
+    if finding.entity != "PERSON" or not is_guess(finding):
+        return False
+    rest = without([finding], map(range_of, overlapping(names, finding.start, finding.end)), text)
+    return rest not in ([], [finding]) and all(is_no_name(text[each.start : each.end]) for each in rest)
 
 
 def _joined(layout: Layout, parts: Sequence[Rewritten]) -> Rewritten:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from paravent.cause import Cause
 from paravent.dates import parse_date
 from paravent.errors import PermissionDeniedError, SubjectError, UnknownSubjectError
-from paravent.guard.aliases import is_name_of
+from paravent.guard.aliases import ConversationAliases, is_name_of
 from paravent.guard.name_slots import likely_names
 from paravent.limits import MAX_QUESTION_CHARACTERS, require_text
 from paravent.names import Name, full_name
@@ -269,4 +269,5 @@ def _fits(context: Context, person: _Mention, subject: Subject, record: Record) 
         table = context.scope(record).table
     except PermissionDeniedError:  # A restricted record is not opened, even for this.
         return True
-    return read_timeline(record.documents(), table).sex in (None, person.sex)
+    sex = read_timeline(record.documents(), table).sex
+    return (sex or ConversationAliases(record.digest, record.aliases()).subject_sex()) in (None, person.sex)

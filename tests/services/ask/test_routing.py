@@ -60,6 +60,13 @@ def test_a_title_of_the_other_sex_opens_no_record(ward):
     assert codes(ward.ask("Que prend Mme Benali ?", KARIM.id)) == ["other_person_named"]
 
 
+def test_a_title_before_the_surname_alone_shows_the_sex_too(gateway):
+    gateway.ingest([Document("M. Benali prend de la metformine.")], KARIM)
+    assert gateway.ask("Que prend M. Benali ?").subject == KARIM.id
+    with pytest.raises(UnknownSubjectError):
+        gateway.ask("Que prend Mme Benali ?")
+
+
 def test_a_name_and_a_number_that_disagree_are_refused(ward):
     for name in ("M. Castaing", "M. Durandal"):
         with pytest.raises(SubjectError):
@@ -68,7 +75,7 @@ def test_a_name_and_a_number_that_disagree_are_refused(ward):
 
 @pytest.mark.parametrize(
     "question",
-    ["même traitement que {} ?", "INR de {} ?", "et chez {} ?", "TSH {} ?", "{} allergies ?"],
+    ["même traitement que {} ?", "INR de {} ?", "et chez {}, pareil ?", "TSH {} ?", "{} allergies ?"],
 )
 @pytest.mark.parametrize("case", [str.lower, str.title])
 def test_another_patient_and_a_stranger_are_hidden_alike(ward, question, case):
