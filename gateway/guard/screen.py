@@ -180,7 +180,7 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
 
 def _overruns(finding: Finding, names: Sequence[Finding], text: str) -> bool:
     """Tells whether a model took the word beside a name for a part of it, as in "TSH Castaing"."""
-    if finding.entity != "PERSON" or not is_guess(finding):
+    if finding.entity not in ("PERSON", "ORGANIZATION") or not is_guess(finding):
         return False
     rest = without([finding], map(range_of, overlapping(names, finding.start, finding.end)), text)
     return rest not in ([], [finding]) and all(is_no_name(text[each.start : each.end]) for each in rest)

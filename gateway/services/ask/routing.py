@@ -11,6 +11,7 @@ from paravent.cause import Cause
 from paravent.dates import parse_date
 from paravent.errors import PermissionDeniedError, SubjectError, UnknownSubjectError
 from paravent.guard.aliases import ConversationAliases, is_name_of
+from paravent.guard.guesses import is_guess
 from paravent.guard.name_slots import likely_names
 from paravent.limits import MAX_QUESTION_CHARACTERS, require_text
 from paravent.names import Name, full_name
@@ -231,7 +232,8 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
     for subject in likeliest[:_MOST_DETECTIONS] or [None]:
         for finding in context.models.pseudonymiser.detector.find(text, subject):
             written = text[finding.start : finding.end]
-            taken.append((finding.start, finding.end))
+            if finding.entity != "ORGANIZATION" or not is_guess(finding):  # "Chez Fontanel" may be a person.
+                taken.append((finding.start, finding.end))
             if finding.entity == "PERSON":
                 spans.add((finding.start, finding.end))
             elif finding.entity in _NUMBERS:
