@@ -22,7 +22,7 @@ from .admin.maintenance import (
     verify_audit as verify_audit,
     verify_receipt as verify_receipt,
 )
-from .admin.refresh import Refresh as Refresh, refresh as refresh
+from .admin.refresh import Refresh as Refresh, refresh as refresh, refresh_step as refresh_step
 from .ask.ask import (
     Briefing as Briefing,
     brief as brief,
