@@ -28,7 +28,7 @@ class _ParserInMemory(MultiPartParser):
 
 
 @dataclass(frozen=True)
-class Form(Generic[_Fields]):
+class UploadForm(Generic[_Fields]):
     """Describes a form and reads it. `files` names its fields of files: each takes one, unless `many`."""
 
     fields: type[_Fields]

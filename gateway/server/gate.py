@@ -17,7 +17,7 @@ from paravent.server.bodies import FORM, JSON, read_body, require_plain_json
 from paravent.server.credentials import SIGNED_USER, Credential, Presented
 from paravent.server.errors import Failure, JsonReply
 from paravent.server.limits import LARGE_BODY_BYTES
-from paravent.server.sessions import Session
+from paravent.server.sessions import BrowserSession
 from paravent.server.threads import in_thread
 from paravent.services import Context
 
@@ -69,7 +69,7 @@ class GatedRoute(APIRoute):
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         server = request.app.state
-        with server.workers.request(self.lane) as turn:
+        with server.workers.request(self.lane) as placement:
             if self.permission == PUBLIC or scope["method"] not in (self.methods or ()):
                 return await super().handle(scope, receive, send)
             credential, session = await _authenticate(request)
@@ -81,12 +81,12 @@ class GatedRoute(APIRoute):
                 if self.permission != ANY_CREDENTIAL and self.otherwise not in credential.caller.permissions:
                     credential.caller.require(self.permission)
                 body = await read_body(request, self.media_type) if self.media_type else b""
-                turn.deadline.renew()
+                placement.deadline.renew()
                 if self.media_type == JSON:
                     await in_thread(partial(require_plain_json, body), "json")
                 if len(body) > LARGE_BODY_BYTES:
-                    turn.lane = f"large {self.lane}"
-                await self._serve_while_connected(scope, body, receive, send, turn.deadline)
+                    placement.lane = f"large {self.lane}"
+                await self._serve_while_connected(scope, body, receive, send, placement.deadline)
 
     async def _serve_while_connected(
         self, scope: Scope, body: bytes, receive: Receive, send: Send, deadline: Deadline
@@ -128,7 +128,7 @@ def _in_its_lane(endpoint: Callable[..., Any]) -> Callable[..., Any]:
     return awaited
 
 
-async def _authenticate(request: Request) -> tuple[Credential, Session | None]:
+async def _authenticate(request: Request) -> tuple[Credential, BrowserSession | None]:
     """Takes the header or, with none, the cookie. In lanes of its own, a refusal waits behind no work."""
     server, headers = request.app.state, request.headers
     if "authorization" not in headers and (session := server.sessions.of(request)):

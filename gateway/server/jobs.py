@@ -14,7 +14,7 @@ from paravent.deadline import Deadline, StoppedError, checkpoint
 from paravent.server.errors import Refusal
 from paravent.server.limits import MAX_FINISHED_JOBS, MAX_OPEN_JOBS, too_many
 from paravent.server.observation import reported
-from paravent.services import StaleParts
+from paravent.services import FileResult, StaleParts
 
 _CANCELLED = "cancelled"
 
@@ -30,12 +30,13 @@ class JobResult(BaseModel):
 
 class FileProgress(BaseModel):
     position: int
-    done: int = Field(description="Pages or rows that have their result.")
+    read: int = Field(description="Pages or rows read so far.")
+    done: int = Field(description="Those that have their result.")
     total: int | None = Field(description="Unknown until the file has been read through.")
 
 
 Work = Generator[JobResult | StaleParts, None, None]
-Progress = Callable[[], tuple[int, int | None] | None]  # The parts done in the present file, and all.
+Progress = Callable[[], FileResult | None]  # That of the file under way.
 
 
 class JobStatus(BaseModel):
@@ -72,8 +73,13 @@ class _Entry:
     deadline: Deadline = field(default_factory=Deadline)
 
     def current(self) -> FileProgress | None:
-        if self.progress and (parts := self.progress()) and self.status.done < self.status.total:
-            return FileProgress(position=self.status.done, done=parts[0], total=parts[1])
+        if self.progress and (file := self.progress()) and self.status.done < self.status.total:
+            return FileProgress(
+                position=self.status.done,
+                read=file.read_parts,
+                done=file.parts.total(),
+                total=file.total_parts,
+            )
         return self.status.current
 
     def end(self, error: Exception | None) -> None:

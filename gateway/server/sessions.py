@@ -29,7 +29,7 @@ _ENDINGS = {
 
 
 @dataclass
-class Session:
+class BrowserSession:
     owner: str
     idle_seconds: float
     ends_at: float
@@ -76,11 +76,11 @@ class Sessions:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._sessions: dict[bytes, Session] = {}
+        self._sessions: dict[bytes, BrowserSession] = {}
 
     def open(
         self, request: Request, response: Response, credential: Credential, check: Callable[[], Credential]
-    ) -> Session:
+    ) -> BrowserSession:
         """Signs a browser in under a new name, and ends the sign-in that it had."""
         self._sessions.pop(_digest(self.cookie(request, COOKIE)), None)
         self._sessions = {name: each for name, each in self._sessions.items() if each.seconds_left > 0}
@@ -89,14 +89,14 @@ class Sessions:
             del self._sessions[min(own, key=lambda name: self._sessions[name].used_at)]
         name, settings = secrets.token_urlsafe(32), self._settings
         ends_at = time.monotonic() + settings.session_hours * 3600
-        session = Session(
+        session = BrowserSession(
             credential.id, settings.session_idle_minutes * 60, ends_at, check, bool(credential.key_id)
         )
         self._sessions[_digest(name)] = session
         self.set_cookie(request, response, COOKIE, name)
         return session
 
-    def of(self, request: Request) -> Session | None:
+    def of(self, request: Request) -> BrowserSession | None:
         """Returns None for a request with no cookie, and raises for a cookie that names no sign-in."""
         if not (name := self.cookie(request, COOKIE)):
             return None

@@ -47,7 +47,7 @@ class Lane:
 
 
 @dataclass
-class Turn:
+class Placement:
     """Says where one request's blocking work runs, and until when it may wait."""
 
     lanes: dict[str, Lane]
@@ -55,7 +55,7 @@ class Turn:
     deadline: Deadline
 
 
-_TURN: ContextVar[Turn] = ContextVar("turn")
+_PLACEMENT: ContextVar[Placement] = ContextVar("placement")
 
 
 class Workers:
@@ -67,16 +67,16 @@ class Workers:
         self._deadlines: set[Deadline] = set()
 
     @contextmanager
-    def request(self, lane: str) -> Iterator[Turn]:
-        turn = Turn(self.lanes, lane, Deadline(self.timeout))
-        token = _TURN.set(turn)
-        self._deadlines.add(turn.deadline)
+    def request(self, lane: str) -> Iterator[Placement]:
+        placement = Placement(self.lanes, lane, Deadline(self.timeout))
+        token = _PLACEMENT.set(placement)
+        self._deadlines.add(placement.deadline)
         try:
-            with turn.deadline.applied():
-                yield turn
+            with placement.deadline.applied():
+                yield placement
         finally:
-            self._deadlines.remove(turn.deadline)
-            _TURN.reset(token)
+            self._deadlines.remove(placement.deadline)
+            _PLACEMENT.reset(token)
 
     def stop(self) -> None:
         for deadline in self._deadlines:
@@ -85,5 +85,5 @@ class Workers:
 
 async def in_thread(work: Callable[[], _Value], lane: str | None = None) -> _Value:
     """Runs blocking work for the present request, under its deadline and by default in its lane."""
-    turn = _TURN.get()
-    return await turn.lanes[lane or turn.lane].run(work, turn.deadline)
+    placement = _PLACEMENT.get()
+    return await placement.lanes[lane or placement.lane].run(work, placement.deadline)

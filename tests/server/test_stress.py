@@ -151,7 +151,7 @@ def test_a_job_shows_its_rows_and_is_cancelled_inside_its_table(server, monkeypa
     with endless_detection(monkeypatch, "prise 5.") as running:
         job, queued = start_table(server, new_subject()), start_table(server, new_subject())
         until(lambda: running)
-        assert server.get(job).json()["current"] == {"position": 0, "done": 4, "total": ROWS}
+        assert server.get(job).json()["current"] == {"position": 0, "read": ROWS, "done": 4, "total": ROWS}
         assert server.delete(job, headers=bearer(server.new_key("ingest"))).status_code == 404
         assert server.delete(queued).json()["state"] == "cancelled"
         server.delete(job)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from paravent import services
 from paravent.finding import Finding
-from paravent.server.forms import Form
+from paravent.server.forms import UploadForm
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, IdentityOrId
 from paravent.server.threads import in_thread
@@ -51,7 +51,7 @@ class PseudonymisedFile(Pseudonymised):
     )
 
 
-_FILE = Form(ClearFile, ("file",))
+_FILE = UploadForm(ClearFile, ("file",))
 
 
 @router.post("/anonymize", openapi_extra=needs("search", lane="text"))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from paravent import services
 from paravent.connectors.sources.source import Source
 from paravent.errors import NotFoundError
-from paravent.server.forms import Form, SentFile
+from paravent.server.forms import SentFile, UploadForm
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed
 from paravent.server.threads import in_thread
@@ -34,7 +34,7 @@ class AssessmentList(BaseModel):
     recipients: list[dict[str, Any]] = Field(description="An export may leave when it has no `obstacles`.")
 
 
-class Decision(Closed):
+class SignOffRequest(Closed):
     recipient: str
     by: str = Field(description="Who takes the decision.")
     assessment: str | None = Field(None, description="The id of the one that was read. It must be the last.")
@@ -53,8 +53,8 @@ class SignedDossier(BaseModel):
     to_fill: list[str]
 
 
-_ASSESSMENT = Form(AssessmentOptions, ("outside", "rare_diseases"), needs_files=False)
-_DOSSIER = Form(DossierOptions, ("organisation", "evaluation"), needs_files=False)
+_ASSESSMENT = UploadForm(AssessmentOptions, ("outside", "rare_diseases"), needs_files=False)
+_DOSSIER = UploadForm(DossierOptions, ("organisation", "evaluation"), needs_files=False)
 
 
 @router.post("/assessments", openapi_extra=needs("audit", requestBody=_ASSESSMENT.openapi))
@@ -74,7 +74,7 @@ def assessments(context: AsCaller) -> AssessmentList:
 
 
 @router.post("/sign-offs", openapi_extra=needs("audit"))
-def sign_off(body: Decision, context: AsCaller) -> services.SignOff:
+def sign_off(body: SignOffRequest, context: AsCaller) -> services.SignOff:
     """Approves a recipient's last assessment. It needs "cohort" too."""
     services.require_whole_store(context.caller, "cohort")
     _require_recipient(context, body.recipient)

@@ -13,7 +13,7 @@ from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError
 from paravent.server.credentials import Authenticator, Credential
-from paravent.server.forms import Form
+from paravent.server.forms import UploadForm
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
@@ -56,7 +56,7 @@ class Upload(Options, PersonalDetails):
         return (Subject(self.subject or "", *details),) if self.subject or any(details) else ()
 
 
-_UPLOAD = Form(Upload, ("files",), many=True)
+_UPLOAD = UploadForm(Upload, ("files",), many=True)
 
 
 @router.post("/documents", responses=_ACCEPTED, openapi_extra=needs("ingest"))
@@ -116,12 +116,7 @@ async def _start(
     if options.wait:
         return await in_thread(partial(jobs.run_now, total, work))
     response.status_code = 202
-    return jobs.submit(request.state.credential.id, total, work, partial(_progress, batch))
-
-
-def _progress(batch: Batch) -> tuple[int, int | None] | None:
-    file = batch.current
-    return (file.parts.total(), file.total_parts) if file else None
+    return jobs.submit(request.state.credential.id, total, work, lambda: batch.current)
 
 
 def _while_allowed(authenticator: Authenticator, credential: Credential, work: Work) -> Work:

@@ -13,7 +13,7 @@ from paravent.server.credentials import Authenticator, Credential, Presented
 from paravent.server.errors import Refusal
 from paravent.server.gate import ANY_CREDENTIAL, PUBLIC, AsCaller, context_for, gated_router, needs
 from paravent.server.observation import LOG, reported
-from paravent.server.sessions import Session, Sessions
+from paravent.server.sessions import BrowserSession, Sessions
 from paravent.server.threads import in_thread
 from paravent.services import Context
 
@@ -110,7 +110,7 @@ async def callback(request: Request) -> Response:
     return response
 
 
-def _described(context: Context, request: Request, session: Session | None) -> SessionReply:
+def _described(context: Context, request: Request, session: BrowserSession | None) -> SessionReply:
     caller, policy = context.caller, context.policy
     return SessionReply(
         name=caller.name,

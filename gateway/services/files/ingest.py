@@ -207,10 +207,10 @@ class _Intake:
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
         """Reads a table twice, without holding it in memory: first to find any fault, then to store."""
-        has_subjects, births, total = False, set[str](), 0
+        has_subjects, births = False, set[str]()
         for row in loader.lazy_load():
             checkpoint()
-            total += 1
+            self.result.read_parts += 1
             has_subjects = has_subjects or bool(row.subjects or row.needs_review)
             if len(births) < 2:
                 births |= {item.value for item in row.known if item.entity == "BIRTH_DATE"}
@@ -232,7 +232,7 @@ class _Intake:
                 ]
             )
         else:
-            self.result.total_parts = total
+            self.result.total_parts = self.result.read_parts
             rows, keys = loader.lazy_load(), ExportKeys() if has_subjects else None
             while units := [[row] for row in islice(rows, _ROWS_AT_ONCE)]:
                 settled = [(unit, whose) for unit in units] if whose else self._settled(units, None)
@@ -244,6 +244,7 @@ class _Intake:
         characters = 0
         for part in loader.lazy_load():
             checkpoint()
+            self.result.read_parts += 1
             characters += len(part.page_content)
             if characters > _MAX_FILE_CHARACTERS or len(part.page_content) > MAX_DOCUMENT_CHARACTERS:
                 limit = _MAX_FILE_CHARACTERS if characters > _MAX_FILE_CHARACTERS else MAX_DOCUMENT_CHARACTERS

@@ -81,6 +81,7 @@ class FileResult:
     notes: list[str] = field(default_factory=list)
     removed: int = 0
     earlier_rows_kept: int = 0
+    read_parts: int = 0
     total_parts: int | None = None  # Its pages or rows, once they have been counted.
 
     @property
