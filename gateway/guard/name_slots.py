@@ -5,7 +5,7 @@ whether a name is in the store.
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from paravent.normalise import fold, folded_words
 from paravent.policies.eponyms import is_eponym
 from paravent.policies.titles import TITLES
 from paravent.retrieval.vocabulary import clinical_vocabulary
-from paravent.spans import Range
+from paravent.spans import Range, overlapping
 
 _SHORT_TEXT = 200  # A longer one is read only on the lines that ask something.
 _LONGEST_QUESTION = 2000
@@ -99,8 +99,16 @@ def likely_names(text: str, known_words: Container[str] = ()) -> list[Range]:
     return names
 
 
-def is_no_name(words: str) -> bool:
-    """Tells whether these are all clinical or plain words that nobody is called."""
+def trimmed(text: str, span: Range, names: Sequence[Range]) -> Range:
+    """Cuts a span down to the likely name in it if the rest is plain, as a model reads "TSH Castaing"."""
+    start, end = span
+    for low, high in overlapping(names, start, end, key=lambda name: name):
+        if start <= low and high <= end and _is_no_name(f"{text[start:low]} {text[high:end]}"):
+            return low, high
+    return span
+
+
+def _is_no_name(words: str) -> bool:
     return all(
         (is_common(word) or word in _plain_words() or clinical_vocabulary().knows(word))
         and not (is_given(word) or word in ORDINARY or word in PARTICLES)

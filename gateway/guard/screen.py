@@ -12,11 +12,11 @@ from paravent.guard.day_counts import without_day_counts
 from paravent.guard.deadline import within_deadline
 from paravent.guard.fragments import Fragment, Layout
 from paravent.guard.guesses import is_guess, is_opening_verb, may_be_no_one
-from paravent.guard.name_slots import is_no_name, likely_names
+from paravent.guard.name_slots import likely_names, trimmed
 from paravent.names import full_name
 from paravent.normalise import fold, folded_words
 from paravent.pseudonymiser import Draft, Pseudonymiser, Scope
-from paravent.spans import overlapping, range_of, within, without
+from paravent.spans import Range, range_of, within, without
 from paravent.transform.rewrite import Rewritten, rewrite
 from paravent.verify.verdict import Residue, united
 
@@ -63,7 +63,8 @@ class Screen:
             Finding(*match.span(), "PERSON", rule.kind, rule.action, GUESSED, "rules", NAME_SLOT)
             for match in re.finditer(rf"(?<!\w)(?:{any_name})(?!\w)", fold(text))
         ]
-        findings = [each for each in findings if not _overruns(each, guesses, text)]
+        places = [*map(range_of, guesses)]
+        findings = [each for each in findings if not _overruns(each, places, text)]
         # A model may have taken the name for something that the policy keeps, such as a profession.
         settled = (range_of(each) for each in findings if each.action != "keep" or not is_guess(each))
         added = [guess for guess in without(guesses, settled, text) if not self.scope.clears(text, guess)]
@@ -178,12 +179,10 @@ def masked(text: str, start: int, residues: Sequence[Residue], mask: str) -> str
     return "".join([*parts, text[copied:]])
 
 
-def _overruns(finding: Finding, names: Sequence[Finding], text: str) -> bool:
-    """Tells whether a model took the word beside a name for a part of it, as in "TSH Castaing"."""
-    if finding.entity not in ("PERSON", "ORGANIZATION") or not is_guess(finding):
-        return False
-    rest = without([finding], map(range_of, overlapping(names, finding.start, finding.end)), text)
-    return rest not in ([], [finding]) and all(is_no_name(text[each.start : each.end]) for each in rest)
+def _overruns(finding: Finding, names: Sequence[Range], text: str) -> bool:
+    """Tells whether a model took the word beside a name for a part of it."""
+    is_name = finding.entity in ("PERSON", "ORGANIZATION") and is_guess(finding)
+    return is_name and trimmed(text, range_of(finding), names) != range_of(finding)
 
 
 def _joined(layout: Layout, parts: Sequence[Rewritten]) -> Rewritten:

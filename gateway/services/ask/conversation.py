@@ -69,8 +69,8 @@ class Parties:
 
     def log(self, action: str, **details: Any) -> None:
         if action == "guard.input":  # Each subject may ask who received their record.
-            for record in self.others:
-                self.context.log(action, record, **{key: details[key] for key in ("recipient", "perimeter")})
+            for other in self.others:
+                self.context.log(action, other, **{key: details[key] for key in ("recipient", "perimeter")})
         if action != "reidentify":
             self.context.log(action, None if action == UNPLACED else self.home, **details)
             return

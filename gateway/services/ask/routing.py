@@ -12,7 +12,7 @@ from paravent.dates import parse_date
 from paravent.errors import PermissionDeniedError, SubjectError, UnknownSubjectError
 from paravent.guard.aliases import ConversationAliases, is_name_of
 from paravent.guard.guesses import is_guess
-from paravent.guard.name_slots import likely_names
+from paravent.guard.name_slots import likely_names, trimmed
 from paravent.limits import MAX_QUESTION_CHARACTERS, require_text
 from paravent.names import Name, full_name
 from paravent.normalise import fold, folded_words
@@ -227,7 +227,7 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
     def words_in_common(subject: Subject) -> int:
         return len({*asked.respelt_as(subject).words} & {*Name.parse(full_name(subject)).words})
 
-    spans, taken = set(), []
+    spans, taken, slots = set(), [], likely_names(text)
     likeliest: Sequence[Subject | None] = sorted(named.candidates, key=words_in_common, reverse=True)
     for subject in likeliest[:_MOST_DETECTIONS] or [None]:
         for finding in context.models.pseudonymiser.detector.find(text, subject):
@@ -235,7 +235,7 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
             if finding.entity != "ORGANIZATION" or not is_guess(finding):  # "Chez Fontanel" may be a person.
                 taken.append((finding.start, finding.end))
             if finding.entity == "PERSON":
-                spans.add((finding.start, finding.end))
+                spans.add(trimmed(text, (finding.start, finding.end), slots))
             elif finding.entity in _NUMBERS:
                 named.numbers.add(written)
             elif finding.entity == "BIRTH_DATE" and (day := parse_date(written)):
@@ -244,9 +244,7 @@ def _read(context: Context, text: str, given: Record | None = None) -> _Named:
         number for number in _BARE_NUMBER.findall(text)[:_MOST_NUMBERS] if _numbered(context, number)
     )
     longest = [span for span in spans if not any(Cover([other]).holds(*span) for other in spans - {span})]
-    guessed = [
-        (a, b) for a, b in likely_names(text) if not any(a < end and start < b for start, end in taken)
-    ]
+    guessed = [(a, b) for a, b in slots if not any(a < end and start < b for start, end in taken)]
     for start, end in sorted([*longest, *guessed]):
         cues = cues_before(text, start)
         if not cues.is_doctor and not cues.is_relative:
