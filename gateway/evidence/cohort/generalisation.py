@@ -1,5 +1,6 @@
 """Generalises the texts of an export, at the mildest level that hides each subject in a crowd of k."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,12 @@ from paravent.evidence.cohort.traits import Profile, Trait
 from paravent.evidence.evaluation_rates import rate
 from paravent.normalise import folded_words
 from paravent.spans import Cover
+
+# "[REDACT] ischémique" still says which stroke. A participle that leads on ("traitée par") says nothing.
+_QUALIFIERS = re.compile(
+    r"(?: (?:[a-zà-ÿ-]{2,}(?:ique|al|ale|aire|ien|ienne|eux|euse|if|ive)s?|aigu[eë]?|gauche|droite?"
+    r"|[a-zà-ÿ-]{3,}ée?(?=[.,;)]))(?![\w'’])){0,3}"
+)
 
 
 class Coarseness(NamedTuple):
@@ -222,9 +229,14 @@ def _with_masks(
 
 def _masked(text: str, spans: Collection[Sequence[int]], edits: Sequence[Edit], mask: str) -> list[Edit]:
     taken = Cover([*edits, *(alias.span() for alias in ALIAS.finditer(text))])
-    free = (part for start, end in Cover(spans).ranges for part in taken.gaps(start, end))
+    whole = [(start, _past_qualifiers(text, end)) for start, end in spans]
+    free = (part for start, end in Cover(whole).ranges for part in taken.gaps(start, end))
     masks = [Edit(start, end, mask, "terms") for start, end in free if folded_words(text[start:end])]
     return sorted([*edits, *masks])
+
+
+def _past_qualifiers(text: str, end: int) -> int:
+    return match.end() if (match := _QUALIFIERS.match(text, end)) else end
 
 
 def _apart(edits: Sequence[Edit]) -> list[Edit]:

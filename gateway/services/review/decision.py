@@ -33,7 +33,7 @@ class Marking:
                 "A span or word to hide has an unknown entity type. Use one of the policy's, such as PERSON."
             )
         reached = 0
-        for start, end in sorted((each[0], each[1]) for each in (*self.hide, *self.clear)):
+        for start, end in sorted([*(each[:2] for each in self.hide), *self.clear]):
             if not reached <= start < end <= len(texts[0]):
                 raise InputError(
                     f"The span {start}-{end} is empty, overlaps another or lies outside the text."
@@ -55,9 +55,7 @@ class Marking:
         """Adds the words to the spans. A word gives way to a span, and does not cut a finding that has it."""
         decided = Cover([*self.hide, *self.clear])
         hidden = Cover(range_of(each) for each in findings if each.action != "keep")
-        found = sorted(
-            (*span, entity) for *span, entity in self._occurrences(text) if not hidden.holds(*span)
-        )
+        found = sorted(each for each in self._occurrences(text) if not hidden.holds(each[0], each[1]))
         words = [
             (start, end, group[0][2])
             for span, group in overlap_groups(found, lambda each: (each[0], each[1]))

@@ -212,7 +212,9 @@ class Review:
     def _draft(self, held: Waiting, owner: _Owner, marking: Marking) -> Draft:
         """Runs step 2."""
         pseudonymiser, content, text = self._context.models.pseudonymiser, held.content, held.content["text"]
-        table = self._context.aliases(owner.record or held.record, owner.record and owner.record.aliases())
+        table = self._context.aliases(
+            owner.record or held.record, owner.record.aliases() if owner.record else None
+        )
         is_reference = not (owner.identity or held.record.is_unassigned)
         known = [unpack_known(item) for item in content["known"]]
         scope = Scope(table, owner.identity, known, reference=is_reference)

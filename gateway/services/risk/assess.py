@@ -181,6 +181,7 @@ def sign_off(
     earlier = (found.sign_off or {}).get("override")  # Signing again must not hide an override.
     context.log(
         SIGNED_OFF,
+        None,
         assessment=signed,
         recipient=recipient,
         by=name,

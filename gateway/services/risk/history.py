@@ -109,7 +109,7 @@ def _repeats(later: Entry, failure: Entry) -> bool:
 def _holds_for(passed: Entry, last: Entry) -> bool:
     """Tells whether a pass says anything of the text that would leave, which is the last assessment's."""
     if passed["basis"]["index"] == last["basis"]["index"]:
-        return passed.get("text") == last.get("text")
+        return bool(passed.get("text") == last.get("text"))
     return _is_as_hard(last, passed)
 
 
@@ -120,7 +120,7 @@ def _is_as_hard(last: Entry, passed: Entry) -> bool:
     table, before = last.get("table"), passed.get("table")
     if not (table and before):
         return not before
-    return table["fingerprint"] == before["fingerprint"] or (
+    return bool(table["fingerprint"] == before["fingerprint"]) or (
         table["people"] >= min(before["people"], last["subjects"])
         and set(passed["compared"]) <= set(last["compared"])
     )

@@ -96,5 +96,17 @@ def test_a_rare_term_stays_only_where_k_alike_have_it_and_k_have_not():
     assert str(generalised(*[ill] * 5, well)).count("mucoviscidose") == 0
 
 
+@pytest.mark.parametrize(
+    ("written", "left"),
+    [
+        ("amylose cardiaque décompensée.", "[REDACT]."),
+        ("amylose rénale gauche traitée par Vyndaqel 61 mg.", "[REDACT] traitée par Vyndaqel 61 mg."),
+    ],
+)
+def test_a_masked_term_takes_the_adjectives_that_would_give_it_away(written, left):
+    _, records = generalised([f"Patiente de 72 ans, {written}"], *[["Patiente de 72 ans."]] * 4)
+    assert records[0] == [f"Patiente de [70-74 ans], {left}"]
+
+
 def test_too_few_subjects_have_no_level():
     assert generalised(*[["Patiente de 72 ans."]] * 4) is None
