@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from paravent.errors import InputError, IntegrityError
 from paravent.store.cipher import Key
-from paravent.store.formats import Correction, open_identity, open_layout
+from paravent.store.formats import StoredCorrection, open_identity, open_layout
 from paravent.store.schema import RECORDS, SUBJECT
 from paravent.store.session import Session
 from paravent.store.subjects import set_identity
@@ -24,12 +24,12 @@ def seal_correction(key: Key, before: Subject, after: Subject) -> str:
         return {name: [x for x in getattr(one, name) if x not in getattr(other, name)] for name in _LISTS}
 
     traits = {name: str(new) for name in _TRAITS if (new := getattr(after, name)) != getattr(before, name)}
-    correction = Correction(traits=traits, added=only_in(after, before), removed=only_in(before, after))
+    correction = StoredCorrection(traits=traits, added=only_in(after, before), removed=only_in(before, after))
     return key.seal_json("correction", correction).hex()
 
 
-def open_correction(key: Key, sealed: str) -> Correction:
-    correction: Correction = open_layout(key, "correction", bytes.fromhex(sealed))
+def open_correction(key: Key, sealed: str) -> StoredCorrection:
+    correction: StoredCorrection = open_layout(key, "correction", bytes.fromhex(sealed))
     return correction
 
 
@@ -45,12 +45,12 @@ def apply_correction(session: Session, tag: str, sealed: str) -> None:
                 own = (
                     correction
                     if row.tag == tag
-                    else Correction(traits={}, added={}, removed=correction["removed"])
+                    else StoredCorrection(traits={}, added={}, removed=correction["removed"])
                 )
                 set_identity(session, row, _corrected(identity.subject, own))
 
 
-def _corrected(subject: Subject, correction: Correction) -> Subject:
+def _corrected(subject: Subject, correction: StoredCorrection) -> Subject:
     changes: dict[str, Any] = dict(correction["traits"])
     if "birth_date" in changes:
         changes["birth_date"] = date.fromisoformat(changes["birth_date"])

@@ -205,12 +205,12 @@ def _pack_vectors(document: StoredDocument) -> bytes:
     return b"".join(part.tobytes() for part in (np.array(vectors.shape, "<u4"), scales.astype("<f4"), rows))
 
 
-class Identity(NamedTuple):
+class StoredIdentity(NamedTuple):
     subject: Subject
     former_ids: Sequence[str] = ()  # This record's own, before its present id. Not those of merged records.
 
 
-def seal_identity(row_key: Key, identity: Identity | None, kind: str) -> bytes:
+def seal_identity(row_key: Key, identity: StoredIdentity | None, kind: str) -> bytes:
     """Seals four fields, and a fifth if there is more to say."""
     if identity is None:
         return row_key.seal_json("identity", None, kind)
@@ -226,7 +226,7 @@ def seal_identity(row_key: Key, identity: Identity | None, kind: str) -> bytes:
     return row_key.seal_json("identity", [*fields, more] if any(more.values()) else fields, kind)
 
 
-def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
+def open_identity(row_key: Key, row: Row[Any]) -> StoredIdentity | None:
     if (fields := open_layout(row_key, "identity", row.identity, row.kind)) is None:
         return None
     subject_id, given, family, born = fields[:4]
@@ -240,10 +240,10 @@ def open_identity(row_key: Key, row: Row[Any]) -> Identity | None:
         identifiers=more.get("identifiers", ()),
         units=more.get("units", ()),
     )
-    return Identity(subject, more.get("former_ids", ()))
+    return StoredIdentity(subject, more.get("former_ids", ()))
 
 
-class Correction(TypedDict):
+class StoredCorrection(TypedDict):
     """Holds a change of identity, and not its result: an older backup may know the subject by another id."""
 
     traits: dict[str, str]  # Those that change. A birth date is in ISO 8601.
@@ -337,7 +337,7 @@ class EventBody(TypedDict, total=False):
     sealed: str | None  # For a legal hold or a restriction: all that the record has of them from now on.
     sealed_elsewhere: dict[str, str | None]  # The same, by tag of a record merged into this one.
     duplicates: list[str]  # For a merge: the tags that go into this record.
-    correction: str  # A `Correction`, sealed under the record's key, so that it dies with the record.
+    correction: str  # A `StoredCorrection`, sealed under the record's key, so that it dies with the record.
     id: str  # For a revocation: the API key.
 
 

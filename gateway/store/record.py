@@ -25,11 +25,11 @@ from paravent.store.erasure.replay import ERASE
 from paravent.store.formats import (
     HeldContent,
     Hold,
-    Identity,
     Listing,
     Points,
     Renaming,
     StoredDocument,
+    StoredIdentity,
     open_holds,
     open_identity,
     open_renaming,
@@ -91,7 +91,7 @@ class Record:
         return Key(self._secret, self._keystore.keys.store_id, self.tag)
 
     @cached_property
-    def _identity(self) -> Identity | None:
+    def _identity(self) -> StoredIdentity | None:
         epoch, row = self._found
         return open_identity(epoch.row_key(self.tag, self._secret), row)
 

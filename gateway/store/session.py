@@ -110,6 +110,11 @@ class Session:
         rows = self.connection.execute(_MERGED_INTO, {"tag": tag})
         return [row for row in rows if row.kind == MERGED]
 
+    def is_merging(self, record: Row[Any]) -> bool:
+        """Tells whether a merge from or into this record has begun, and is not done."""
+        rows = (record, *self.connection.execute(_MERGED_INTO, {"tag": record.tag}))
+        return any(row.merged_into and row.kind != MERGED for row in rows)
+
     def update_record(self, tag: str, **values: Any) -> None:
         self.connection.execute(_UPDATE, values | {"of": tag})
 

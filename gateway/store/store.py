@@ -221,6 +221,10 @@ class Store:
         usable = [] if restricted_too else [RECORDS.c.restriction.is_(None)]
         return self.records_where(RECORDS.c.kind == SUBJECT, *usable)
 
+    def records_after(self, tag: str) -> Iterator[Record]:
+        """Yields records of every kind, in the order of their tags."""
+        return self.records_where(RECORDS.c.tag > tag)
+
     def successor(self, record: Record) -> Record | None:
         """Returns the record itself or, if it was merged, the one that was kept."""
         return next(self.records_tagged([record.merged_into]), None) if record.merged_into else record

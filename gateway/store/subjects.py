@@ -11,7 +11,7 @@ from sqlalchemy import Row, exc
 
 from paravent.normalise import folded_words
 from paravent.store.cipher import STORE_FORMAT, new_id, new_secret
-from paravent.store.formats import Identity, open_identity, seal_identity
+from paravent.store.formats import StoredIdentity, open_identity, seal_identity
 from paravent.store.schema import NAME, NAMES, RECORDS, SUBJECT
 from paravent.store.session import Session
 from paravent.subject import Identifier, Subject, identifiers_of
@@ -46,7 +46,7 @@ def find_or_insert(session: Session, id_hash: bytes, kind: str, subject: Subject
         "lookup": session.epoch.key.blind(id_hash),
         "wrapped_key": session.epoch.wrap(tag, secret),
         "identity": seal_identity(
-            session.epoch.row_key(tag, secret), Identity(subject) if subject else None, kind
+            session.epoch.row_key(tag, secret), StoredIdentity(subject) if subject else None, kind
         ),
         "version": new_id(),
         "written_at": session.now(),
@@ -65,7 +65,7 @@ def set_identity(session: Session, row: Row[Any], subject: Subject) -> None:
     before = open_identity(row_key, row)
     assert before
     former = [one for one in dict.fromkeys([*before.former_ids, before.subject.id]) if one != subject.id]
-    sealed = seal_identity(row_key, Identity(subject, former), SUBJECT)
+    sealed = seal_identity(row_key, StoredIdentity(subject, former), SUBJECT)
     session.update_record(row.tag, identity=sealed, lookup=session.id_lookup(subject.id))
     index_identity(session, row.tag, subject)
 

@@ -35,7 +35,7 @@ def test_residues_and_known_values():
 
 def test_an_identity():
     subject = Subject(birth_date=date(1951, 4, 2), family_name="Vasseur", given_name="Odile", id="77")
-    sealed = formats.seal_identity(KEY, formats.Identity(subject), "subject")
+    sealed = formats.seal_identity(KEY, formats.StoredIdentity(subject), "subject")
     assert KEY.open_json("identity", sealed, "subject") == ["77", "Odile", "Vasseur", "1951-04-02"]
     assert formats.open_identity(KEY, SimpleNamespace(identity=sealed, kind="subject")).subject == subject
 

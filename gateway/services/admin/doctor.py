@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from paravent.caller import system_caller
 from paravent.connectors.database import postgres_address
 from paravent.detect.tagger.folder import BUILTIN, read_manifest
 from paravent.detect.version import RULES_VERSION
 from paravent.errors import ParaventError, UnknownSubjectError
 from paravent.hosts import is_this_machine
 from paravent.policies.schema import Policy
-from paravent.services.context import forget
+from paravent.services.context import Context, Models, forget
+from paravent.services.subjects.merge import resume_merges
 from paravent.settings import Settings
 from paravent.store import (
     IndexedContent,
@@ -26,6 +28,7 @@ from paravent.store import (
     data_folder,
     ledger_path,
     master_key_path,
+    pending_merges,
     verify_audit,
 )
 
@@ -86,6 +89,7 @@ def _store(settings: Settings) -> Iterator[Check]:
         store.probe_index()
         yield Check("ok", "index", f"Qdrant ({store.index_place}) answers.")
         yield from _documents(settings, store)
+        yield from _merges(settings, store)
 
 
 def _audit(store: Store) -> Iterator[Check]:
@@ -146,6 +150,15 @@ def _documents(settings: Settings, store: Store) -> Iterator[Check]:
         yield Check("warning", "documents", f"{behind} are behind today's policy or detectors. {remedy}")
     else:
         yield Check("ok", "documents", "None is behind today's policy and detectors.")
+
+
+def _merges(settings: Settings, store: Store) -> Iterator[Check]:
+    if pending_merges(store):
+        policy = Policy.load(settings.policy)
+        resume_merges(Context(store, policy, settings, system_caller(), Models(policy, settings, store)))
+    if pending := len(pending_merges(store)):
+        message = f"{pending} cannot be completed, nor their records erased. See to any damage first."
+        yield Check("failure", "merges", message)
 
 
 def _master_key(settings: Settings, store: Store) -> Iterator[Check]:

@@ -28,6 +28,7 @@ from paravent.transform.spellings import Path, Place, map_leaves, path_name
 
 def merge_subjects(context: Context, duplicate: Subject | str, *, into: Subject | str, reason: str) -> None:
     """Makes one record of two. Nothing undoes it, so identities that differ must be corrected first."""
+    resume_merges(context)
     going, kept = context.record(duplicate, "erase"), context.record(into, "erase")
     reason = require_reason(reason)
     if going == kept:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from paravent.errors import SubjectError
+from paravent.errors import SubjectError, UnavailableError
 from paravent.store.cache import Cache
 from paravent.store.cipher import new_id
 from paravent.store.directory import Directory
@@ -149,6 +149,12 @@ class Erasures:
                 return None
             if request.at_version not in (None, row.version):
                 return None
+            if body.get("whole") and session.is_merging(row):  # The other half would outlive the receipt.
+                raise UnavailableError(
+                    "A merge of this record is not complete, so nothing was erased. Run `paravent doctor`, "
+                    "then ask again.",
+                    code="merge_pending",
+                )
             if remember:
                 body |= _barred(session, row)
             receipt = _append(session, append, record.tag, scope, body, request)
