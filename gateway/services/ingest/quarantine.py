@@ -12,11 +12,13 @@ from paravent.services.ingest.outcome import Outcome
 from paravent.store import HeldContent, Record, pack_finding, pack_known, pack_residue, unpack_known
 from paravent.subject import Subject, every_id
 
+RESIDUE = "residue"
+
 
 def hold(context: Context, prepared: Prepared) -> Outcome:
     job, verdict = prepared.job, prepared.draft.verdict
     reason = job.needs_review or Cause(
-        "residue", f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
+        RESIDUE, f"The verifier finds {verdict.describe()}. Settle it with `paravent review`."
     )
     content: HeldContent = {
         "id": job.id,
@@ -45,6 +47,14 @@ def hold(context: Context, prepared: Prepared) -> Outcome:
     with audited_first(context, "quarantine", job.record, report=prepared.report):
         job.record.hold(job.id, content, job.fingerprint, mentions(prepared), marks)
     return Outcome(job.position, "quarantined", job.id, reason, prepared.report)
+
+
+def held_cause(content: HeldContent) -> Cause:
+    """Says why a document waits. The first release stored no code."""
+    guessed = (
+        "rare_case" if "indexed_report" in content else RESIDUE if content["residues"] else "needs_review"
+    )
+    return Cause(content.get("code") or guessed, content["reason"])
 
 
 def file_mark(record: Record, content: HeldContent) -> str | None:

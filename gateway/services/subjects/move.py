@@ -10,10 +10,11 @@ from paravent.errors import InputError
 from paravent.services.context import Context
 from paravent.services.erase.erase import erase_document, matching_documents
 from paravent.services.ingest.pipeline import ingest_documents
+from paravent.services.ingest.quarantine import RESIDUE, held_cause
 from paravent.services.reasons import require_reason
 from paravent.services.reidentify import metadata_as_written, text_as_written, text_places
 from paravent.services.timeline import real_day
-from paravent.store import HeldContent, Record, StoredDocument, require_no_hold, unpack_known
+from paravent.store import HeldContent, Record, StoredDocument, require_no_hold, unpack_finding, unpack_known
 from paravent.subject import Subject
 from paravent.transform.aliases import AliasTable
 from paravent.transform.spellings import map_leaves
@@ -70,7 +71,9 @@ def _may_ingest(context: Context) -> Context:
 
 
 def _from_held(content: HeldContent) -> SourceDocument:
-    day = content.get("day")
+    """Keeps what its reader found and doubted, which the text alone does not show: a move is no review."""
+    day, cause = content.get("day"), held_cause(content)
+    findings = map(unpack_finding, content["findings"])
     return SourceDocument(
         id=content["id"],
         page_content=content["text"],
@@ -79,6 +82,8 @@ def _from_held(content: HeldContent) -> SourceDocument:
         known=tuple(map(unpack_known, content["known"])),
         day=date.fromisoformat(day) if day else None,
         kind=content.get("kind"),
+        fields=tuple((one.start, one.end, one.entity) for one in findings if one.source == "field"),
+        needs_review=None if cause.code == RESIDUE else cause,
     )
 
 

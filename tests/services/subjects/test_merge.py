@@ -8,8 +8,13 @@ from langchain_core.documents import Document
 
 from paravent import Caller, Gateway, ParaventError, Subject
 from paravent.caller import PERMISSIONS
+from paravent.cause import Cause
+from paravent.connectors.document import SourceDocument
 from paravent.services import back_up, create_key, expire, place_legal_hold, recognise, restore, rotate
+from paravent.services.admin import doctor
+from paravent.services.subjects import merge as merging
 from paravent.services.timeline import read_timeline
+from paravent.store import begin_merge
 
 KEPT = Subject("100002", "Odile", "Vasseur", date(1951, 4, 2))
 DUPLICATE = replace(KEPT, id="100001")
@@ -180,3 +185,43 @@ def test_merges_follow_one_another_through_a_rotation(gateway, tmp_path):
     assert "Dr Yann Kerbrat" in gateway.reidentify(before, DUPLICATE.id, "soin")
     gateway.erase(DUPLICATE.id, "art. 17")
     assert not list(gateway._context.store.records_where())
+
+
+def half_merged(gateway):
+    """Leaves a merge as a process that was killed beside this one would."""
+    store = gateway._context.store
+    begin_merge(store, store.record(DUPLICATE.id), store.record(KEPT.id))
+    return store
+
+
+def test_a_restriction_covers_a_merge_that_was_left_half_done(gateway):
+    half_merged(gateway)
+    gateway.subjects.restrict(KEPT.id, "art. 18")
+    assert code_of(gateway.search, "consultation", DUPLICATE.id) == "subject_restricted"
+
+
+@pytest.mark.parametrize("by", [KEPT.id, DUPLICATE.id])
+def test_no_receipt_is_signed_for_half_of_a_merge(gateway, monkeypatch, by):
+    store = half_merged(gateway)
+    with monkeypatch.context() as patch:
+        patch.setattr(merging, "complete_merge", lambda *_: None)  # It cannot be completed just now.
+        assert code_of(gateway.erase, by, "art. 17") == "merge_pending"
+        assert "merges" in [one.topic for one in doctor.examine(gateway._context.settings)]
+    doctor.examine(gateway._context.settings)
+    gateway.erase(by, "art. 17")
+    assert not list(store.records())
+
+
+@pytest.mark.parametrize("is_doubtful", [True, False])
+def test_moving_a_held_document_is_no_review(gateway, is_doubtful):
+    text = "Dossier bleuet, toux."
+    doubt = Cause("unreadable", "The scan is hard to read.")
+    held = SourceDocument(id="scan", page_content=text, needs_review=doubt, fields=((8, 14, "OTHER_ID"),))
+    gateway.ingest([held], KEPT)
+    record = gateway._context.store.record(KEPT.id)
+    if not is_doubtful:
+        [content] = record.held().values()
+        record.hold("scan", content | {"code": "residue"}, content["fingerprint"])
+    moved = gateway.subjects.move(KEPT.id, "scan", to=DUPLICATE.id, reason="erreur")
+    assert (moved.held, moved.indexed) == (is_doubtful, not is_doubtful)
+    assert "bleuet" not in texts(gateway, DUPLICATE.id).get("scan", "")
