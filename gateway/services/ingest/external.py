@@ -23,6 +23,8 @@ def pseudonymise_source(
     context.caller.require("ingest")
     record = owner.record if owner else None
     if record:
+        # It may have been pinned under an emergency access, or before the subject left the caller's unit.
+        context.require_reach(record.identity.id)
         record.require_unrestricted()
     for part in parts:
         require_text(part.page_content, MAX_DOCUMENT_CHARACTERS, "document")

@@ -11,7 +11,7 @@ from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
 from paravent.errors import InputError, PermissionDeniedError, UnknownSubjectError
-from paravent.langchain import ParaventVectorStore
+from paravent.langchain import ParaventTransformer, ParaventVectorStore
 from paravent.services import context as context_module, ingest_files
 from tests.connectors.sources.health.messages import message, result
 from tests.services.family import DPO
@@ -48,6 +48,7 @@ def readings(gateway, subject_id):
 def changes(gateway, subject_id):
     return [
         lambda: gateway.ingest([Document("Toux.")], subject_id),
+        lambda: ParaventTransformer(gateway, subject_id).transform_documents([Document("Toux.")]),
         lambda: gateway.search("traitement", cohort=[subject_id]),
         lambda: gateway.subjects.units(subject_id, "mutation", add=["CARDIO"]),
         lambda: gateway.merge(subject_id, into=HEART.id, reason="doublon"),
@@ -181,3 +182,10 @@ def test_emergency_access_lifts_no_restriction(dpo, team):
     dpo.subjects.restrict(BRAIN.id, "art. 18")
     team.subjects.emergency(BRAIN.id, "arrêt cardiaque")
     assert refusal(lambda: team.search("traitement", BRAIN.id))[0] == "subject_restricted"
+
+
+def test_a_bound_transformer_stops_once_the_subject_leaves_the_unit(dpo, team):
+    transformer = ParaventTransformer(team, HEART.id)
+    assert transformer.transform_documents([Document("Toux.")])
+    dpo.subjects.units(HEART.id, "sortie", remove=["CARDIO"])
+    assert refusal(lambda: transformer.transform_documents([Document("Toux.")]))[0] == "outside_care_team"
