@@ -8,9 +8,10 @@ from copy import deepcopy
 from langchain_core.documents import Document
 
 from paravent.errors import InputError, SubjectError
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.admission import source_hash
-from paravent.store import Record, StoredDocument
+from paravent.store import Record, StoredDocument, require_no_hold
 from paravent.subject import Subject
 
 _KEY = re.compile(r"pv1:(?P<tag>[\w-]{1,64}):[0-9a-f]{32}")
@@ -43,7 +44,11 @@ def source_documents(context: Context, subject: Subject | str, origin: str) -> l
 def delete_documents(context: Context, ids: Sequence[str], subject: Subject | str | None) -> None:
     """Destroys each document's key. There is no receipt: `erase` gives one."""
     for record, own in _locate(context, ids, subject, "erase").items():
-        context.log("delete", record, documents=sum(map(record.delete, own)))
+        if present := [each for each in own if record.fingerprint(each) is not None]:
+            require_no_hold(record.legal_holds())
+        with audited_first(context, "delete", record, documents=len(present)):
+            for each in present:
+                record.delete(each)
 
 
 def _locate(

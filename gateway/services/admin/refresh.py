@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from paravent.deadline import checkpoint
 from paravent.errors import BlockedError, InputError, IntegrityError, UnknownSubjectError
 from paravent.services.admin.doctor import is_behind
+from paravent.services.audited import audited_first
 from paravent.services.context import Context, require_whole_store
 from paravent.services.ingest.pipeline import scope_of, with_aliases
 from paravent.services.ingest.stored_text import Redone, Rewriting
@@ -15,6 +17,7 @@ from paravent.transform.aliases import AliasTable
 from paravent.transform.chunks import cut_and_embed
 
 _BATCH = 64
+_STEP_REWRITTEN, _STEP_SEEN = 100, 5000
 _Result = Literal["refreshed", "current", "blocked", "overtaken", "damaged_records"]
 
 
@@ -34,15 +37,34 @@ def refresh(context: Context, on_document: Callable[[], object] | None = None) -
 
     Retention clocks do not start again. Held documents are left: a release reads them afresh.
     """
+    counts = Refresh()
+    for _ in _walk(context, counts, "", on_document):
+        pass
+    return counts
+
+
+def refresh_step(context: Context, after: str = "") -> tuple[Refresh, str | None]:
+    """Refreshes as many records as one request can wait for. Returns where to go on, or None at the end."""
+    counts = Refresh()
+    for tag in _walk(context, counts, after, None):
+        if counts.refreshed >= _STEP_REWRITTEN or sum(vars(counts).values()) >= _STEP_SEEN:
+            return counts, tag
+    return counts, None
+
+
+def _walk(
+    context: Context, counts: Refresh, after: str, on_document: Callable[[], object] | None
+) -> Iterator[str]:
+    """Yields each record's tag once its documents are done and counted."""
     require_whole_store(context.caller, "ingest")
     context.log("store.refresh")
-    counts = Refresh()
-    for record in context.store.records_where():
+    for record in context.store.records_after(after):
         for result in _record(context, record):
+            checkpoint()
             setattr(counts, result, getattr(counts, result) + 1)
             if on_document:
                 on_document()
-    return counts
+        yield record.tag
 
 
 def _record(context: Context, record: Record) -> Iterator[_Result]:
@@ -100,11 +122,11 @@ def _batch(context: Context, record: Record, ids: Sequence[str], reviewed: set[s
             if (current := record.get(old.id)) is None or current.content != old.content:
                 yield "overtaken"
                 continue
-            record.put(document, fingerprint, new.mentions, inherit=True, era=era, replaces=before)
+            with audited_first(context, "refresh", record, report=new.content["report"]):
+                record.put(document, fingerprint, new.mentions, inherit=True, era=era, replaces=before)
         except (SupersededError, StaleAliasesError):
             yield "overtaken"
         else:
-            context.log("refresh", record, report=new.content["report"])
             yield "refreshed"
 
 

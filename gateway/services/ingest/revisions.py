@@ -17,10 +17,11 @@ from paravent.cause import Cause
 from paravent.connectors.document import Action, SourceStatement
 from paravent.errors import InputError, UnknownSubjectError
 from paravent.finding import SafeText
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.stale import StaleParts
 from paravent.services.ingest.stored_text import after_edits
-from paravent.store import Record, StoredDocument
+from paravent.store import Record, StoredDocument, SupersededError
 from paravent.transform.chunks import cut_and_embed
 
 if TYPE_CHECKING:
@@ -196,6 +197,8 @@ class Revisions:
         return _UNDER_LEGAL_HOLD if record.legal_holds() else None
 
     def _withdraw(self, record: Record, document_id: str, beaten: Sequence[Kept], stale: StaleParts) -> None:
+        # The fingerprint first: a version that comes or goes after it is then never overwritten or revived.
+        fingerprint = record.fingerprint(document_id, indexed=True) or ""
         stored = record.get(document_id)
         text = "".join(stored.chunks) if stored else ""
         # If the lines have moved, nothing says which to cut.
@@ -210,10 +213,17 @@ class Revisions:
         left = _after_cut([Kept(*each) for each in stored.content.get("entries", ())], beaten)
         content["entries"] = [list(each) for each in left]
         [(chunks, vectors)] = cut_and_embed([SafeText(text)], self._context.models.embedder)
-        fingerprint = record.fingerprint(document_id) or ""
-        record.put(StoredDocument(document_id, chunks, vectors, content), fingerprint, inherit=True)
-        self._context.log("ingest.replaced", record)
+        rest = StoredDocument(document_id, chunks, vectors, content)
+        try:
+            with audited_first(self._context, "ingest.replaced", record):
+                record.put(rest, fingerprint, inherit=True, replaces=fingerprint)
+        except SupersededError:
+            stale.notes.append("A document that it revises changed meanwhile. Ingest it again.")
+            return
         stale.removed += 1
+        for held_id, held in record.held_or_damaged().items() if record.is_held(document_id) else ():
+            if held and held["id"] == document_id and "indexed_report" in held:  # A copy of the uncut text.
+                record.drop_held(held_id)
 
 
 def _mark(key: str) -> str:

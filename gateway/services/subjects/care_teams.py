@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from paravent.errors import InputError, SubjectError
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.reasons import require_reason
 from paravent.services.subjects.enrolment import require_own_units
@@ -39,9 +40,11 @@ def change_units(
             raise InputError("The subject is not in a unit that is to be removed. Check its name.")
         return replace(stored, units=[*{*stored.units, *added} - removed])
 
-    record = context.store.correct(record, changed)
-    context.log("subject.units", record, reason=reason, added=sorted(added), removed=sorted(removed))
-    return record.identity
+    with context.store.directory() as directory:
+        changed(directory, record.identity)  # A refusal leaves no entry.
+    details = {"reason": reason, "added": sorted(added), "removed": sorted(removed)}
+    with audited_first(context, "subject.units", record, **details):
+        return context.store.correct(record, changed).identity
 
 
 def open_emergency(context: Context, subject: Subject | str, reason: str) -> EmergencyAccess:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from paravent.errors import InputError, SubjectError
+from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.reasons import require_reason
 from paravent.services.subjects.matching import fields_agree, has_another_ins
@@ -35,7 +36,6 @@ def correct_subject(
     if not (changes or add or removed):
         raise InputError("Nothing to correct. Give a name, a birth date, or an identifier to add or remove.")
     protected = {one.identity.id for one in record.merged()} | {*record.scope_ids}
-    before: list[Subject] = []
 
     def corrected(directory: Directory, stored: Subject) -> Subject:
         if removed - {*stored.identifiers} or removed & protected:
@@ -46,13 +46,12 @@ def correct_subject(
             replace(stored, identifiers=[one for one in identifiers if one in stored.identifiers]), new, asked
         )
         _require_free(context, directory, record, asked.identifiers)
-        before[:] = [stored]
         return new
 
-    record = context.store.correct(record, corrected)
-    context.log(
-        "subject.correct", record, reason=reason, before=_traits(before[0]), after=_traits(record.identity)
-    )
+    with context.store.directory() as directory:  # A trial, so that a refusal leaves no entry.
+        before, after = _traits(record.identity), _traits(corrected(directory, record.identity))
+    with audited_first(context, "subject.correct", record, reason=reason, before=before, after=after):
+        record = context.store.correct(record, corrected)
     rename_alias(context, record)
     return record.identity
 

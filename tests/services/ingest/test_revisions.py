@@ -5,6 +5,7 @@ import pytest
 from paravent import Caller
 from paravent.errors import PermissionDeniedError, UnknownSubjectError
 from paravent.services.erase.retention import place_legal_hold
+from paravent.services.ingest import revisions
 from tests.connectors.sources.files import load
 from tests.connectors.sources.health.messages import (
     INS,
@@ -173,3 +174,14 @@ def test_a_doubtful_merge_is_held(upload, served, options, caller, code):
     upload("a", RESULTS.replace(ODILE, "100001^^^CHX^PI"))
     assert upload("c", merging(**options), caller=caller).code == code
     assert ("2.4" in served("100001"), served("100002")) == (True, "")
+
+
+def test_cutting_a_result_revives_no_document_that_was_deleted_meanwhile(
+    gateway, upload, served, monkeypatch
+):
+    upload("a", RESULTS)
+    record, embed = gateway._context.store.record("7730512648"), revisions.cut_and_embed
+    [first] = record.document_ids()
+    monkeypatch.setattr(revisions, "cut_and_embed", lambda *given: record.delete(first) and embed(*given))
+    notes = upload("b", message(order(), result("Lithium", "0.6", "C"))).notes
+    assert "139" not in served() and any("meanwhile" in note for note in notes)
