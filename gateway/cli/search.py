@@ -1,6 +1,7 @@
 """paravent search"""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,7 +68,8 @@ def search(
 ) -> None:
     """Find the pseudonymised passages of one subject that best match a question."""
     options = selection(filter, history)
-    with open_gateway(data, policy, *(["cohort"] if cohort else [])) as gateway:
+    with open_gateway(data, policy, *(["cohort"] if cohort else [])) as gateway, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: say(str(message))
         passages = gateway.search(question, subject, k, reference=reference, cohort=cohort, **options)
     if as_json:
         print_json([passage_json(passage) for passage in passages])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from paravent.deadline import checkpoint
+from paravent.errors import IntegrityError
 from paravent.store.cache import Cache, RecordVectors
 from paravent.store.formats import Listing, vectors_point
 from paravent.store.keystore import KeyStore
@@ -40,14 +41,18 @@ class Scan:
         self._cache = cache
         cache.on_erasure = self.forget_stale
 
-    def best(self, vector: NDArray[Any], k: int, tags: Sequence[str] | None = None) -> list[Match]:
-        """Ranks by cosine, in these records or else all subjects. A match may be gone when it is read."""
+    def best(
+        self, vector: NDArray[Any], k: int, tags: Sequence[str] | None = None, damaged: set[str] | None = None
+    ) -> list[Match]:
+        """Ranks by cosine, in these records or else all subjects. A match may be gone when it is read.
+
+        A record that does not open raises or, given `damaged`, joins those tags, which are left out."""
         self._cache.watch()
         ledger_size = self._keystore.ledger.size()
         best: list[Match] = []
         try:
             for versions in self._versions(tags):
-                for records in self._vectors(versions):
+                for records in self._vectors(versions, damaged):
                     checkpoint()
                     best = heapq.nlargest(k, [*best, *_best_of(records, vector, k)])
         finally:
@@ -67,13 +72,24 @@ class Scan:
                 {row.tag: row.version for row in rows} for _, rows in self._keystore.pages(query, 4 * _PAGE)
             )
 
-    def _vectors(self, versions: dict[str, str]) -> Iterator[list[RecordVectors]]:
+    def _vectors(self, versions: dict[str, str], damaged: set[str] | None) -> Iterator[list[RecordVectors]]:
+        for tag in damaged or ():
+            versions.pop(tag, None)
         cached, missing = self._cache.vectors.split(versions)
         yield cached
         for tags in batches(missing, _OPENED_AT_ONCE):
-            opened = self._open(tags)
+            opened = self._open(tags) if damaged is None else self._open_intact(tags, damaged)
             self._cache.vectors.keep(opened)
             yield opened
+
+    def _open_intact(self, tags: Sequence[str], damaged: set[str]) -> list[RecordVectors]:
+        try:
+            return self._open(tags)
+        except IntegrityError:
+            if len(tags) > 1:
+                return [record for tag in tags for record in self._open_intact([tag], damaged)]
+            damaged.update(tags)
+            return []
 
     def _open(self, tags: Sequence[str]) -> list[RecordVectors]:
         listed, points = self._keystore.fetch_listed(lambda: self._manifests(tags))

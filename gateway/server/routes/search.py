@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from paravent.errors import InputError
 from paravent.server.chat.exchange import Exchange
-from paravent.server.chat.provenance import Provenance, provenance
+from paravent.server.chat.provenance import AnswerWarning, Provenance, provenance
 from paravent.server.chat.request import Budgeting, ChatRequest, Filtering
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, Passage, Restoring, passages
@@ -34,6 +34,7 @@ class SearchRequest(FollowUp, Filtering):
 class SearchReply(BaseModel):
     passages: list[Passage]
     subject: str | None = Field(description="The id of the record that was read.")
+    warnings: list[AnswerWarning]
 
 
 class Question(FollowUp, Budgeting, Restoring):
@@ -54,7 +55,9 @@ def search(body: SearchRequest, context: AsCaller) -> SearchReply:
     found = search_records(context, **body.model_dump())
     subject = found.record.subject if found.record else None
     return SearchReply(
-        passages=passages(as_documents(context, found)), subject=subject.id if subject else None
+        passages=passages(as_documents(context, found)),
+        subject=subject.id if subject else None,
+        warnings=list(map(AnswerWarning.of, found.warnings)),
     )
 
 

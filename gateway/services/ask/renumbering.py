@@ -1,6 +1,7 @@
 """Passages of several records side by side, where no two records share an alias."""
 
 import re
+import warnings
 from typing import Any, Literal
 
 from langchain_core.documents import Document
@@ -10,7 +11,7 @@ from paravent.finding import Known
 from paravent.guard.aliases import keyed_alias
 from paravent.names import full_name
 from paravent.services.ask.ranking import Hit
-from paravent.services.ask.search import Found
+from paravent.services.ask.search import DAMAGED_RECORDS, Found
 from paravent.services.context import Context
 from paravent.store import Record
 from paravent.subject import Subject
@@ -23,6 +24,9 @@ def as_documents(
     context: Context, found: Found, header: Literal["metadata", "text"] | None = None
 ) -> list[Document]:
     """Returns the hits, best first. `header` says where to put each one's day, type and section."""
+    for cause in found.warnings:
+        if cause.code == DAMAGED_RECORDS:  # A list has no other way to say that it is incomplete.
+            warnings.warn(cause, RuntimeWarning, stacklevel=3)
     documents = Renumbering(context, found).documents
     for document, hit in zip(documents, found.hits, strict=True):
         if header and hit.header:

@@ -23,6 +23,7 @@ from paravent.services.context import Context
 from paravent.store import Record
 from paravent.subject import Subject
 
+DAMAGED_RECORDS = "damaged_records"
 _SMALLEST_BUDGET, LARGEST_BUDGET = 200, 2_000_000
 _PASSAGES = 4  # Where there is no history to select from: in a cohort, or among reference documents.
 _SLACK = 0.99  # The guard reads the passages again, and may lengthen one by an alias.
@@ -72,11 +73,11 @@ def search(
     guarded = context.models.pseudonymiser.pseudonymise(question, scope, has_aliases=True)
     embedder, room = context.models.embedder, None if budget is None else int(budget * _SLACK)
 
-    outline, warnings = None, []
+    outline, warnings, damaged = None, [], 0
     try:
         if record is None:
             vector = embedder.embed_question(guarded)
-            hits = cohort_hits(context, cohort, vector, k or _PASSAGES, where, reference)
+            hits, damaged = cohort_hits(context, cohort, vector, k or _PASSAGES, where, reference)
         else:
             opened = OpenRecord(context, record, scope.table, where, reference)
             asked, to_embed = QuestionReader(context, scope, opened.days).read(question, guarded, turns)
@@ -96,7 +97,10 @@ def search(
     if outline and outline.held:
         message = f"{outline.held} document(s) wait for review, and were not read. See `paravent review`."
         warnings.append(Cause("held_documents", message))
-    _audit(context, record, hits)
+    if damaged:
+        message = f"{damaged} damaged record(s) were left out of this search. `paravent doctor` names them."
+        warnings.append(Cause(DAMAGED_RECORDS, message))
+    _audit(context, record, hits, damaged)
     return Found(guarded, scope, record, hits, vector, outline, warnings)
 
 
@@ -129,13 +133,13 @@ def _warnings(question: Question, opened: OpenRecord) -> list[Cause]:
     return warnings
 
 
-def _audit(context: Context, record: Record | None, hits: Sequence[Hit]) -> None:
+def _audit(context: Context, record: Record | None, hits: Sequence[Hit], damaged: int) -> None:
     read: dict[Record, list[Hit]] = {record: []} if record else {}
     for hit in hits:
         if record is None or hit.record == record:
             read.setdefault(hit.record, []).append(hit)
     if record is None:
-        context.log("search.cohort", passages=len(hits), subjects=len(read))
+        context.log("search.cohort", passages=len(hits), subjects=len(read), damaged=damaged)
     for each, own in read.items():
         # An id is often a file's name. Its keyed hash says which document, and no longer once that is erased.
         documents = sorted({each.document_digest(hit.document.id) for hit in own})

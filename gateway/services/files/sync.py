@@ -19,7 +19,7 @@ from typing import Literal
 from paravent.caller import out_of_reach
 from paravent.connectors.sources.batch import gather
 from paravent.connectors.sources.listing import FileEntry, folders_listing, list_files
-from paravent.errors import InputError
+from paravent.errors import InputError, IntegrityError
 from paravent.services.context import Context
 from paravent.services.files.ingest import ingest_files
 from paravent.services.files.versions import content_mark, folder_mark, folder_marks
@@ -94,6 +94,7 @@ class FolderSync:
         self._present = {origin: self._parts_of(origin) for origin in self._files}
         marked = {part for root in self._roots for part in self._marked(folder_mark(root))}
         self._unmarked = {part: origin for origin, parts in self._present.items() for part in parts - marked}
+        self._met_damage = False
         self._unmarked |= self._of_the_first_release()
         gone = (marked | self._unmarked.keys()).difference(*self._present.values()) - self._unreadable()
         if not all(context.reaches(record) for record, _ in gone):
@@ -116,8 +117,8 @@ class FolderSync:
             # So that it is still a move, and no deletion, after a review or a crash.
             record.mark(part, [_moving_mark(origin) for origin, _ in copies])
             for origin, content in copies:
-                if record.subject and not self._is_indexed(origin, content):
-                    owners[origin].add(record.subject)
+                if (subject := _subject_of(record)) and not self._is_indexed(origin, content):
+                    owners[origin].add(subject)
         return [replace(one, moved_from=tuple(owners[one.source.origin])) for one in self._entries]
 
     def finish(self, results: list[FileResult]) -> SyncReport:
@@ -133,7 +134,7 @@ class FolderSync:
             stale = StaleParts(action="sync.moved" if gone.moved_to else "sync.deleted")
             stale.remove(context, parts)
             gone.status = "legal_hold" if stale.under_legal_hold else "removed"
-        for root in self._roots if context.caller.subjects is None else ():
+        for root in self._roots if context.caller.subjects is None and not self._met_damage else ():
             for record, part in list(self._marked(folder_mark(root)))[:1]:
                 record.mark(part, [_searched_mark(root)])
         return self._report(results)
@@ -171,9 +172,14 @@ class FolderSync:
         if all(self._marked(_searched_mark(root)) for root in roots):
             return {}
         known = self._marked(folder_mark(Path(roots[0]).anchor)).union(*self._present.values())
-        found = {}
-        for record in filter(context.reaches, (*context.store.records(), context.store.reference())):
-            for part, name in _names(context, record, known):
+        found: dict[_Part, str] = {}
+        records = (*context.store.records(restricted_too=True), context.store.reference())
+        for record in filter(context.reaches, records):
+            try:
+                names = list(_names(context, record, known))
+            except IntegrityError:  # The next run looks again.
+                names, self._met_damage = [], True
+            for part, name in names:
                 for origin in _paths_named(name, roots):
                     found |= {(record, part): origin} if (record, part) in self._parts_of(origin) else {}
         return found
@@ -196,15 +202,19 @@ class FolderSync:
 
     def _by_file(self, gone: set[_Part]) -> list[tuple[GoneFile, list[_Part]]]:
         names = {one.source.origin: one.source.name for one in self._entries}
-        held = {record: {one["id"]: one for one in record.held().values()} for record in {r for r, _ in gone}}
+        held = {
+            (record, content["id"]): content["source"]
+            for record in {record for record, _ in gone}
+            for content in filter(None, record.held_or_damaged().values())
+        }
         files: dict[object, tuple[GoneFile, list[_Part]]] = {}
         for record, part in gone:
-            if stored := record.get(part):
-                source, name = stored.content["source"], str(stored.content["metadata"].get("source", ""))
-            else:
-                source, name = held[record][part]["source"] if part in held[record] else part, ""
+            source, name = held.get((record, part), part), ""
+            with suppress(IntegrityError):  # It goes all the same, without its name.
+                if stored := record.get(part):
+                    source, name = stored.content["source"], str(stored.content["metadata"].get("source", ""))
             moved_to = next((names[origin] for origin, _ in self._moves.get((record, part), ())), None)
-            file = GoneFile(name, record.subject.id if record.subject else None, moved_to)
+            file = GoneFile(name, subject.id if (subject := _subject_of(record)) else None, moved_to)
             files.setdefault((record, source, moved_to), (file, []))[1].append((record, part))
         return sorted(files.values(), key=lambda each: (each[0].subject or "", each[0].name))
 
@@ -221,6 +231,12 @@ class FolderSync:
             f"{deleted} of the {total} documents that came from this folder are gone from it, so nothing is "
             f"changed. Check that it is mounted. If they were deleted on purpose, allow {deleted} deletions."
         )
+
+
+def _subject_of(record: Record) -> Subject | None:
+    with suppress(IntegrityError):
+        return record.subject
+    return None
 
 
 def _searched_mark(root: str) -> str:

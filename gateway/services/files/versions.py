@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
 from importlib.metadata import version
+from io import BufferedReader
+from typing import cast
 
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.identity import TRAITS_PREFIX
@@ -18,7 +20,7 @@ from paravent.subject import Subject, every_id
 
 def content_mark(source: Source) -> str:
     with source.open() as stream:
-        return "content " + hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+        return f"content {hashlib.file_digest(cast(BufferedReader, stream), 'sha256').hexdigest()}"
 
 
 def folder_mark(folder: str) -> str:

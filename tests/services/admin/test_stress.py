@@ -5,19 +5,27 @@ import os
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from langchain_core.documents import Document
 
-from paravent import Gateway
+from paravent import Gateway, Subject
 from paravent.cause import Cause
 from paravent.connectors.document import SourceDocument
 from paravent.deadline import Deadline
 from paravent.errors import IntegrityError, UnavailableError
-from paravent.services import expire, open_for_reading, place_legal_hold, verify_audit
+from paravent.services import (
+    delete_documents,
+    expire,
+    open_for_reading,
+    place_legal_hold,
+    refresh,
+    verify_audit,
+)
 from paravent.services.admin import doctor
 from paravent.settings import Settings
-from paravent.store import Record
+from paravent.store import Record, Store
 from paravent.store.formats import point_ids
 from paravent.store.schema import ALIASES, DOCUMENTS, RECORDS
 from tests.services.family import DPO
@@ -147,4 +155,78 @@ def test_the_doctor_reads_only_the_end_of_the_log_and_says_so(gateway, tmp_path,
     assert "last 3 of 6" in said["audit"] and said["models"].startswith("1 recent")
     with pytest.raises(IntegrityError):
         verify_audit(gateway._context)
-    assert "edited or cut" in edit(4)["store"]
+    assert "broken at entry 4" in edit(4)["store"]
+
+
+def harm(store, record, part):
+    if part in ("text", "vectors"):
+        flip_point(store, record, part == "vectors")
+    else:
+        columns = {"key": RECORDS.c.wrapped_key, "identity": RECORDS.c.identity}
+        damage(store, record, (columns | {"aliases": ALIASES.c.sealed, "listing": DOCUMENTS.c.sealed})[part])
+
+
+@pytest.mark.parametrize("part", ["text", "vectors", "listing", "key", "identity", "aliases"])
+def test_a_cohort_leaves_out_a_damaged_record_and_says_so(gateway, part):
+    for number, note in {"P1": "Toux le 02/03/2024.", "P2": "Entorse."}.items():
+        gateway.ingest([Document(note, metadata={"ward": "A"})], Subject(number, units=["A"]))
+    store = gateway._context.store
+    harm(store, record := store.record("P1"), part)
+    asks = [{"cohort": True}, {"cohort": ["P1", "P2"]}, {"cohort": True, "filter": {"ward": "A"}}]
+    for caller in (DPO, replace(DPO, subjects=["P1", "P2"]), replace(DPO, units=["A"])):
+        for options in asks:
+            with pytest.warns(RuntimeWarning, match="1 damaged record"):
+                found = gateway.as_caller(caller).search("toux", **options)
+            assert [one.page_content for one in found] == ["Entorse."]
+    answer = gateway.as_caller(DPO).ask("toux", cohort=True)
+    assert [one.code for one in answer.warnings] == ["damaged_records"]
+    assert {one["details"]["damaged"] for one in store.logged("search.cohort")} == {1}
+    assert record.tag not in answer.warnings[0]
+
+
+@pytest.mark.parametrize("part", ["text", "listing", "key", "identity"])
+def test_damage_elsewhere_stops_no_sync(gateway, tmp_path, part):
+    gateway.ingest([Document("Toux.")], "P9")
+    harm(gateway._context.store, gateway._context.store.record("P9"), part)
+    (tmp_path / "notes/P1").mkdir(parents=True)
+    (tmp_path / "notes/P1/a.txt").write_text("Entorse.")
+    assert [one.status for one in gateway.sync(tmp_path / "notes").files] == ["indexed"]
+
+
+def test_a_sync_removes_a_deleted_file_that_is_damaged(paravent, notes, gateway, tmp_path):
+    store = gateway._context.store
+    flip_point(store, store.record("P1"))
+    (tmp_path / "notes/P1/a.txt").unlink()
+    assert [one.status for one in gateway.sync(tmp_path / "notes").gone] == ["removed"]
+    assert paravent("doctor").status == 0
+
+
+@pytest.mark.parametrize("action", ["subject.correct", "subject.units", "delete", "refresh"])
+def test_ctrl_c_leaves_no_change_without_its_entry(gateway, patient, policy_with, monkeypatch, action):
+    gateway.ingest([Document("Toux.", id="a")], patient)
+    context = gateway._context
+    (owner, method), change = {
+        "subject.correct": (
+            (Store, "correct"),
+            lambda: gateway.subjects.correct(patient, "oubli", add=["7"]),
+        ),
+        "subject.units": ((Store, "correct"), lambda: gateway.subjects.units(patient, "entrée", add=["A"])),
+        "delete": ((Record, "delete"), lambda: delete_documents(context, ["a"], patient)),
+        "refresh": ((Record, "put"), lambda: refresh(context.under(policy_with("mask: '[X]'")))),
+    }[action]
+    real = getattr(owner, method)
+
+    def interrupted(*arguments, **options):
+        real(*arguments, **options)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(owner, method, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        change()
+    assert context.store.history(context.store.record(patient.id), action)
+
+
+def test_the_command_says_that_a_cohort_is_incomplete(paravent, notes, gateway):
+    flip_point(gateway._context.store, gateway._context.store.record("P1"))
+    said = paravent("search", "toux", "--cohort")
+    assert "Entorse" in said.out and said.err.startswith("1 damaged record(s) were left out")
