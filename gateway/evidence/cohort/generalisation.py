@@ -19,7 +19,7 @@ from paravent.spans import Cover
 
 # "[REDACT] ischémique" still says which stroke. A participle that leads on ("traitée par") says nothing.
 _QUALIFIERS = re.compile(
-    r"(?: (?:[a-zà-ÿ-]{2,}(?:ique|al|ale|aire|ien|ienne|eux|euse|if|ive)s?|aigu[eë]?|gauche|droite?"
+    r"(?: (?:[a-zà-ÿ-]{2,}(?:[ai]que|al|ale|aire|ien|ienne|eux|euse|if|ive)s?|aigu[eë]?|gauche|droite?"
     r"|[a-zà-ÿ-]{3,}ée?(?=[.,;)]))(?![\w'’])){0,3}"
 )
 
