@@ -27,6 +27,7 @@ ROUTES = {
     "/api/v1/ask": ("search", {"question": "toux"}),
     "/api/v1/documents": ("ingest", {"documents": [{"text": "toux"}]}),
     "/api/v1/files": ("ingest", {}),
+    "/api/v1/refresh": ("ingest", {}),
     "/api/v1/jobs/{job_id}": ("ingest", None),
     "/api/v1/review": ("review", None),
     "/api/v1/review/{held_id}": ("review", None),
@@ -129,9 +130,8 @@ def test_no_route_serves_another_subject_or_tells_whether_they_exist(server, llm
                 url, data={"subject": subject}, files={"files": ("a.txt", "toux")}, headers=headers
             )
         key = {"find": "query", "sign-offs": "by"}.get(path.rpartition("/")[2], "subject")
-        return server.request(
-            method, url, json=None if body is None else body | {key: subject}, headers=headers
-        )
+        body = body if body is None or path == "/api/v1/refresh" else body | {key: subject}
+        return server.request(method, url, json=body, headers=headers)
 
     for method, route in closed_routes(server):
         if route.path in ABOUT_NOBODY:

@@ -1,6 +1,12 @@
 """A record's life, as the console drives it."""
 
-from tests.server.serving import new_subject
+import sys
+
+from langchain_core.documents import Document
+
+from paravent import Gateway
+from paravent.services import refresh
+from tests.server.serving import new_subject, serving
 
 LETTER = "Compte rendu de consultation du 14/03/2024.\nMme GARNIER Lucie voit le Dr Paul Morin. Elle tousse."
 
@@ -61,3 +67,17 @@ def test_correct_restrict_move_units_and_emergency(server):
     assert server.api("search", stranger, subject=marc["id"], question="cheville").status_code == 403
     assert server.api("subjects/emergency", stranger, subject=marc["id"], reason="chute").json()["until"]
     assert server.api("search", stranger, subject=marc["id"], question="cheville").json()["passages"]
+
+
+def test_a_refresh_goes_through_the_store_in_steps(tmp_path, policy_with, monkeypatch):
+    with Gateway.open(tmp_path / "data", policy_with("mask: '[X]'")) as gateway:
+        for subject in ("P1", "P2"):
+            gateway.ingest([Document("Toux.")], subject)
+    monkeypatch.setattr(sys.modules[refresh.__module__], "_STEP_REWRITTEN", 1)
+    with serving(tmp_path / "data") as server:
+        after, counts = "", []
+        while after is not None:
+            reply = server.api("refresh", after=after).raise_for_status().json()
+            after, counts = reply["next"], [*counts, reply["counts"]["refreshed"]]
+        assert counts == [1, 1, 0]
+        assert server.api("refresh").json()["counts"]["current"] == 2

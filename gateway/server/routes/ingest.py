@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 from langchain_core.documents import Document
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from paravent.connectors.sources.listing import FileEntry
 from paravent.connectors.sources.source import Source
@@ -19,7 +19,7 @@ from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
 from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, Units, one_or_list
 from paravent.server.threads import in_thread
-from paravent.services import Batch, Context
+from paravent.services import Batch, Context, Refresh, refresh_step
 from paravent.subject import Subject
 
 router = gated_router("/api/v1", "Ingest")
@@ -56,6 +56,15 @@ class Upload(Options, PersonalDetails):
         return (Subject(self.subject or "", *details),) if self.subject or any(details) else ()
 
 
+class RefreshRequest(Closed):
+    after: str = Field("", pattern="^[0-9a-f]{0,64}$", description="The `next` of the reply before.")
+
+
+class RefreshReply(BaseModel):
+    counts: Refresh
+    next: str | None = Field(description="Until it is null, call again with it as `after`.")
+
+
 _UPLOAD = UploadForm(Upload, ("files",), many=True)
 
 
@@ -84,6 +93,13 @@ async def ingest_files(context: AsCaller, request: Request, response: Response) 
     batch = await _admitted(context, options.subjects(), options)
     work = _file_results(batch, [FileEntry(Source(*file), options.subjects()) for file in files])
     return await _start(request, response, options, batch, len(files), work)
+
+
+@router.post("/refresh", openapi_extra=needs("ingest", lane="refresh"))
+def refresh_store(body: RefreshRequest, context: AsCaller) -> RefreshReply:
+    """Applies today's policy and detectors to the stored text, about a hundred documents a call."""
+    counts, after = refresh_step(context, body.after)
+    return RefreshReply(counts=counts, next=after)
 
 
 @router.get("/jobs/{job_id}", openapi_extra=needs("ingest"))
