@@ -48,6 +48,7 @@ def prepare(folder: Path) -> None:
 
 def write_receipt(receipt: "Receipt", folder: Path) -> Path:
     """Writes a receipt under a new name: an earlier copy may have been handed over with its salt."""
+    from paravent.cli.notices import write_notices  # It imports this module.
     from paravent.connectors.disk import replacing
 
     path, copies = folder / f"receipt-{receipt.id}.json", 1
@@ -62,6 +63,7 @@ def write_receipt(receipt: "Receipt", folder: Path) -> Path:
         if text:
             with replacing(path.with_suffix(suffix)) as file:
                 file.write(text.encode(errors="replace"))
+    write_notices(receipt.notices, folder)
     return path
 
 

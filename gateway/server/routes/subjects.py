@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from paravent import services
+from paravent.audit.notice import Notice
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.shapes import Closed, PersonalDetails, Reason, Restoring, SubjectId
 from paravent.subject import Subject
@@ -63,6 +64,7 @@ class MoveReply(BaseModel):
     indexed: int
     held: int
     receipt: dict[str, Any] = Field(description="Of its erasure from the wrong record.")
+    notices: list[Notice] = Field(description="One for each recipient (art. 19). They are given this once.")
 
 
 @router.post("/find", openapi_extra=needs("find", otherwise="erase"))
@@ -117,4 +119,5 @@ def restrict_subject(body: Restriction, context: AsCaller) -> None:
 def move_document(body: MoveRequest, context: AsCaller) -> MoveReply:
     """Files a misfiled document under its true subject, and erases it from the wrong record."""
     moved = services.move_document(context, body.subject, body.document, to=body.to, reason=body.reason)
-    return MoveReply(indexed=moved.indexed, held=moved.held, receipt=moved.receipt.to_dict())
+    receipt, notices = moved.receipt.to_dict(), list(moved.receipt.notices)
+    return MoveReply(indexed=moved.indexed, held=moved.held, receipt=receipt, notices=notices)

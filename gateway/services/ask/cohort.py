@@ -10,7 +10,7 @@ from paravent.errors import IntegrityError, SubjectError, UnknownSubjectError
 from paravent.services.ask.filters import Where
 from paravent.services.ask.ranking import Cohort, Hit
 from paravent.services.context import Context
-from paravent.store import Record
+from paravent.store import Record, StoredDocument
 from paravent.subject import Subject, as_subject
 
 
@@ -64,7 +64,7 @@ class _CohortSearch:
             best = self._store.scan.best(self._vector, self._k, tags, self.damaged)
             records = {each.tag: each for each in self._store.records_tagged([match.tag for match in best])}
             rows = {match.row_id: records.get(match.tag) for match in best}
-            documents = {}
+            documents: dict[str, StoredDocument] = {}
             for row, owner in rows.items():
                 if owner:
                     with suppress(UnknownSubjectError), self._noting_damage(owner.tag):
