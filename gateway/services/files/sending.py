@@ -119,7 +119,8 @@ class Sender:
         if context:
             records = self._records(copy)
             details = {"recipient": self._recipient, "copy": identifier, "file": name, "sha256": digest}
-            for record in records or [None]:
+            holders: list[Record | None] = [*records] if records else [None]
+            for record in holders:
                 context.log("copy", record, **details, source=source, salt=salt.hex())
             if self._recipient and not records:
                 copy.loader.notes.append(_UNTRACED)
@@ -154,7 +155,7 @@ class Sender:
 def _source_hash(source: Source, salt: bytes) -> str:
     """Hashes slowly, since a copy gives away all of a plain source but a few guessable words."""
     with source.open(MAX_STREAMED_BYTES) as stream:
-        digest = hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
     return hashlib.scrypt(digest, salt=salt, dklen=32, **_SCRYPT).hex()
 
 
