@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks import corpus, filling
 from benchmarks.measuring import Ratio, forget_peak, header, in_turns, megabytes, ms, processor, row
 from paravent import Caller, Gateway
-from paravent.retrieval.question import Question, read_topic
+from paravent.retrieval.question import ReadQuestion, read_topic
 from paravent.retrieval.vocabulary import clinical_vocabulary
 from paravent.services.ask.ranking import OpenRecord
 from paravent.services.ask.search import search
@@ -40,7 +40,7 @@ def one_session(data: Path, text: str) -> dict[str, float]:
     """In a process of its own and with no model, whose fixed cost would hide any growth."""
     number = int(np.random.default_rng().integers(10**5, 10**6))
     open_context(Settings(data=data)).store.close()  # For the imports.
-    asked = Question(
+    asked = ReadQuestion(
         read_topic(QUESTIONS[0], (), clinical_vocabulary(()), lambda words: [2] * len(words), "X")
     )
     measured, start = {}, time.process_time()

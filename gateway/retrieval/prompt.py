@@ -44,7 +44,7 @@ class Placing:
 
 
 @dataclass(frozen=True, repr=False)
-class Outline:
+class RecordFacts:
     """Holds what a prompt says of a subject's record besides its passages."""
 
     person: str  # Sex and age, or nothing.
@@ -56,7 +56,7 @@ class Outline:
 
 
 @dataclass(frozen=True, repr=False)
-class Passage:
+class PromptPassage:
     number: int
     document: str  # Its id.
     text: str  # Under its header.
@@ -82,7 +82,9 @@ def person(sex: str | None, born: date | None, newest: date | None, today: date)
     return "".join(f"{fact}. " for fact in facts)
 
 
-def system_prompt(passages: Sequence[Passage], outline: Outline | None, today: str | None = None) -> str:
+def system_prompt(
+    passages: Sequence[PromptPassage], outline: RecordFacts | None, today: str | None = None
+) -> str:
     """Writes the whole prompt. `today` is its J+n, for a site that lets the model know it."""
     instructions = (
         _INSTRUCTIONS + (_ABOUT_A_RECORD if outline else "") + (f" Aujourd'hui : {today}." if today else "")
@@ -90,7 +92,7 @@ def system_prompt(passages: Sequence[Passage], outline: Outline | None, today: s
     return f"{instructions}\n\n{record_text(passages, outline)}"
 
 
-def record_text(passages: Sequence[Passage], outline: Outline | None) -> str:
+def record_text(passages: Sequence[PromptPassage], outline: RecordFacts | None) -> str:
     """Lays out all that a budget pays for."""
     if outline is None:
         return "\n\n".join(["Extraits :", *map(_numbered, passages)])
@@ -107,11 +109,11 @@ def record_text(passages: Sequence[Passage], outline: Outline | None) -> str:
     return "\n\n".join([opening, *map(_numbered, own), *reference, *map(_numbered, others)])
 
 
-def _numbered(passage: Passage) -> str:
+def _numbered(passage: PromptPassage) -> str:
     return f"[{passage.number}] {passage.text}"
 
 
-def _extent(outline: Outline, own: Sequence[Passage]) -> str:
+def _extent(outline: RecordFacts, own: Sequence[PromptPassage]) -> str:
     if outline.is_whole:
         return "Tous les documents retenus par un filtre." if outline.is_filtered else "Dossier complet."
     shown = len({each.document for each in own})
@@ -120,7 +122,7 @@ def _extent(outline: Outline, own: Sequence[Passage]) -> str:
     )
 
 
-def _placed(placing: Placing | None, own: Sequence[Passage]) -> str:
+def _placed(placing: Placing | None, own: Sequence[PromptPassage]) -> str:
     if placing is None:
         return "les documents qui en datent ne sont pas indiqués."
     before, inside, after = (

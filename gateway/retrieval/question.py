@@ -49,7 +49,7 @@ class Facet:
 
 
 @dataclass(frozen=True, repr=False)
-class Question:
+class ReadQuestion:
     topic: Sequence[Facet]
     intent: Intent = "fact"
     periods: Sequence[Period] = ()

@@ -9,7 +9,7 @@ import numpy as np
 from paravent.retrieval.collection import UnitCollection, greatest
 from paravent.retrieval.matching import Matches, match
 from paravent.retrieval.periods import Period
-from paravent.retrieval.question import Question
+from paravent.retrieval.question import ReadQuestion
 
 _UNIT, _CHUNK, _DOCUMENT = 0.55, 0.3, 0.15  # Their shares in the match of words.
 _STATIONERY, _TITLE, _FAMILY, _COPY = 0.4, 0.7, 0.8, 0.5  # What is left of such a unit's score.
@@ -28,7 +28,7 @@ class Scores:
 
 
 def score(
-    question: Question, vector: np.ndarray, collection: UnitCollection, dates_asked: Collection[str] = ()
+    question: ReadQuestion, vector: np.ndarray, collection: UnitCollection, dates_asked: Collection[str] = ()
 ) -> Scores:
     """Scores the units. `dates_asked` has the aliases of the dates that fall in a period of the question."""
     traits = collection.traits
@@ -55,7 +55,7 @@ def score(
     return Scores(total, words, timely, is_copy)
 
 
-def _with_earlier_turns(question: Question, collection: UnitCollection) -> Matches:
+def _with_earlier_turns(question: ReadQuestion, collection: UnitCollection) -> Matches:
     own = match(question.topic, collection)
     if not question.earlier_topic:
         return own
@@ -70,7 +70,7 @@ def _in_periods(periods: Sequence[Period], collection: UnitCollection) -> np.nda
     return np.array([day is not None and any(day in period for period in periods) for day in days])
 
 
-def _copies(question: Question, collection: UnitCollection, in_period: np.ndarray) -> np.ndarray:
+def _copies(question: ReadQuestion, collection: UnitCollection, in_period: np.ndarray) -> np.ndarray:
     """Keeps the newest copy of each text, and also that of the period or the first if they are asked for."""
     keys, group = np.unique(collection.traits["copy"], return_inverse=True)
     by_age = np.lexsort((np.arange(len(collection)), collection.rank_of_member[collection.member]))
@@ -87,7 +87,7 @@ def _copies(question: Question, collection: UnitCollection, in_period: np.ndarra
 
 
 def _timeliness(
-    question: Question, collection: UnitCollection, words: np.ndarray, in_period: np.ndarray
+    question: ReadQuestion, collection: UnitCollection, words: np.ndarray, in_period: np.ndarray
 ) -> np.ndarray:
     ranks = collection.rank_of_member
     is_dated = ranks >= 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from paravent.retrieval.collection import UnitCollection
 from paravent.retrieval.matching import kinship
-from paravent.retrieval.question import Question
+from paravent.retrieval.question import ReadQuestion
 from paravent.retrieval.scoring import Scores
 from paravent.retrieval.units import Span
 
@@ -50,14 +50,18 @@ class Excerpt:
 
 
 @dataclass(frozen=True, repr=False)
-class Selection:
+class Excerpts:
     excerpts: list[Excerpt]  # Best first.
     is_whole: bool  # Nothing is missing but stationery and copies.
 
 
 def select(
-    question: Question, collection: UnitCollection, scores: Scores, header_lengths: Sequence[int], budget: int
-) -> Selection:
+    question: ReadQuestion,
+    collection: UnitCollection,
+    scores: Scores,
+    header_lengths: Sequence[int],
+    budget: int,
+) -> Excerpts:
     """Takes the best units of the subject's own documents. A document that gives one pays for its header."""
     traits, priority = collection.traits, _priority(question, collection, scores)
     # The same words on another day are another event, when events are being listed.
@@ -70,11 +74,11 @@ def select(
         if all(filling.take(unit, priority[unit]) for unit in _ranked(priority, is_needed)):
             # Room that nothing else wants goes to who wrote and where, each said once.
             filling.take_while_room(_ranked(priority, is_new & ~is_needed), priority)
-            return Selection(filling.excerpts(), is_whole=True)
+            return Excerpts(filling.excerpts(), is_whole=True)
     filling = _Filling(collection, header_lengths, budget)
     is_bare_title = traits["title"] & (scores.words < 0.2)
     filling.take_while_room(_ranked(priority, (is_needed & ~is_bare_title) | is_asked), priority)
-    return Selection(filling.excerpts(), is_whole=False)
+    return Excerpts(filling.excerpts(), is_whole=False)
 
 
 def _ranked(priority: np.ndarray, among: np.ndarray) -> list[int]:
@@ -83,7 +87,7 @@ def _ranked(priority: np.ndarray, among: np.ndarray) -> list[int]:
     return ranked
 
 
-def _priority(question: Question, collection: UnitCollection, scores: Scores) -> np.ndarray:
+def _priority(question: ReadQuestion, collection: UnitCollection, scores: Scores) -> np.ndarray:
     """Adds to a unit's score what makes it worth reading beside the others."""
     traits, words = collection.traits, scores.words
     if question.intent == "summary":

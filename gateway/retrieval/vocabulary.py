@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
-from paravent.retrieval.vocabulary_files import SHIPPED_LISTS, Entry, read_entries
+from paravent.retrieval.vocabulary_files import SHIPPED_LISTS, VocabularyEntry, read_entries
 
 _BROADER, _RELATED, _FAINTEST = 0.9, 0.5, 0.3
 _DOUBTFUL = 0.6  # A name with several senses, two letters in lower case, or a word cut short.
@@ -26,7 +26,7 @@ _Phrase = tuple[str, ...]
 class ClinicalVocabulary:
     """Finds concepts, each with a weight from 0 to 1. It reads no negation: "pas de diabète" names one."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[VocabularyEntry]) -> None:
         self._senses: dict[_Phrase, dict[str, bool]] = {}  # By concept, whether it needs capitals.
         self._links: dict[str, dict[str, float]] = {}
         self._names: dict[str, list[str]] = {}
@@ -89,7 +89,7 @@ class ClinicalVocabulary:
         concepts = sorted({concept for word in whole for concept in self._senses[word,]})
         return [(concept, _DOUBTFUL) for concept in concepts] if len(concepts) <= _MOST_COMPLETIONS else []
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: VocabularyEntry) -> None:
         concept = self._concept(entry.names[0], entry.joins)
         links = self._links.setdefault(concept, {})
         links |= {self._concept(name, entry.joins): _RELATED for name in entry.related}

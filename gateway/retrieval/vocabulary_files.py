@@ -19,14 +19,14 @@ SHIPPED_LISTS = Path(__file__).parent / "vocabulary_lists"
 _ATC_LEVELS = (3, 4, 5, 7)  # Lengths of a code, from the therapeutic group to the substance.
 
 
-class Entry(NamedTuple):
+class VocabularyEntry(NamedTuple):
     names: Sequence[str]
     broader: Sequence[str] = ()
     related: Sequence[str] = ()
     joins: bool = True  # Whether a name that is already known stands for that concept.
 
 
-def read_entries(paths: Iterable[Path]) -> Iterator[Entry]:
+def read_entries(paths: Iterable[Path]) -> Iterator[VocabularyEntry]:
     for path in paths:
         try:
             lines = path.read_text(encoding="utf-8-sig").splitlines()
@@ -39,7 +39,7 @@ def read_entries(paths: Iterable[Path]) -> Iterator[Entry]:
             yield from _outline(lines, joins=path.parent != SHIPPED_LISTS)
 
 
-def _outline(lines: Iterable[str], *, joins: bool) -> Iterator[Entry]:
+def _outline(lines: Iterable[str], *, joins: bool) -> Iterator[VocabularyEntry]:
     above: list[tuple[int, str]] = []
     for line in lines:
         rest, _, related = line.partition("#")[0].partition("~")
@@ -48,11 +48,11 @@ def _outline(lines: Iterable[str], *, joins: bool) -> Iterator[Entry]:
             depth = len(line) - len(line.lstrip())
             above = [(indent, name) for indent, name in above if indent < depth]
             parent = [name for _, name in above[-1:]]
-            yield Entry(names, parent + _split(broader), _split(related), joins)
+            yield VocabularyEntry(names, parent + _split(broader), _split(related), joins)
             above.append((depth, names[0]))
 
 
-def _table(path: Path, lines: Sequence[str]) -> Iterator[Entry]:
+def _table(path: Path, lines: Sequence[str]) -> Iterator[VocabularyEntry]:
     rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
     columns = rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
     if {"abbreviation", "expansion"} <= {*columns}:
@@ -60,18 +60,18 @@ def _table(path: Path, lines: Sequence[str]) -> Iterator[Entry]:
             # Such a list does not say which of its short forms are also plain words.
             short = row["abbreviation"] + "!" * (len(row["abbreviation"]) <= 3)
             if row["expansion"].strip():
-                yield Entry([row["expansion"], short])
+                yield VocabularyEntry([row["expansion"], short])
     elif {"name", "substances"} <= {*columns}:
         for row in rows:
             substances = _split(row["substances"].replace("|", ",").replace(";", ",").replace("+", ","))
             classes = [code for each in _split(row.get("atc", "").replace("|", ",")) for code in _atc(each)]
             if len(substances) == 1:
-                yield Entry([*substances, row["name"]], classes)
+                yield VocabularyEntry([*substances, row["name"]], classes)
             elif row["name"].strip():
-                yield Entry([row["name"]], substances + classes)
+                yield VocabularyEntry([row["name"]], substances + classes)
     elif {"code", "name"} <= {*columns}:
         for row in rows:
-            yield from (Entry([code, row["name"]], joins=False) for code in _atc(row["code"])[-1:])
+            yield from (VocabularyEntry([code, row["name"]], joins=False) for code in _atc(row["code"])[-1:])
     else:
         raise ConfigurationError(
             f"{path}: a vocabulary table has the columns abbreviation and expansion, name and substances, "

@@ -18,7 +18,8 @@ from paravent.normalise import folded_words
 from paravent.policies.schema import Policy
 from paravent.store import StoredDocument
 from paravent.subject import Subject
-from paravent.timeline.day import FoundDay, find_day, written_days
+from paravent.timeline.dated import written_days
+from paravent.timeline.day import FoundDay, find_day
 from paravent.timeline.outline import Outline
 from paravent.timeline.sections import Section, find_sections
 from paravent.timeline.sex import find_sex

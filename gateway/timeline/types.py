@@ -52,7 +52,8 @@ _SIGNS = {
         r"incision|decubitus|hemostase|fermeture|compte des compresses",
     ),
     STAY: _Signs(
-        r"hospitalisation|crh|sejour|(?:lettre|courrier|resume) de (?:sortie|liaison)|sortie(?! ?:| le)"
+        r"hospitalisation|crh|sejour|(?:lettre|courrier|resume) de (?:sortie|liaison)"
+        r"|(?:synthese|resume) (?:d'hospitalisation|de sejour)|sortie(?! ?:| le)"
         r"|hopital de (?:jour|semaine)|accouchement|discharge",
         r"\b(?:sortie?\b[ :]*(?:le |\d)|(?:hospitalisee?|sejour) du)",
         r"(?:traitement|mode|ordonnance) de sortie|a (?:ete hospitalise|sejourne)|motif d'hospitalisation"

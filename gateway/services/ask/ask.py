@@ -17,7 +17,7 @@ from langchain_core.documents import Document
 
 from paravent.cause import Cause
 from paravent.guard.guard import Guard
-from paravent.retrieval.prompt import Passage, system_prompt
+from paravent.retrieval.prompt import PromptPassage, system_prompt
 from paravent.services.ask.citations import Citation, cite
 from paravent.services.ask.conversation import granted_reason, guard_passages
 from paravent.services.ask.filters import Filter
@@ -68,7 +68,7 @@ class Briefing:
         passages = "".join(f"\n\n[{each.number}] {each.text}" for each in self._guarded())
         return no_llm_notice(self.sources) + self.guard.restore(passages)
 
-    def _guarded(self) -> list[Passage]:
+    def _guarded(self) -> list[PromptPassage]:
         """Guards the passages again, since the record may have learnt a name. Metadata is left out."""
         hits, texts = self.found.hits, []
         for hit, source in zip(hits, self.sources, strict=True):

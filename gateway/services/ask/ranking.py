@@ -17,7 +17,7 @@ from paravent.retrieval import prompt
 from paravent.retrieval.collection import Member, UnitCollection, greatest
 from paravent.retrieval.document_index import DocumentIndex, Indexer
 from paravent.retrieval.periods import Period, written_days
-from paravent.retrieval.question import Question
+from paravent.retrieval.question import ReadQuestion
 from paravent.retrieval.scoring import Scores, score
 from paravent.retrieval.selection import GAP, select
 from paravent.retrieval.units import Span
@@ -129,13 +129,15 @@ class OpenRecord:
         """Names the aliases of the dates that lie wholly in the period."""
         return [name for name, (first, last) in self._dates.items() if first in period and last in period]
 
-    def best(self, question: Question, vector: np.ndarray, k: int) -> list[Hit]:
+    def best(self, question: ReadQuestion, vector: np.ndarray, k: int) -> list[Hit]:
         """Returns `k` chunks, each as good as its best unit, of the subject's or the reference documents."""
         if not (collection := self._collection):
             return []
         return self._chunks(collection, self._scores(question, vector, collection), k)
 
-    def within(self, question: Question, vector: np.ndarray, budget: int) -> tuple[list[Hit], prompt.Outline]:
+    def within(
+        self, question: ReadQuestion, vector: np.ndarray, budget: int
+    ) -> tuple[list[Hit], prompt.RecordFacts]:
         """Returns what fits in `budget` characters once it is laid out, one hit for each document."""
         outline = self.outline(question.periods)
         if not (collection := self._collection):
@@ -161,11 +163,13 @@ class OpenRecord:
                 return hits, outline
             room -= excess + 10
 
-    def outline(self, periods: Sequence[Period]) -> prompt.Outline:
+    def outline(self, periods: Sequence[Period]) -> prompt.RecordFacts:
         born = self._record.subject.birth_date if self._record.subject else None
         person = prompt.person(self._timeline.sex, born, max(self.days, default=None), date.today())
         placings = [self._placing(period) for period in periods]
-        return prompt.Outline(person, len(self._own), self._is_filtered, placings, len(self._record.held()))
+        return prompt.RecordFacts(
+            person, len(self._own), self._is_filtered, placings, len(self._record.held())
+        )
 
     def _placing(self, period: Period) -> prompt.Placing | None:
         days = {each.document.id: each.entry.day for each in self._own if each.entry and each.entry.day}
@@ -195,7 +199,7 @@ class OpenRecord:
             members.append(Member(index, document.chunks, document.vectors, *place, is_own=entry is not None))
         return UnitCollection(members)
 
-    def _scores(self, question: Question, vector: np.ndarray, collection: UnitCollection) -> Scores:
+    def _scores(self, question: ReadQuestion, vector: np.ndarray, collection: UnitCollection) -> Scores:
         dates = [name for period in question.periods for name in self.dates_in(period)]
         return score(question, vector, collection, dates)
 
@@ -239,17 +243,19 @@ def page_of(document: StoredDocument) -> int | None:
     return page if type(page) is int else None
 
 
-def passages_of(hits: Sequence[Hit], texts: Sequence[str]) -> list[prompt.Passage]:
+def passages_of(hits: Sequence[Hit], texts: Sequence[str]) -> list[prompt.PromptPassage]:
     numbered = enumerate(zip(hits, texts, strict=True), 1)
-    return [prompt.Passage(number, hit.document.id, text, hit.order) for number, (hit, text) in numbered]
+    return [
+        prompt.PromptPassage(number, hit.document.id, text, hit.order) for number, (hit, text) in numbered
+    ]
 
 
-def laid_out_length(hits: Sequence[Hit], outline: prompt.Outline | None) -> int:
+def laid_out_length(hits: Sequence[Hit], outline: prompt.RecordFacts | None) -> int:
     texts = [f"{hit.header}\n{hit.text}" for hit in hits]
     return len(prompt.record_text(passages_of(hits, texts), outline))
 
 
-def fitting(hits: Sequence[Hit], budget: int, outline: prompt.Outline | None = None) -> list[Hit]:
+def fitting(hits: Sequence[Hit], budget: int, outline: prompt.RecordFacts | None = None) -> list[Hit]:
     """Keeps the first hits, as many as the budget holds."""
     count = bisect_right(range(1, len(hits) + 1), budget, key=lambda n: laid_out_length(hits[:n], outline))
     return list(hits[:count])

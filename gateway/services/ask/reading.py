@@ -10,7 +10,7 @@ from paravent.names import full_name
 from paravent.pseudonymiser import Scope
 from paravent.retrieval.intent import follows_up, read_intent
 from paravent.retrieval.periods import Period, read_periods
-from paravent.retrieval.question import Facet, Question, read_topic
+from paravent.retrieval.question import Facet, ReadQuestion, read_topic
 from paravent.retrieval.vocabulary import clinical_vocabulary
 from paravent.services.ask.history import Turn
 from paravent.services.context import Context
@@ -29,7 +29,7 @@ class QuestionReader:
     def __init__(self, context: Context, scope: Scope, days: Sequence[date]) -> None:
         self._context, self._scope, self._days = context, scope, days
 
-    def read(self, clear: str, guarded: SafeText, history: Sequence[Turn]) -> tuple[Question, SafeText]:
+    def read(self, clear: str, guarded: SafeText, history: Sequence[Turn]) -> tuple[ReadQuestion, SafeText]:
         """Returns the question, and the text to embed for it."""
         question = self._alone(clear, guarded)
         asked = [turn["content"] for turn in history if turn["role"] == "user"][-_MOST_TURNS:]
@@ -62,9 +62,9 @@ class QuestionReader:
         question = replace(question, earlier_topic=list(distinct.values()), earlier_share=share)
         return question, SafeText(" ".join(said)) if share > _LITTLE else guarded
 
-    def _alone(self, clear: str, guarded: SafeText) -> Question:
+    def _alone(self, clear: str, guarded: SafeText) -> ReadQuestion:
         periods = self._periods(clear)
-        return Question(self._topic(guarded, bool(periods)), read_intent(clear), periods)
+        return ReadQuestion(self._topic(guarded, bool(periods)), read_intent(clear), periods)
 
     def _periods(self, clear: str) -> list[Period]:
         born = self._scope.subject.birth_date if self._scope.subject else None
@@ -94,7 +94,7 @@ class QuestionReader:
     def _guarded(self, clear: str) -> SafeText:
         return self._context.models.pseudonymiser.pseudonymise(clear, self._scope, has_aliases=True)
 
-    def _dependence(self, clear: str, question: Question) -> float:
+    def _dependence(self, clear: str, question: ReadQuestion) -> float:
         own = sum(facet.worth == 1 for facet in question.topic)
         if question.intent == "summary":
             return _LITTLE

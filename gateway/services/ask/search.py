@@ -11,8 +11,8 @@ from paravent.errors import InputError
 from paravent.finding import SafeText
 from paravent.limits import MAX_PASSAGES, MAX_QUESTION_CHARACTERS, require_text
 from paravent.pseudonymiser import Scope
-from paravent.retrieval.prompt import Outline
-from paravent.retrieval.question import Question
+from paravent.retrieval.prompt import RecordFacts
+from paravent.retrieval.question import ReadQuestion
 from paravent.services.ask.cohort import cohort_hits
 from paravent.services.ask.filters import Filter, where_of
 from paravent.services.ask.history import History, read_history
@@ -38,7 +38,7 @@ class Found:
     record: Record | None
     hits: list[Hit]
     vector: np.ndarray  # Of the question.
-    outline: Outline | None = None  # Of a subject's record.
+    outline: RecordFacts | None = None  # Of a subject's record.
     warnings: list[Cause] = field(default_factory=list)
 
 
@@ -117,7 +117,7 @@ def _check_request(context: Context, question: str, k: int | None, budget: int |
         )
 
 
-def _warnings(question: Question, opened: OpenRecord) -> list[Cause]:
+def _warnings(question: ReadQuestion, opened: OpenRecord) -> list[Cause]:
     warnings = []
     if opened.undated and (question.periods or question.intent in ("latest", "first", "series")):
         message = (
