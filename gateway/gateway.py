@@ -1,5 +1,6 @@
 """The front door. Each method is one use case of `services`."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -225,10 +226,20 @@ class Gateway:
         return export(self._context, subject, reason)
 
     def export_html(
-        self, subject: SubjectOrId, reason: str, *, language: str = "fr", show_others: bool = False
+        self,
+        subject: SubjectOrId,
+        reason: str,
+        *,
+        language: str = "fr",
+        show_others: bool = False,
+        own: Sequence[str] = (),
     ) -> str:
-        """Answers an access request with a page in "fr" or "en", without other people's identifiers."""
-        return export_html(self._context, subject, reason, language=language, show_others=show_others)
+        """Answers an access request with a page in "fr" or "en", without other people's identifiers.
+
+        `own` has addresses and numbers that are the subject's, where the documents do not make it plain."""
+        return export_html(
+            self._context, subject, reason, language=language, show_others=show_others, own=own
+        )
 
     def plan_erasure(
         self, subject: SubjectOrId, *, document: str | None = None, mentions: bool = False
@@ -257,12 +268,20 @@ class Gateway:
         _require_one_target(document, mentions)
         context = self._context
         if document is not None:
-            return erase_document(
+            receipt = erase_document(
                 context, subject, document, reason, preview=preview, received_on=received_on
             )
-        return erase_subject(
-            context, subject, reason, mentions=mentions, preview=preview, received_on=received_on
-        )
+        else:
+            receipt = erase_subject(
+                context, subject, reason, mentions=mentions, preview=preview, received_on=received_on
+            )
+        if receipt.notices and preview is None:
+            # A log, since a warning made an error would lose the receipt and the notices with it.
+            logging.getLogger("paravent").warning(
+                "The erased data had recipients, who must be told (art. 19). Save receipt.notices now: "
+                "they cannot be made again."
+            )
+        return receipt
 
     def readmit(self, subject: SubjectOrId, reason: str) -> None:
         """Lets an erased subject be ingested again. Nothing that was erased comes back."""
