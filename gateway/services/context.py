@@ -1,6 +1,6 @@
 """What every use case works with."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -93,20 +93,6 @@ class Context:
         if permission in _READING:
             record.require_unrestricted()
         return record
-
-    def searchable_records(self) -> Iterator[Record]:
-        """Yields the records of the caller's subjects, but for those that are restricted."""
-        if self.caller.subjects is None:
-            yield from self.store.records()
-            return
-        listed = dict.fromkeys(self.store.records_of_units(self.caller.units or ()))
-        for subject_id in self.caller.subjects:
-            with suppress(SubjectError):
-                listed[self.store.record(subject_id)] = None
-        for record in listed:
-            with suppress(SubjectError):  # Erased meanwhile.
-                if self.reaches(record) and not record.is_restricted():
-                    yield record
 
     def require_reach(self, subject: Subject | str) -> None:
         """Raises unless one of the subject's identifiers is within reach, or the caller may enrol them."""
