@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from paravent.dates import MONTHS, NUMBER_WORDS
+from paravent.detect.clinical_words import is_clinical
 from paravent.detect.measures import is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
@@ -21,6 +22,7 @@ _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _ROLES = {label for label in ROLE_LABELS if is_common(label)}
 _TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
 _DOSED = re.compile(r"[®™]| (?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|ui|cp)(?![a-z])")
+_PER = re.compile(r"\d ?(?:[mk]?ui?|[mμnp]?(?:g|mol))/\Z")
 _CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
 _CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
@@ -144,6 +146,8 @@ def _is_plain_name(span: Span, page: Page) -> bool:
     if may_be_eponym(page.folded, span.start, span.end):
         return True
     if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
+        return True
+    if is_clinical(written) or (len(written) < 4 and _PER.search(before)):
         return True
     if _is_made_of_plain_words(span, page, words):
         return True
