@@ -47,13 +47,14 @@ _BARE_PLACE = re.compile(r"\W*(?P<place>[a-z][a-z' -]{1,30})(?:, ?| le )")
 _SET_APART = re.compile(r"(?:,| -) ?(?:le )?$")
 _BIRTH = re.compile(r"\bnee?\b|naissance|\bd\.?d?\.?n\b|\bdob\b|\bborn\b|°\W*$")
 _PRINTED = re.compile(
-    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris|tirage)"
+    r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris|tirage|fax)"
 )
 _ANOTHER_DAY = re.compile(
     r"\b(?:version|revision|de reference|factur|suivant|reserv|accredit"
     r"|preced|derni|anterior|ancien|compar|suite|depuis|debut|rappel"
     r"|votre (?:courrier|lettre)"
-    r"|prochain|prevu|programm|attendu|plus tard|a \w{3,}(?:er|ir|ire)\b|jusqu|avant|apres(?!-)|a (?:partir"
+    r"|proch|delivr|sollicit|annul"
+    r"|prevu|programm|attendu|plus tard|a \w{3,}(?:er|ir|ire)\b|jusqu|avant|apres(?!-)|a (?:partir"
     r"|compter)|valable|expir"
     r"|(?:examen|resultat|consultation|sejour|scanner|irm|bilan|valeur|prelevement)s? anterie"
     r"|terme|ddr\b|demande|diagnostic|accident|deces)"
@@ -72,11 +73,11 @@ _ROLES = {
     "admission": r"admis\w*|entree?|arrivee?|accueil\w*",
     "discharge": r"sort(?:ie?|ante?)?|discharged?|quitte|rentree?|retour (?:a|au) domicile|transferee?",
     "shift": r"transmissions?|journee|nuit|releve",
-    "prescription": r"ordonnance|prescri(?:te?|ption)",
+    "prescription": r"ordonnance|prescri(?:te?|ption)|renouvele(?:e|ment)?",
     "writing": r"redig\w+|redaction|dicte\w*|etabli\w*|courrier|lettre|liaison|certificat|synthese|note"
     r"|compte[- ]rendu|cr|document|mise? a jour|actualise|envoye|envoi|sent|emis|bilan|avis|cure"
-    r"|reponse|message|ref",
-    "validation": r"valid(?:e|ee|es|ation)|signee?|signature|rendus? le|relue?|expedie|interprete",
+    r"|reponse|message|rapport|ref",
+    "validation": r"valid(?:e|ee|es|ation)?|signee?|signature|rendus? le|relue?|expedie|interprete",
 }
 _ROLE = re.compile("|".join(rf"\b(?P<{role}>{words})(?!\w)" for role, words in _ROLES.items()))
 _PLAIN_DATE = re.compile(r"\W*(?:date|jour)(?: et heure| du jour|/heure)?\W*")

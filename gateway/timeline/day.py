@@ -20,7 +20,7 @@ _ACTS: dict[str | None, tuple[str, ...]] = {
     types.IMAGING: _EXAMINED,
     types.FUNCTION_TEST: (*_EXAMINED, "receipt"),
     types.OPERATION: ("operation", "examination"),
-    types.STAY: ("discharge", "visit", "meeting", "shift"),
+    types.STAY: ("discharge",),
     types.EMERGENCY: ("visit", "admission", "entry", "seen"),
     types.NURSING: ("shift", "entry", "visit"),
     types.PRESCRIPTION: (),
@@ -34,12 +34,12 @@ _ACTS: dict[str | None, tuple[str, ...]] = {
 }
 _REPORTS = (types.LABORATORY, types.PATHOLOGY, types.IMAGING, types.FUNCTION_TEST, types.OPERATION)
 
-_PAPERWORK = {"date": 17, "dateline": 16, "writing": 12, "validation": 10, "printed": -20}
+_PAPERWORK = {"date": 17, "dateline": 16, "writing": 12, "validation": 12, "printed": -20}
 _OWN_ACT, _NEXT_ACT = 20, 2  # What the likeliest act weighs, and how much less each next one does.
-_NOT_ITS_ACT = {"named": 11, "unlabelled": 11, "operation": 5, "told": 4, "admission": 0, "prescription": 0}
-_ANOTHER_TYPES_ACT = 8  # The type may have been mistaken.
+_NOT_ITS_ACT = {"named": 8, "unlabelled": 12, "operation": 5, "told": 4, "admission": 0, "prescription": 0}
+_ANOTHER_TYPES_ACT = 10  # The type may have been mistaken.
 _SETTING = {"head": 0, "field": 5, "prose": 9}  # What is taken off for it.
-_LATEST, _JUST_BEFORE_WRITING, _TOLD_IN_A_REPORT, _OUT_OF_TIME = 3, 3, 6, 14
+_LATEST, _JUST_BEFORE_WRITING, _TOLD_IN_A_REPORT, _OUT_OF_TIME = 3, 5, 10, 14
 _SURE, _ENOUGH = 30, 10
 _SOON, _LONG = timedelta(14), timedelta(45)  # Between an act and its paperwork.
 
@@ -50,10 +50,9 @@ class FoundDay(NamedTuple):
 
 
 def find_day(outline: Outline, document_type: str | None, born: date | None = None) -> FoundDay | None:
-    dated = list(read_dates(outline))
+    dated = _candidates(outline, None, document_type, born)
     if written := _written(dated):
-        dated = list(read_dates(outline, written))
-    dated = _candidates(outline, dated, document_type, born)
+        dated = _candidates(outline, written, document_type, born)
     acts, is_report = _ACTS[document_type], document_type in _REPORTS
     paperwork = [each.day for each in dated if each.role in _PAPERWORK]
     events = (each.day for each in dated if each.role not in (*_PAPERWORK, "prescription"))
@@ -84,7 +83,8 @@ def _written(dated: list[Dated]) -> date | None:
     )
 
 
-def _candidates(outline: Outline, dated: list[Dated], kind: str | None, born: date | None) -> list[Dated]:
+def _candidates(outline: Outline, written: date | None, kind: str | None, born: date | None) -> list[Dated]:
+    dated = list(read_dates(outline, written))
     births = {born, *(each.day for each in dated if each.role == "birth")}
     dated = [each for each in dated if each.day not in births and each.day <= date.today() + timedelta(1)]
     starts = [each.day for each in dated if each.role in ("admission", "entry", "shift", "date")]
@@ -97,8 +97,8 @@ def _candidates(outline: Outline, dated: list[Dated], kind: str | None, born: da
     for at, each in enumerate(dated):
         if each.role == "entry":
             dated[at] = each._replace(setting="head") if is_diary else each._replace(role="told")
-    # A lone date beside a name is a birth date, unless another is.
-    return dated if any(births) or len(dated) > 1 else [each for each in dated if each.role != "unlabelled"]
+    # A date with no label may be the birth date, unless another is.
+    return dated if any(births) else [each for each in dated if each.role != "unlabelled"]
 
 
 def _worth(role: str, document_type: str | None) -> int:
@@ -108,5 +108,5 @@ def _worth(role: str, document_type: str | None) -> int:
     if role in acts:
         return _OWN_ACT - (_NEXT_ACT * acts.index(role) if document_type else _NEXT_ACT * 3)
     if role == "prescription" and document_type == types.PRESCRIPTION:
-        return _ENOUGH
+        return _PAPERWORK["writing"]
     return _NOT_ITS_ACT.get(role, _ANOTHER_TYPES_ACT)
