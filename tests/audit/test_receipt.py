@@ -52,9 +52,10 @@ def test_no_field_can_be_changed_added_or_removed(field):
             Receipt.from_json(json.dumps(altered)).verify(KEY)
 
 
-def test_it_offers_the_fields_of_its_json_the_salt_and_five_methods():
+def test_it_offers_the_fields_of_its_json_the_salt_the_notices_and_five_methods():
     offered = {name for name in dir(RECEIPT) if not name.startswith("_")}
     assert offered - set(RECEIPT.to_dict()) == {
+        "notices",
         "salt",
         "verify",
         "from_json",

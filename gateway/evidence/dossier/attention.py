@@ -18,6 +18,10 @@ def attention_points(dossier: dict[str, Any]) -> Iterator[str]:
         "broken_log": not controls["audit_log"]["intact"],
         "overridden": any(each["overridden"] for each in assessments),
         "standing_failure": any(each["stands"] for each in assessments),
+        "unquoted": any(
+            each["assessment"] and each["assessment"]["tests"]["linkage"].get("unquoted_columns")
+            for each in gated
+        ),
         "blank_purpose": not declared["processing"]["purposes"] and not (purposes and all(purposes)),
         "blank_means": not all(declared["means"][each["name"]] for each in gated),
         "residues": tests["residues"]["verdict"] == "fail",

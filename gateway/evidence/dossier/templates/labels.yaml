@@ -57,6 +57,9 @@ attention:
   standing_failure:
     - "Une évaluation a échoué, et cet échec n'a pas été levé (partie 5.4)."
     - An assessment failed, and that failure still stands (part 5.4).
+  unquoted:
+    - "Des colonnes de la table d'un destinataire n'ont pas pu être comparées au texte exporté : l'évaluation n'en dit rien (partie 5.3)."
+    - "Some columns of a recipient's table could not be compared with the exported text: the assessment says nothing of them (part 5.3)."
   blank_purpose:
     - "Aucune finalité n'est indiquée : la nécessité du traitement ou d'un export ne peut pas être appréciée (parties 1 et 5.3)."
     - "No purpose is stated: the need for the processing or for an export cannot be judged (parts 1 and 5.3)."
