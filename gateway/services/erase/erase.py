@@ -27,6 +27,7 @@ from paravent.services.ingest.admission import source_hash
 from paravent.services.reasons import name_words, require_reason, without_identity
 from paravent.services.reidentify import metadata_as_written, names_used
 from paravent.services.subjects.enrolment import enrol
+from paravent.services.subjects.merge import resume_merges
 from paravent.store import HeldContent, IndexedContent, Record, ReleaseDetails, Request
 from paravent.subject import Identifier, Subject, as_subject
 
@@ -48,6 +49,7 @@ def erase_subject(
     subject_id = as_subject(subject).id
     context.caller.require("erase")
     context.require_reach(subject_id)
+    resume_merges(context)  # A subject whose merge is half done cannot be erased.
     reason, remember = require_reason(reason), context.policy.retention.remember_erased
     asked = new_request(context, reason, received_on)
     to_send: list[Notice] = []
@@ -131,6 +133,8 @@ def erase_document(
 
 def plan_erasure(context: Context, subject: Subject | str, *, mentions: bool = False) -> Plan:
     subject_id = as_subject(subject).id
+    context.caller.require("erase")
+    resume_merges(context)
     try:
         record = context.record(subject, "erase")
     except UnknownSubjectError:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from paravent.errors import IntegrityError, NotFoundError, SubjectError, UnknownSubjectError
 from paravent.finding import Finding
 from paravent.services.context import Context
-from paravent.services.ingest.quarantine import declared_patients, file_mark
-from paravent.services.risk.rare_cases import is_rare_case
+from paravent.services.ingest.quarantine import declared_patients, file_mark, held_cause
 from paravent.store import HeldContent, Record, unpack_finding, unpack_residue
 from paravent.subject import Subject, every_id
 from paravent.verify.verdict import Residue
@@ -151,10 +150,6 @@ def place_of(content: HeldContent, key: str) -> int | None:
 
 
 def _summary(record: Record, held_id: str, content: HeldContent) -> dict[str, Any]:
-    # The first release stored no code.
-    code = content.get("code") or (
-        "rare_case" if is_rare_case(content) else "residue" if content["residues"] else "needs_review"
-    )
     source = content["metadata"].get("source")
     return {
         "id": held_id,
@@ -162,7 +157,7 @@ def _summary(record: Record, held_id: str, content: HeldContent) -> dict[str, An
         "since": content["since"],
         "verdict": content["verdict"],
         "reason": content["reason"],
-        "code": code,
+        "code": held_cause(content).code,
         "file": record.digest("held file", file_mark(record, content) or held_id)[:32],
         "file_name": str(source) if source else None,
         "page": place_of(content, "page"),
