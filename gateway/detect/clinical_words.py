@@ -9,7 +9,8 @@ from paravent.normalise import fold
 
 _LISTS = Path(__file__).parents[1] / "retrieval" / "vocabulary_lists"
 # Shorter plain words are often surnames too: "paquet", "caillot".
-_WORD = re.compile(r"\b(?:[A-ZÉ][^\W\d_]{4,}|[^\W\d_]{8,})")
+_SHORTEST = 8
+_WORD = re.compile(r"[^\W\d_]{5,}")
 _INFLECTION = re.compile(r"(?:ne|e)?s?\Z")
 
 
@@ -19,12 +20,15 @@ def is_clinical(written: str) -> bool:
     if is_given(word) or word in ORDINARY:
         return False
     forms = {word, _INFLECTION.sub("", word)}
-    return word in _drugs() or (written.islower() and not forms.isdisjoint(_terms()))
+    return word in _drugs() or (
+        written.islower() and len(word) >= _SHORTEST and not forms.isdisjoint(_terms())
+    )
 
 
 @cache
 def _drugs() -> frozenset[str]:
-    return frozenset(fold(entry) for entry in _entries(_LISTS / "drugs.txt") if _WORD.fullmatch(entry))
+    words = filter(_WORD.fullmatch, _entries(_LISTS / "drugs.txt"))
+    return frozenset(fold(word) for word in words if word[0].isupper() or len(word) >= _SHORTEST)
 
 
 @cache

@@ -9,7 +9,7 @@ from paravent.detect.measures import is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.patterns.places import STREETS
-from paravent.detect.phrases import any_of
+from paravent.detect.phrases import any_of, phrases
 from paravent.detect.readers.places import AMBIGUOUS_STREETS
 from paravent.detect.span import Span
 from paravent.detect.vocabulary import PARTICLES, is_common, is_drug, is_everyday, is_given
@@ -23,6 +23,9 @@ _ROLES = {label for label in ROLE_LABELS if is_common(label)}
 _TITLED = re.compile(rf"\b(?:{any_title(USUAL)}|(?:pre)?nom ?:)\.?\s\Z")
 _DOSED = re.compile(r"[®™]| (?:lp )?\d{1,4}(?:[.,]\d{1,2})? ?(?:mg|μg|mcg|ui|cp)(?![a-z])")
 _PER = re.compile(r"\d ?(?:[mk]?ui?|[mμnp]?(?:g|mol))/\Z")
+_EXTENSIONS = frozenset(
+    phrases("eml, msg, odt, ods, rtf, txt, csv, xml, json, html, hl7, docx, xls, xlsx, pdf, png, jpg, tif")
+)
 _CODE_HEAD = re.compile(r"\b(?:[A-Z0-9]{1,8}-){1,4}\Z")
 _CODE_TAIL = re.compile(r"(?:-[A-Z0-9]{1,8}\b){1,4}")
 _BEFORE_DAY = re.compile(
@@ -146,6 +149,8 @@ def _is_plain_name(span: Span, page: Page) -> bool:
     if may_be_eponym(page.folded, span.start, span.end):
         return True
     if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
+        return True
+    if written in _EXTENSIONS and before.endswith("."):
         return True
     if is_clinical(written) or (len(written) < 4 and _PER.search(before)):
         return True

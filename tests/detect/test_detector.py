@@ -96,6 +96,7 @@ def test_the_tagger_finds_a_name_that_nothing_announces():
     ("Anti-CCP 340 U/mL", "mL", "PERSON", None),
     ("Avis de Bricker demain.", "Bricker", "PERSON", "Bricker"),
     ("vu avec caillot hier", "caillot", "PERSON", "caillot"),
+    ("suivi.eml", "eml", "PERSON", None),
     ("Leucocytes 11200.", "11200", "POSTCODE", None),
     ("Appeler le 15.", "15", "DATE", None),
     ("Voir B24-3391 demain.", "3391", "OTHER_ID", "B24-3391"),
