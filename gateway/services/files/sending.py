@@ -31,7 +31,8 @@ _MOST_UPLOADED_PAGES = 20
 _LONGEST_RECIPIENT = 200
 _SCRYPT = {"n": 2**14, "r": 8, "p": 1}
 _NOTICE = {
-    "fr": "Cette copie est pseudonymisée : elle reste une donnée à caractère personnel (RGPD, art. 4, point 5). "
+    "fr": "Cette copie est pseudonymisée : elle reste une donnée à caractère personnel "
+    "(RGPD, art. 4, point 5). "
     "Des identifiants ont pu échapper à la détection : relisez-la avant de l'envoyer. "
     "Sauf réglage contraire, les âges de moins de 90 ans et les écarts entre dates y restent. "
     "Les écarts J+n ne se comparent pas d'une personne à l'autre, ni entre copies d'origines différentes.",
