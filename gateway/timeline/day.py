@@ -97,8 +97,9 @@ def _candidates(outline: Outline, written: date | None, kind: str | None, born: 
     for at, each in enumerate(dated):
         if each.role == "entry":
             dated[at] = each._replace(setting="head") if is_diary else each._replace(role="told")
-    # A date with no label may be the birth date, unless another is.
-    return dated if any(births) else [each for each in dated if each.role != "unlabelled"]
+    # The earliest date, if it has no label, may be the birth date.
+    earliest = None if any(births) else min((each.day for each in dated), default=None)
+    return [each for each in dated if each[:2] != (earliest, "unlabelled")]
 
 
 def _worth(role: str, document_type: str | None) -> int:
