@@ -48,7 +48,7 @@ Events = Iterator[tuple[str, Element]]
 
 def read_sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
     with damage_reported(_KIND), open_archive(stream) as archive:
-        styles = _Styles()
+        styles = _CellStyles()
         for name in filter(archive.namelist().__contains__, ("styles.xml", "content.xml")):
             with archive.open(name) as part:
                 wanted = [
@@ -74,7 +74,7 @@ def read_sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
                         styles.add(element)
 
 
-class _Styles:
+class _CellStyles:
     def __init__(self) -> None:
         self._properties: dict[str, dict[str, str]] = {}
         self._formats: dict[str, str] = {}
@@ -134,7 +134,7 @@ def _format_code(part: Element, is_percentage: bool) -> str:
 
 
 class _SheetReader:
-    def __init__(self, sheet: Sheet, styles: _Styles) -> None:
+    def __init__(self, sheet: Sheet, styles: _CellStyles) -> None:
         self.merges: list[Merge] = []
         self._sheet, self._styles = sheet, styles
         self._columns: list[str] = []  # The style of the cells that have none.
