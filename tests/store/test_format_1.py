@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from langchain_core.documents import Document
 
-from paravent import Gateway
+from paravent import Gateway, Subject
 from paravent.audit.receipt import Receipt
 from paravent.errors import ErasedSubjectError, LegalHoldError
 from paravent.services.admin import api_keys, maintenance
@@ -26,11 +26,15 @@ MOTHER, CHILD, ERASED = "7730512648", "8841623759", "5518209934"
 HER_LETTER = "Mme Odile Vasseur prend de l'apixaban depuis le 3 mars 2024. Téléphone : 06 39 98 12 47."
 
 
-@pytest.mark.parametrize("source", ["folder", "backup"])
-def test_all_that_it_holds_is_still_read_and_can_be_changed(source, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def _unpacked(tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("source", ["folder", "backup"])
+def test_all_that_it_holds_is_still_read_and_can_be_changed(source):
     if source == "backup":
         Path("data/keys.db").unlink()
         shutil.rmtree("data/index")
@@ -38,6 +42,27 @@ def test_all_that_it_holds_is_still_read_and_can_be_changed(source, tmp_path, mo
     with Gateway.open("data", "site.yaml", caller=DPO, create=False) as gateway:
         for check in (documents, quarantine, erasures, keys, assessments, changes):
             check(gateway)
+
+
+@pytest.mark.parametrize("how", ["merge", "move"])
+def test_its_records_have_the_life_of_any_other(how):
+    with Gateway.open("data", "site.yaml", caller=DPO, create=False) as gateway:
+        for subject in (MOTHER, CHILD):
+            for _, hold in legal_holds(gateway._context, subject):
+                release_legal_hold(gateway._context, subject, "jugé", hold.id)
+        her = gateway.subjects.units(MOTHER, "entrée", add=["CARDIO"])
+        assert gateway.subjects.find(f"{her.birth_date:%d/%m/%Y}").subjects == [her]
+        twin = Subject("100001", her.given_name, her.family_name, her.birth_date)
+        gateway.ingest([Document("Vue le 10 mars 2024 par le Dr Paul Morin.", id="new")], twin)
+        if how == "merge":
+            gateway.merge(MOTHER, into=twin.id, reason="doublon")
+        else:
+            assert gateway.subjects.move(MOTHER, "lettre.txt", to=twin.id, reason="erreur").indexed == 1
+        assert HER_LETTER in [one["text"] for one in gateway.export(twin.id, "test")["documents"]]
+        [found] = gateway.search("apixaban", twin.id, k=1)
+        assert "apixaban" in found.page_content and not re.search("Vasseur|mars|06 39", found.page_content)
+        gateway.erase(twin.id, "art. 17")
+        assert len(gateway.subjects.find(MOTHER).subjects) == (how == "move")
 
 
 def documents(gateway):

@@ -225,3 +225,12 @@ def test_moving_a_held_document_is_no_review(gateway, is_doubtful):
     moved = gateway.subjects.move(KEPT.id, "scan", to=DUPLICATE.id, reason="erreur")
     assert (moved.held, moved.indexed) == (is_doubtful, not is_doubtful)
     assert "bleuet" not in texts(gateway, DUPLICATE.id).get("scan", "")
+
+
+def test_a_move_by_the_command_leaves_the_notices_of_its_erasure(gateway, paravent, tmp_path):
+    store = gateway._context.store
+    store.log("dpo", "guard.input", store.record(KEPT.id), {"recipient": "labo", "perimeter": "outside"})
+    moving = "subject", "move", KEPT.id, "--document", "first", "--to", DUPLICATE.id, "--reason", "erreur"
+    assert paravent(*moving).status == 0
+    [notice] = tmp_path.glob("notice-*.html")
+    assert "labo" in notice.read_text()
