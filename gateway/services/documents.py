@@ -1,13 +1,14 @@
 """Fetching and deleting documents by id."""
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 
 from langchain_core.documents import Document
 
-from paravent.errors import InputError, SubjectError
+from paravent.errors import InputError, IntegrityError, SubjectError
 from paravent.services.audited import audited_first
 from paravent.services.context import Context
 from paravent.services.ingest.admission import source_hash
@@ -74,8 +75,9 @@ def _locate(
     )
     located: dict[Record, list[str]] = {}
     for record in records:
-        is_reached = record.subject and context.reaches(record, permission)
-        if is_reached and (own := [*by_tag.get(record.tag, ()), *filter(record.fingerprint, foreign)]):
+        if not context.reaches(record, permission):
+            continue
+        if (own := [*by_tag.get(record.tag, ()), *_among(record, foreign)]) and record.subject:
             if permission == "search":
                 record.require_unrestricted()
             located[record] = own
@@ -84,3 +86,12 @@ def _locate(
     if len(located) > 1 and permission == "search":
         raise SubjectError("These ids belong to several subjects, whose aliases would mix. Fetch each apart.")
     return located
+
+
+def _among(record: Record, ids: Sequence[str]) -> list[str]:
+    try:
+        return [each for each in ids if record.fingerprint(each) is not None]
+    except IntegrityError:  # Its key does not open, so nothing says which documents it has.
+        message = "A damaged record was not looked into. `paravent doctor` names it."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return []

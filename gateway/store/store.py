@@ -272,12 +272,17 @@ class Store:
             holders = [one for one in directory.holders(subject_id) if one.identity.id == subject_id]
             return len(directory.session.held_for(every_id(holders[0].identity) if holders else [subject_id]))
 
-    def marked(self, mark: str) -> Iterator[tuple[Record, str]]:
-        """Yields the records and ids of the documents that were given this mark."""
+    def marked(self, mark: str, subject_ids: Iterable[str] | None = None) -> Iterator[tuple[Record, str]]:
+        """Yields the records and ids of the documents that were given this mark. Given `subject_ids`, it
+        looks only in the records that have their numbers: thousands may have a "scan.pdf"."""
         found: dict[tuple[Record, str], None] = {}
         with self.keystore.read() as session:
             [lookup] = session.name_lookups([subjects.mark_token(mark)])
-            for document in session.documents_about(lookup):
+            bearers = select(NAMES.c.document).filter_by(lookup=lookup)
+            if subject_ids is not None:
+                holders = map(self._directory(session).holders, subject_ids)
+                bearers = bearers.where(NAMES.c.tag.in_([one.tag for each in holders for one in each]))
+            for document in session.documents(DOCUMENTS.c.id.in_(bearers)):
                 with suppress(IntegrityError):  # Its file then counts as new, and replaces it.
                     if row := session.record(document.tag):
                         listing = Listing.open(session.row_key(row), document)

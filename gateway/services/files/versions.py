@@ -69,10 +69,10 @@ class FileMarks:
     def has_earlier_version(self, subjects: Iterable[Subject]) -> bool:
         """Tells whether one of these subjects has other bytes indexed under this file's name."""
         ids = {subject.id for subject in subjects}
-        earlier = set(self._store.marked(source_mark(self._origin)))
+        earlier = set(self._store.marked(source_mark(self._origin), ids))
         return any(
             record.subject and record.subject.id in ids and not record.is_held(part)
-            for record, part in (earlier - set(self._store.marked(self._content)) if earlier else ())
+            for record, part in (earlier - set(self._store.marked(self._content, ids)) if earlier else ())
         )
 
     def other_holders(self, subjects: Sequence[Subject]) -> list[Record]:
@@ -102,7 +102,8 @@ def earlier_parts(
     exported = list(context.store.marked(source_mark(origin, of_export=True)))
     is_export = any(part in current for _, part in exported)
     superseded, uncertain = [], exported
-    for record, part in context.store.marked(source_mark(origin)):
+    is_subjects_upload = isinstance(entry.source.content, bytes) and not (reference or is_export)
+    for record, part in context.store.marked(source_mark(origin), subjects if is_subjects_upload else None):
         if record.is_unassigned:
             is_own = not isinstance(entry.source.content, bytes)  # Two people's uploads may have one name.
         else:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -24,6 +24,7 @@ from paravent.services import (
     verify_audit,
 )
 from paravent.services.admin import doctor
+from paravent.services.documents import fetch_documents
 from paravent.settings import Settings
 from paravent.store import Record, Store
 from paravent.store.formats import point_ids
@@ -230,3 +231,12 @@ def test_the_command_says_that_a_cohort_is_incomplete(paravent, notes, gateway):
     flip_point(gateway._context.store, gateway._context.store.record("P1"))
     said = paravent("search", "toux", "--cohort")
     assert "Entorse" in said.out and said.err.startswith("1 damaged record(s) were left out")
+
+
+@pytest.mark.parametrize("part", ["key", "identity"])
+def test_damage_elsewhere_stops_no_fetch_by_id(gateway, part):
+    for subject in ("P1", "P2"):
+        gateway.ingest([Document("Toux.", id=f"note of {subject}")], subject)
+    harm(gateway._context.store, gateway._context.store.record("P1"), part)
+    with pytest.warns(RuntimeWarning, match="damaged") if part == "key" else nullcontext():
+        assert len(fetch_documents(gateway._context, ["note of P2"], None)) == 1

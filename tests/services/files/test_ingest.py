@@ -12,6 +12,7 @@ from paravent.connectors.sources.tables.rows import Columns
 from paravent.errors import UnknownSubjectError
 from paravent.services.files.clues import folder_identity, folder_subject
 from paravent.services.files.ingest import ingest_files
+from paravent.store.formats import Listing
 from tests.connectors.sources.files import LETTER, cda, hl7, mail, pdf, saved, scan, workbook
 
 EARLIER_ROWS_KEPT = "Rows kept from an earlier export of this name, which this one does not have"
@@ -283,3 +284,17 @@ def test_a_header_never_renames_a_subject(run, gateway, patient):
     married = replace(patient, family_name="Tanguy")
     run({"a.hl7": hl7()}, married)
     assert gateway._context.store.record(patient.id).subject.family_name == "Tanguy"
+
+
+def test_an_upload_opens_nothing_of_other_subjects_files_of_that_name(gateway, monkeypatch):
+    def send(subject, text):
+        entry = FileEntry(Source("scan.txt", text.encode()), (Subject(subject),))
+        [result] = ingest_files(gateway._context, [entry])
+        return result
+
+    for number in range(3):
+        send(f"P{number}", f"Toux depuis {number + 2} jours.")
+    tags, real = set(), Listing.open
+    monkeypatch.setattr(Listing, "open", lambda key, row: tags.add(row.tag) or real(key, row))
+    assert any("replaces" in note for note in send("P0", "Entorse.").notes)
+    assert tags == {gateway._context.store.record("P0").tag}
