@@ -103,7 +103,7 @@ def _repeats(later: Entry, failure: Entry) -> bool:
     needed = dict(failure[kept])
     if failure["tests"]["linkage"]["verdict"] == INCONCLUSIVE:
         needed.pop("outside", None)  # That table showed nothing, and could never pass.
-    return needed.items() <= later.get(kept, {}).items()
+    return needed.items() <= dict(later.get(kept, {})).items()
 
 
 def _holds_for(passed: Entry, last: Entry) -> bool:

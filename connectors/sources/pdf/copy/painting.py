@@ -87,7 +87,7 @@ def _blank(pixels: Pixels, hidden: Sequence[Stretch], kept: Sequence[PlacedWord]
 def _whole(word: Area, pixels: Pixels) -> Area:
     """Widens a box to the spaces on each side of it: OCR may give a first letter's ink to the word before."""
     space, strip = max(word.height // 4, 5), word.padded(word.height * 2, -word.height // 5)
-    is_inked = (pixels[strip.cells] < 128).any(axis=(0, 2))
+    is_inked = np.asarray((pixels[strip.cells] < 128).any(axis=(0, 2)))
     start = max(strip.left, 0)
 
     def reach(columns: NDArray[np.bool_]) -> int:
