@@ -16,16 +16,19 @@ from paravent.cli.app import app
 from paravent.finding import Finding
 from paravent.server.app import create_app
 from paravent.services.ask.ask import Answer
+from paravent.services.ask.citations import Citation
 from paravent.services.ingest.outcome import IngestReport, Outcome
 from paravent.services.review import HeldDocument, Review
+from paravent.services.subjects.records import Subjects
 from paravent.settings import Settings
 
 PROMISED = Path(__file__).with_name("surface.txt")
-_RETURNED = Result, Finding, IngestReport, Outcome, Answer, Review, HeldDocument
+_RETURNED = Result, Finding, IngestReport, Outcome, Answer, Citation, Review, HeldDocument, Subjects
 _INTERNAL = (
     *("Caller.require", "Caller.reaches", "Policy.recipient_at", "Gateway(", "Review("),
-    *("Outcome.rejection", "ParaventError("),
+    *("Outcome.rejection", "ParaventError(", "Caller.cares_for", "Caller.may_enrol", "Subjects("),
 )
+_CONSOLES_OWN = ("/api/v1/markdown", "/api/v1/audit/actions", "/auth/methods")
 
 
 def surface():
@@ -75,6 +78,8 @@ def _routes():
     with tempfile.TemporaryDirectory() as folder, paravent.Gateway.open(Path(folder, "data")) as gateway:
         api = create_app(gateway._context).openapi()
     for path, methods in api["paths"].items():
+        if path.startswith(_CONSOLES_OWN):
+            continue
         for method, operation in methods.items():
             yield (route := f"{method.upper()} {path}")
             yield from (f"{route} {each['in']} {each['name']}" for each in operation.get("parameters", ()))

@@ -119,7 +119,7 @@ class ParaventVectorStore(VectorStore):
             yield document
 
     def similarity_search(
-        self, query: str, k: int = 4, header: Header = None, **kwargs: Any
+        self, query: str, k: int = 4, *, header: Header = None, **kwargs: Any
     ) -> list[Document]:
         """Finds the best passages. It also takes `filter`, `history`, `subject`, `reference` and `cohort`."""
         return as_documents(self._context, self._search(query, k, **kwargs), header)
@@ -129,6 +129,7 @@ class ParaventVectorStore(VectorStore):
         query: str,
         k: int = 4,
         score_threshold: float | None = None,
+        *,
         header: Header = None,
         **kwargs: Any,
     ) -> list[tuple[Document, float]]:
@@ -145,6 +146,7 @@ class ParaventVectorStore(VectorStore):
         k: int = 4,
         fetch_k: int = 20,
         lambda_mult: float = 0.5,
+        *,
         header: Header = None,
         **kwargs: Any,
     ) -> list[Document]:
