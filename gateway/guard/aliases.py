@@ -65,10 +65,10 @@ class ConversationAliases(AliasTable):
         self._note(person)
         self._taken.add(alias)
 
-    def alias_for(self, entity: str, label: str, written: str) -> str:
+    def alias_for(self, entity: str, label: str, written: str, public: bool | None = None) -> str:
         day = parse_date(written) if entity.endswith("DATE") else None
         self._newcomer = str(day or comparable(entity, written))
-        return super().alias_for(entity, label, written)
+        return super().alias_for(entity, label, written, public)
 
     def _mentioned(self, written: str, cues: Cues, subject: Subject | None) -> Person:
         """Reads "Mme Tran" as Mme Tran-Moreau, as routing does, unless the record knows another Mme Tran."""
