@@ -2,12 +2,11 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 from paravent.detect.vocabulary import ORDINARY, is_given
 from paravent.normalise import fold
+from paravent.policies.vocabulary_files import SHIPPED_LISTS, read_entries
 
-_LISTS = Path(__file__).parents[1] / "retrieval" / "vocabulary_lists"
 # Shorter plain words are often surnames too: "paquet", "caillot".
 _SHORTEST = 8
 _WORD = re.compile(r"[^\W\d_]{5,}")
@@ -27,16 +26,17 @@ def is_clinical(written: str) -> bool:
 
 @cache
 def _drugs() -> frozenset[str]:
-    words = filter(_WORD.fullmatch, _entries(_LISTS / "drugs.txt"))
+    words = filter(_WORD.fullmatch, _names("drugs"))
     return frozenset(fold(word) for word in words if word[0].isupper() or len(word) >= _SHORTEST)
 
 
 @cache
 def _terms() -> frozenset[str]:
-    entries = (entry for path in _LISTS.glob("*.txt") for entry in _entries(path))
-    return frozenset(fold(word) for entry in entries for word in _WORD.findall(entry) if word.islower())
+    return frozenset(fold(word) for name in _names("*") for word in _WORD.findall(name) if word.islower())
 
 
-def _entries(path: Path) -> list[str]:
-    text = re.sub("#.*", "", path.read_text(encoding="utf-8"))
-    return [entry.strip(" !") for entry in re.split("[,~>\n]", text)]
+def _names(lists: str) -> list[str]:
+    entries = read_entries(SHIPPED_LISTS.glob(f"{lists}.txt"))
+    return [
+        name.removesuffix("!") for each in entries for name in (*each.names, *each.broader, *each.related)
+    ]

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
 
-from paravent.retrieval.vocabulary_files import SHIPPED_LISTS, VocabularyEntry, read_entries
+from paravent.policies.vocabulary_files import SHIPPED_LISTS, VocabularyEntry, read_entries
 
 _BROADER, _RELATED, _FAINTEST = 0.9, 0.5, 0.3
 _DOUBTFUL = 0.6  # A name with several senses, two letters in lower case, or a word cut short.

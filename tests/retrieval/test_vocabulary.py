@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 
 from paravent.errors import ConfigurationError
+from paravent.policies.vocabulary_files import SHIPPED_LISTS, read_entries
 from paravent.retrieval.vocabulary import clinical_vocabulary
-from paravent.retrieval.vocabulary_files import SHIPPED_LISTS, read_entries
 
 
 def match(question, text, *lists):

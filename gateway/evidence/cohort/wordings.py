@@ -8,7 +8,7 @@ from paravent.evidence.cohort.phrases import Phrases
 from paravent.evidence.cohort.traits import stem
 from paravent.normalise import folded_words
 from paravent.policies.columns import is_placeholder
-from paravent.retrieval.vocabulary_files import SHIPPED_LISTS, read_entries
+from paravent.policies.vocabulary_files import SHIPPED_LISTS, read_entries
 from paravent.spans import Cover
 
 _SHORTEST_PHRASE = 4  # "12" would be found in any record, and "ep" or "sep" only counts in capitals.
