@@ -1,6 +1,7 @@
 // Calls to the server. The sign-in is a cookie that no script can read.
 
 let csrf = "";
+let serverAhead = 0;
 
 /** Tells of a sign-in that the server no longer accepts, with an "ended" event. */
 export const connection = new EventTarget();
@@ -17,11 +18,17 @@ export function protectWith(token) {
   csrf = token;
 }
 
+/** Gives the time by the server's clock, since a ward's computer may have another. */
+export function serverNow() {
+  return Date.now() + serverAhead;
+}
+
 export async function send(path, body, { method = body ? "POST" : "GET", signal, key } = {}) {
   const isJson = body && !(body instanceof FormData);
   const headers = { "X-CSRF-Token": csrf, ...(isJson && { "Content-Type": "application/json" }) };
   if (key) headers.Authorization = `Bearer ${key}`;
   const response = await fetch(path, { method, headers, signal, body: isJson ? asJson(body) : body }).catch(cut);
+  if (response.headers.has("Date")) serverAhead = Date.parse(response.headers.get("Date")) - Date.now();
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
   // A proxy's refusal has no cause of ours.

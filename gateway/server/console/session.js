@@ -24,16 +24,17 @@ export function lacking(...permissions) {
 /** Clears the screen as soon as the sign-in is revoked or expires, and keeps it alive while the user works. */
 export function watch() {
   connection.addEventListener("ended", ({ detail }) => leave(detail), { once: true });
-  let heard = Date.now();
-  const check = () =>
-    api("session").then(
-      ({ csrf }) => {
-        heard = Date.now();
-        if (csrf !== session.csrf) leave(); // Someone else has signed in, in another tab.
-      },
-      // With the server out of reach, the idle limit still holds.
-      () => Date.now() - heard > session.idle_seconds * 1000 && leave("session_expired"),
-    );
+  let endsAt = Date.now() + session.expires_in * 1000;
+  let unanswered = 0;
+  async function check() {
+    // With the server silent or out of reach, the limits still hold. Another tab may have put them off.
+    if (unanswered++ > 1 && Date.now() > endsAt) return leave("session_expired");
+    const fresh = await api("session").catch(() => null);
+    if (!fresh) return;
+    [unanswered, endsAt] = [0, Date.now() + fresh.expires_in * 1000];
+    if (fresh.csrf !== session.csrf) leave(); // Someone else has signed in, in another tab.
+    else if (isNarrower(fresh)) await signOut("session_changed").catch(() => leave());
+  }
   setInterval(check, CHECK_MS);
   document.addEventListener("visibilitychange", check);
 
@@ -43,12 +44,19 @@ export function watch() {
     renewed = Date.now();
     api("session", undefined, { method: "POST" }).catch(() => {}); // The next check reports a failure.
   };
-  for (const type of ["keydown", "pointerdown", "wheel"]) addEventListener(type, renew, { passive: true });
+  // Dictation presses no key.
+  for (const type of ["keydown", "input", "pointerdown", "wheel"]) addEventListener(type, renew, { passive: true });
 }
 
-export async function signOut() {
+export async function signOut(cause) {
   await api("session", undefined, { method: "DELETE" });
-  leave();
+  leave(cause);
+}
+
+/** Tells whether the provider has taken away a permission or a unit, whose records may be on screen. */
+function isNarrower({ permissions, units }) {
+  const lost = (before, after) => before.some((each) => !after.includes(each));
+  return lost(session.permissions, permissions) || (units !== null && (session.units === null || lost(session.units, units)));
 }
 
 // Loading the page again also empties the scripts' memory.

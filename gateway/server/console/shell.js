@@ -3,13 +3,13 @@ import { auditScreen } from "./audit.js";
 import { chatScreen } from "./chat/screen.js";
 import { evidenceScreen } from "./evidence/screen.js";
 import { banner } from "./patient/banner.js";
-import { beforeLeavingRecord, records } from "./patient/current.js";
+import { beforeLeavingRecord, closeIfLapsed, records } from "./patient/current.js";
 import { recordScreen } from "./record/screen.js";
 import { reviewScreen } from "./review/screen.js";
 import { rightsScreen } from "./rights/screen.js";
 import { lacking, session, signOut } from "./session.js";
 import { tryScreen } from "./try.js";
-import { confirmed } from "./ui/dialog.js";
+import { confirmed, openDialog } from "./ui/dialog.js";
 import { el, fill, holdsUnsaved } from "./ui/dom.js";
 import { attempt, button } from "./ui/forms.js";
 import { icon } from "./ui/icons.js";
@@ -69,11 +69,18 @@ export function showShell() {
     if (hadFocus) top.querySelector("button:enabled").focus();
     for (const [, screen] of ofRecord()) screen.dispatchEvent(new Event("updated"));
   });
+  setInterval(endEmergency, 1000);
   document.addEventListener("leaving", () => built.clear());
   addEventListener("beforeunload", (event) => [...built.values()].some(holdsUnsaved) && event.preventDefault());
   addEventListener("hashchange", open);
   fill(document.body, el("div.shell", {}, sidebar.element, main));
   open();
+}
+
+function endEmergency() {
+  if (!closeIfLapsed()) return;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  openDialog("emergency.ended", word("emergency.ended.text", "p"));
 }
 
 function barrier(name) {

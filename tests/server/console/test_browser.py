@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import threading
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -16,12 +16,13 @@ from reportlab.pdfgen.canvas import Canvas
 
 from paravent import services
 from paravent.audit.receipt import Receipt
+from paravent.connectors import oidc_login
 from paravent.errors import IntegrityError
 from paravent.policies.schema import Recipient
 from paravent.services.admin.api_keys import revoke_key
 from tests.server import provider as mock
 from tests.server.console.user import DESKTOP, PHONE, User
-from tests.server.serving import KARIM, NIR, ODILE, new_subject, until
+from tests.server.serving import KARIM, NIR, ODILE, new_subject, serving, until
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script><b>gras</b>'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -99,7 +100,9 @@ def test_a_sign_in_survives_a_reload_and_no_script_can_read_it(user, server):
 
 
 @pytest.mark.filterwarnings("ignore:get_jwt_config")  # The mock's own use of Authlib.
-def test_a_clinician_signs_in_through_the_provider(browser, tmp_path):
+def test_a_clinician_signs_in_through_the_provider_until_a_group_is_taken_away(
+    browser, tmp_path, monkeypatch
+):
     groups = {"medecins": {"permissions": ["search"]}}
     with (
         mock.provider() as provider,
@@ -121,6 +124,35 @@ def test_a_clinician_signs_in_through_the_provider(browser, tmp_path):
         user.sees("Dr Anne Roy")
         user.page.reload()
         expect(user.page.get_by_role("heading", level=1)).to_have_text("Questions")
+        monkeypatch.setattr(oidc_login, "CONFIRMED_SECONDS", 0)
+        provider.put("/users/roy", json={"name": "Dr Anne Roy", "groups": []}).raise_for_status()
+        expect(user.alert).to_contain_text("Vos droits ont changé")
+
+
+def test_an_idle_screen_clears_and_work_puts_that_off(user, server):
+    user.page.clock.install()
+    user.sign_in(server.key, "Questions")
+    user.open(ODILE)
+    session = [*server.app.state.sessions._sessions.values()][-1]
+    session.used_at -= session.idle_seconds / 2
+    with user.page.expect_response(lambda reply: reply.request.method == "POST" and "session" in reply.url):
+        user.page.clock.fast_forward(60_000)
+        user.type("Votre question", "Une dictée, sans touche")
+    assert session.seconds_left > session.idle_seconds * 0.8
+    session.used_at -= session.idle_seconds
+    expect(user.alert).to_contain_text("faute d’activité")
+    assert "VASSEUR" not in user.page.content()
+
+
+def test_the_idle_limit_holds_when_the_server_stops_answering(user, server):
+    user.page.clock.install()
+    user.sign_in(server.key)
+    user.open(ODILE)
+    user.page.route("**/session", lambda route: None)
+    for _ in range(4):
+        user.page.clock.fast_forward("10:00")
+    expect(user.banner).to_have_count(0)
+    user.page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_revoked_key_clears_the_screen_without_a_click_and_despite_a_draft(user, server):
@@ -156,6 +188,20 @@ def test_a_patient_outside_the_care_team_is_opened_in_an_emergency_which_the_log
     user.press("Se déconnecter")
     user.sign_in(server.key, "Journal")
     expect(user.page.locator("tr.emergency", has_text="ouvert").first).to_contain_text("coma aux urgences")
+
+
+@pytest.mark.parametrize("more", [["find"], []], ids=["may find", "may not"])
+def test_a_record_closes_when_its_emergency_access_ends(user, server, monkeypatch, more):
+    monkeypatch.setitem(server.context.settings.__dict__, "emergency_minutes", 0.15)
+    user.page.clock.set_system_time(datetime.now() - timedelta(2))  # The computer's own clock is wrong.
+    user.sign_in(server.new_key("search", "emergency", *more, units=["cardio"]), "Questions")
+    user.press("Accès d’urgence")
+    user.type("Identifiant du patient", KARIM["id"])
+    user.give_reason("Ouvrir en urgence", "coma aux urgences")
+    expect(user.banner).to_contain_text("Accès d’urgence jusqu’au")
+    user.type("Votre question", "Un brouillon")
+    expect(user.dialog).to_contain_text("L’accès d’urgence a pris fin")
+    assert not re.search(f"BENALI|{KARIM['id']}", user.page.content())
 
 
 # A record
@@ -312,6 +358,12 @@ def test_a_conversation_has_follow_ups_citations_and_what_the_model_received(use
     expect(user.dialog.locator("mark.closest", has_text="Eliquis")).to_be_in_viewport()
     assert user.dialog.locator(".reader").evaluate("(text) => text.scrollTop > text.clientHeight")
     user.look("citation")
+    user.press("Fermer")
+    expect(user.dialog).to_have_count(0)
+    llm.replies = ["Oui [1]."]
+    user.answer_to("Vraiment ?").get_by_role("button", name="Source 1").click()
+    expect(user.dialog.locator("mark").first).to_be_visible()
+    expect(user.dialog.locator("mark.closest")).to_have_count(0)
 
 
 def test_an_answers_markdown_can_load_nothing_and_run_nothing(user, server, llm):
@@ -360,6 +412,11 @@ def test_changing_patient_starts_afresh_reason_included(user, server, llm):
     turn = user.answer_to("Qui a une fibrillation ?")
     expect(turn.locator(".prose")).to_contain_text("Vasseur")
     expect(turn.locator(".received")).not_to_contain_text("Vasseur")
+    user.press("Revenir aux alias")
+    expect(turn).not_to_contain_text("Vasseur", use_inner_text=True)
+    user.press("Voir les valeurs réelles")
+    user.give_reason("Afficher", "consultation")
+    expect(turn.locator(".prose")).to_be_visible()
     user.type("Votre question", "Un brouillon")
     user.press("Changer de patient")
     user.press("Abandonner")
@@ -571,13 +628,54 @@ def test_an_erasure_follows_its_latest_preview_and_its_receipt_stays(user, serve
     again.verify(server.context.store.public_key, subject=subject["id"], salt=user.download("Sel").strip())
 
 
+@pytest.mark.parametrize("action", ["Effacer définitivement", "Retirer définitivement", "Déplacer"])
+def test_nothing_is_erased_until_the_notices_to_recipients_are_saved(user, server, action):
+    upload(server, subject := new_subject("Inès", "Cadiou"), {"a.txt": "Asthme sévère."})
+    server.context.log("copy", server.context.store.record(subject["id"]), recipient="Labo", copy="c-41")
+    user.sign_in(server.key)
+    user.open(subject)
+    if action == "Effacer définitivement":
+        user.go("Droits")
+        user.press("Préparer l’effacement")
+        user.type("Ressaisissez", subject["id"])
+    elif action == "Déplacer":
+        server.ingest(other := new_subject(), "Toux.")
+        user.press("Déplacer")
+        user.choose(other)
+    else:
+        user.press("Retirer")
+    user.sees("Des destinataires ont reçu")
+    user.type("Motif", "art. 17")
+    user.press(action)
+    expect(user.alert).to_contain_text("Téléchargez d’abord l’avis")
+    assert indexed(server, subject) == "Asthme sévère."
+    notice = user.download("Avis pour Labo")
+    assert "c-41" in notice and "Cadiou" not in notice
+    user.look(f"notices-{action[0]}")
+    user.press(action)
+    user.sees(re.compile("Vos derniers effacements|a été effacé|a été déplacé"))
+    assert "Asthme" not in server.api("search", question="asthme", subject=subject["id"]).text
+
+
+def test_an_erasure_warns_of_a_held_document_that_may_be_someone_elses(user, server):
+    server.ingest(subject := new_subject("Alix", "Jaouen"), "Toux.")
+    upload(server, subject, {"autre.txt": "Patient : M. Marcel PICHON, né le 01/01/1950\n\nGoutte."})
+    user.sign_in(server.key, "Droits")
+    user.open(subject)
+    user.press("Préparer l’effacement")
+    user.sees("1 document en attente, qui est peut-être à un autre patient")
+
+
 def test_an_access_request_is_a_readable_document(user, server):
     user.sign_in(server.key, "Droits")
     user.open(ODILE)
     user.press("Télécharger le document")
     expect(user.alert).to_contain_text("Remplissez")
     user.type("Référence de la demande", "art. 15")
-    page = user.download("Télécharger le document")
+    user.type("Ses adresses", "12, rue des Tilleuls\n\n06 39 98 12 40")
+    with user.page.expect_request("**/export/page") as asked:
+        page = user.download("Télécharger le document")
+    assert asked.value.post_data_json["own"] == ["12, rue des Tilleuls", "06 39 98 12 40"]
     assert 'lang="fr"' in page and "revue le 14/03/2024, prend Eliquis" in page
 
 
@@ -657,6 +755,34 @@ def test_an_assessment_is_run_and_the_dossier_saved(user, server, monkeypatch):
         user.type(label, "DPO")
     user.press("Signer")
     expect(user.alert).to_contain_text("ne permet pas d’accord")
+
+
+def test_a_dpo_generalises_a_failed_export_and_signs_it_off(browser, tmp_path):
+    (policy := tmp_path / "site.yaml").write_text(
+        "extends: hds\nrecipients: {labo: {allow_pseudonymised: true}}"
+    )
+    with (
+        serving(tmp_path / "data", policy=str(policy)) as site,
+        browser.new_context(locale="fr-FR", viewport=DESKTOP, reduced_motion="reduce") as context,
+    ):
+        for age in (71, 72):
+            site.ingest(f"p-{age}", f"Patiente de {age} ans, bilan normal.")
+        user = User(context.new_page())
+        user.page.goto(site.url)
+        user.sign_in(site.key, "Preuves")
+        user.field("Destinataire").select_option("labo")
+        user.type("Taille minimale", "2")
+        table = {"name": "registre.csv", "mimeType": "text/csv", "buffer": b"age;sexe\n71;F\n72;F\n"}
+        user.page.get_by_label("Table que le destinataire").set_input_files(table)
+        user.field("Chercher une généralisation").check()
+        user.press("Lancer l’évaluation")
+        user.press("Donner l’accord")
+        for label, text in (("Signataire", "Camille Roussel"), ("Finalité", "étude"), ("Moyens", "registre")):
+            user.type(label, text)
+        user.look("sign-off")
+        user.press("Signer")
+        user.sees("Export permis")
+        assert site.get("/api/v1/assessments").json()["recipients"][0]["obstacles"] == []
 
 
 def test_the_api_reference_lists_every_operation(user, server):

@@ -17,7 +17,7 @@ export function chatScreen() {
   const ask = submit("chat.ask");
   const stop = button("chat.stop", () => stopping.abort());
   const restart = button("chat.restart", startAfresh, "quiet");
-  let history = [];
+  let [history, shown] = [[], []];
   let stopping = null;
 
   function noteDraft() {
@@ -29,10 +29,13 @@ export function chatScreen() {
     composer.requestSubmit();
   }
   function startAfresh() {
-    history = [];
+    [history, shown] = [[], []];
     fill(turns);
     settle();
     question.focus();
+  }
+  function updated() {
+    for (const turn of shown) turn.follow();
   }
   function settle() {
     const hadFocus = [ask, stop].includes(document.activeElement);
@@ -48,6 +51,7 @@ export function chatScreen() {
     const asked = { role: "user", content: text };
     const turn = newTurn(text, () => put(text));
     stopping = new AbortController();
+    shown.push(turn);
     turns.append(turn.element);
     settle();
     toEnd();
@@ -85,7 +89,7 @@ export function chatScreen() {
   const composer = el("form.composer", { submit: send }, entry, actions(word("chat.caution", "small"), restart));
   const screen = el(
     "div.conversation",
-    { discarded: () => stopping?.abort() },
+    { discarded: () => stopping?.abort(), updated },
     !session.llm && word("chat.nollm", "p.notice"),
     !current && openingCard(),
     welcome,

@@ -15,7 +15,8 @@ export function newTurn(question, askAgain) {
   const waiting = word("chat.waiting", "p.waiting");
   const answer = prose(withCitations);
   const body = el("div.answer", {}, head, waiting, answer.element, notices, foot);
-  const element = el("article", { "aria-busy": "true" }, el("p.question", {}, question), body);
+  const concealed = word("chat.concealed", "p.notice", { hidden: true });
+  const element = el("article", { "aria-busy": "true" }, el("p.question", {}, question), body, concealed);
   let read = null;
   let text = "";
 
@@ -98,7 +99,13 @@ export function newTurn(question, askAgain) {
     return attempt(body, () => readDocuments(current?.subject ?? { id: read.subject }, parts, title(cited), claim));
   }
 
-  return { element, hear, finish, fail, said: () => (read.generated ? [{ role: "assistant", content: text }] : []) };
+  /** Shows an answer that has real values only while the record shows them. */
+  function follow() {
+    body.hidden = isReal && !current.reason;
+    concealed.hidden = !body.hidden;
+  }
+
+  return { element, hear, finish, fail, follow, said: () => (read.generated ? [{ role: "assistant", content: text }] : []) };
 }
 
 /** Gives the sentence that a citation ends, or else its whole paragraph. */

@@ -1,5 +1,5 @@
 // The record that is open. It lives in this page's memory alone: no address or storage holds a patient's id.
-import { api } from "../api.js";
+import { api, serverNow } from "../api.js";
 import { may } from "../session.js";
 
 /** Tells of another record with "changed", and of news in the same one with "updated". */
@@ -9,6 +9,9 @@ export const records = new EventTarget();
 export let current = null;
 
 let mayLeave = () => true;
+
+// When each emergency access ends. The server does not tell it again to a user who may not look records up.
+const emergencies = new Map();
 
 export function beforeLeavingRecord(ask) {
   mayLeave = ask;
@@ -20,7 +23,9 @@ export function mayIdentify() {
 
 /** Opens a record. One that `isNew` exists only once it has been given a document. */
 export async function openRecord(subject, known = {}) {
-  const file = mayIdentify() && !known.isNew ? await api("subjects/show", { subject: subject.id }) : { subject, ...known };
+  if (known.emergency_until) emergencies.set(subject.id, known.emergency_until);
+  const unshown = { subject, emergency_until: emergencies.get(subject.id), ...known };
+  const file = mayIdentify() && !known.isNew ? await api("subjects/show", { subject: subject.id }) : unshown;
   if (await mayLeave()) change(file);
 }
 
@@ -31,6 +36,14 @@ export async function closeRecord() {
 /** Closes a record that no longer exists, whatever was under way in it. */
 export function forgetRecord() {
   change(null);
+}
+
+/** Closes the record if its emergency access has run out. Returns whether it did. */
+export function closeIfLapsed() {
+  if (!current?.emergency_until || Date.parse(current.emergency_until) > serverNow()) return false;
+  emergencies.delete(current.subject.id);
+  forgetRecord();
+  return true;
 }
 
 /** Reads the record again. A `reason` shows its real values from now on, and null hides them. */

@@ -3,6 +3,7 @@ import { api, Failure } from "../api.js";
 import { refreshRecord } from "../patient/current.js";
 import { pickPatient } from "../patient/finder.js";
 import { identity, identityFields } from "../patient/identity.js";
+import { noticesToSave } from "../rights/notices.js";
 import { keepReceipt, receiptTools } from "../rights/receipt.js";
 import { lacking } from "../session.js";
 import { dialogForm } from "../ui/dialog.js";
@@ -34,23 +35,27 @@ export async function moveFile(subject, file, name, report) {
   const to = await pickPatient("move.to", el("p", {}, name));
   if (!to) return;
   if (to.id === subject.id) throw new Failure("same_record");
+  const notices = noticesToSave((await api("erasures/preview", { subject: subject.id, document: file })).recipients);
   let moved;
   const work = async (reason) => {
+    notices.requireSaved();
     moved = await api("subjects/move", { subject: subject.id, document: file, to: to.id, reason });
   };
-  const facts = [el("p", {}, el("b", {}, name)), party("move.from", subject), party("move.into", to)];
+  const facts = [el("p", {}, el("b", {}, name)), party("move.from", subject), party("move.into", to), notices.element];
   if (await change("move", work, facts)) report(moved.held ? "move.held" : "move.done");
 }
 
 export async function removeFile(subject, file, name, report) {
   const target = { subject: subject.id, document: file };
   const plan = await api("erasures/preview", target);
+  const notices = noticesToSave(plan.recipients);
   let erased;
   const work = async (reason) => {
+    notices.requireSaved();
     erased = keepReceipt(await api("erasures", { ...target, reason, preview: plan.token }), subject);
   };
   const facts = [identity(subject), el("p", {}, el("b", {}, name), " · ", counted("record.parts", plan.documents.length))];
-  if (await change("remove", work, facts, "danger")) report("remove.done", receiptTools(erased));
+  if (await change("remove", work, [facts, notices.element], "danger")) report("remove.done", receiptTools(erased));
 }
 
 async function correct(subject, report) {

@@ -14,13 +14,14 @@ export function citedLines(text, spans) {
   });
 }
 
-/** Picks the element whose text is closest to `claim`. A word counts for less the more of them have it. */
+/** Picks the element closest to `claim`, if any shares a word with it. A word counts for less the more of them have it. */
 export function closestTo(claim, elements) {
   const wanted = wordsOf(claim);
   const shared = elements.map((each) => [...wordsOf(each.textContent)].filter((word) => wanted.has(word)));
   const holders = Map.groupBy(shared.flat(), (word) => word);
   const scores = shared.map((words) => words.reduce((sum, word) => sum + 1 / holders.get(word).length, 0));
-  return elements[scores.indexOf(Math.max(...scores))];
+  const best = Math.max(...scores);
+  return best > 0 ? elements[scores.indexOf(best)] : null;
 }
 
 function wordsOf(text) {

@@ -28,10 +28,10 @@ export async function readDocuments(subject, parts, name, claim = "") {
   const state = real.reidentify ? word("banner.real", "span.badge.warn") : word("reader.pseudonymised", "span.badge");
   openDialog("reader.title", [identity(subject), el("p", {}, joined([name, state], " ")), text, legend, actions(more)], "wide");
   text.focus();
-  const line = closestTo(claim, [...text.querySelectorAll("mark")]);
-  if (!line) return;
-  line.classList.add("closest");
-  text.scrollTop = line.offsetTop - text.clientHeight / 3;
+  const lines = [...text.querySelectorAll("mark")];
+  const closest = closestTo(claim, lines);
+  closest?.classList.add("closest");
+  if (lines.length) text.scrollTop = (closest ?? lines[0]).offsetTop - text.clientHeight / 3;
 }
 
 async function sheet(subject, { id, page, spans = [] }, real) {

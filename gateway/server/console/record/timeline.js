@@ -45,7 +45,7 @@ function entry(subject, parts, report) {
   const pages = () => parts.toSorted((a, b) => a.page - b.page);
   const facts = [
     first.source && first.type && coded("type", first.type),
-    parts.length > 1 && counted(first.page ? "record.pages" : "record.parts", parts.length),
+    parts.length > 1 && counted(parts.every((each) => each.page) ? "record.pages" : "record.parts", parts.length),
     first.held && word("status.quarantined", "span.badge.warn"),
     parts.some((each) => each.damaged) && word("record.damaged", "span.badge.bad"),
   ];

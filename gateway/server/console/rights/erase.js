@@ -5,8 +5,9 @@ import { lacking } from "../session.js";
 import { dayInput, dayOf } from "../ui/days.js";
 import { el, fill } from "../ui/dom.js";
 import { actions, attempt, button, checkbox, field, form, required, submit, unless } from "../ui/forms.js";
-import { cause, coded, say, word } from "../ui/language.js";
+import { cause, coded, counted, word } from "../ui/language.js";
 import { card, figures, show } from "../ui/parts.js";
+import { noticesToSave } from "./notices.js";
 import { keepReceipt } from "./receipt.js";
 
 export function eraseCard(subject, screen) {
@@ -14,6 +15,7 @@ export function eraseCard(subject, screen) {
   const [mentions, mentionsLabel] = checkbox("erase.mentions", { change: () => attempt(element, preview) });
   const counts = el("div.stack", { "aria-live": "polite" });
   const step = el("div");
+  const notices = noticesToSave();
   let plan = null;
 
   async function preview() {
@@ -24,11 +26,13 @@ export function eraseCard(subject, screen) {
     if (mentions.checked !== asked) return preview();
     plan = fresh;
     fill(counts, consequences(plan, subject));
+    notices.offer(plan.recipients);
   }
   async function erase() {
     if (typed.value.trim() !== subject.id) throw new Failure("id_mismatch");
     try {
       if (!plan) throw new Failure("preview_outdated");
+      notices.requireSaved();
       const request = { subject: subject.id, reason: reason.value, mentions: mentions.checked, preview: plan.token };
       keepReceipt(await api("erasures", { ...request, received_on: dayOf(received) }), subject);
     } catch (error) {
@@ -42,6 +46,7 @@ export function eraseCard(subject, screen) {
     word("erase.check", "h3", { tabindex: -1 }),
     counts,
     mentionsLabel,
+    notices.element,
     word("erase.warning", "p.notice.bad"),
     field("erase.reason", reason, "erase.reason.hint"),
     el("div.inline", {}, field("erase.received", received), field("erase.retype", typed)),
@@ -58,16 +63,16 @@ export function eraseCard(subject, screen) {
   return element;
 }
 
-function consequences({ destroyed, mentions, mentioned_in, documents, recipients }, subject) {
+function consequences({ destroyed, mentions, mentioned_in, documents }, subject) {
   const rows = (family, counts) => Object.entries(counts).flatMap(([code, n]) => (n ? [[coded(family, code), n]] : []));
   const elsewhere = rows("mentions", mentions);
-  const list = (key, names) => names.length > 0 && word(key, "small", { values: { names: names.join(", ") } });
   const theirs = [...new Set(documents.map((each) => each.subject))].filter((id) => id && id !== subject.id);
+  const unowned = documents.filter((each) => each.held && !each.subject).length;
   return [
     figures(rows("destroyed", destroyed)),
     elsewhere.length > 0 && [word("erase.elsewhere", "h3"), figures(elsewhere)],
+    unowned > 0 && counted("erase.unowned", unowned, "p.notice.warn"),
     theirs.length > 0 && word("erase.theirs", "p.notice.warn", { values: { names: theirs.join(", ") } }),
-    list("erase.mentioned", mentioned_in),
-    list("erase.recipients", recipients.map(({ recipient }) => recipient ?? say("receipt.unnamed"))),
+    mentioned_in.length > 0 && word("erase.mentioned", "small", { values: { names: mentioned_in.join(", ") } }),
   ];
 }

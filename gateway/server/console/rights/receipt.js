@@ -1,11 +1,11 @@
 // One receipt: reading it, printing it, and saving it with its salt.
 import { openDialog } from "../ui/dialog.js";
-import { el, markUnsaved } from "../ui/dom.js";
+import { el } from "../ui/dom.js";
 import { actions, button } from "../ui/forms.js";
 import { say } from "../ui/language.js";
 import { download } from "../ui/parts.js";
 
-/** The receipts issued since the page was loaded, newest first. The server keeps neither salts nor notices. */
+/** The receipts issued since the page was loaded, newest first. The server keeps no salt. */
 export const issued = [];
 
 export function keepReceipt(erased, { id }) {
@@ -14,25 +14,14 @@ export function keepReceipt(erased, { id }) {
 }
 
 export function receiptTools(erased) {
-  const { receipt, page, salt, notices = [] } = erased;
+  const { receipt, page, salt } = erased;
   const name = `receipt-${receipt.id}`;
   const saving = (key, ...file) => button(key, () => download(...file));
-  const noticeButton = (notice, place) => {
-    const save = () => {
-      download(`${name}-notice-${place + 1}.html`, notice.page, "text/html");
-      notice.isSaved = true;
-      markUnsaved(control, false);
-    };
-    const control = button("receipt.notice", save, "secondary", { name: notice.recipient ?? say("receipt.unnamed") });
-    markUnsaved(control, !notice.isSaved);
-    return control;
-  };
   return actions(
     button("receipt.read", () => readReceipt(erased)),
     saving("receipt.save", `${name}.json`, JSON.stringify(receipt, null, 2), "application/json"),
     salt && saving("receipt.salt", `${name}.salt`, `${salt}\n`, "application/octet-stream"),
     saving("receipt.page", `${name}.html`, page, "text/html"),
-    notices.map(noticeButton),
   );
 }
 

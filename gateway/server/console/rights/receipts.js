@@ -12,8 +12,7 @@ const HEADS = ["audit.time", "audit.action", "reason", "audit.actor", "receipt.t
 
 export function issuedCard() {
   if (!issued.length) return null;
-  const notices = issued.some((each) => each.notices?.length) && word("receipts.notices", "p.notice.warn");
-  return card("receipts.issued", word("receipts.salt", "p.lead"), notices, withTools(issued));
+  return card("receipts.issued", word("receipts.salt", "p.lead"), withTools(issued));
 }
 
 export function receiptsCard() {
