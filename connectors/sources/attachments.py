@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.limits import MAX_ATTACHMENT_DEPTH, MAX_ATTACHMENTS, MAX_UNPACKED_BYTES
@@ -37,7 +37,8 @@ class Attachments:
             content = b""
         if not content or (len(content) < 16 and not media_type.lower().startswith("text/")):
             self._rank += 1
-            self._parent.notes.append(f"{self._label} {self._rank} holds no file, and was left out.")
+            said = f"{self._label} {self._rank} holds no file, and was left out."
+            self._parent.notes.append(Note("attachment_empty", said, self._rank))
             return
         yield from self.read("", content, media_type)
 
@@ -60,7 +61,9 @@ class Attachments:
         except PastLimit:
             raise
         except NothingToRead as error:
-            self._parent.notes.append(f"{place} was not read. {error}")
+            self._parent.notes.append(
+                Note("attachment_unread", f"{place} was not read. {error}", rank, error.code)
+            )
         except InputError as error:
             yield unread(Cause.of(error).at(place), attachment=rank)
 
@@ -69,7 +72,7 @@ class Attachments:
             raise NothingToRead("It is empty.", code="file_empty")
         loader = loader_for(source)
         yield from loader.lazy_load()
-        self._parent.notes += (f"{self._label} {self._rank}: {note}" for note in loader.notes)
+        self._parent.notes += (note.inside(self._label, self._rank) for note in loader.notes)
 
     def _require_room(self, size: int) -> None:
         self._unpacked.update(files=1, bytes=size)

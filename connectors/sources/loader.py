@@ -7,7 +7,7 @@ from os import PathLike
 
 from langchain_core.document_loaders import BaseLoader
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.form import JoinedDocument
 from paravent.connectors.sources.legibility import PARTLY_READ, SHORT_DOCUMENT, holds_more_than, why_illegible
@@ -36,7 +36,7 @@ class SourceLoader(BaseLoader):
 
     def __init__(self, source: Source | str | PathLike[str]) -> None:
         self.source = Source.of(source)
-        self.notes: list[str] = []  # What gave no text, such as a blank page. Complete once it is loaded.
+        self.notes: list[Note] = []  # What gave no text, such as a blank page. Complete once it is loaded.
 
     def lazy_load(self) -> Iterator[SourceDocument]:
         self.notes.clear()
@@ -50,7 +50,12 @@ class SourceLoader(BaseLoader):
                 )
                 yield part
         if is_garbled:
-            self.notes.append('Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.')
+            self.notes.append(
+                Note(
+                    "accents_garbled",
+                    'Its accents are garbled ("Ã©" for "é"): it mixes encodings. Export it again.',
+                )
+            )
         if part is None:
             raise NothingToRead("It has no text. Export it again, or leave it out.", code="file_empty")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from paravent.cause import Note
 from paravent.connectors.sources.symbols import UNKNOWN_SYMBOL, in_font, is_symbol_font
 
 __all__ = [
@@ -36,7 +37,11 @@ _ABBREVIATION = re.compile(r"(?:m(?:me|lle|gr|e|r)|dre?|pre?|ste?|cie|ets|no|vve
 _LENGTH = re.compile(r"(?<![^\W\d])[kdcmµμ]?m\Z")
 _LAST_WORD = re.compile(r"[^\W\d_]*\Z")
 _EXPONENT = re.compile(r"[-−–+]?\d+|[^\W\d_]")
-_UNSPELT = f"Some of its symbols are not known, and are written {UNKNOWN_SYMBOL}. Look at the original."
+_UNSPELT = Note(
+    "symbols_unknown",
+    f"Some of its symbols are not known, and are written {UNKNOWN_SYMBOL}. Look at the original.",
+    UNKNOWN_SYMBOL,
+)
 _LONGEST_SYMBOL = 4  # HbA, PaCO, VEMS. A longer word may be a name, to which nothing must be joined.
 
 
@@ -69,7 +74,7 @@ def shifted(text: str, shift: Level) -> Level:
     return shift if len(text.strip()) <= _LONGEST_SYMBOL else ""
 
 
-def symbol_notes(text: str) -> list[str]:
+def symbol_notes(text: str) -> list[Note]:
     """Returns the note to give when the text has a symbol that could not be spelt."""
     return [_UNSPELT] if UNKNOWN_SYMBOL in text else []
 

@@ -14,6 +14,7 @@ from paravent.deadline import Deadline, StoppedError, checkpoint
 from paravent.server.errors import Refusal
 from paravent.server.limits import MAX_FINISHED_JOBS, MAX_OPEN_JOBS, too_many
 from paravent.server.observation import reported
+from paravent.server.shapes import CodedNote
 from paravent.services import FileResult, StaleParts
 
 _CANCELLED = "cancelled"
@@ -25,6 +26,7 @@ class JobResult(BaseModel):
     reason: str | None
     code: str | None = Field(description="The stable code of the reason.")
     notes: list[str] = Field(default=[], description="What was not read, replaced, removed, kept or created.")
+    coded_notes: list[CodedNote] = Field(default=[], description="The same notes, by code.")
     parts: dict[str, int] = Field(default={}, description="For a file, its pages or rows by status.")
 
 

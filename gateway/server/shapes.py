@@ -1,12 +1,13 @@
 """Parts of requests and replies that several routes share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Annotated, Any
 
 from langchain_core.documents import Document
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator
 
+from paravent.cause import Note
 from paravent.limits import MAX_PASSAGES
 from paravent.subject import Subject
 
@@ -89,3 +90,18 @@ class Passage(BaseModel):
 
 def passages(documents: Sequence[Document]) -> list[Passage]:
     return [Passage(id=each.id, text=each.page_content, metadata=each.metadata) for each in documents]
+
+
+class CodedNote(BaseModel):
+    """Gives a note by its stable code, for a client that words it itself."""
+
+    code: str
+    value: int | str | None = Field(description="Its page, rank or count.")
+    because: str | None = Field(description="The code of the error behind it.")
+    within: list[int] = Field(description="The ranks of the attachments that it is about, outermost first.")
+
+
+def coded_notes(notes: Iterable[Note]) -> list[CodedNote]:
+    return [
+        CodedNote(code=one.code, value=one.value, because=one.because, within=[*one.within]) for one in notes
+    ]

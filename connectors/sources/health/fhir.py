@@ -57,7 +57,7 @@ class FhirLoader(SourceLoader):
         self._withdrawn = 0
         yield from self._by_patient(list(_entries(self._content())))
         if self._withdrawn:
-            self.notes.append(f"{WITHDRAWN_NOTE}: {self._withdrawn}.")
+            self.notes.append(WITHDRAWN_NOTE.counting(self._withdrawn))
 
     def _by_patient(self, entries: Sequence[Entry]) -> Iterator[SourceDocument]:
         exported = list(self._exported_patients(entries))

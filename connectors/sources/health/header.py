@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import Action, SourceDocument, SourceStatement
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import Patient, is_nir, subject_id, written_date
@@ -18,7 +18,7 @@ MASKED = Cause(
     "masked",
     "Its sender flags it as masked from professionals, so it is not served. Release it once that ends.",
 )
-WITHDRAWN_NOTE = "Results or documents that their sender withdraws were left out"
+WITHDRAWN_NOTE = Note("results_withdrawn", "Results or documents that their sender withdraws were left out")
 _ENCODED = re.compile(r"[A-Za-z0-9+/]{60}[A-Za-z0-9+/\s]*={0,2}")
 _PROFESSIONAL = re.compile(r"1\.2\.250\.1\.71\.4\.2\.1\b|rpps|idnps", re.IGNORECASE)
 _ESTABLISHMENT = re.compile(r"1\.2\.250\.1\.71\.4\.2\.2\b|fine[sg]|idnst", re.IGNORECASE)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument, SourceStatement
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.form import Form
@@ -52,9 +53,11 @@ class Hl7Loader(SourceLoader):
                 part.metadata |= {"row": row} if len(batch) > 1 else {}
                 yield part
         if self._withdrawn:
-            self.notes.append(f"{WITHDRAWN_NOTE}: {self._withdrawn}.")
-        if skipped := sorted({segment.name for message in batch for segment in message} - FIELDS.keys()):
-            self.notes.append(f"These segments are not read: {', '.join(skipped)}.")
+            self.notes.append(WITHDRAWN_NOTE.counting(self._withdrawn))
+        if skipped := ", ".join(
+            sorted({segment.name for message in batch for segment in message} - FIELDS.keys())
+        ):
+            self.notes.append(Note("segments_unread", f"These segments are not read: {skipped}.", skipped))
 
     def _message(self, message: Sequence[Segment]) -> Iterator[SourceDocument]:
         form, attachments = Form(), Attachments(self, "Embedded file")

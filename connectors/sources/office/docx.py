@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.encoded import with_encoded_read
@@ -59,7 +60,12 @@ class DocxLoader(SourceLoader):
                 if name in chunks or re.match(r"word/(?:media|embeddings)/.|word/[^/]*chunk", name, re.I):
                     yield from attachments.read(name, archive.read(name))
             if any(name.startswith("word/activeX/") for name in archive.namelist()):
-                self.notes.append("The state of its ActiveX controls, such as ticked boxes, is not read.")
+                self.notes.append(
+                    Note(
+                        "controls_unread",
+                        "The state of its ActiveX controls, such as ticked boxes, is not read.",
+                    )
+                )
 
     def _write_revisions(self, form: Form, stories: list[Element]) -> None:
         authors: dict[str, None] = {}

@@ -10,6 +10,7 @@ from typing import IO
 
 from lxml import etree
 
+from paravent.cause import Note
 from paravent.connectors.sources.encoded import decoded_in_place
 from paravent.connectors.sources.form import Form, Rewrite
 from paravent.connectors.sources.formats import loader_for
@@ -75,7 +76,7 @@ _PLAIN_LABEL = re.compile(r"(?:\W|%\d|o|(?:Article|Annexe|Chapitre|Section) )*")
 _PLAIN_FONT = {f"{_W}ascii": "Arial", f"{_W}hAnsi": "Arial"}
 
 
-def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
+def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[Note]:
     """Writes the copy, and returns notes on what was left out."""
     form = Form()
     with damage_reported("a Word document"), source.open() as stream, open_archive(stream) as archive:
@@ -109,7 +110,9 @@ def copy_docx(source: Source, output: IO[bytes], rewrite: Rewrite) -> list[str]:
         element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
     _write_package(output, cleaned)
     notes = symbol_notes(form.document().page_content)
-    return notes + ["Its pictures and embedded objects are left out of the copy."] * bool(objects)
+    return notes + [
+        Note("pictures_not_copied", "Its pictures and embedded objects are left out of the copy.")
+    ] * bool(objects)
 
 
 def _insert(chunk: Element, source: Source, form: Form) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.encoded import with_encoded_read
@@ -43,4 +44,6 @@ class RtfLoader(SourceLoader):
         for picture in dict.fromkeys(rtf.pictures):
             yield from attachments.read("", picture)
         if rtf.objects:
-            self.notes.append("Of its embedded objects, only what the page shows is read.")
+            self.notes.append(
+                Note("objects_unread", "Of its embedded objects, only what the page shows is read.")
+            )

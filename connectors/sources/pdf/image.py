@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from PIL import Image, ImageOps
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.limits import MAX_PAGES, MAX_PIXELS
 from paravent.connectors.sources.loader import NothingToRead, SourceLoader, unread
@@ -27,7 +28,7 @@ class ImageLoader(SourceLoader):
                 raise NothingToRead("It is a small picture, such as a logo.", code="file_empty")
             for page in range(1, pages + 1):
                 yield from self._page(upright_page(image, page), page)
-        if sum(not note.endswith(f"{UNREAD_INK}.") for note in self.notes) == pages:
+        if sum(note.code != "page_ink" for note in self.notes) == pages:
             raise NothingToRead(
                 "It is blank, or has no text. Scan it again, or leave it out.", code="file_empty"
             )
@@ -35,13 +36,13 @@ class ImageLoader(SourceLoader):
     def _page(self, image: Image.Image, page: int) -> Iterator[SourceDocument]:
         scanned = read_page(image, page)
         if scanned is None:
-            self.notes.append(f"Page {page} is blank.")
+            self.notes.append(Note("page_blank", f"Page {page} is blank.", page))
         elif self.source.depth and scanned.is_of_a_picture:
-            self.notes.append(f"Page {page} is a picture that gave no text.")
+            self.notes.append(Note("page_only_picture", f"Page {page} is a picture that gave no text.", page))
         elif scanned.needs_review and not scanned.text:
             yield unread(scanned.needs_review.at(f"Page {page}"), page=page)
         else:
-            self.notes += [f"Page {page} {UNREAD_INK}."] * scanned.has_unread_ink
+            self.notes += [Note("page_ink", f"Page {page} {UNREAD_INK}.", page)] * scanned.has_unread_ink
             needs_review = scanned.needs_review and scanned.needs_review.at(f"Page {page}")
             yield SourceDocument(
                 page_content=scanned.text + "\n", metadata={"page": page}, needs_review=needs_review

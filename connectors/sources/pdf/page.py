@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 from PIL import Image, ImageDraw
 from pypdfium2 import PdfPage
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.legibility import GARBLED, may_be_garbled, share_in_common
 from paravent.connectors.sources.limits import MAX_PIXELS
@@ -40,7 +40,7 @@ Scans = dict[bytes, ScannedText | None]  # By a digest of the picture, so that a
 class PageReading:
     form: Form = field(default_factory=Form)
     needs_review: Cause | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     has_logo: bool = False
 
 
@@ -73,23 +73,23 @@ class PageReader:
             text = scanned
         else:
             if UNKNOWN_SYMBOL in text:
-                self._note(f"has signs that its fonts do not name, written {UNKNOWN_SYMBOL}")
+                self._note("page_signs", f"has signs that its fonts do not name, written {UNKNOWN_SYMBOL}")
             text = f"{text}\n\n{self._in_pictures()}".strip()
         if self._annotations.has_drawings:
-            self._note("has a stamp or a drawn annotation, which is not read")
+            self._note("page_stamp", "has a stamp or a drawn annotation, which is not read")
         reading.form.line("", text)
         self._annotations.write(reading.form)
         return reading
 
-    def _note(self, what: str) -> None:
-        self._reading.notes.append(f"Page {self._number} {what}.")
+    def _note(self, code: str, what: str) -> None:
+        self._reading.notes.append(Note(code, f"Page {self._number} {what}.", self._number))
 
     def _accepted(self, scanned: ScannedText | None) -> str:
         self.scanned = scanned
         if not scanned:
             return ""
         if scanned.has_unread_ink:
-            self._note(UNREAD_INK)
+            self._note("page_ink", UNREAD_INK)
         self._reading.needs_review = self._reading.needs_review or scanned.needs_review
         return scanned.text
 
@@ -111,7 +111,7 @@ class PageReader:
         if scanned and not has_gaps and share_in_common(doubted, scanned.text) > 0.85:
             return None
         if scanned and not scanned.needs_review and not may_be_garbled(scanned.text):
-            self._note("was read by OCR, because its text layer is garbled")
+            self._note("page_ocr", "was read by OCR, because its text layer is garbled")
             self.is_scanned = True
             return self._accepted(scanned)
         if has_gaps or not scanned or share_in_common(doubted, scanned.text) < 0.4:
@@ -147,7 +147,7 @@ class PageReader:
         if is_a_scan and all(_is_in_a_margin(box, page) for box, _ in lines) and scanned:
             self._reading.needs_review = _UNREAD_SCAN
         elif scanned or not is_layered or all(_is_in_a_margin(box, page) for box, _ in lines):
-            self._note("has a picture that gave no text")
+            self._note("page_picture", "has a picture that gave no text")
         return ""
 
     def _picture(self, dpi: int, only: Sequence[Box] = (), without: Sequence[Box] = ()) -> Image.Image:

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.limits import MAX_PAGES
@@ -20,7 +21,9 @@ from paravent.deadline import checkpoint
 from paravent.errors import InputError
 
 _PAGES_AT_ONCE = 50  # PDFium keeps all that it has parsed until the document is closed.
-_LOGOS = "Small pictures at the top or the foot of its pages, such as a logo, are not read."
+_LOGOS = Note(
+    "logos_unread", "Small pictures at the top or the foot of its pages, such as a logo, are not read."
+)
 PDFIUM = threading.RLock()  # It is not thread-safe, even across documents.
 
 
@@ -55,7 +58,7 @@ class PdfLoader(SourceLoader):
                     for place in range(first, min(first + _PAGES_AT_ONCE, pages)):
                         with damage_reported(f"a PDF at page {place + 1}"), closing(pdf[place]) as page:
                             yield from self._page(page, place + 1, scans)
-            all_blank = sum(note.endswith("blank.") for note in self.notes) == pages
+            all_blank = sum(note.code == "page_blank" for note in self.notes) == pages
             with closing(open_pdf(stream)) as pdf:
                 if all_blank and not pdf.count_attachments():
                     raise NothingToRead(
@@ -79,7 +82,7 @@ class PdfLoader(SourceLoader):
         elif needs_review:
             yield unread(needs_review, page=number)
         else:
-            self.notes.append(f"Page {number} is blank.")
+            self.notes.append(Note("page_blank", f"Page {number} is blank.", number))
 
 
 def count_pages(stream: BinaryIO) -> int:

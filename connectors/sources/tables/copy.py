@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import IO
 
+from paravent.cause import Note
 from paravent.connectors.sources.form import Form, Rewrite
 from paravent.connectors.sources.loader import NothingToRead
 from paravent.connectors.sources.source import Source
@@ -14,17 +15,17 @@ from paravent.connectors.sources.tables.writer import Rows, write_csv, write_wor
 from paravent.errors import InputError
 
 BATCH_CHARACTERS = 20_000
-_NOTES = "Notes on cells or in the margin, which the copy leaves out"
+_NOTES = Note("cell_notes_not_copied", "Notes on cells or in the margin, which the copy leaves out")
 
 
 def copy_table(
     source: Source, output: IO[bytes], suffix: str, columns: Columns, rewrite: Rewrite
-) -> list[str]:
+) -> list[Note]:
     """Writes the copy, and returns notes on what it lacks."""
     sheets = sum(1 for _ in read_tables(source))
     if not sheets:
         raise NothingToRead("The table has no row. Export it again, or leave it out.", code="file_empty")
-    left_out = Counter[str]()
+    left_out = Counter[Note]()
     tables = _counted(read_tables(source, left_out), left_out)
     if suffix == ".xlsx":
         # Only "61.5" is a number to a workbook, while a CSV file keeps the spelling of its country.
@@ -39,7 +40,7 @@ def copy_table(
     return as_notes(left_out)
 
 
-def _counted(tables: Iterator[Table], left_out: Counter[str]) -> Iterator[Table]:
+def _counted(tables: Iterator[Table], left_out: Counter[Note]) -> Iterator[Table]:
     def counting(table: Table, rows: Iterator[list[str]]) -> Iterator[list[str]]:
         for cells in rows:
             left_out[_NOTES] += len(table.asides)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from lxml import etree
 
+from paravent.cause import Note
 from paravent.connectors.sources.markup import Element, tag
 from paravent.connectors.sources.notation import Level, box, is_symbol_font
 from paravent.connectors.sources.office.archive import open_archive
@@ -46,7 +47,7 @@ _MAX_SPACES = 100
 Events = Iterator[tuple[str, Element]]
 
 
-def read_sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
+def read_sheets(stream: BinaryIO, left_out: Counter[Note]) -> Iterator[Sheet]:
     with damage_reported(_KIND), open_archive(stream) as archive:
         styles = _CellStyles()
         for name in filter(archive.namelist().__contains__, ("styles.xml", "content.xml")):

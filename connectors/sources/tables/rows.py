@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from os import PathLike
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.form import Form
 from paravent.connectors.sources.identity import KEYED_ON_NIR, birth_date, is_nir, subject_id
@@ -135,7 +135,7 @@ class TableLoader(RowLoader):
     kind = "a table"
 
     def _parts(self) -> Iterator[SourceDocument]:
-        total, left_out = 0, Counter[str]()
+        total, left_out = 0, Counter[Note]()
         for table in read_tables(self.source, left_out):
             roles, sheet = self.columns.roles(table.header), {"sheet": table.sheet} if table.sheet else {}
             labels, row = table.labels(), 0

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from paravent.cause import Note
 from paravent.connectors.sources.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES
 from paravent.connectors.sources.notation import UNKNOWN_SYMBOL, Level, Run, in_font, written
 from paravent.errors import InputError
@@ -12,12 +13,16 @@ from paravent.errors import InputError
 Line = tuple[int, list[str]]  # The number that a spreadsheet shows, and the cells.
 Remark = tuple[int, str]  # A column, from 0, and a note on its cell.
 
-TITLES = "Rows taken for titles, and left out"
-NO_VALUE = "Formulas with no stored value, read as empty (save the workbook in a spreadsheet)"
-DRAWINGS = "Pictures, charts, text boxes and controls, which are not read"
-STRAY_NOTES = "Notes that are on no row of data, and left out"
-UNKNOWN_SIGNS = f"Cells with a sign that is not known, written {UNKNOWN_SYMBOL}"
-CONDITIONAL_STRIKES = "Conditional formats that may strike cells out, which are not applied"
+TITLES = Note("title_rows", "Rows taken for titles, and left out")
+NO_VALUE = Note(
+    "formulas_empty", "Formulas with no stored value, read as empty (save the workbook in a spreadsheet)"
+)
+DRAWINGS = Note("drawings_unread", "Pictures, charts, text boxes and controls, which are not read")
+STRAY_NOTES = Note("stray_notes", "Notes that are on no row of data, and left out")
+UNKNOWN_SIGNS = Note("cell_signs", f"Cells with a sign that is not known, written {UNKNOWN_SYMBOL}")
+CONDITIONAL_STRIKES = Note(
+    "conditional_strikes", "Conditional formats that may strike cells out, which are not applied"
+)
 
 
 class Spanned(str):
@@ -52,7 +57,7 @@ class Sheet:
     """Holds the rows that are not empty, which can be read once. A row's remarks are there when it comes."""
 
     name: str
-    left_out: Counter[str]  # Of the whole workbook, by the note that says what.
+    left_out: Counter[Note]  # Of the whole workbook, by the note that says what.
     lines: Iterator[Line] = field(default_factory=lambda: iter(()))
     remarks: dict[int, list[Remark]] = field(default_factory=dict)
 
@@ -68,8 +73,8 @@ class Sheet:
             self.remarks.setdefault(row, []).append((column, " ".join(text.split())))
 
 
-def as_notes(left_out: Counter[str]) -> list[str]:
-    return [f"{what}: {count}." for what, count in left_out.items() if count]
+def as_notes(left_out: Counter[Note]) -> list[Note]:
+    return [what.counting(count) for what, count in left_out.items() if count]
 
 
 def unmerged(rows: Iterable[tuple[int, dict[int, str]]], merges: list[Merge]) -> Iterator[Line]:

@@ -12,6 +12,7 @@ from os import PathLike
 from typing import BinaryIO
 from zipfile import ZipFile
 
+from paravent.cause import Note
 from paravent.connectors.sources.decoding import text_stream, uncoloured
 from paravent.connectors.sources.grid import MERGED
 from paravent.connectors.sources.limits import MAX_LINE_CHARACTERS, MAX_STREAMED_BYTES
@@ -80,7 +81,7 @@ def open_table(path: Source | str | PathLike[str], sheet: str | None = None) -> 
         yield table
 
 
-def read_tables(source: Source, left_out: Counter[str] | None = None) -> Generator[Table, None, None]:
+def read_tables(source: Source, left_out: Counter[Note] | None = None) -> Generator[Table, None, None]:
     """Yields every sheet that has a row, hidden ones too. Titles above the header are left out.
 
     What else a workbook holds and is not read is counted in `left_out`."""
@@ -159,7 +160,7 @@ def _csv_lines(lines: Iterable[str], separator: str) -> Iterator[Line]:
         ) from None
 
 
-def _workbook_tables(source: Source, left_out: Counter[str]) -> Iterator[Table]:
+def _workbook_tables(source: Source, left_out: Counter[Note]) -> Iterator[Table]:
     with source.open() as stream:
         for sheet in _sheets(stream, left_out):
             if table := _table(sheet.lines, sheet):
@@ -168,7 +169,7 @@ def _workbook_tables(source: Source, left_out: Counter[str]) -> Iterator[Table]:
             left_out[STRAY_NOTES] += sum(map(len, sheet.remarks.values()))
 
 
-def _sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
+def _sheets(stream: BinaryIO, left_out: Counter[Note]) -> Iterator[Sheet]:
     if stream.read(4) == OLE_SIGNATURE:
         from paravent.connectors.sources.tables import xls
 

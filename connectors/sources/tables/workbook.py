@@ -15,6 +15,7 @@ from openpyxl.worksheet._reader import DATA_TAG, FORMULA_TAG, INLINE_STRING, ROW
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
+from paravent.cause import Note
 from paravent.connectors.sources.notation import Level, is_symbol_font
 from paravent.connectors.sources.office.archive import open_archive
 from paravent.connectors.sources.source import damage_reported
@@ -43,7 +44,7 @@ _CURRENCIES = range(5, 9), range(37, 45)
 Runs = tuple[tuple[str, CellFont | None], ...]  # A run with no font has its cell's.
 
 
-def read_sheets(stream: BinaryIO, left_out: Counter[str]) -> Iterator[Sheet]:
+def read_sheets(stream: BinaryIO, left_out: Counter[Note]) -> Iterator[Sheet]:
     with damage_reported(_KIND), warnings.catch_warnings(action="ignore"):
         open_archive(stream)
         reader = ExcelReader(stream, read_only=True, data_only=True, keep_links=False)

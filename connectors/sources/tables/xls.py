@@ -11,6 +11,7 @@ import xlrd
 from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
+from paravent.cause import Note
 from paravent.connectors.sources.notation import Level, is_symbol_font
 from paravent.connectors.sources.source import ENCRYPTED, damage_reported
 from paravent.connectors.sources.tables.cells import as_text
@@ -29,7 +30,7 @@ _OBJECT = re.compile(rb"\x5d\0..\x15\0\x12\0[^\x19\x14]\0", re.DOTALL)
 _PACKAGE = "EncryptedPackage".encode("utf-16-le")
 
 
-def read_sheets(content: bytes, left_out: Counter[str]) -> Iterator[Sheet]:
+def read_sheets(content: bytes, left_out: Counter[Note]) -> Iterator[Sheet]:
     if _PASSWORD.search(content) or _PACKAGE in content:
         raise InputError(ENCRYPTED, code="file_encrypted")
     with damage_reported(_KIND):

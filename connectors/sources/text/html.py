@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote, unquote_to_bytes
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.attachments import Attachments
 from paravent.connectors.sources.decoding import declared_in, decode
@@ -34,12 +35,17 @@ def html_text(markup: str) -> str:
     return HtmlPage(markup).text
 
 
-def page_notes(page: HtmlPage) -> list[str]:
+def page_notes(page: HtmlPage) -> list[Note]:
     notes = symbol_notes(page.text)
     if any(address and not address.startswith(("data:", "cid:")) for address in page.pictures):
-        notes.append("The pictures and frames that it links to are not read.")
+        notes.append(Note("links_unread", "The pictures and frames that it links to are not read."))
     if page.has_linked_style:
-        notes.append("The style sheet that it links to is not read, so text that it strikes is not marked.")
+        notes.append(
+            Note(
+                "style_unread",
+                "The style sheet that it links to is not read, so text that it strikes is not marked.",
+            )
+        )
     return notes
 
 

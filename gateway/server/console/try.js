@@ -59,7 +59,7 @@ export function tryScreen() {
   return el("div.stack", {}, el("div.card", {}, entry), result);
 }
 
-function comparison({ original, text, findings, copy, notes }) {
+function comparison({ original, text, findings, copy, coded_notes }) {
   const spans = findings.map((found) => ({ ...found, kind: kindOf(found) }));
   const copied = el("small", { role: "status" });
   const toClipboard = () =>
@@ -82,7 +82,7 @@ function comparison({ original, text, findings, copy, notes }) {
     word("try.caution", "small"),
   );
   const marked = card("try.found", el("div.text.original", {}, highlighted(original, spans)));
-  return [readerNotes(notes), el("div.columns.even", {}, marked, output), explanation(original, spans)];
+  return [readerNotes(coded_notes), el("div.columns.even", {}, marked, output), explanation(original, spans)];
 }
 
 function explanation(original, spans) {

@@ -11,7 +11,7 @@ from paravent import services
 from paravent.finding import Finding
 from paravent.server.forms import UploadForm
 from paravent.server.gate import AsCaller, gated_router, needs
-from paravent.server.shapes import Closed, IdentityOrId
+from paravent.server.shapes import Closed, CodedNote, IdentityOrId, coded_notes
 from paravent.server.threads import in_thread
 
 router = gated_router("/api/v1", "Text and questions")
@@ -46,6 +46,7 @@ class EncodedCopy(BaseModel):
 class PseudonymisedFile(Pseudonymised):
     original: str = Field(description="The text as it was read, in clear. The findings' offsets lie in it.")
     notes: list[str] = Field(description="What was not read.")
+    coded_notes: list[CodedNote] = Field(description="The same notes, by code.")
     copied: EncodedCopy = Field(
         serialization_alias="copy", description="In the file's own format, or as text."
     )
@@ -74,6 +75,7 @@ async def anonymize_file(context: AsCaller, request: Request) -> PseudonymisedFi
         findings=copy.findings,
         report=copy.report,
         original=copy.read,
-        notes=copy.notes,
+        notes=[*copy.notes],
+        coded_notes=coded_notes(copy.notes),
         copied=EncodedCopy(suffix=copy.suffix, media_type=copy.media_type, content=encoded),
     )

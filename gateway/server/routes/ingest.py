@@ -17,7 +17,15 @@ from paravent.server.forms import UploadForm
 from paravent.server.gate import AsCaller, gated_router, needs
 from paravent.server.jobs import JobResult, Jobs, JobStatus, Work
 from paravent.server.limits import MAX_DOCUMENTS
-from paravent.server.shapes import Closed, IdentityOrId, PersonalDetails, SubjectId, Units, one_or_list
+from paravent.server.shapes import (
+    Closed,
+    IdentityOrId,
+    PersonalDetails,
+    SubjectId,
+    Units,
+    coded_notes,
+    one_or_list,
+)
 from paravent.server.threads import in_thread
 from paravent.services import Batch, Context, Refresh, refresh_step
 from paravent.subject import Subject
@@ -152,7 +160,8 @@ def _document_results(batch: Batch, documents: Sequence[NewDocument]) -> Work:
             status=outcome.status,
             reason=outcome.reason,
             code=outcome.code,
-            notes=notes,
+            notes=[*notes],
+            coded_notes=coded_notes(notes),
         )
     yield batch.stale
 
@@ -164,7 +173,8 @@ def _file_results(batch: Batch, entries: Sequence[FileEntry]) -> Work:
             status=result.status,
             reason=result.reason,
             code=result.code,
-            notes=result.notes,
+            notes=[*result.notes],
+            coded_notes=coded_notes(result.notes),
             parts={str(status): count for status, count in result.parts.items() if count},
         )
     yield batch.stale

@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import IO, Any
 
 from paravent.anonymizer import Result, passing_scope
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.form import Edit, JoinedDocument
 from paravent.connectors.sources.formats import loader_for
@@ -197,7 +198,11 @@ def _readable(loader: SourceLoader) -> Iterator[SourceDocument]:
             is_empty = False
             yield part
         elif isinstance(loader, MailboxLoader):
-            loader.notes.append(f"{part.needs_review} It is left out.")
+            loader.notes.append(
+                Note(
+                    "message_left_out", f"{part.needs_review} It is left out.", because=part.needs_review.code
+                )
+            )
         else:
             raise BlockedError(f"Blocked: {part.needs_review}", code=part.needs_review.code)
     if is_empty:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from langchain_core.documents import Document
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.formats import loader_for
 from paravent.connectors.sources.health.fhir import FhirLoader
@@ -49,9 +49,10 @@ from paravent.services.subjects.enrolment import enrol, enrolled_identity, ident
 from paravent.services.subjects.matching import married_names
 from paravent.subject import Subject, in_units, unit_names
 
-_NAMELESS_RECORD = (
+_NAMELESS_RECORD = Note(
+    "record_nameless",
     "No subject had this id, so a record was made, with no name to check its documents against. If the id is "
-    "mistyped, erase that record; otherwise give the name and birth date."
+    "mistyped, erase that record; otherwise give the name and birth date.",
 )
 _ROWS_AT_ONCE = 256
 _MAX_FILE_CHARACTERS = 4 * MAX_DOCUMENT_CHARACTERS
@@ -202,7 +203,9 @@ class _Intake:
             ]
         )
         if replaces and self.result.parts["indexed"]:
-            self.result.notes.append("It replaces this subject's earlier file of the same name.")
+            self.result.notes.append(
+                Note("file_replaced", "It replaces this subject's earlier file of the same name.")
+            )
         self._remove_stale(self._entry.source.origin)
 
     def rows(self, loader: RowLoader | SqlLoader, origin: str) -> None:
@@ -371,7 +374,7 @@ class Batch:
                 self.stale.removed += result.removed
                 yield result
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """Returns what to say with each result."""
         is_nameless = self._is_nameless and _has_nameless_record(self._context, self._subjects)
         return [_NAMELESS_RECORD] if is_nameless else []

@@ -12,6 +12,7 @@ from typing import Any
 
 from paravent.anonymizer import Result
 from paravent.caller import system_caller
+from paravent.cause import Note
 from paravent.connectors.disk import replacing, reporting
 from paravent.connectors.sources.limits import MAX_STREAMED_BYTES
 from paravent.connectors.sources.listing import FileEntry
@@ -41,9 +42,10 @@ _NOTICE = {
     "Unless the policy removes them, ages under 90 and the gaps between dates remain. "
     "J+n offsets do not compare across subjects, or between copies of different origins.",
 }
-_UNTRACED = (
+_UNTRACED = Note(
+    "copy_untraced",
     "The store has no record of whose it is, so an erasure will not list this recipient. "
-    "Ingest the file first, or say whose it is."
+    "Ingest the file first, or say whose it is.",
 )
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _MEDIA_TYPES = {
@@ -170,7 +172,7 @@ class Copy:
     text: str = field(repr=False)
     findings: list[Finding]
     report: dict[str, Any]
-    notes: list[str] = field(repr=False)
+    notes: list[Note] = field(repr=False)
     content: bytes = field(repr=False)
     suffix: str
 

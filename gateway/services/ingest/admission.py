@@ -13,7 +13,7 @@ from typing import Any
 from langchain_core.documents import Document
 from pydantic import Field, SkipValidation
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import SourceDocument
 from paravent.errors import (
     InputError,
@@ -145,7 +145,13 @@ class Admission:
             try:
                 retire(self._context, record, retired)
             except (InputError, SubjectError, PermissionDeniedError) as error:
-                stale.notes.append(f"The merge that it asks for was not made. {error}")
+                stale.notes.append(
+                    Note(
+                        "merge_not_made",
+                        f"The merge that it asks for was not made. {error}",
+                        because=error.code,
+                    )
+                )
 
     def _surplus(self) -> Iterator[tuple[Record, str]]:
         """Yields the old parts of each source that now came in fewer unnumbered parts than before."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, get_args
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.errors import BlockedError, ParaventError
 from paravent.services.ingest.stale import StaleParts
 
@@ -78,7 +78,7 @@ class FileResult:
     subjects: list[str] = field(default_factory=list, repr=False)  # The first few, for a table.
     blocked: bool = False
     parts: Counter[Status] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     removed: int = 0
     earlier_rows_kept: int = 0
     read_parts: int = 0
@@ -92,7 +92,7 @@ class FileResult:
         status = outcome.status
         self.parts[status] += 1
         if status == "unchanged" and outcome.reason and outcome.reason not in self.notes:
-            self.notes.append(outcome.reason)
+            self.notes.append(Note(outcome.reason.code, outcome.reason))
         if _WORST_FIRST.index(status) < _WORST_FIRST.index(self.status):
             self.status, self.blocked = status, outcome.blocked
             self.reason = outcome.reason.at(place) if outcome.reason and place else outcome.reason
@@ -100,11 +100,16 @@ class FileResult:
     def replaced(self, stale: StaleParts, kept: int) -> None:
         self.removed, self.earlier_rows_kept = stale.removed, kept
         counts = {
-            "Parts of its earlier version removed": stale.removed,
-            "Parts of its earlier version kept under a legal hold": stale.under_legal_hold,
-            "Rows kept from an earlier export of this name, which this one does not have": kept,
+            Note("earlier_parts_removed", "Parts of its earlier version removed"): stale.removed,
+            Note(
+                "earlier_parts_on_hold", "Parts of its earlier version kept under a legal hold"
+            ): stale.under_legal_hold,
+            Note(
+                "earlier_rows_kept",
+                "Rows kept from an earlier export of this name, which this one does not have",
+            ): kept,
         }
-        self.notes += (f"{fate}: {count}." for fate, count in counts.items() if count)
+        self.notes += (fate.counting(count) for fate, count in counts.items() if count)
         self.notes += stale.notes
         if stale.removed and self.status == "unchanged":
             self.status = "indexed"

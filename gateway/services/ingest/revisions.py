@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from paravent.cause import Cause
+from paravent.cause import Cause, Note
 from paravent.connectors.document import Action, SourceStatement
 from paravent.errors import InputError, UnknownSubjectError
 from paravent.finding import SafeText
@@ -218,7 +218,9 @@ class Revisions:
             with audited_first(self._context, "ingest.replaced", record):
                 record.put(rest, fingerprint, inherit=True, replaces=fingerprint)
         except SupersededError:
-            stale.notes.append("A document that it revises changed meanwhile. Ingest it again.")
+            stale.notes.append(
+                Note("revised_meanwhile", "A document that it revises changed meanwhile. Ingest it again.")
+            )
             return
         stale.removed += 1
         for held_id, held in record.held_or_damaged().items() if record.is_held(document_id) else ():

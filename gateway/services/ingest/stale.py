@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from paravent.cause import Note
 from paravent.errors import LegalHoldError, UnknownSubjectError
 from paravent.services.audited import audited_first
 from paravent.services.context import Context
@@ -15,7 +16,7 @@ class StaleParts:
 
     removed: int = 0
     under_legal_hold: int = 0
-    notes: list[str] = field(default_factory=list)  # What else could not be done once all was stored.
+    notes: list[Note] = field(default_factory=list)  # What else could not be done once all was stored.
     action: str = "ingest.replaced"  # In the audit log.
 
     def remove(self, context: Context, parts: Iterable[tuple[Record, str]]) -> None:

@@ -31,10 +31,6 @@ class SourceCodes:
         dotted = {each for each in self._passed_as("action") if "." in each}
         return dotted | self._passed_as("action", to=("log", "append", "audited_first"))
 
-    def strings(self):
-        constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
-        return "\n".join(each for each in constants if isinstance(each, str))
-
     def _passed_as(self, *parameters, to=None):
         """Collects the strings given for these parameters, by keyword or by position."""
         places = defaultdict(set)

@@ -9,6 +9,7 @@ import re
 import shutil
 import threading
 from datetime import date, datetime, timedelta
+from email.message import EmailMessage
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -493,6 +494,29 @@ def test_a_file_is_tried_under_another_policy(user, server):
     expect(user.page.get_by_role("row", name="Odile Vasseur")).to_contain_text("Masqué, sans retour")
 
 
+def test_notes_on_a_files_attachments_are_in_the_users_language(user, server):
+    canvas = Canvas(pdf := io.BytesIO())
+    canvas.drawString(60, 780, "Bilan normal.")
+    canvas.showPage()
+    canvas.showPage()
+    canvas.save()
+    mail = EmailMessage()
+    mail["From"] = "y.kerbrat@example.org"
+    mail.set_content("Voici le bilan.")
+    for name, content in (("a.bin", b"\0\1\2zz"), ("bilan.pdf", pdf.getvalue())):
+        mail.add_attachment(content, "application", "octet-stream", filename=name)
+    user.sign_in(server.key, "Essai")
+    sent = {"name": "suivi.eml", "mimeType": "message/rfc822", "buffer": bytes(mail)}
+    user.page.locator("input[type=file]").set_input_files(sent)
+    notes = user.page.locator("details small")
+    expect(notes).to_have_text(
+        [re.compile(r"n° 1 : non lu\. Ce "), re.compile("n° 2 : La page 2 est blanche")]
+    )
+    expect(user.page.get_by_role("row", name="kerbrat")).to_contain_text("un champ du fichier")
+    user.press("English")
+    expect(notes.last).to_have_text("Attachment or object 2: Page 2 is blank.")
+
+
 def test_the_example_warns_before_replacing_a_text_and_a_change_of_language_loses_nothing(user, server):
     user.sign_in(server.key, "Essai")
     user.type("Texte", "Mon texte")
@@ -628,9 +652,12 @@ def test_an_erasure_follows_its_latest_preview_and_its_receipt_stays(user, serve
     again.verify(server.context.store.public_key, subject=subject["id"], salt=user.download("Sel").strip())
 
 
-@pytest.mark.parametrize("action", ["Effacer définitivement", "Retirer définitivement", "Déplacer"])
-def test_nothing_is_erased_until_the_notices_to_recipients_are_saved(user, server, action):
-    upload(server, subject := new_subject("Inès", "Cadiou"), {"a.txt": "Asthme sévère."})
+@pytest.mark.parametrize(
+    ("dose", "action"), [(5, "Effacer définitivement"), (10, "Retirer définitivement"), (20, "Déplacer")]
+)
+def test_nothing_is_erased_until_the_notices_to_recipients_are_saved(user, server, dose, action):
+    text = f"Asthme sévère, sous {dose} mg de prednisone."  # The same file for two patients is held.
+    upload(server, subject := new_subject("Inès", "Cadiou"), {"lettre.txt": text})
     server.context.log("copy", server.context.store.record(subject["id"]), recipient="Labo", copy="c-41")
     user.sign_in(server.key)
     user.open(subject)
@@ -648,7 +675,7 @@ def test_nothing_is_erased_until_the_notices_to_recipients_are_saved(user, serve
     user.type("Motif", "art. 17")
     user.press(action)
     expect(user.alert).to_contain_text("Téléchargez d’abord l’avis")
-    assert indexed(server, subject) == "Asthme sévère."
+    assert indexed(server, subject) == text
     notice = user.download("Avis pour Labo")
     assert "c-41" in notice and "Cadiou" not in notice
     user.look(f"notices-{action[0]}")

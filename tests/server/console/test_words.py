@@ -39,6 +39,7 @@ def missing(family, codes):
 def test_every_cause_is_worded(source):
     causes = source.causes()
     assert {"legal_hold", "other_patient", "subject_restricted", "rate_limited", "file_damaged"} <= causes
+    assert {"page_blank", "page_stamp", "title_rows"} <= causes, "A reader's notes are worded as causes."
     own = re.findall(r'(?:new Failure|cause)\("(\w+)"', SCRIPTS)
     assert not missing("cause", {*causes - NOT_IN_THE_CONSOLE - SIGN_IN, *own})
     assert not missing("cause", (f"sign_in_{code}" for code in SIGN_IN))
@@ -50,11 +51,13 @@ def test_every_audit_action_is_worded(source):
     assert not missing("action", {*actions, *(f"erased {scope}" for scope in wording.SCOPES)})
 
 
-def test_each_note_is_still_written_as_the_console_recognises_it(source):
-    written = source.strings()
-    notes = [english.replace("’", "'") for key, (_, english) in WORDS.items() if key.startswith("note.")]
-    phrases = {part.strip(" :.") for note in notes for part in re.split(r"\{\w+\}", note)}
-    assert notes and not {phrase for phrase in phrases if phrase not in written}
+def test_no_key_is_worded_twice():
+    keys = [
+        key
+        for file in CONSOLE.glob("words/*.json")
+        for key in re.findall(r'(?m)^  "(.+?)":', file.read_text())
+    ]
+    assert sorted(keys) == sorted(WORDS)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from typing import IO
 
 from PIL import Image, ImageChops
 
+from paravent.cause import Note
 from paravent.connectors.document import SourceDocument
 from paravent.connectors.sources.form import Edit, Rewrite
 from paravent.connectors.sources.legibility import why_illegible
@@ -40,9 +41,9 @@ _IN_PLACE_OF_AN_ALIAS = "\N{FULL BLOCK}"
 
 def copy_pdf(
     loader: SourceLoader, output: IO[bytes], rewrite: Rewrite, inspect: Inspect, most: int = MAX_COPIED_PAGES
-) -> list[str]:
+) -> list[Note]:
     """Writes the copy, and returns notes on what it lacks."""
-    originals, notes = originals_of(loader), list[str]()
+    originals, notes = originals_of(loader), list[Note]()
     with damage_reported(loader.kind):
         pages = [_legible(page) for page in originals.read(most)]
     if not any(page.text.strip() for page in pages):
@@ -64,13 +65,29 @@ def copy_pdf(
             copy.add(jpeg, painted.picture.size, page.scale, painted.lines)
             if painted.has_covers:
                 notes.append(
-                    f"Page {page.number}: pictures, codes or ink that was not read are covered in grey."
+                    Note(
+                        "page_greyed",
+                        f"Page {page.number}: pictures, codes or ink that was not read are covered in grey.",
+                        page.number,
+                    )
                 )
             if undrawn:
-                notes.append(f"Page {page.number}: slanted text that holds an identifier is left out.")
+                notes.append(
+                    Note(
+                        "page_slanted_text",
+                        f"Page {page.number}: slanted text that holds an identifier is left out.",
+                        page.number,
+                    )
+                )
         copy.save(output)
-    notes += ["Its comments are left out of the copy."] * any(page.has_comments for page in pages)
-    return notes + ["Its attached files are left out of the copy."] * originals.has_attachments
+    notes += [Note("comments_not_copied", "Its comments are left out of the copy.")] * any(
+        page.has_comments for page in pages
+    )
+    return (
+        notes
+        + [Note("attachments_not_copied", "Its attached files are left out of the copy.")]
+        * originals.has_attachments
+    )
 
 
 def _legible(page: Original) -> Original:

@@ -94,10 +94,10 @@ async function ingest(file, fields, signal, advanced) {
 }
 
 function report(item, file, results) {
-  const outcome = ({ status, code, notes }) => [
+  const outcome = ({ status, code, coded_notes }) => [
     word(`status.${status}`, `span.${BADGES[status] ?? "badge"}`),
     code && cause(code, "small"),
-    readerNotes(notes),
+    readerNotes(coded_notes),
   ];
   return fill(item, el("b", {}, file.name), results.map(outcome));
 }

@@ -17,11 +17,6 @@ export function hasWord(key) {
   return Object.hasOwn(WORDS, key);
 }
 
-/** Lists a family's keys, each with its English. */
-export function englishOf(family) {
-  return Object.entries(WORDS).flatMap(([key, [, english]]) => (key.startsWith(`${family}.`) ? [[key, english]] : []));
-}
-
 export function say(key, values = {}) {
   const [one, many = one] = WORDS[key][root.lang === "fr" ? 0 : 1].split("|");
   const text = new Intl.PluralRules(root.lang).select(values.n ?? 1) === "one" ? one : many;
@@ -41,8 +36,8 @@ export function coded(family, code, tag = "span", attributes = {}) {
   return hasWord(`${family}.${code}`) ? word(`${family}.${code}`, tag, attributes) : el(tag, attributes, code);
 }
 
-export function cause(code, tag = "span") {
-  return word(hasWord(`cause.${code}`) ? `cause.${code}` : "cause.internal", tag);
+export function cause(code, tag = "span", values = undefined) {
+  return word(hasWord(`cause.${code}`) ? `cause.${code}` : "cause.internal", tag, { values });
 }
 
 /** Names an element for screen readers. */
