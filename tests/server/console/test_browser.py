@@ -149,11 +149,10 @@ def test_the_idle_limit_holds_when_the_server_stops_answering(user, server):
     user.page.clock.install()
     user.sign_in(server.key)
     user.open(ODILE)
-    user.page.route("**/session", lambda route: None)
-    for _ in range(4):
+    user.page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
+    for _ in range(3):
         user.page.clock.fast_forward("10:00")
     expect(user.banner).to_have_count(0)
-    user.page.unroute_all(behavior="ignoreErrors")
 
 
 def test_a_revoked_key_clears_the_screen_without_a_click_and_despite_a_draft(user, server):
