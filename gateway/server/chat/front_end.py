@@ -31,6 +31,7 @@ _WARNINGS = {
     "other_person_named": "La question nomme une autre personne : vérifiez que c'est le bon dossier.",
     "undated_documents": "Certains documents ne sont pas datés : l'ordre dans le temps est incertain.",
     "held_documents": "Des documents attendent une relecture, et n'ont pas été lus.",
+    "damaged_records": "Des dossiers endommagés n'ont pas été lus.",
     "period_withheld": "Le modèle ignore quels documents datent des derniers jours. Demandez le plus récent.",
     "prompt_truncated": "Le modèle semble n'avoir lu qu'une partie des extraits. Vérifiez sa réponse.",
 }
