@@ -89,7 +89,7 @@ def test_a_killed_worker_loses_and_duplicates_nothing(tmp_path, entries, monkeyp
 
     def kill_after_the_first_document(store):
         while not killed and not over.wait(0.03):
-            if store.audit.counts().get("ingest"):
+            if any(record.documents() for record in store.records()):
                 for child in psutil.Process().children(recursive=True):
                     with suppress(psutil.NoSuchProcess):
                         if "ray::_call" in " ".join(child.cmdline()):
