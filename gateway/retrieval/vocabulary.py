@@ -18,6 +18,7 @@ _SHORTEST_TRUNCATION, _MOST_COMPLETIONS = 5, 3
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")  # "CA125" and "CA 125" are the same two words.
 _UNSEEN = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]|\\b[dlDL]['’]")  # Accents, joiners and elisions.
+_VERB_ENDING = re.compile(r"(?<=\w{6})(?:ee?s?|er|ait|ant)$")  # "Convulsé" is the start of "convulsion".
 _LINKING_WORDS = frozenset(["de", "du", "des", "le", "la", "les", "au", "aux", "son", "ses"])
 
 _Phrase = tuple[str, ...]
@@ -79,7 +80,8 @@ class ClinicalVocabulary:
                     break
             else:
                 if truncations:
-                    yield from self._completions(written[start].lower())
+                    word = written[start].lower()
+                    yield from self._completions(word) or self._completions(_VERB_ENDING.sub("", word))
 
     def _completions(self, start: str) -> list[tuple[str, float]]:
         if len(start) < _SHORTEST_TRUNCATION:

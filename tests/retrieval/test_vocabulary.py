@@ -85,3 +85,7 @@ def test_a_list_that_cannot_be_read_is_refused_by_name(tmp_path, content):
         (tmp_path / "words.tsv").write_bytes(content)
     with pytest.raises(ConfigurationError, match=r"words\.tsv"):
         clinical_vocabulary((tmp_path / "words.tsv",))
+
+
+def test_a_verb_finds_the_concept_of_its_noun():
+    assert "épilepsie" in clinical_vocabulary().in_question("a-t-il convulsé ?")
