@@ -109,4 +109,6 @@ class User:
         return [(each["id"], node["html"]) for each in serious for node in each["nodes"]]
 
     def _front(self):
-        return self.dialog if self.dialog.count() else self.page
+        # A closed dialog leaves the page a moment later.
+        opened = self.page.locator("dialog[open]")
+        return opened.last if opened.count() else self.page
