@@ -1,5 +1,6 @@
 """Detect, rewrite, verify: the one path from clear text to text that may leave."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
@@ -20,6 +21,7 @@ from paravent.verify.verdict import Residue, Verdict
 from paravent.verify.verifier import Verifier
 
 _SURE_SOURCES = ("rules", "site", "presidio")
+_GENERALISED_YEAR = re.compile(r"\[(?:19|20)\d\d\]")
 _PINNING_SOURCES = ("reviewer", "verifier", "lookalike")
 
 Hide = Callable[[Sequence[Finding]], Rewritten]  # For a text that is rewritten part by part.
@@ -211,7 +213,8 @@ class Pseudonymiser:
         return Draft(rewritten.text, findings, verdict, rewritten.ends)
 
     def _fixed_replacements(self, text: str) -> list[Range]:
-        found = []
+        is_generalised = self.policy.entities["DATE"].action == "generalise"
+        found = [year.span() for year in _GENERALISED_YEAR.finditer(text)] if is_generalised else []
         for replacement in (self.policy.mask, OLD_AGE):
             start = text.find(replacement)
             while start >= 0:
