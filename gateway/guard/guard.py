@@ -102,7 +102,9 @@ class Guard:
         """
         fragments = fragments_of(value, schema=schema)
         admit, day_counts = partial(self._admit, indexed=indexed), indexed or self._is_inside
-        outgoing = Outgoing(self._screen, admit, day_counts=day_counts, is_spoken=not indexed and not schema)
+        outgoing = Outgoing(
+            self._screen, admit, day_counts=day_counts, is_spoken=not indexed and not schema, indexed=indexed
+        )
         with self._auditing_failures():
             outgoing.hide(fragments, self._earlier_turns)
         if outgoing.verdict.residues:

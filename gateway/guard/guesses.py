@@ -18,6 +18,7 @@ _NAMING = re.compile(
     r"\b(?i:(?:score|critère|règle|formule|équation|séquence|syndrome|signe|échelle|classification)s? d[e'’])"
     rf" ?{_OTHER_AUTHORS}"
 )
+_STUDY = re.compile(r"\b(?i:essais?|études?|trials?|randomis\w{1,4}|(?:dé)?montr(?:é|e|ent)|bénéfice)\b")
 _ET_AL = re.compile(r",? et (?:al\b|coll\b|(?:de )?ses coll)")
 
 
@@ -28,7 +29,7 @@ def is_guess(finding: Finding) -> bool:
 
 
 def may_be_no_one(finding: Finding, answer: str) -> bool:
-    """Recognises an unlisted eponym, a cited author ("selon Bazett"), or a lone word that a model doubts."""
+    """Recognises an unlisted eponym, a cited author or trial, or a lone word that a model doubts."""
     if finding.entity != "PERSON" or not is_guess(finding):
         return False
     name, before = (
@@ -40,8 +41,23 @@ def may_be_no_one(finding: Finding, answer: str) -> bool:
         return False
     if _NAMING.search(before):
         return finding.score < _FAIRLY_SURE or " " not in name
+    is_study = answer[finding.start : finding.end].isupper() and bool(
+        _STUDY.search(answer, max(finding.start - 40, 0), finding.end + 40)
+    )
     is_doubted = finding.source in _MODELS and finding.score < _FAIRLY_SURE
-    return " " not in name and bool(is_doubted or _CITING.search(before) or _ET_AL.match(answer, finding.end))
+    return " " not in name and bool(
+        is_doubted or is_study or _CITING.search(before) or _ET_AL.match(answer, finding.end)
+    )
+
+
+def is_lone_guess(finding: Finding, text: str) -> bool:
+    """Recognises a short form or a lower-case word that only a model suspects, and that is no given name.
+
+    A capitalised word does not count: an earlier release may have left that surname in the index.
+    """
+    word = text[finding.start : finding.end]
+    is_unmarked = word.isalpha() and (word.islower() or (word.isupper() and len(word) < 5))
+    return finding.source in _MODELS and is_unmarked and fold(word) not in word_list("given")
 
 
 def is_opening_verb(finding: Finding, description: str) -> bool:

@@ -35,6 +35,7 @@ _BELONGINGS = (
     r"sortie|entree|sejour|age|etat|nouvelle|situation|histoire|celui|celle|ceux|place|rdv|rendez-vous|"
     r"vaccin|resume|synthese)s?"
 )
+_DONE = r"(?:\w{3,20}(?:ee?|ue)|(?:re)?faite?|(?:re)?(?:mis|pris)e?|prevu|vu|ok)s?"
 _CURRENT = r"(?: (?:actuel|habituel|en cours|de sortie)\w{0,3})?"
 _WHEN = r"(?:\d|(?:hier|ce|cette|depuis|en|du|le|avant|apres|a jour|svp|stp)\b)"
 # Here stands a person, so even a surname that is also a plain word is hidden.
@@ -60,6 +61,8 @@ _SLOTS = {
     "them too": rf" {_NAME} aussi\b",
     "called": rf"\b(?:patiente?|residente?|nommee?|appelle|bien|pas plutot) {_NAME}{_ENDS}",
     "telegraphic": rf"\b{_BELONGINGS}{_CURRENT} {_NAME}(?:{_ENDS}| {_WHEN})",
+    "done for someone": rf"^\w{{3,30}} {_NAME} {_DONE} ?\?",
+    "before someone": rf"\b(?:avant|apres|difference avec) {_NAME} ?\?",
     "heads the question": rf"^{_NAME} ?[:,] (?=.*\?)",
 }
 _PATTERNS = [(re.compile(slot), True) for slot in _SURE_SLOTS.values()]

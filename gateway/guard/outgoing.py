@@ -6,6 +6,7 @@ from dataclasses import replace
 from paravent.finding import Finding, Known
 from paravent.guard.earlier_turns import FindingCache, Findings, Wording
 from paravent.guard.fragments import Fragment, Layout, readable
+from paravent.guard.guesses import is_lone_guess
 from paravent.guard.screen import NAME_SLOT, Screen
 from paravent.spans import range_of, within, without
 from paravent.verify.verdict import Verdict
@@ -15,13 +16,20 @@ _CONTEXT = 200  # Of the known turns, read again for what they say of the new on
 
 
 class Outgoing:
-    """Serves one call of `Guard.send`. `admit` may refuse what it hides; `is_spoken` is for turns."""
+    """Serves one call of `Guard.send`. `admit` may refuse what it hides; `is_spoken` is for turns,
+    and `indexed` for the store's own passages."""
 
     def __init__(
-        self, screen: Screen, admit: Callable[[Sequence[Finding]], None], *, day_counts: bool, is_spoken: bool
+        self,
+        screen: Screen,
+        admit: Callable[[Sequence[Finding]], None],
+        *,
+        day_counts: bool,
+        is_spoken: bool,
+        indexed: bool,
     ) -> None:
         self._screen, self._admit = screen, admit
-        self._day_counts, self._is_spoken = day_counts, is_spoken
+        self._day_counts, self._is_spoken, self._indexed = day_counts, is_spoken, indexed
         self.texts: list[str] = []  # Verified, unless the verdict has residues.
         self.findings: list[Findings] = []  # What is hidden in each fragment.
         self.verdict = Verdict([])
@@ -41,6 +49,8 @@ class Outgoing:
         """Detects, hides and verifies. `settled` has what is known to be hidden in the first fragments."""
         screen, layout = self._screen, Layout(fragments)
         findings = screen.find(layout)
+        if self._indexed:  # The models read these words better in their whole document.
+            findings = [each for each in findings if not is_lone_guess(each, layout.text)]
         if self._is_spoken:
             findings = screen.with_likely_names(layout, findings)
         if settled:

@@ -225,3 +225,24 @@ def test_only_the_policys_tools_get_real_values(tmp_path, patient, policy_with):
         assert history(gateway, patient, "reidentify")[0]["details"]["tool"] == "sms"
         with pytest.raises(PermissionDeniedError):
             guard_of(gateway, patient.id).tool_arguments("sms", arguments)
+
+
+def test_a_trial_in_capitals_does_not_block_an_answer(filled, patient):
+    answer = "ISCHEMIA n'a pas montré de bénéfice."
+    assert guard_of(filled, patient.id).receive(answer) == answer
+    with pytest.raises(BlockedError):
+        guard_of(filled, patient.id).receive("VASSEUR n'a pas montré de bénéfice.")
+
+
+@pytest.mark.parametrize(
+    ("question", "is_kept"), [("pansement grimaldi refait ?", False), ("pansement occlusif refait ?", True)]
+)
+def test_a_name_between_keywords_is_hidden(filled, patient, question, is_kept):
+    assert (guard_of(filled, patient.id).send(question) == question) is is_kept
+
+
+def test_a_passage_loses_no_short_form_to_a_second_reading_but_still_a_name(filled, patient):
+    passage = "08h10 toilette faite (ZK)\nAttelle fournie par Quennehen pour six semaines."
+    assert "ZK" not in guard_of(filled, patient.id).send(passage)
+    sent = guard_of(filled, patient.id).send(passage, indexed=True)
+    assert ("ZK" in sent, "Quennehen" in sent) == (True, False)
