@@ -68,7 +68,9 @@ _COMPOUND = re.compile(
     r"scarff.bloom|clavien.dindo|ziehl.neelsen|lewis.santy|gayet.wernicke|peutz.jeghers|lambert.eaton|"
     r"gilles de la tourette|rouge congo|morel.lavallee|tirone.david"
 )
-_NAMED_LAW = re.compile(r"\b(?:lois?|decret|bareme|nomenclature|amendement)(?: dite?)? (?:[a-z]{2,20}-)?\Z")
+_NAMED_LAW = re.compile(
+    r"\b(?:lois?|decret|bareme|nomenclature|amendement|dispositif)(?: dite?)? (?:[a-z]{2,20}-)?\Z"
+)
 _WORD = re.compile(r"[a-z]+")
 _LINKS = {"de", "la", "von", "van", "et", "d", "s", "mac", "mc"}
 _REACH = 80

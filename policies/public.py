@@ -4,6 +4,7 @@ They carry meaning, and a public date hidden with its `J+n` would give away ever
 """
 
 import re
+from datetime import date
 
 from paravent.dates import MONTHS
 from paravent.policies.titles import USUAL, any_title
@@ -105,6 +106,18 @@ _EVENT = (
     r"(?:de)?confinement|attentats?|seisme|tremblement de terre|tempete(?! ryth| cyto| thyr)|"
     r"ouragan|cyclone|canicule|catastrophe naturelle|presidentielles?|legislatives|"
     r"elections (?:municipales|europeennes)|coupe du monde|jeux olympiques|tour de france)\b"
+)
+# Days that most people in France can name, however the text speaks of them.
+WELL_KNOWN_DAYS = frozenset(
+    map(
+        date.fromisoformat,
+        (
+            *("2001-09-11", "2015-01-07", "2015-11-13", "2016-07-14"),  # Attacks.
+            *("2020-03-16", "2020-03-17", "2020-05-11", "2020-10-30"),  # Lockdowns.
+            *("1999-12-26", "2001-09-21", "2004-12-26", "2010-02-28", "2019-04-15"),  # Disasters.
+            *("1998-07-12", "2018-07-15", "2022-02-24", "2024-07-26"),  # Finals, a war, the Games.
+        ),
+    )
 )
 _AUTHORITY = (
     r"\b(?:cassation|cour d'appel|chambre (?:sociale|civile|commerciale|criminelle)|conseil d'etat|"

@@ -3,13 +3,15 @@
 import re
 from functools import cache
 
-from paravent.detect.vocabulary import ORDINARY, is_given
+from paravent.detect.vocabulary import ORDINARY, is_common, is_given
 from paravent.normalise import fold
 from paravent.policies.vocabulary_files import SHIPPED_LISTS, read_entries
+from paravent.policies.words import word_list
 
 # Shorter plain words are often surnames too: "paquet", "caillot".
 _SHORTEST = 8
 _WORD = re.compile(r"[^\W\d_]{5,}")
+_CAPITALS = re.compile(r"[A-Z]{2,4}")
 _INFLECTION = re.compile(r"(?:ne|e)?s?\Z")
 
 
@@ -22,6 +24,19 @@ def is_clinical(written: str) -> bool:
     return word in _drugs() or (
         written.islower() and len(word) >= _SHORTEST and not forms.isdisjoint(_terms())
     )
+
+
+def is_abbreviation(written: str) -> bool:
+    """Accepts two to four capitals that are a known short form, though they may be someone's initials too."""
+    word = written.lower()
+    if not (_CAPITALS.fullmatch(written) and not is_given(word) and word not in ORDINARY):
+        return False
+    return written in _short_forms() or word in word_list("abbreviations") or is_common(word)
+
+
+@cache
+def _short_forms() -> frozenset[str]:
+    return frozenset(word for name in _names("*") for word in name.split() if _CAPITALS.fullmatch(word))
 
 
 @cache

@@ -22,6 +22,7 @@ from paravent.detect.personal import Personal
 from paravent.detect.repeats import repeats
 from paravent.detect.site import SiteRules
 from paravent.detect.span import Span
+from paravent.detect.spelling import surnames, without_things
 from paravent.detect.tables import table_spans
 from paravent.detect.unite import outside, unite, without_explained
 from paravent.detect.values import Token, tokens_of
@@ -126,7 +127,10 @@ class Detector:
 
         opinion = shipped_opinion(self._policy.detectors, page.text)
         guesses = upheld([*rule_analyser().spans(page), *_named(table_spans(page), "table")], page, opinion)
-        spans = settled([*guesses, *self._tagged(page, opinion)])
+        spans = [*guesses, *self._tagged(page, opinion)]
+        found = Cover(spans)
+        hesitant = surnames(page, opinion) if opinion else ()
+        spans = settled([*spans, *(span for span in hesitant if not found.touches(span.start, span.end))])
         spans = settled([*spans, *upheld(_named(neighbours(spans, page), "neighbour"), page, opinion)])
         if self._reader:
             weak = self._tagged(page, opinion, _WEAK)
@@ -153,7 +157,7 @@ class Detector:
             span._replace(source=name)
             for name, tagger in taggers(self._policy.detectors).items()
             for span in (
-                opinion.spans(*threshold)
+                without_things(opinion.spans(*threshold), page, opinion)
                 if opinion and name == "tagger"
                 else tagger.tag(page.text, *threshold)
             )

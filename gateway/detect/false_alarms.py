@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from paravent.dates import MONTHS, NUMBER_WORDS
 from paravent.detect.clinical_words import is_clinical
-from paravent.detect.measures import is_code, is_in_table, is_measure
+from paravent.detect.initials import is_short_form
+from paravent.detect.measures import has_unit, is_code, is_in_table, is_measure
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.patterns.places import STREETS
@@ -33,6 +34,15 @@ _BEFORE_DAY = re.compile(
 )
 _LAST_LINK = re.compile(r"(?<=\w)(?: (?:et|de|du|des|d|la|le|les|l|en|au|a)){1,3}\Z")
 _STREET = re.compile(rf"\d|\b(?:{any_of({*STREETS, *AMBIGUOUS_STREETS})})\b")
+_LETTERS = re.compile(r"[A-Za-z]+")
+_PRONOUN = re.compile(r"\b(?:il|elle|ils|elles|je|ne) \Z")
+_RANGE = re.compile(r"\d{1,3} ?- ?\d{1,3}")
+_AFTER_UNIT = re.compile(r"(?:/[mμd]?l|%|\b(?:fl|pg|n|normes?|vn))[\s(:|]{1,12}\Z")
+_OUT_OF_TEN = re.compile(r"(?:\d|10)/10")
+_ACUITY = re.compile(r"\d\d?/10f?,? (?:P ?\d|Parinaud|O[DG])")
+_SIDED = re.compile(r"[a-z-]{3,30} [DG]")
+_TRIAL = re.compile(r"\b(?:essais?|etudes?|registre|cohorte|trial|study) \Z")
+_MIXED_CASE = re.compile(r"[a-z][A-Z]{3,4}|[a-z]{5,12}[A-Z]")  # "sPESI", "monarchE".
 _LIKELY, _SURE, _VERY_SURE = 0.6, 0.75, 0.97
 
 
@@ -65,6 +75,8 @@ def _lines(span: Span, page: Page) -> Iterator[Span]:
             words.pop(0)
         while len(words) > 1 and words[0][0] in _ROLES:
             words.pop(0)
+        if words and words[-1][0] in _EXTENSIONS and page.before(words[-1].start(), 1) == ".":
+            words.pop()
         while len(words) > 1 and (is_drug(words[-1][0]) or _is_plain_word(page, words[-1])):
             words.pop()
         if words:
@@ -103,6 +115,8 @@ def _is_plain(span: Span, page: Page) -> bool:
         lone = len(_WORD.findall(written)) < 2 and not page.cased[span.start].isupper()
         phrase = page.cased[span.start].islower() and not _STREET.search(written)
         return ((lone or phrase) and span.score < _VERY_SURE) or is_measure(page, span.start, span.end)
+    if span.entity == "PROFESSION" and written.isalpha() and span.score < _LIKELY:
+        return True  # The rules know the usual trades.
     return len(written) < 2 or (span.entity in ("EMAIL", "URL") and written.isalpha())
 
 
@@ -129,6 +143,13 @@ def _has_date_shape(span: Span, page: Page) -> bool:
         r"[a-z ]{0,20}(?:\d\d?[.,]\d|\d\d?/0)|[1-3]/[2-5]|(?:1[3-9]|[2-9]\d)/(?:1[3-9]|[2-9]\d)", written
     ):
         return False
+    before = page.before(span.start)
+    if _RANGE.fullmatch(written) and (" - " in written or _AFTER_UNIT.search(before)):
+        return False
+    if _ACUITY.match(page.cased, span.start):
+        return False
+    if _OUT_OF_TEN.fullmatch(written):
+        return bool(_BEFORE_DAY.search(before)) or before[-1:] in "\n"
     words = re.findall(r"[a-z]+", written)
     if re.fullmatch(r"\d\d? [a-z]+", written) and span.score < _VERY_SURE:
         return words[0][:3] in {month[:3] for month in MONTHS}
@@ -150,7 +171,7 @@ def _is_plain_name(span: Span, page: Page) -> bool:
         return True
     if len(words) == 1 and (is_drug(words[0]) or _DOSED.match(page.raw, span.end)):
         return True
-    if written in _EXTENSIONS and before.endswith("."):
+    if _is_shorthand(span, page):
         return True
     if is_clinical(written) or (len(written) < 4 and _PER.search(before)):
         return True
@@ -161,6 +182,31 @@ def _is_plain_name(span: Span, page: Page) -> bool:
     # Initials have no spelling to go by, so they score lower than a name does.
     least = _LIKELY if written.isupper() and len(written) < 4 else _SURE
     return span.score < least and not any(map(is_given, words))
+
+
+def _is_shorthand(span: Span, page: Page) -> bool:
+    """Recognises a short form, a unit, a side, a lone letter, a score in mixed case or a trial's name."""
+    written, before = page.cased[span.start : span.end], page.before(span.start, 16)
+    if written in _EXTENSIONS and before.endswith("."):
+        return True
+    if len(written) == 1:
+        return written.islower() or page.folded.startswith((" :", ":"), span.end)
+    if written.islower() and _PRONOUN.search(before):
+        return True
+    if _SIDED.fullmatch(written) or (written.isupper() and _TRIAL.search(before)):
+        return True
+    glued = before[-1:].isalpha(), page.cased[span.end : span.end + 1].isalpha()
+    if _MIXED_CASE.fullmatch(page.cased, span.start - glued[0], span.end + glued[1]):
+        return True
+    return all(
+        is_short_form(page, *word.span())
+        or (
+            page.before(word.start(), 2).strip()[-1:].isdigit()
+            and word[0].islower()
+            and has_unit(page, word.start())
+        )
+        for word in _LETTERS.finditer(page.cased, span.start, span.end)
+    ) and bool(_LETTERS.search(written))
 
 
 def _is_made_of_plain_words(span: Span, page: Page, words: list[str]) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from paravent.detect.names import name
+from paravent.detect.initials import is_short_form
+from paravent.detect.names import follows_title, name
 from paravent.detect.page import Page
 from paravent.detect.rule import Extent
 from paravent.detect.values import Token, occurrences, parts_of
@@ -67,6 +68,9 @@ def mentions(
         if is_eponym(page.folded, start, end) or (
             key in misspelt_eponyms and may_be_eponym(page.folded, start, end)
         ):
+            continue
+        # Someone's initials may spell "OD". The subject's own name is never given that doubt.
+        if not (misspelt or follows_title(page, start)) and is_short_form(page, start, end):
             continue
         if _is_mention(page, start, end, key in typos, beside):
             yield _whole_name(page, start, end)

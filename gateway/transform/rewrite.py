@@ -11,7 +11,7 @@ from paravent.dates import parse_date
 from paravent.errors import BlockedError
 from paravent.finding import Action, Finding
 from paravent.normalise import fold
-from paravent.policies.public import may_be_public_day
+from paravent.policies.public import WELL_KNOWN_DAYS, may_be_public_day
 from paravent.policies.schema import Policy
 from paravent.spans import range_of
 from paravent.subject import Subject
@@ -75,7 +75,8 @@ def _note_public_days(text: str, hidden: Sequence[Finding], table: AliasTable) -
     dates = [finding for finding in hidden if finding.entity == "DATE"]
     folded = fold(text) if dates else ""
     for start, end in map(range_of, dates):
-        if may_be_public_day(folded, start, end) and (day := parse_date(text[start:end])):
+        day = parse_date(text[start:end])
+        if day and (day in WELL_KNOWN_DAYS or may_be_public_day(folded, start, end)):
             table.make_public(day)
 
 

@@ -147,3 +147,8 @@ def test_a_birth_name_and_other_numbers_are_hidden_and_verified():
 def test_a_staff_number_is_no_patient_number():
     sentence = "Matricule : [48213](OTHER_ID)"
     assert read(sentence, subject=Subject("48213")) == sentence
+
+
+def test_a_well_known_day_needs_no_cue_to_lose_its_count():
+    text = Anonymizer("hds").anonymize("Blessé au concert le 13/11/2015, opéré le 15/11/2015.").text
+    assert text.startswith("Blessé au concert le [DATE_001], opéré le [DATE_002 J")

@@ -11,7 +11,7 @@ from paravent.langchain import GuardedChatModel, ParaventVectorStore
 from tests.guard.records import NEIGHBOUR, NIR, guard_of
 
 LOT, DEVICE = "KX482913", "Quennehen"
-TEXT = f"Prothèse posée, numéro {LOT}. Attelle pour six semaines. Vu avec {DEVICE}."
+TEXT = f"Prothèse posée, numéro {LOT}. Attelle fournie par {DEVICE} pour six semaines."
 REPLY = f"C'est le numéro {LOT}, fourni par {DEVICE}."
 
 

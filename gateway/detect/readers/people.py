@@ -71,7 +71,7 @@ def read_after_short_title(page: Page, start: int, end: int) -> Extent | None:
 
 def read_after_relative(page: Page, start: int, end: int) -> Extent | None:
     extent = name(page, start, end)
-    if not extent:
+    if not extent or re.search(r"mere.enfant \Z", page.before(start)):  # A kind of hospital.
         return None
     words = re.findall(r"[A-Za-z-]+", page.cased[slice(*extent)])
     if any(is_given(word.lower()) for word in words):

@@ -46,9 +46,8 @@ class BiLstmTagger:
     def read(self, text: str) -> Opinion:
         tokens = tokenise(text)
         self._choose_network(len(tokens.words))
-        return Opinion(
-            tokens, self._probabilities(tokens) if tokens.words else np.empty((0, len(CLASSES) + 1))
-        )
+        probabilities = self._probabilities(tokens) if tokens.words else np.empty((0, len(CLASSES) + 1))
+        return Opinion(tokens, probabilities, self._network.hints)
 
     def _choose_network(self, tokens: int) -> None:
         with self._choosing:

@@ -18,7 +18,7 @@ class NumpyNetwork:
         self._weights = {name: each.astype(np.float32) for name, each in load_file(folder / WEIGHTS).items()}
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
-        features = describe(words, load_subwords(), self._hints)
+        features = describe(words, load_subwords(), self.hints)
         parts = (
             self._linear("vectors", _standardised(features.vectors)),
             self._linear("widen_spellings", self._bag("spellings", features.spellings)),
@@ -37,7 +37,7 @@ class NumpyNetwork:
         lower = self._both_ways("lower", tokens)
         return self._linear("output", np.concatenate([self._both_ways("upper", lower) + lower, tokens], 2))
 
-    def _hints(self, ngrams: np.ndarray) -> np.ndarray:
+    def hints(self, ngrams: np.ndarray) -> np.ndarray:
         hidden = self._linear("spelling_model.head.0", self._bag("spelling_model.ngrams", ngrams))
         return sigmoid(self._linear("spelling_model.head.2", np.maximum(hidden, 0)))
 

@@ -42,13 +42,16 @@ class TorchNetwork:
             vectors |= self._vectors(rare)
         return np.array([vectors[word] for word in words])
 
+    def hints(self, ngrams: np.ndarray) -> np.ndarray:
+        return self._network.spelling_model.hints(ngrams)
+
     @torch.inference_mode()
     def logits(self, words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         return np.asarray(self._network(torch.from_numpy(words), torch.from_numpy(gaps)).numpy())
 
     @torch.inference_mode()
     def _vectors(self, words: list[str]) -> dict[str, np.ndarray]:
-        features = describe(words, self._subwords, self._network.spelling_model.hints)
+        features = describe(words, self._subwords, self.hints)
         return dict(zip(words, self._network.embed(features).numpy(), strict=True))
 
 
