@@ -78,7 +78,7 @@ def _one_commit(store: Store) -> Iterator[None]:
     """The same rows and points as ever, without waiting for the disk after each document."""
     keystore, points = store.keystore, []
 
-    def put(tag: str, sealed: Mapping[str, bytes]) -> None:
+    def put(_session: object, tag: str, sealed: Mapping[str, bytes]) -> None:
         points.extend(edge.Point(id, {}, to_payload(tag, each)) for id, each in sealed.items())
 
     with keystore.write() as session, patch.object(keystore, "put_points", put):
