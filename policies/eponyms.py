@@ -41,6 +41,7 @@ def _after(heads: str, link: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{heads})[sx]?\.?\s{{1,3}}{_GRADE}{_ADJECTIVE}{link}{_EARLIER_NAMES}\Z")
 
 
+_AFTER_OF = re.compile(rf"{_OF}{_EARLIER_NAMES}\Z")
 _AFTER_IMPERSONAL = _after(_IMPERSONAL, _OF)
 _AFTER_PERSONAL = _after(_PERSONAL, _OF)
 # A known eponym may come without "de" ("sonde Foley"), or after its bearer's other names.
@@ -84,7 +85,7 @@ def is_eponym(folded_text: str, start: int, end: int) -> bool:
     if " " not in name and _NAMED_LAW.search(before, max(0, len(before) - 40)):
         return True
     if not is_eponymous_name(name):
-        return " " not in name and bool(_AFTER_IMPERSONAL.search(before))
+        return " " not in name and _follows(before, _AFTER_IMPERSONAL)
     if _BEFORE_HEAD.match(folded_text, end) or _AFTER_ANY_HEAD.search(before):
         return True
     compounds = _COMPOUND.finditer(folded_text, max(0, start - 24), end + 24)
@@ -107,10 +108,13 @@ def may_be_eponym(folded_text: str, start: int, end: int) -> bool:
     if _TITLE.search(before) or name in word_list("given"):
         return False
     if " " in name and name not in word_list("places") and name not in word_list("countries"):
-        return bool(_AFTER_IMPERSONAL.search(before))
-    return any(head.search(before) for head in (_AFTER_IMPERSONAL, _AFTER_PERSONAL)) or bool(
-        _BEFORE_HEAD.match(folded_text, end)
-    )
+        return _follows(before, _AFTER_IMPERSONAL)
+    return _follows(before, _AFTER_IMPERSONAL, _AFTER_PERSONAL) or bool(_BEFORE_HEAD.match(folded_text, end))
+
+
+def _follows(before: str, *heads: re.Pattern[str]) -> bool:
+    """Looks for the "de" first, since most names have none and the lists of heads are slow to try."""
+    return bool(_AFTER_OF.search(before)) and any(head.search(before) for head in heads)
 
 
 def is_eponymous_name(folded_name: str) -> bool:

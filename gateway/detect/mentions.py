@@ -92,9 +92,12 @@ def _typos(keys: set[str], words: set[str]) -> set[str]:
 
 def _logins(keys: set[str], words: set[str]) -> set[str]:
     """Returns the words that are a surname with initials stuck to it: "jmartinot"."""
-    surnames = {key for key in keys if len(key) > 5 and not is_everyday(key) and not is_given(key)}
-    found = {word for word in words if word[1:] in surnames or word[2:] in surnames or word[:-1] in surnames}
-    return {word for word in found if not is_everyday(word)}
+    return {
+        word
+        for word in words
+        for key in (word[1:], word[2:], word[:-1])
+        if key in keys and len(key) > 5 and not (is_everyday(key) or is_given(key) or is_everyday(word))
+    }
 
 
 def _glued(keys: set[str], page: Page) -> Iterator[Extent]:
