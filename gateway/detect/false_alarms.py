@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from paravent.dates import MONTHS, NUMBER_WORDS
 from paravent.detect.clinical_words import is_clinical
 from paravent.detect.initials import is_short_form
-from paravent.detect.measures import has_unit, is_code, is_in_table, is_measure
+from paravent.detect.measures import is_code, is_in_table, is_measure, is_unit
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.patterns.places import STREETS
@@ -199,12 +199,7 @@ def _is_shorthand(span: Span, page: Page) -> bool:
     if _MIXED_CASE.fullmatch(page.cased, span.start - glued[0], span.end + glued[1]):
         return True
     return all(
-        is_short_form(page, *word.span())
-        or (
-            page.before(word.start(), 2).strip()[-1:].isdigit()
-            and word[0].islower()
-            and has_unit(page, word.start())
-        )
+        is_short_form(page, *word.span()) or is_unit(page, *word.span())
         for word in _LETTERS.finditer(page.cased, span.start, span.end)
     ) and bool(_LETTERS.search(written))
 

@@ -14,6 +14,11 @@ _UNIT = re.compile(
     r"elements?|gb|pnn|leucocytes|globules|plaquettes|points|"
     r"fois|cas|patients|habitants|ufc)\b(?![@'-])|[lu]\b(?![.'-]))"
 )
+# In its own case, since "Pa" is a unit and "PA" may be initials. Micro has two code points.
+_SI_UNIT = re.compile(
+    r"[fpn\u00b5\u03bcumcdhk]?(?:[mgslLAVWJNT]|Hz|Pa|Gy|Sv|Bq|Ci|eV|mol|Eq|Osm|kat|UI?|bar|B)"
+    r"|[MG](?:Hz|Pa|Bq|eV)"
+)
 _MEASURED = re.compile(
     r"\b(?:ta|pa|pas|pam|tension|pression|arterielle|eva|"
     r"evs|en(?= ?[:=a]| \d\d?/10)|douleurs?|score|glasgow|gcs|"
@@ -46,6 +51,14 @@ _LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 
 def has_unit(page: Page, end: int) -> bool:
     return bool(_UNIT.match(page.raw, end))
+
+
+def is_unit(page: Page, start: int, end: int) -> bool:
+    """Says whether this word is the unit of the number before it: "246 µm", "5 MHz"."""
+    if not page.before(start, 2).strip()[-1:].isdigit():
+        return False
+    is_plain = page.cased[start:end].islower() and has_unit(page, start)
+    return is_plain or bool(_SI_UNIT.fullmatch(page.text, start, end))
 
 
 def without_unit(page: Page, start: int, end: int) -> Extent | None:

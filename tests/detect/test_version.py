@@ -13,7 +13,7 @@ from tests.detect import corpus
 from tests.detect.sentences import rules_alone
 
 CORPUS = "e431338dd2d77c0a"
-RESULTS = {"6f208e60": "6f208e609332ccc7"}
+RESULTS = {"6f208e61": "6f208e609332ccc7"}
 
 
 class FixedDate(date):
