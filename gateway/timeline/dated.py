@@ -50,7 +50,7 @@ _PRINTED = re.compile(
     r"\b(?:imprim|impression|edit(?:e|ion)|print|genere|export|extrai|frappe|tapee?\b|saisi|numeris|tirage|fax)"
 )
 _ANOTHER_DAY = re.compile(
-    r"\b(?:version|revision|de reference|factur|suivant|reserv|accredit"
+    r"\b(?:version|revision|de reference|consentement|factur|suivant|reserv|accredit"
     r"|preced|derni|anterior|ancien|compar|suite|depuis|debut|rappel"
     r"|votre (?:courrier|lettre)"
     r"|proch|delivr|sollicit|annul"

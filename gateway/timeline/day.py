@@ -35,7 +35,8 @@ _ACTS: dict[str | None, tuple[str, ...]] = {
 _REPORTS = (types.LABORATORY, types.PATHOLOGY, types.IMAGING, types.FUNCTION_TEST, types.OPERATION)
 
 _PAPERWORK = {"date": 17, "dateline": 16, "writing": 12, "validation": 12, "printed": -20}
-_OWN_ACT, _NEXT_ACT = 20, 2  # What the likeliest act weighs, and how much less each next one does.
+_OWN_ACT, _NEXT_ACT = 20, 4  # What the likeliest act weighs, and how much less the others do.
+_SEEN_IN_THE_OPENING, _ACT_OF_NO_TYPE = 24, 14
 _NOT_ITS_ACT = {"named": 8, "unlabelled": 12, "operation": 5, "told": 4, "admission": 0, "prescription": 0}
 _ANOTHER_TYPES_ACT = 10  # The type may have been mistaken.
 _SETTING = {"head": 0, "field": 5, "prose": 9}  # What is taken off for it.
@@ -95,8 +96,8 @@ def _candidates(outline: Outline, written: date | None, kind: str | None, born: 
         each[1:] == ("entry", "head") for each in dated
     )
     for at, each in enumerate(dated):
-        if each.role == "entry":
-            dated[at] = each._replace(setting="head") if is_diary else each._replace(role="told")
+        if each.role == "entry" or (each.role, kind) == ("dateline", types.NURSING):
+            dated[at] = Dated(each.day, "entry", "head") if is_diary else each._replace(role="told")
     # The earliest date, if it has no label, may be the birth date.
     earliest = None if any(births) else min((each.day for each in dated), default=None)
     return [each for each in dated if each[:2] != (earliest, "unlabelled")]
@@ -105,9 +106,9 @@ def _candidates(outline: Outline, written: date | None, kind: str | None, born: 
 def _worth(role: str, document_type: str | None) -> int:
     acts = _ACTS[document_type]
     if role == "seen" and role in acts:
-        return _OWN_ACT + _SETTING["prose"] - _LATEST - _NEXT_ACT
+        return _SEEN_IN_THE_OPENING
     if role in acts:
-        return _OWN_ACT - (_NEXT_ACT * acts.index(role) if document_type else _NEXT_ACT * 3)
+        return _OWN_ACT - _NEXT_ACT * min(acts.index(role), 1) if document_type else _ACT_OF_NO_TYPE
     if role == "prescription" and document_type == types.PRESCRIPTION:
         return _PAPERWORK["writing"]
     return _NOT_ITS_ACT.get(role, _ANOTHER_TYPES_ACT)

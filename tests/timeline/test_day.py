@@ -53,6 +53,8 @@ DOCUMENTS = [
 ]  # fmt: skip
 
 OF_ANY_TYPE = [
+    "Transmissions\nPrise en charge le 06/05/2024\nMar. 14/05/24 - matin\nCalme.",
+    "BIOCHIMIE\nPrélevé le 14/05/2024 - Examen complémentaire le 16/05/2024",
     f"SCANNER\nDemande reçue le 02/04/2024\n{PROSE}\nClichés pris le 14/05/2024 ; signé le 15/05/2024.",
     "Laboratoire des Lices\nCompte rendu du 16/05/2024\nOrdonnance renouvelable en date du 02/04/2024\nTube tiré le 14/05/2024, à jeun.",
     f"CONSULTATION\nImprimé le 20/05/2024\n{PROSE}\nEnfant examiné le 14 mai 2024 par le Dr Rival.",
