@@ -16,7 +16,7 @@ def main() -> None:
     data = arguments.data.resolve()
     benchmarks: dict[str, list[Path | str]] = {
         "retrieval": [data],
-        "histories": [data / "cases/histories"],
+        "histories": ["benchmarks/unseen/histories"],
         "vocabulary": [data / "public/lexicons"],
         "speed": [data],
         "scale": [data],
