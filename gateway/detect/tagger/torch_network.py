@@ -43,7 +43,7 @@ class TorchNetwork:
         return np.array([vectors[word] for word in words])
 
     def hints(self, ngrams: np.ndarray) -> np.ndarray:
-        return self._network.spelling_model.hints(ngrams)
+        return np.asarray(self._network.spelling_model.hints(ngrams))
 
     @torch.inference_mode()
     def logits(self, words: np.ndarray, gaps: np.ndarray) -> np.ndarray:
