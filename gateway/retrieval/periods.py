@@ -97,6 +97,8 @@ def written_days(written: str) -> Days | None:
     """Returns the days that a day, a month or a year stands for, if it is written with its year."""
     if day := parse_date(written):
         return day, day
+    if re.search(r"\d[/.-]\d+[/.-]\d", written):  # An impossible day does not stand for its year.
+        return None
     has_year = re.search(r"(?:19|20)\d\d|\A\d\d/\d\d\Z", written)
     periods = read_periods(f"en {written}", date.today(), ()) if has_year else []
     return periods[0].stretches[0] if len(periods) == 1 else None
@@ -105,9 +107,10 @@ def written_days(written: str) -> Days | None:
 def _named(text: str, calendar: _Calendar) -> Iterator[tuple[int, int, Period]]:
     for pattern, read in _FORMS:
         for named in pattern.finditer(text):
+            start, end = named.span("all" if "all" in pattern.groupindex else 0)
             if period := read(named, calendar):
-                start, end = named.span("all" if "all" in pattern.groupindex else 0)
                 yield start, end, period
+            if period or named.groupdict().get("day"):  # "Le 31 avril" is not all of April.
                 text = text[:start] + "#" * (end - start) + text[end:]
 
 

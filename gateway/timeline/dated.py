@@ -150,7 +150,7 @@ def _role(
         return None
     if _BIRTH.search(label):
         return "birth", "head"
-    column = _COLUMN_BREAK.split(line[: match.start()])[-1]
+    column = _COLUMN_BREAK.split(line[max(match.start() - 200, 0) : match.start()])[-1]
     if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):
         label = title[0]  # "Consultation après chirurgie, le": the date is that of the whole title.
     if _PRINTED.search(label):
@@ -180,8 +180,8 @@ def _role(
     if ends_field and (in_head or is_short) and _is_dateline(outline, at, match, before, column):
         return "dateline", "head" if at >= len(outline.lines) - _CLOSING_LINES else setting
     if is_first and not label:
-        is_alone = sum(bool(_DATE_FIRST.match(each)) for each in outline.lines) < 2
-        return "dateline" if ends_field and in_head and is_alone else "entry", "head" if in_head else "field"
+        is_alone = in_head and sum(bool(_DATE_FIRST.match(each)) for each in outline.lines) < 2
+        return "dateline" if ends_field and is_alone else "entry", "head" if in_head else "field"
     if setting == "head" and _AFTER_A_NAME.search(before):
         return "unlabelled", setting
     is_named = setting == "head" or _OPENS_ITS_LINE.fullmatch(column)

@@ -187,7 +187,27 @@ class _DateAlias(str):
     __lt__ = __le__ = __gt__ = __ge__ = _refuse
 
     def startswith(self, prefix: Any, *bounds: Any) -> bool:
-        return self._refuse() if re.match(r"\W*\d", str(prefix)) else super().startswith(prefix, *bounds)
+        return super().startswith(self._unless_a_date(prefix), *bounds)
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(self._unless_a_date(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+    def __contains__(self, part: Any) -> bool:
+        return super().__contains__(self._unless_a_date(part))
+
+    def __getitem__(self, place: Any) -> str:
+        return _DateAlias(super().__getitem__(place))
+
+    def __str__(self) -> str:
+        return self
+
+    def _unless_a_date(self, other: Any) -> Any:
+        return self._refuse() if re.match(r"\W*\d", str(other)) else other
 
 
 def _for_function(stored: StoredDocument, date_label: str) -> Document:

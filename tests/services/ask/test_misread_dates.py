@@ -1,0 +1,28 @@
+from datetime import date
+
+import pytest
+
+from paravent.errors import InputError
+from paravent.retrieval.periods import read_periods, written_days
+from paravent.services.ask.filters import _DateAlias
+
+
+@pytest.mark.parametrize(
+    "compare",
+    [
+        lambda day: day[:4] >= "2025",
+        lambda day: str(day) >= "2025-01-01",
+        lambda day: day != "2021-02-02",
+        lambda day: "2021" not in day,
+    ],
+)
+def test_a_function_cannot_take_an_alias_for_its_date(compare):
+    alias = _DateAlias("[DATE_001 J+3]")
+    assert alias == "[DATE_001 J+3]" and "DATE" in alias
+    with pytest.raises(InputError, match="never the date"):
+        compare(alias)
+
+
+def test_an_impossible_day_is_not_its_month_or_its_year():
+    assert read_periods("créatinine le 31 avril 2023", date(2025, 1, 1), [2023]) == []
+    assert written_days("2025-31-12") is None
