@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from paravent.connectors.sources.listing import FileEntry
@@ -27,8 +29,8 @@ def served(gateway):
     """Gives all the text that a subject's record would serve."""
 
     def text(subject_id="7730512648"):
-        return "\n".join(
-            "".join(each.chunks) for each in gateway._context.store.record(subject_id).documents()
-        )
+        documents = gateway._context.store.record(subject_id).documents()
+        # A day count is random, and could be the very number that a test looks for.
+        return re.sub(r" J[+-]\d+", "", "\n".join("".join(each.chunks) for each in documents))
 
     return text
