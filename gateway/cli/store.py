@@ -1,12 +1,14 @@
 """paravent store"""
 
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from paravent.cli.common import Data, Json, PolicyName, open_context, print_json, printable, progress, say
+from paravent.cli.notices import write_notices
 from paravent.cli.operating import ReceiptFolder, counted, prepare, save_receipt, write_receipt
 from paravent.errors import BlockedError, IntegrityError
 
@@ -119,7 +121,7 @@ def expire(
             say(f'The policy "{context.policy.name}" sets no retention, so nothing expires.')
         if not dry_run:
             prepare(out)
-        result = services.expire(context, dry_run=dry_run)
+        result = services.expire(context, dry_run=dry_run, save_notices=partial(write_notices, folder=out))
     paths = [write_receipt(receipt, out) for receipt in result.receipts]
     if as_json:
         print_json(vars(result) | {"receipts": paths})

@@ -3,12 +3,14 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from paravent.connectors.qdrant_embedded import EmbeddedIndex
+from paravent.errors import UnavailableError
 from paravent.settings import Settings
 from tests.store.helpers import ODILE, YANN, contents, opened, put
 
@@ -187,6 +189,22 @@ def test_an_erasure_follows_its_dry_run_and_leaves_a_notice_for_each_recipient(p
     assert_refused(paravent("receipt", "issue", receipt_id, "--subject", YANN.id), "not about this subject")
     again = paravent("receipt", "issue", receipt_id, *HER).out.strip()
     assert "about this subject" in paravent("receipt", "verify", again, *HER).out
+
+
+def test_an_expiry_that_the_index_interrupts_has_written_its_notices(paravent, monkeypatch):
+    with opened(Settings()) as store:
+        store.log("dpo", "copy", store.record(ODILE.id), {"recipient": "Dr Roy", "copy": "c0ffee"})
+    Path("site.yaml").write_text("extends: hds\nretention: {records_days: 1}")
+    clock = time.time
+    monkeypatch.setattr(time, "time", lambda: clock() + 2 * 86_400)
+
+    def down(*_):
+        raise UnavailableError("Qdrant does not answer.")
+
+    monkeypatch.setattr(EmbeddedIndex, "delete_tags", down)
+    assert paravent("store", "expire", "--policy", "site.yaml").status != 0
+    [notice] = Path().glob("notice-*.html")
+    assert "c0ffee" in notice.read_text()
 
 
 def test_the_log_is_listed_and_exported(paravent):

@@ -35,12 +35,16 @@ class Expiry:
     receipts: list[Receipt] = field(default_factory=list)
 
 
-def expire(context: Context, *, dry_run: bool = False) -> Expiry:
-    """Erases what is due. An expired subject may come again: no hash of their id is kept."""
+def expire(
+    context: Context, *, dry_run: bool = False, save_notices: Callable[[list[Notice]], object] | None = None
+) -> Expiry:
+    """Erases what is due. An expired subject may come again: no hash of their id is kept.
+
+    `save_notices` gets each record's as soon as it is erased, since a later failure would lose them."""
     require_whole_store(context.caller, "erase")
     store, result = context.store, Expiry()
     seen: set[str] = set()
-    begun: dict[str, list[Notice]] = {}
+    begun: list[str] = []
     for counter, count, record, begin in _due(context):
         if record.tag in seen:
             continue
@@ -51,7 +55,9 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
                 to_send = notices(context, record, None) if counter == "records" else []
                 if (receipt_id := begin()) is None:  # Written to just now.
                     continue
-                begun[receipt_id] = to_send
+                begun.append(receipt_id)
+                if save_notices:
+                    save_notices(to_send)
             setattr(result, counter, getattr(result, counter) + count)
         except LegalHoldError:
             result.under_legal_hold += 1
@@ -63,7 +69,7 @@ def expire(context: Context, *, dry_run: bool = False) -> Expiry:
     if not dry_run:
         store.receipts.sweep()
     # Tied to no id: there is no requester to keep the salt, and beside the receipt it would give the id away.
-    result.receipts = [replace(store.receipts.issue(id), notices=tuple(own)) for id, own in begun.items()]
+    result.receipts = [store.receipts.issue(receipt_id) for receipt_id in begun]
     return result
 
 

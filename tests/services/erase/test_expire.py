@@ -107,4 +107,6 @@ def test_an_expiry_gives_the_notices_that_it_makes_impossible_to_write_later(fam
     context = family._context
     context.log("copy", context.store.record(MOTHER.id), recipient="Dr Roy", copy="c0ffee")
     wait(366)
-    assert [one.recipient for each in expire(context).receipts for one in each.notices] == ["Dr Roy"]
+    saved = []
+    assert expire(context, save_notices=saved.extend).records == 2
+    assert [one.recipient for one in saved] == ["Dr Roy"]
