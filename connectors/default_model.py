@@ -1,10 +1,12 @@
 """The default embedder's files, read once for both the tagger and the embedder."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,11 @@ from paravent.settings import DEFAULT_EMBEDDER
 
 # A store knows its embedder by name alone, so its weights must never move. The figures are this commit's.
 DEFAULT_EMBEDDER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+_SHA256 = {
+    "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+}
+_DAMAGED = f"The copy of {DEFAULT_EMBEDDER} is damaged. Delete it from the Hugging Face cache and try again."
 WORDS = "embeddings.word_embeddings.weight"
 LAYERS, HEADS, LONGEST_INPUT = 12, 12, 128
 
@@ -55,6 +62,18 @@ def _word_table() -> tuple[int, int, int]:
     return file, 8 + size + table["data_offsets"][0], table["shape"][1]
 
 
+def verify_cached_files() -> bool:
+    """Raises if a file was altered, and returns whether all are there. Loading checks only their shape, since
+    reading every byte would slow each start."""
+    paths = {name: path for name in _SHA256 if (path := _cached(name))}
+    for name, path in paths.items():
+        with _undamaged(), Path(path).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if digest != _SHA256[name]:
+            raise ConfigurationError(_DAMAGED)
+    return len(paths) == len(_SHA256)
+
+
 def forbid_word_cache(tokenizer: Tokenizer | None) -> None:
     """Stops a Unigram or BPE model from remembering the words it has seen, which would outlive an erasure."""
     model = getattr(tokenizer, "model", None)
@@ -74,16 +93,18 @@ def _undamaged() -> Iterator[None]:
         # tokenizers raises a bare Exception for a damaged file.
         if not isinstance(error, OSError | SafetensorError) and type(error) is not Exception:
             raise
-        raise ConfigurationError(
-            f"The copy of {DEFAULT_EMBEDDER} is damaged. Delete it from the Hugging Face cache and try again."
-        ) from None
+        raise ConfigurationError(_DAMAGED) from None
+
+
+def _cached(name: str) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
+    return path if isinstance(path, str) else None
 
 
 def _hub_file(name: str) -> str:
-    from huggingface_hub import try_to_load_from_cache
-
-    cached = try_to_load_from_cache(DEFAULT_EMBEDDER, name, revision=DEFAULT_EMBEDDER_REVISION)
-    if isinstance(cached, str):
+    if cached := _cached(name):
         return cached
     from huggingface_hub import hf_hub_download
 

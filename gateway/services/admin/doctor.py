@@ -52,7 +52,8 @@ class _Location(NamedTuple):
 
 def examine(settings: Settings) -> list[Check]:
     checks: list[Check] = []
-    for topic, examination in (("policy", _policy), ("store", _store), ("separation", _separation)):
+    examinations = {"policy": _policy, "embedder": _embedder, "store": _store, "separation": _separation}
+    for topic, examination in examinations.items():
         try:
             for check in examination(settings):
                 checks.append(check)  # One at a time: those before a failure count.
@@ -64,6 +65,14 @@ def examine(settings: Settings) -> list[Check]:
 def _policy(settings: Settings) -> Iterator[Check]:
     policy = Policy.load(settings.policy)
     yield Check("ok", "policy", f'"{policy.name}" is valid (hash {policy.hash[:12]}).')
+
+
+def _embedder(_: Settings) -> Iterator[Check]:
+    """Checks the default one whichever is set, because the tagger reads it too."""
+    from paravent.connectors.default_model import verify_cached_files
+
+    if verify_cached_files():
+        yield Check("ok", "embedder", "The default model's files match their checksums.")
 
 
 def _store(settings: Settings) -> Iterator[Check]:

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from paravent.connectors import default_model
 from paravent.services.admin import doctor
 from paravent.services.admin.doctor import examine
 from paravent.settings import Settings
@@ -50,3 +53,16 @@ def test_it_creates_nothing_and_reports_what_needs_doing(tmp_path):
     assert said(settings, "failure") == ""
     (tmp_path / "data.key").unlink()
     assert "is missing" in said(settings, "failure")
+
+
+def test_an_altered_model_is_a_failure_and_an_absent_one_is_not(tmp_path, monkeypatch):
+    settings = Settings(data=tmp_path / "data")
+    default_model.default_tokenizer(), default_model.default_weights("numpy")
+    assert "match their checksums" in said(settings, "ok")
+
+    original = Path(default_model._cached("tokenizer.json")).read_bytes()
+    (altered := tmp_path / "tokenizer.json").write_bytes(original.replace(b"-1", b"-2", 1))
+    monkeypatch.setattr(default_model, "_cached", {"tokenizer.json": altered}.get)
+    assert "Delete it from the Hugging Face cache" in said(settings, "failure")
+    monkeypatch.setattr(default_model, "_cached", {}.get)
+    assert (said(settings, "failure"), "checksums" in said(settings, "ok")) == ("", False)
