@@ -21,6 +21,7 @@ from paravent.services.timeline import Timeline, read_timeline
 from paravent.store import Record, StoredDocument
 from paravent.timeline.types import named_type
 from paravent.transform.aliases import AliasTable
+from paravent.transform.spellings import map_leaves
 
 Filter = Mapping[str, Any] | Callable[[Document], bool] | None
 Where = Callable[[Record, Sequence[StoredDocument]], list[int]]  # Gives the places of those that pass.
@@ -211,8 +212,10 @@ class _DateAlias(str):
 
 
 def _for_function(stored: StoredDocument, date_label: str) -> Document:
+    def guarded(value: Any, *_: object) -> Any:
+        is_date = isinstance(value, str) and (alias := ALIAS.match(value)) and alias["label"] == date_label
+        return _DateAlias(value) if is_date else value
+
     document = as_whole_document(stored)
-    for key, value in document.metadata.items():
-        if isinstance(value, str) and (alias := ALIAS.match(value)) and alias["label"] == date_label:
-            document.metadata[key] = _DateAlias(value)
+    document.metadata = map_leaves(document.metadata, guarded)
     return document
