@@ -12,6 +12,7 @@ from paravent.audit import access_wording
 from paravent.audit.signing import now
 from paravent.errors import InputError
 from paravent.services.context import Context
+from paravent.services.erase.export import record_to_export
 from paravent.services.erase.mentions import find_traces
 from paravent.services.erase.recipients import Event, deliveries
 from paravent.services.erase.third_parties import Ownership, Written
@@ -57,7 +58,7 @@ def export_html(
     are the subject's, where the documents do not make it plain."""
     from paravent.audit.page import render
 
-    record, reason = context.record(subject, "reidentify"), require_reason(reason)
+    record, reason = record_to_export(context, subject), require_reason(reason)
     if language not in access_wording.LANGUAGES:
         raise InputError('The language of the answer is "fr" or "en". Choose one.')
     documents, table = record.documents(), context.aliases(record, record.aliases())

@@ -4,19 +4,32 @@ from dataclasses import asdict
 from typing import Any
 
 from paravent.audit.signing import now
+from paravent.errors import PermissionDeniedError
 from paravent.services.context import Context
 from paravent.services.erase.mentions import find_traces
 from paravent.services.reasons import require_reason
 from paravent.services.reidentify import metadata_as_written, text_as_written
 from paravent.services.timeline import read_timeline
+from paravent.store import Record
 from paravent.subject import Subject
 
 _FORMAT = 1
 
 
+def record_to_export(context: Context, subject: Subject | str) -> Record:
+    """Refuses an emergency access, which is for care: an export also shows held documents and the log."""
+    record = context.record(subject, "reidentify")
+    if not context.reaches(record):
+        raise PermissionDeniedError(
+            "An emergency access does not allow an export. Ask the subject's care team, or the DPO.",
+            code="emergency_export",
+        )
+    return record
+
+
 def export(context: Context, subject: Subject | str, reason: str) -> dict[str, Any]:
     """Returns the whole record. It names relatives and staff too: read it before handing it over."""
-    record, reason = context.record(subject, "reidentify"), require_reason(reason)
+    record, reason = record_to_export(context, subject), require_reason(reason)
     store, identity = context.store, record.subject
     assert identity
     documents = record.documents()

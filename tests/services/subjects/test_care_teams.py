@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import partial
 
 import pytest
 from langchain_core.documents import Document
@@ -176,6 +177,13 @@ def test_emergency_access_reads_one_record_for_a_while_and_marks_each_use(dpo, t
     monkeypatch.setattr(context_module, "datetime", Later)
     for use in readings(team, BRAIN.id):
         refusal(use)
+
+
+def test_emergency_access_allows_no_export(team):
+    team.subjects.emergency(BRAIN.id, "arrêt cardiaque")
+    for export in (team.export, team.export_html):
+        assert export(HEART.id, "art. 15")
+        assert refusal(partial(export, BRAIN.id, "art. 15"))[0] == "emergency_export"
 
 
 def test_emergency_access_lifts_no_restriction(dpo, team):
