@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from paravent.dates import MONTHS, NUMBER_WORDS
 from paravent.detect.clinical_words import is_clinical
 from paravent.detect.initials import is_short_form
-from paravent.detect.measures import is_code, is_in_table, is_measure, is_unit
+from paravent.detect.measures import is_code, is_in_table, is_measure, is_normal_range, is_unit
 from paravent.detect.page import Page
 from paravent.detect.patterns.people import ROLE_LABELS
 from paravent.detect.patterns.places import STREETS
@@ -36,6 +36,7 @@ _LAST_LINK = re.compile(r"(?<=\w)(?: (?:et|de|du|des|d|la|le|les|l|en|au|a)){1,3
 _STREET = re.compile(rf"\d|\b(?:{any_of({*STREETS, *AMBIGUOUS_STREETS})})\b")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _PRONOUN = re.compile(r"\b(?:il|elle|ils|elles|je|ne) \Z")
+_WILL_DO = re.compile(r"[A-Z]\S+ (?:le|la|les) [a-z]{2,20}[dreiv]ra")  # "Martin la recevra".
 _RANGE = re.compile(r"\d{1,3} ?- ?\d{1,3}")
 _AFTER_UNIT = re.compile(r"(?:/[mμd]?l|%|\b(?:fl|pg|n|normes?|vn))[\s(:|]{1,12}\Z")
 _OUT_OF_TEN = re.compile(r"(?:\d|10)/10")
@@ -77,6 +78,8 @@ def _lines(span: Span, page: Page) -> Iterator[Span]:
             words.pop(0)
         if words and words[-1][0] in _EXTENSIONS and page.before(words[-1].start(), 1) == ".":
             words.pop()
+        if len(words) > 2 and _WILL_DO.fullmatch(page.cased, words[-3].start(), words[-1].end()):
+            del words[-2:]
         while len(words) > 1 and (is_drug(words[-1][0]) or _is_plain_word(page, words[-1])):
             words.pop()
         if words:
@@ -125,6 +128,7 @@ def _is_reading(span: Span, page: Page) -> bool:
         is_measure(page, span.start, span.end)
         or is_code(page, span.start)
         or is_in_table(page, span.start, span.end)
+        or is_normal_range(page, span.start, span.end)
     )
 
 

@@ -46,6 +46,12 @@ _CODE = re.compile(
 _NUMBERS_BEFORE = re.compile(r"(?:\d[\d.,:]{0,8}[ \t|;]{1,6}){0,6}\Z")
 _NUMBERS_AFTER = re.compile(r"(?:[ \t|;]{1,6}\d[\d.,:]{0,8}){0,6}")
 _LINE_BEFORE = re.compile(r"(?<![\d .,])[\d .,]{0,80}+\Z")
+_RANGE = re.compile(r"(\d{1,4}) ?- ?(\d{1,4})")
+# A result, its unit, then the label of its normal values.
+_TO_NORMAL_RANGE = re.compile(
+    r"\d ?(?:%|[a-zμ]{0,5}/[a-zμ]{1,4}3?|fl|pg)[ \t\x1f|(\[,;*-]{1,12}"
+    r"(?:val(?:eurs?|\.)? (?:de )?)?ref(?:erences?)?[.: ]{1,4}\Z"
+)
 _LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 
 
@@ -54,7 +60,9 @@ def has_unit(page: Page, end: int) -> bool:
 
 
 def is_unit(page: Page, start: int, end: int) -> bool:
-    """Says whether this word is the unit of the number before it: "246 µm", "5 MHz"."""
+    """Says whether this word is the unit of the number before it ("5 MHz"), or can only be one ("µm")."""
+    if page.text[start] in "\u00b5\u03bc" and _SI_UNIT.fullmatch(page.text, start, end):
+        return True
     if not page.before(start, 2).strip()[-1:].isdigit():
         return False
     is_plain = page.cased[start:end].islower() and has_unit(page, start)
@@ -70,6 +78,14 @@ def is_measure(page: Page, start: int, end: int) -> bool:
     if _TOO_LONG.search(page.folded, start, end):
         return False
     return has_unit(page, end) or bool(_MEASURED.search(page.before(start, 48)))
+
+
+def is_normal_range(page: Page, start: int, end: int) -> bool:
+    """Tells "187 G/L, réf. 150-400" from the reference of a file."""
+    bounds = _RANGE.fullmatch(page.folded, start, end)
+    return bool(
+        bounds and int(bounds[1]) < int(bounds[2]) and _TO_NORMAL_RANGE.search(page.before(start, 48))
+    )
 
 
 def is_code(page: Page, start: int) -> bool:

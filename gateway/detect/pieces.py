@@ -10,6 +10,11 @@ NUMBER_START = r"(?<![0-9])(?<![0-9][.,])"
 # A rule that opens with this is tried only where a number starts, which is faster than a search.
 AT_NUMBER = rf"(?=\d){NUMBER_START}"
 NUMBER_END = r"(?![0-9]|[.,][0-9])"
+_DAY, _MONTH, _YEAR = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
+# In a spelling that no other number has.
+WHOLE_DATE = (
+    rf"(?:{_DAY}[./-]{_MONTH}[./-]{_YEAR}|{_YEAR}-{_MONTH}-{_DAY}|(?<!/){_DAY}/{_MONTH}/\d\d(?!/))(?!\d)"
+)
 # A footnote's call, as the readers of files write it. It may be absent.
 NOTE_MARK = r"(?:\^\d\d?|\[\d\d?\]|\(\d\d?\))?"
 

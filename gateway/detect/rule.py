@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Literal
 
 from paravent.detect.page import Page
-from paravent.detect.pieces import AT_NUMBER
+from paravent.detect.pieces import AT_NUMBER, WHOLE_DATE
 from paravent.spans import Range
 
 Extent = Range
@@ -15,6 +15,8 @@ Reader = Callable[[Page, int, int], Extent | None]
 
 # A label or a checksum, then a shape that says enough by itself, then a mere likeness.
 LABELLED, SHAPED, GUESSED = 0.95, 0.85, 0.5
+_WHOLE_DATE = re.compile(rf"(?<!\d){WHOLE_DATE}")
+_LONGEST_DATE = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,4 +74,12 @@ class Rule:
     def _extent(self, page: Page, match: re.Match[str], cue_start: int | None = None) -> Extent | None:
         start, end = match.span("v" if "v" in self.expression.groupindex else 0)
         start = start if cue_start is None else cue_start
+        if self.entity in ("PHONE", "DATE") and _runs_out_of_a_date(page, start, end):
+            return None
         return self.read(page, start, end) if self.read else (start, end)
+
+
+def _runs_out_of_a_date(page: Page, start: int, end: int) -> bool:
+    """Recognises the end of one date with what follows it: "01/2020 - 01/02" is neither phone nor date."""
+    dates = _WHOLE_DATE.finditer(page.folded, max(0, start - _LONGEST_DATE), start + _LONGEST_DATE)
+    return any(date.start() < start < date.end() < end for date in dates)

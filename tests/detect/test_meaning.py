@@ -1,6 +1,7 @@
 """What is public or general stays, and the verifier agrees."""
 
-from datetime import date
+from datetime import date, timedelta
+from random import Random
 
 import pytest
 
@@ -152,3 +153,26 @@ def test_a_staff_number_is_no_patient_number():
 def test_a_well_known_day_needs_no_cue_to_lose_its_count():
     text = Anonymizer("hds").anonymize("Blessé au concert le 13/11/2015, opéré le 15/11/2015.").text
     assert text.startswith("Blessé au concert le [DATE_001], opéré le [DATE_002 J")
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d"])
+@pytest.mark.parametrize("between", [" - ", " – ", " / ", " ", "    ", "\t", " | ", "\n", " au "])
+def test_a_date_does_not_run_on_into_the_next_date_or_phone(spelling, between):
+    chance = Random(spelling + between)
+    for _ in range(40):
+        days = (date(2015, 1, 1) + timedelta(chance.randrange(3650)) for _ in range(2))
+        first, second = (f"[{day:{spelling}}](DATE)" for day in days)
+        for following in (second, "[06 39 98 41 07](PHONE)"):
+            sentence = f"Vu le {first}{between}{following}"
+            assert read(sentence) == sentence
+
+
+@pytest.mark.parametrize("sentence", [
+    "Point téléphonique le [04/07/23](DATE).",
+    "Tél. [04/07/23/45/12](PHONE)",
+    "Plaquettes | 187 G/L | réf. 150-400",
+    "Lymphocytes 900 /mm3 (valeurs de référence : 1000-4000)",
+    "Notre réf. [150-400](OTHER_ID)",
+])  # fmt: skip
+def test_a_label_does_not_make_a_date_a_phone_nor_a_normal_range_a_file_number(sentence):
+    assert read(sentence) == sentence

@@ -12,8 +12,8 @@ from paravent.transform.aliases import AliasTable
 from tests.detect import corpus
 from tests.detect.sentences import rules_alone
 
-CORPUS = "e431338dd2d77c0a"
-RESULTS = {"6f208e61": "6f208e609332ccc7"}
+CORPUS = "594a149e47606247"
+RESULTS = {"3bb88f87": "3bb88f870c796347"}
 
 
 class FixedDate(date):

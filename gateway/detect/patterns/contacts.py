@@ -11,6 +11,7 @@ from paravent.detect.pieces import (
     SPOKEN_NUMBER,
     START,
     TO_VALUE,
+    WHOLE_DATE,
 )
 from paravent.detect.readers.contacts import (
     DOT,
@@ -21,7 +22,7 @@ from paravent.detect.readers.contacts import (
 from paravent.detect.rule import GUESSED, LABELLED, Rule
 
 _GAP = r"(?:[ \x1f]{0,2}[./\n-]?[ \x1f]{0,2})"
-_NOT_A_DATE = r"(?!\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b)"
+_NOT_A_DATE = rf"(?!{WHOLE_DATE})"
 # A second line that differs by its last digits: "01 23 45 67 89/90".
 _VARIANT = r"(?: ?(?:/|ou) ?\d\d(?:[ .]\d\d)?(?![ ./-]?\d| ?h))?"
 _PHONE_CUES = phrases(
@@ -54,7 +55,7 @@ RULES = (
         name="french_phone",
         entity="PHONE",
         finds="Son numéro est le [06 39 98 41 07].",
-        spares="Selles par jour : 06 04 03 03 02",
+        spares="Selles par jour : 06 04 03 03 02. Séjour : 26/01/2020 - 01/02/2020",
         pattern=rf"(?=[0(]){NUMBER_START}{_NOT_A_DATE}\(?0 ?[1-9]\)?(?:{_GAP}\d){{8}}(?!\d){_VARIANT}",
         read=read_phone,
     ),

@@ -5,7 +5,7 @@ import re
 from stdnum import iban, luhn
 from stdnum.fr import nir
 
-from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure
+from paravent.detect.measures import has_unit, is_code, is_in_row_of_numbers, is_measure, is_normal_range
 from paravent.detect.page import Page
 from paravent.detect.phrases import squeeze
 from paravent.detect.rule import Extent, Reader
@@ -21,7 +21,9 @@ def read_enough_digits(least: int) -> Reader:
         if digits < least or _YEARS.fullmatch(value) or (digits < 9 and has_unit(page, end)):
             return None
         is_clause = _CLAUSE.fullmatch(value) and page.before(start, 1) == "\n"
-        return None if is_clause or is_code(page, start) else (start, end)
+        return (
+            None if is_clause or is_code(page, start) or is_normal_range(page, start, end) else (start, end)
+        )
 
     return read
 
