@@ -17,6 +17,7 @@ def main() -> None:
     benchmarks: dict[str, list[Path | str]] = {
         "retrieval": [data],
         "histories": ["benchmarks/unseen/histories"],
+        "days": ["benchmarks/unseen/days"],
         "vocabulary": [data / "public/lexicons"],
         "speed": [data],
         "scale": [data],
@@ -37,7 +38,8 @@ def main() -> None:
     failed = []
     for name in arguments.names or benchmarks:
         print(f"\n## {name}\n", flush=True)
-        command = [sys.executable, "-m", f"benchmarks.{name}", *map(str, benchmarks[name])]
+        module = "histories" if name == "days" else name
+        command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, benchmarks[name])]
         threads = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
         if subprocess.run(command, cwd=Path(__file__).parent.parent, env=os.environ | threads).returncode:
             failed.append(name)

@@ -170,7 +170,8 @@ def main() -> None:
         with Gateway.open(arguments.store or Path(folder, "data"), "hds", llm=silent) as gateway:
             histories.ingest(gateway)
             days(gateway, histories)
-            measure(gateway, histories, arguments.prompts, verbose=arguments.verbose)
+            if histories.questions:
+                measure(gateway, histories, arguments.prompts, verbose=arguments.verbose)
 
 
 if __name__ == "__main__":

@@ -1,27 +1,29 @@
 """The dates of a document, each with the role that the words before it give, and how it is set out."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from paravent.dates import MONTHS, parse_date
+from paravent.dates import MONTHS, NUMBER_WORDS, parse_date
 from paravent.normalise import fold
 from paravent.policies.words import word_list
 from paravent.timeline import types
 from paravent.timeline.outline import Outline
 
 _MONTH = "|".join(MONTHS)
+_NUMBER = rf"(?:{'|'.join(NUMBER_WORDS)})"
+_SPELT = rf"{_NUMBER}(?:[ -](?:et[ -])?{_NUMBER}){{0,5}}\b"
 _DATE = re.compile(
     r"(?<![\d/.])(?:\d{4}-\d\d-\d\d|\d{4}/\d\d/\d\d|\d\d? ?(?P<gap>[/.-]) ?\d\d? ?(?P=gap) ?(?:\d{4}|\d\d)"
     rf"|(?:\d\d?|1 ?er)[ /-]?(?:{_MONTH})\.?[ /-]?(?:\d{{4}}|\d\d(?! ?[h:]))|\d\d \d\d (?:19|20)\d\d"
-    rf"|\b(?:{_MONTH})\.? \d\d?, \d{{4}})(?![/.]?\d)"
+    rf"|\b(?:{_MONTH})\.? \d\d?, \d{{4}}"
+    rf"|(?<=le ){_SPELT} (?:{_MONTH}) (?:\d{{4}}|{_SPELT}))(?![/.]?\d)"
 )
 _DATE_OR_DAY = re.compile(
-    rf"{_DATE.pattern}|(?<![\d/.])(?P<yearless>(?:\d\d?|1 ?er) (?:{_MONTH})\b|(?<=le )\d\d/\d\d(?![/\d]))"
-)
-_DAY_AND_MONTH = re.compile(
-    r"\W*(?:le )?(\d\d)/(\d\d)(?: ?[-:,]| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres))"
+    rf"{_DATE.pattern}|(?<![\d/.])(?P<yearless>(?:\d\d?|1 ?er) (?:{_MONTH})\b|\d\d/\d\d(?![/\d]))"
+    r"|\b(?P<relative>(?:avant[ -])?hier)\b"
 )
 _WEEKDAY = re.compile(
     r"(?<![\w-])(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.?"
@@ -98,43 +100,70 @@ _DATE_FIRST = re.compile(rf"\W*(?:[a-z]+di |dimanche )?(?:{_DATE.pattern})")
 _STAYED = re.compile(r"hospitalis|sejour|^\W*(?:du|periode)\b")
 
 _SHORT_LINE, _LONGEST_LABEL, _OPENING_LINES, _CLOSING_LINES = 90, 45, 3, 5
+_REACH, _TABLE_ROWS, _MOST_DATES = 200, 6, 80
+_NEAR = timedelta(60)
 
 Setting = Literal["head", "field", "prose"]  # A field of the head, a field below it, or a sentence.
 
 
 class Dated(NamedTuple):
     """Holds a day and its role: one of `_ROLES`, or "birth", "printed", "dateline", "date" (labelled so),
-    "seen" (in a letter's opening), "entry" (it opens a line), "named" (by an unknown label), "unlabelled"
-    or "told" (of any event)."""
+    "seen" (in a letter's opening), "entry" (it opens a line), "named" (by an unknown label), "unlabelled",
+    "told" (of any event) or "another" (plainly past or planned)."""
 
     day: date
     role: str
     setting: Setting
+    form: str  # "whole", "yearless" or "relative".
+    line: int
+    before: str  # On its line, as is the next.
+    after: str
+    above: str  # The heading of its column, or a label that ends the line above.
 
 
 def written_days(text: str) -> set[date]:
     return set(filter(None, (parse_date(match[0]) for match in _DATE.finditer(fold(text)))))
 
 
-def read_dates(outline: Outline, written: date | None = None) -> Iterator[Dated]:
-    """Leaves out what is plainly past or planned. A date with no year is taken as before `written`."""
-    for at, line in enumerate(outline.lines):
-        reached, role = 0, None
-        for match in (_DATE_OR_DAY if written else _DATE).finditer(line):
-            before = _WEEKDAY.sub("", line[max(reached, match.start() - 200) : match.start()])
-            is_next_column = not before.strip(" |\t") and not _label_above(outline, at, match.start())
-            role = role if is_next_column and role else _role(outline, at, match, before, reached == 0)
-            if role and (day := _day(match, written)):
-                yield Dated(day, *role)
+def read_dates(outline: Outline, born: date | None = None) -> list[Dated]:
+    """Leaves out the birth date and the future. Of very many dates, only the first and last are read."""
+    found = [(at, match) for at, line in enumerate(outline.lines) for match in _DATE_OR_DAY.finditer(line)]
+    del found[_MOST_DATES // 2 : -_MOST_DATES // 2]
+    whole = [(at, day) for at, match in found if _form(match) == "whole" and (day := parse_date(match[0]))]
+    dated: list[Dated] = []
+    for at, matches in groupby(found, itemgetter(0)):
+        line, reached, role = outline.lines[at], 0, None
+        for _, match in matches:
+            start, above = max(match.start() - _REACH, 0), _label_above(outline, at, match.start())
+            label = _WEEKDAY.sub("", line[max(reached, start) : match.start()])
+            is_next_column = not label.strip(" |\t") and not above
+            role = role if is_next_column and role else _role(outline, at, match, label, reached == 0)
+            around = _WEEKDAY.sub("", line[start : match.start()]), line[match.end() :][:_REACH], above
+            days = _days(match, at, whole)
+            dated += (Dated(day, *role or ("another", "prose"), _form(match), at, *around) for day in days)
             reached = match.end()
+    births = {born, *(each.day for each in dated if each.role == "birth" and each.form == "whole")}
+    dated = [each for each in dated if each.day not in births and each.day <= date.today() + timedelta(1)]
+    # The earliest date, if it has no label, may be the birth date.
+    earliest = None if any(births) else min((each.day for each in dated), default=None)
+    return [each for each in dated if (each.day, each.role) != (earliest, "unlabelled")]
 
 
-def _day(match: re.Match[str], written: date | None) -> date | None:
-    if not written or match.lastgroup != "yearless":
-        return parse_date(match[0])
-    gap = "/" if "/" in match[0] else " "
-    days = (parse_date(f"{match[0]}{gap}{year}") for year in (written.year, written.year - 1))
-    return next((day for day in days if day and day <= written), None)
+def _form(match: re.Match[str]) -> str:
+    return match.lastgroup if match.lastgroup in ("yearless", "relative") else "whole"
+
+
+def _days(match: re.Match[str], at: int, whole: list[tuple[int, date]]) -> list[date]:
+    """Puts "le 14 mai" near a whole date, in two years at most, and "hier" before the latest one above."""
+    if match["relative"]:
+        latest = max((day for line, day in whole if line < at), default=None)
+        return [latest - timedelta(1 + match[0].startswith("avant"))] if latest else []
+    if not match["yearless"]:
+        return [day] if (day := parse_date(match[0])) else []
+    gap, known = "/" if "/" in match[0] else " ", {day for _, day in whole}
+    years = {(day + shift).year for day in known for shift in (-_NEAR, _NEAR)}
+    days = filter(None, (parse_date(f"{match[0]}{gap}{year}") for year in sorted(years)))
+    return [day for day in days if any(abs(day - other) <= _NEAR for other in known)][-2:]
 
 
 def _role(
@@ -145,12 +174,12 @@ def _role(
         _label_above(outline, at, match.start()) if is_first or "le" not in before else ""
     )
     if is_range := bool(_RANGE.search(before)) and ("au" in before or not is_first):
-        label = _label(_DATE.sub("", line[max(match.start() - 200, 0) : match.start()]))
+        label = _label(_DATE.sub("", line[max(match.start() - _REACH, 0) : match.start()]))
     elif _OPENS_A_RANGE.match(line, match.end()):
         return None
     if _BIRTH.search(label):
         return "birth", "head"
-    column = _COLUMN_BREAK.split(line[max(match.start() - 200, 0) : match.start()])[-1]
+    column = _COLUMN_BREAK.split(line[max(match.start() - _REACH, 0) : match.start()])[-1]
     if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):
         label = title[0]  # "Consultation après chirurgie, le": the date is that of the whole title.
     if _PRINTED.search(label):
@@ -208,17 +237,13 @@ def _label(before: str) -> str:
 def _label_above(outline: Outline, at: int, start: int) -> str:
     """Reads the heading of a date's column, or a label that ends the line above."""
     above, line = outline.lines[at - 1] if at else "", outline.lines[at]
+    columns = len(_CELL_BREAK.split(line))
+    for row in reversed(outline.lines[max(at - _TABLE_ROWS, 0) : at]):
+        if not 1 < len(cells := _CELL_BREAK.split(row)) == columns:
+            break
+        if not _DATE.search(row):
+            return cells[len(_CELL_BREAK.findall(line[:start]))]
     if _DATE.search(above):
         return ""
-    cells = _CELL_BREAK.split(above)
-    if 1 < len(cells) == len(_CELL_BREAK.split(line)):
-        return cells[len(_CELL_BREAK.findall(line[:start]))]
     is_label = above.endswith((":", " le", " du")) or above.startswith("date")
     return _label(above) if is_label and start == 0 and _ENDS_THE_FIELD.match(_DATE.sub("", line, 1)) else ""
-
-
-def entries_without_year(outline: Outline, start: date) -> Iterator[Dated]:
-    """Dates notes such as "14/03 nuit :" from a whole date shortly before, such as the admission."""
-    for found in filter(None, map(_DAY_AND_MONTH.match, outline.lines)):
-        days = (parse_date(f"{found[1]}/{found[2]}/{year}") for year in (start.year, start.year + 1))
-        yield from (Dated(day, "entry", "head") for day in days if day and 0 <= (day - start).days <= 90)

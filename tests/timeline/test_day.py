@@ -1,10 +1,13 @@
 # ruff: noqa: E501 - A document a line.
+import json
 from datetime import date
 
 import pytest
 
-from paravent.timeline.day import find_day
+from paravent.timeline.dated import read_dates
+from paravent.timeline.day import WEIGHTS, find_day
 from paravent.timeline.outline import Outline
+from paravent.timeline.training.fit import fit, labelled_texts
 from paravent.timeline.types import TYPES, find_type, named_type
 
 PROSE = (
@@ -186,6 +189,27 @@ def test_a_document_gets_its_own_day_among_others(text):
 )
 def test_a_document_that_does_not_give_its_day_has_none(text):
     assert read(text)[1] is None
+
+
+@pytest.mark.parametrize("text", [
+    f"Albi, le 15 mai 2024\n{WHO}\nChère consœur,\nJ'ai revu hier votre patiente. {PROSE}",
+    f"Albi, le 17/05/2024\n{WHO}\nCher confrère,\nJ'ai reçu Mme Lagarde mardi 14/05. {PROSE}",
+    f"CERTIFICAT MÉDICAL\n{WHO}\n{PROSE}\nFait à Albi, le quatorze mai deux mille vingt-quatre",
+    f"BACTÉRIOLOGIE\n{WHO}\nNature | Prélevé | Reçu\nUrines | 14/05/2024 | 15/05/2024\nSang | 14/05/2024 | 16/05/2024",
+])  # fmt: skip
+def test_a_day_may_be_relative_yearless_in_words_or_down_a_column(text):
+    assert read(text)[1] == date(2024, 5, 14)
+
+
+def test_a_page_of_dates_gives_a_bounded_number_of_them():
+    text = "".join(f"le 12/03/{year} 14/03 " for year in range(1950, 2020)) * 20
+    assert 0 < len(read_dates(Outline(text))) <= 160
+
+
+def test_the_shipped_weights_are_those_that_training_gives():
+    """If not, run `python -m paravent.timeline.training`."""
+    shipped, fitted = json.loads(WEIGHTS.read_bytes()), fit(labelled_texts())
+    assert max(abs(shipped.get(clue, 0) - fitted.get(clue, 0)) for clue in {*shipped, *fitted}) <= 5
 
 
 def test_the_birth_date_is_never_the_day():

@@ -1,0 +1,1 @@
+"""Learning which of a document's dates is its own."""
