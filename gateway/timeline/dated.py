@@ -25,6 +25,11 @@ _DATE_OR_DAY = re.compile(
     rf"{_DATE.pattern}|(?<![\d/.])(?P<yearless>(?:\d\d?|1 ?er) (?:{_MONTH})\b|\d\d/\d\d(?![/\d]))"
     r"|\b(?P<relative>(?:avant[ -])?hier)\b"
 )
+# "12/08" is also a blood pressure, and "hier" may be the day of anything.
+_LEADS_TO_A_DAY = re.compile(r"\b(?:le|du|au|ce|[a-z]{3,6}di|dimanche|lun|mar|mer|jeu|ven|sam|dim)[ .,(]+$")
+_OPENS_AN_ENTRY = re.compile(r" ?[-:,|\t]| {2}| (?:a )?\d\d? ?[h:]| (?:matin|soir|nuit|apres)")
+_LEADS_TO_YESTERDAY = re.compile(r"\b(?:j'ai|avons) (?:(?:re)?vu|recu|examine|opere|realise)e? $")
+_STREET = re.compile(r"\b(?:rue|avenue|av|boulevard|bd|place|allee|square|quai)\.? du $")
 _WEEKDAY = re.compile(
     r"(?<![\w-])(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:lun|mar|mer|jeu|ven|sam|dim)\.?"
     r"|mon|tue|wed|thu|fri|sat|sun)[ ,]*$"
@@ -128,8 +133,14 @@ def written_days(text: str) -> set[date]:
 def read_dates(outline: Outline, born: date | None = None) -> list[Dated]:
     """Leaves out the birth date and the future. Of very many dates, only the first and last are read."""
     found = [(at, match) for at, line in enumerate(outline.lines) for match in _DATE_OR_DAY.finditer(line)]
+    found = [(at, match) for at, match in found if _is_a_day(match)]
     del found[_MOST_DATES // 2 : -_MOST_DATES // 2]
-    whole = [(at, day) for at, match in found if _form(match) == "whole" and (day := parse_date(match[0]))]
+    whole = [
+        (at, day)
+        for at, match in found
+        if _form(match) == "whole" and not _BIRTH.search(_label(_before(match)))
+        if (day := parse_date(match[0])) and day != born
+    ]
     dated: list[Dated] = []
     for at, matches in groupby(found, itemgetter(0)):
         line, reached, role = outline.lines[at], 0, None
@@ -138,7 +149,7 @@ def read_dates(outline: Outline, born: date | None = None) -> list[Dated]:
             label = _WEEKDAY.sub("", line[max(reached, start) : match.start()])
             is_next_column = not label.strip(" |\t") and not above
             role = role if is_next_column and role else _role(outline, at, match, label, reached == 0)
-            around = _WEEKDAY.sub("", line[start : match.start()]), line[match.end() :][:_REACH], above
+            around = _WEEKDAY.sub("", _before(match)), line[match.end() :][:_REACH], above
             days = _days(match, at, whole)
             dated += (Dated(day, *role or ("another", "prose"), _form(match), at, *around) for day in days)
             reached = match.end()
@@ -147,6 +158,20 @@ def read_dates(outline: Outline, born: date | None = None) -> list[Dated]:
     # The earliest date, if it has no label, may be the birth date.
     earliest = None if any(births) else min((each.day for each in dated), default=None)
     return [each for each in dated if (each.day, each.role) != (earliest, "unlabelled")]
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - _REACH, 0) : match.start()]
+
+
+def _is_a_day(match: re.Match[str]) -> bool:
+    before = _before(match)[-30:]
+    if match["relative"]:
+        return bool(_LEADS_TO_YESTERDAY.search(before))
+    if match["yearless"] and "/" in match[0]:
+        is_entry = not any(map(str.isalnum, before)) and _OPENS_AN_ENTRY.match(match.string, match.end())
+        return bool(is_entry or _LEADS_TO_A_DAY.search(before))
+    return not _STREET.search(before)
 
 
 def _form(match: re.Match[str]) -> str:
@@ -174,12 +199,12 @@ def _role(
         _label_above(outline, at, match.start()) if is_first or "le" not in before else ""
     )
     if is_range := bool(_RANGE.search(before)) and ("au" in before or not is_first):
-        label = _label(_DATE.sub("", line[max(match.start() - _REACH, 0) : match.start()]))
+        label = _label(_DATE.sub("", _before(match)))
     elif _OPENS_A_RANGE.match(line, match.end()):
         return None
-    if _BIRTH.search(label):
+    if _BIRTH.search(label) or _BIRTH.search(_label_above(outline, at, match.start())):
         return "birth", "head"
-    column = _COLUMN_BREAK.split(line[max(match.start() - _REACH, 0) : match.start()])[-1]
+    column = _COLUMN_BREAK.split(_before(match))[-1]
     if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):
         label = title[0]  # "Consultation après chirurgie, le": the date is that of the whole title.
     if _PRINTED.search(label):

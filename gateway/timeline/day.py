@@ -17,22 +17,22 @@ from paravent.timeline.outline import Outline
 __all__ = ["WEIGHTS", "FoundDay", "find_day"]
 
 WEIGHTS = Path(__file__).with_name("day_weights.json")
-# The training text has more traps than a real record. So the guess gets a head start, and more credit still
-# for saying that the document has a day.
-_HEAD_START, _SOME_DAY = 1, 2
+# The training text has more traps than a real record, so the guess counts for more than training says.
+_HEAD_START = 1
+_NO_DAY_DESPITE_A_GUESS = -2
 _LIKELY = 0.5  # Below it, no day is better than a wrong one.
 
 
 def find_day(outline: Outline, document_type: str | None, born: date | None = None) -> FoundDay | None:
     clues, guess = clues_by_day(outline, document_type, born)
     weights = _weights()
-    scores: dict[date | None, float] = {None: -_SOME_DAY if guess else 0}
+    scores: dict[date | None, float] = {None: _NO_DAY_DESPITE_A_GUESS if guess else 0}
     scores |= {day: sum(weights.get(clue, 0) for clue in own) / 100 for day, own in clues.items()}
     scores[guess.day if guess else None] += _HEAD_START
     best = max(scores, key=scores.__getitem__)
     if best is None or 1 / sum(exp(score - scores[best]) for score in scores.values()) < _LIKELY:
         return None
-    # Learnt scores do not compare from one page to the next, and those of the rules do.
+    # The doubt is the guess's, even if overruled: learnt scores do not compare from one page to the next.
     return FoundDay(best, guess.doubt if guess else MOST_DOUBT)
 
 

@@ -170,6 +170,7 @@ def test_a_document_gets_its_own_day_among_others(text):
     [
         f"{WHO}\n{PROSE}",
         f"LAGARDE Irène, 02/04/1951\n{PROSE}",
+        f"Nom | Prénom | Naissance\nLAGARDE | Irène | 02/04/1951\n{PROSE}",
         f"Date de naissance :\n02/04/1951\n{PROSE}",
         f"CONSULTATION\nImprimé le 14/05/2024\n{PROSE}",
         f"CONSULTATION\n{PROSE}\nElle a fait une chute le 14/05/2024.\nProchaine consultation le 03/09/2024",
@@ -201,8 +202,23 @@ def test_a_day_may_be_relative_yearless_in_words_or_down_a_column(text):
     assert read(text)[1] == date(2024, 5, 14)
 
 
+@pytest.mark.parametrize("text", [
+    f"Albi, le 14/05/2024\n{WHO}\nCher confrère,\nJe revois ce jour Mme Lagarde, TA 12/05, pouls 70.",
+    f"URGENCES\n{WHO}\nDate : 14/05/2024\nEVA à l'arrivée : 04/05",
+    "TRANSMISSIONS\n14/05/2024 : prend\n20/05 des doses",
+    f"Laboratoire des Lices\n3 rue du 8 Mai\n81000 Albi\n{WHO}\nHÉMOGRAMME\nValidé le 14/05/2024",
+    f"Albi, le 14/05/2024\n{WHO}\nCher confrère,\nJ'ai examiné Mme Lagarde, tombée hier dans son jardin.",
+])  # fmt: skip
+def test_a_reading_a_street_or_another_events_day_is_not_the_day(text):
+    assert read(text)[1] == date(2024, 5, 14)
+
+
+def test_a_birth_date_gives_no_year_to_another_date():
+    assert read("Léo LAGARDE, né le 02/04/2024\nVu le 09/05.")[1] is None
+
+
 def test_a_page_of_dates_gives_a_bounded_number_of_them():
-    text = "".join(f"le 12/03/{year} 14/03 " for year in range(1950, 2020)) * 20
+    text = "".join(f"le 12/03/{year} le 14/03 " for year in range(1950, 2020)) * 20
     assert 0 < len(read_dates(Outline(text))) <= 160
 
 
