@@ -24,7 +24,7 @@ from paravent.detect.site import SiteRules
 from paravent.detect.span import Span
 from paravent.detect.spelling import surnames, without_things
 from paravent.detect.tables import table_spans
-from paravent.detect.unite import outside, unite, without_explained
+from paravent.detect.unite import outside, unite, without_explained, without_misread_dates
 from paravent.detect.values import Token, tokens_of
 from paravent.detect.version import RULES_VERSION
 from paravent.errors import DetectionError, ParaventError
@@ -127,7 +127,7 @@ class Detector:
 
         opinion = shipped_opinion(self._policy.detectors, page.text)
         guesses = upheld([*rule_analyser().spans(page), *_named(table_spans(page), "table")], page, opinion)
-        spans = [*guesses, *self._tagged(page, opinion)]
+        spans = without_misread_dates([*guesses, *self._tagged(page, opinion)], page, self._policy)
         found = Cover(spans)
         hesitant = surnames(page, opinion) if opinion else ()
         spans = settled([*spans, *(span for span in hesitant if not found.touches(span.start, span.end))])

@@ -36,7 +36,10 @@ _LAST_LINK = re.compile(r"(?<=\w)(?: (?:et|de|du|des|d|la|le|les|l|en|au|a)){1,3
 _STREET = re.compile(rf"\d|\b(?:{any_of({*STREETS, *AMBIGUOUS_STREETS})})\b")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _PRONOUN = re.compile(r"\b(?:il|elle|ils|elles|je|ne) \Z")
-_WILL_DO = re.compile(r"[A-Z]\S+ (?:le|la|les) [a-z]{2,20}[dreiv]ra")  # "Martin la recevra".
+# "Martin la recevra". No mere ending will do: it is also that of "Sofia la ferreira".
+_WILL_DO = re.compile(
+    r"[A-Z]\S+ (?:le|la|les) (?:re?)?(?:verra|cevra|prendra|suivra|convoquera|contactera|appellera|operera)"
+)
 _RANGE = re.compile(r"\d{1,3} ?- ?\d{1,3}")
 _AFTER_UNIT = re.compile(r"(?:/[mμd]?l|%|\b(?:fl|pg|n|normes?|vn))[\s(:|]{1,12}\Z")
 _OUT_OF_TEN = re.compile(r"(?:\d|10)/10")

@@ -46,10 +46,11 @@ _CODE = re.compile(
 _NUMBERS_BEFORE = re.compile(r"(?:\d[\d.,:]{0,8}[ \t|;]{1,6}){0,6}\Z")
 _NUMBERS_AFTER = re.compile(r"(?:[ \t|;]{1,6}\d[\d.,:]{0,8}){0,6}")
 _LINE_BEFORE = re.compile(r"(?<![\d .,])[\d .,]{0,80}+\Z")
-_RANGE = re.compile(r"(\d{1,4}) ?- ?(\d{1,4})")
+_BOUND = r"(0|[1-9]\d{0,2}|[1-9]\d{2,4}0)"  # No zero in front, and a large one is round.
+_RANGE = re.compile(rf"{_BOUND} ?- ?{_BOUND}(?![\w/-])")
 # A result, its unit, then the label of its normal values.
 _TO_NORMAL_RANGE = re.compile(
-    r"\d ?(?:%|[a-zμ]{0,5}/[a-zμ]{1,4}3?|fl|pg)[ \t\x1f|(\[,;*-]{1,12}"
+    r"(?P<result>\d{1,6})(?:[.,]\d{1,3})? ?(?P<unit>%|[a-zμ]{0,5}/[a-zμ]{1,4}3?|fl|pg)[ \t\x1f|(\[,;*-]{1,12}"
     r"(?:val(?:eurs?|\.)? (?:de )?)?ref(?:erences?)?[.: ]{1,4}\Z"
 )
 _LINE_AFTER = re.compile(r"[\d .,]{0,80}")
@@ -82,10 +83,11 @@ def is_measure(page: Page, start: int, end: int) -> bool:
 
 def is_normal_range(page: Page, start: int, end: int) -> bool:
     """Tells "187 G/L, réf. 150-400" from the reference of a file."""
-    bounds = _RANGE.fullmatch(page.folded, start, end)
-    return bool(
-        bounds and int(bounds[1]) < int(bounds[2]) and _TO_NORMAL_RANGE.search(page.before(start, 48))
-    )
+    bounds, said = _RANGE.match(page.folded, start), _TO_NORMAL_RANGE.search(page.before(start, 56))
+    if not (bounds and said) or end > bounds.end():
+        return False
+    low, high, result = int(bounds[1]), int(bounds[2]), int(said["result"])
+    return low < high and low / 10 <= result <= high * 10 and (said["unit"] != "%" or high <= 150)
 
 
 def is_code(page: Page, start: int) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from paravent.detect.lines import one_person_a_line
 from paravent.detect.page import Page
+from paravent.detect.pieces import WHOLE_DATE
 from paravent.detect.rule import GUESSED
 from paravent.detect.span import Span
 from paravent.policies.schema import Policy
@@ -16,6 +17,8 @@ _WITHIN_ADDRESS = re.compile(r"[ ,-]{1,3}")
 _KIND = re.compile(r"(?i:hopital|clinique|chu) (?=[A-Z])")
 _MODELS = ("tagger", "spacy", "huggingface", "llm")
 _NAMED_AFTER_PEOPLE = {"HOSPITAL", "ADDRESS", "LOCATION", "ORGANIZATION"}
+_ONE_DATE = re.compile(WHOLE_DATE)
+_LIKE_DATES = {"DATE", "PHONE", "FR_NIR", "OTHER_ID", "STAY_ID"}
 _QUASI_NUMBERS = {"DATE", "FR_SIRET", "FR_SIREN", "FR_TVA", "FR_FINESS", "POSTCODE"}
 
 
@@ -44,6 +47,20 @@ def without_explained(spans: list[Span], policy: Policy) -> list[Span]:
         or _trust(span) > GUESSED + 0.1
         or not explains[span.entity].holds(span.start, span.end)
     ]
+
+
+def without_misread_dates(spans: list[Span], page: Page, policy: Policy) -> list[Span]:
+    """Drops a model's number, or that of "Séjour :", which is only dates. Each then keeps its offset."""
+    if policy.entities["DATE"].action == "keep":
+        return spans
+    ruled = (span for span in spans if (span.entity, span.source) == ("DATE", "rules"))
+    dates = Cover(span for span in ruled if _ONE_DATE.fullmatch(page.folded, span.start, span.end))
+
+    def is_misread(span: Span) -> bool:
+        is_doubtful = span.entity == "STAY_ID" if span.source == "rules" else span.source in _MODELS
+        return is_doubtful and span.entity in _LIKE_DATES and not any(outside(dates, span, page.text))
+
+    return [span for span in spans if not is_misread(span)]
 
 
 def unite(spans: Sequence[Span], page: Page, policy: Policy) -> list[Span]:

@@ -155,7 +155,10 @@ def test_a_well_known_day_needs_no_cue_to_lose_its_count():
     assert text.startswith("Blessé au concert le [DATE_001], opéré le [DATE_002 J")
 
 
-@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%Y-%m-%d"])
+@pytest.mark.parametrize(
+    "spelling",
+    ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%Y-%m-%d", "%Y/%m/%d"],
+)
 @pytest.mark.parametrize("between", [" - ", " – ", " / ", " ", "    ", "\t", " | ", "\n", " au "])
 def test_a_date_does_not_run_on_into_the_next_date_or_phone(spelling, between):
     chance = Random(spelling + between)
@@ -172,7 +175,22 @@ def test_a_date_does_not_run_on_into_the_next_date_or_phone(spelling, between):
     "Tél. [04/07/23/45/12](PHONE)",
     "Plaquettes | 187 G/L | réf. 150-400",
     "Lymphocytes 900 /mm3 (valeurs de référence : 1000-4000)",
+    "Leucocytes 7500 /mm3 réf. 4000-10000",
+    "Portable [06/11/22 33 44](PHONE)",
+    "Prise en charge à 100 % (réf. [451-780](OTHER_ID)).",
+    "Hb 12 g/dL | Réf : [0451-7789](OTHER_ID)",
+    "Oxygène 2 l/min - Réf : [2020-5510](OTHER_ID)",
     "Notre réf. [150-400](OTHER_ID)",
 ])  # fmt: skip
 def test_a_label_does_not_make_a_date_a_phone_nor_a_normal_range_a_file_number(sentence):
     assert read(sentence) == sentence
+
+
+@pytest.mark.parametrize("sentence", [
+    "Séjour : [2020-03-01](DATE) au [2020-03-05](DATE)",
+    "du [01.03.20](DATE) - [05.03.20](DATE)",
+    "Hospitalisation ([01.03.2020](DATE) [05.03.2020](DATE))",
+    "Séjour n° [2020-03-01-4471](STAY_ID)",
+])  # fmt: skip
+def test_neither_the_tagger_nor_a_label_makes_a_number_of_dates(sentence):
+    assert read(sentence, Detector(Policy.load("hds"))) == sentence

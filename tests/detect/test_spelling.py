@@ -17,6 +17,7 @@ def hidden(text):
     ("Absent excusé : Tissot", ["Tissot"]),
     ("Après avis du Dr Roux, Genvoya est remplacé.", ["Roux"]),
     ("Le Dr Martin la recevra demain, avec le Dr Jean le Gall.", ["Martin", "Jean le Gall"]),
+    ("Patiente : Sofia la ferreira", ["Sofia la ferreira"]),
     ("madame petit désature", ["petit"]),
     ("QUENNEVIERE revue ce jour", ["QUENNEVIERE"]),
     ("kerbrat.pdf", ["kerbrat"]),

@@ -56,7 +56,7 @@ RULES = (
         entity="PHONE",
         finds="Son numéro est le [06 39 98 41 07].",
         spares="Selles par jour : 06 04 03 03 02. Séjour : 26/01/2020 - 01/02/2020",
-        pattern=rf"(?=[0(]){NUMBER_START}{_NOT_A_DATE}\(?0 ?[1-9]\)?(?:{_GAP}\d){{8}}(?!\d){_VARIANT}",
+        pattern=rf"(?=[0(]){NUMBER_START}\(?{_NOT_A_DATE}0 ?[1-9]\)?(?:{_GAP}\d){{8}}(?!\d){_VARIANT}",
         read=read_phone,
     ),
     Rule(
