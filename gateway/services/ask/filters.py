@@ -70,9 +70,9 @@ _Test = Callable[[_Candidate], bool]
 def where_of(context: Context, filter: Filter, record: Record | None) -> Where | None:
     """Checks a filter and builds it. `record` is None for a cohort."""
     if callable(filter):
-        label = context.policy.entities["DATE"].label
+        labels = {context.policy.entities[entity].label for entity in ("DATE", "BIRTH_DATE")}
         return lambda _, documents: [
-            at for at, each in enumerate(documents) if filter(_for_function(each, label))
+            at for at, each in enumerate(documents) if filter(_for_function(each, labels))
         ]
     if not isinstance(filter, Mapping | None):
         raise InputError("A filter is a dict of metadata values, or a function of a Document.")
@@ -211,9 +211,9 @@ class _DateAlias(str):
         return self._refuse() if re.match(r"\W*\d", str(other)) else other
 
 
-def _for_function(stored: StoredDocument, date_label: str) -> Document:
+def _for_function(stored: StoredDocument, date_labels: set[str]) -> Document:
     def guarded(value: Any, *_: object) -> Any:
-        is_date = isinstance(value, str) and (alias := ALIAS.match(value)) and alias["label"] == date_label
+        is_date = isinstance(value, str) and (alias := ALIAS.match(value)) and alias["label"] in date_labels
         return _DateAlias(value) if is_date else value
 
     document = as_whole_document(stored)

@@ -28,11 +28,16 @@ def test_a_function_cannot_take_an_alias_for_its_date(compare):
     "is_recent",
     [
         lambda each: any(day >= "2025-01-01" for day in each.metadata["visites"]),
+        lambda each: each.metadata["date_de_naissance"] >= "2025-01-01",
         lambda each: each.metadata["sejour"]["sortie"] >= "2025-01-01",
     ],
 )
-def test_nor_a_date_inside_a_list_or_a_dict(gateway, is_recent):
-    metadata = {"visites": ["2021-02-02"], "sejour": {"sortie": "2021-02-09"}}
+def test_nor_a_birth_date_or_a_date_inside_a_list_or_a_dict(gateway, is_recent):
+    metadata = {
+        "visites": ["2021-02-02"],
+        "sejour": {"sortie": "2021-02-09"},
+        "date_de_naissance": "1950-03-04",
+    }
     gateway.ingest([Document("Toux sèche.", metadata=metadata)], "100001")
     with pytest.raises(InputError, match="never the date"):
         gateway.search("toux", "100001", filter=is_recent)
