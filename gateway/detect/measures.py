@@ -46,6 +46,7 @@ _CODE = re.compile(
 _NUMBERS_BEFORE = re.compile(r"(?:\d[\d.,:]{0,8}[ \t|;]{1,6}){0,6}\Z")
 _NUMBERS_AFTER = re.compile(r"(?:[ \t|;]{1,6}\d[\d.,:]{0,8}){0,6}")
 _LINE_BEFORE = re.compile(r"(?<![\d .,])[\d .,]{0,80}+\Z")
+_LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 _BOUND = r"(0|[1-9]\d{0,2}|[1-9]\d{2,4}0)"  # No zero in front, and a large one is round.
 _RANGE = re.compile(rf"{_BOUND} ?- ?{_BOUND}(?![\w/-])")
 # A result, its unit, then the label of its normal values.
@@ -53,7 +54,6 @@ _TO_NORMAL_RANGE = re.compile(
     r"(?P<result>\d{1,6})(?:[.,]\d{1,3})? ?(?P<unit>%|[a-zμ]{0,5}/[a-zμ]{1,4}3?|fl|pg)[ \t\x1f|(\[,;*-]{1,12}"
     r"(?:val(?:eurs?|\.)? (?:de )?)?ref(?:erences?)?[.: ]{1,4}\Z"
 )
-_LINE_AFTER = re.compile(r"[\d .,]{0,80}")
 
 
 def has_unit(page: Page, end: int) -> bool:

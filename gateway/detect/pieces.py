@@ -10,13 +10,13 @@ NUMBER_START = r"(?<![0-9])(?<![0-9][.,])"
 # A rule that opens with this is tried only where a number starts, which is faster than a search.
 AT_NUMBER = rf"(?=\d){NUMBER_START}"
 NUMBER_END = r"(?![0-9]|[.,][0-9])"
-_DAY, _MONTH, _YEAR = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
+DAY, MONTH, YEAR = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:1[0-2]|0?[1-9])", r"(?:19|20)\d\d"
 # With two digits for its year, it must not go on as a phone would: "06.11.22.33.44", "06/11/22 33 44".
 _SHORT_DATE = "|".join(
-    rf"(?<!\d{mark}){_DAY}{mark}{_MONTH}{mark}\d\d(?!{mark}\d)" for mark in ("/", "-", r"\.")
+    rf"(?<!\d{mark}){DAY}{mark}{MONTH}{mark}\d\d(?!{mark}\d)" for mark in ("/", "-", r"\.")
 )
 WHOLE_DATE = (
-    rf"(?:{_DAY}[./-]{_MONTH}[./-]{_YEAR}|{_YEAR}[/-]{_MONTH}[/-]{_DAY}"
+    rf"(?:{DAY}[./-]{MONTH}[./-]{YEAR}|{YEAR}[/-]{MONTH}[/-]{DAY}"
     rf"|(?:{_SHORT_DATE})(?![ ./-]\d\d[ ./-]?\d\d(?![ ./-]?\d)))(?!\d)"
 )
 # A footnote's call, as the readers of files write it. It may be absent.

@@ -3,17 +3,15 @@
 from paravent.dates import MONTHS
 from paravent.detect.measures import without_unit
 from paravent.detect.phrases import any_of, combined, phrases
-from paravent.detect.pieces import AT_NUMBER, END, NUMBER_END, START, TO_VALUE
+from paravent.detect.pieces import AT_NUMBER, DAY, END, MONTH, NUMBER_END, START, TO_VALUE, YEAR
 from paravent.detect.readers.dates import (
     ANY_DAY,
-    DAY,
     JOIN,
     SPELT_YEAR,
     TEENS,
     UNDER_100,
     UNITS,
     WEEKDAY,
-    YEAR,
     read_age,
     read_around_month,
     read_day_and_month,
@@ -25,7 +23,6 @@ from paravent.detect.readers.dates import (
 )
 from paravent.detect.rule import GUESSED, Rule
 
-_MONTH = r"(?:1[0-2]|0?[1-9])"
 _DD = r"(?:3[01]|[12]\d|0[1-9])"
 _MM = r"(?:1[0-2]|0[1-9])"
 _MARK = r"[ ]{0,2}\n?(?:[/|\\\x1f-]\n?|\.)[ ]{0,2}"
@@ -68,14 +65,14 @@ RULES = (
         entity="DATE",
         finds="Prélevé le [2024-03-12].",
         spares="Lot 2024-31-42.",
-        pattern=rf"{AT_NUMBER}{YEAR}(?:{_MARK}{_MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}",
+        pattern=rf"{AT_NUMBER}{YEAR}(?:{_MARK}{MONTH}{_MARK}{DAY}| {_MM} {_DD})(?!\d){_TIME}",
     ),
     Rule(
         name="date_with_loose_separators",
         entity="DATE",
         finds="Revu le [12 03 2024].",
         spares="Doses : 12 10 2000 UI.",
-        pattern=rf"{AT_NUMBER}{DAY}[\s/.,:;-]{{1,3}}{_MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
+        pattern=rf"{AT_NUMBER}{DAY}[\s/.,:;-]{{1,3}}{MONTH}[\s/.,:;-]{{1,3}}{YEAR}(?!\d)",
         read=without_unit,
     ),
     Rule(
@@ -113,7 +110,7 @@ RULES = (
         entity="DATE",
         finds="Revu le [12/03].",
         spares="TA 13/8, EVA 3/10.",
-        pattern=rf"{AT_NUMBER}(?<!\d/){DAY}(?: ?/ ?|[.-]){_MONTH}(?![\da-z]|[/.,-]\d)",
+        pattern=rf"{AT_NUMBER}(?<!\d/){DAY}(?: ?/ ?|[.-]){MONTH}(?![\da-z]|[/.,-]\d)",
         read=read_day_and_month,
     ),
     Rule(
@@ -123,7 +120,7 @@ RULES = (
         spares="Dilution au 1/2000.",
         pattern=(
             rf"{AT_NUMBER}(?:"
-            rf"{_MONTH} ?/ ?{YEAR}"  # 3/2019
+            rf"{MONTH} ?/ ?{YEAR}"  # 3/2019
             rf"|{_MM}[.-]{YEAR}"  # 03.2019
             rf"|(?<!\d ){_MM} {YEAR}"  # 03 2019
             rf"|{YEAR}[/-]{_MM}"  # 2019-03
@@ -189,7 +186,7 @@ RULES = (
         finds="Née le [douze zéro trois deux mille un].",
         spares="Le douze de chaque mois.",
         cues=("le",),
-        pattern=rf"\s(?P<v>{ANY_DAY} {_MONTH} {SPELT_YEAR}|"
+        pattern=rf"\s(?P<v>{ANY_DAY} {MONTH} {SPELT_YEAR}|"
         rf"{UNDER_100}\s(?:zero\s)?{UNDER_100}\s(?:{SPELT_YEAR}|{YEAR}))",
     ),
     Rule(

@@ -5,10 +5,9 @@ import re
 from paravent.detect.measures import has_unit, is_code, is_measure
 from paravent.detect.page import Page
 from paravent.detect.phrases import phrases
+from paravent.detect.pieces import DAY, YEAR
 from paravent.detect.rule import Extent
 
-DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-YEAR = r"(?:19|20)\d\d"
 UNITS = "un|deux|trois|quatre|cinq|six|sept|huit|neuf"
 TEENS = r"dix[\s-](?:sept|huit|neuf)|dix|onze|douze|treize|quatorze|quinze|seize"
 _TENS = r"quatre[\s-]vingts?|vingt|trente|quarante|cinquante|soixante|septante|nonante"
