@@ -83,8 +83,8 @@ def is_measure(page: Page, start: int, end: int) -> bool:
 
 def is_normal_range(page: Page, start: int, end: int) -> bool:
     """Tells "187 G/L, réf. 150-400" from the reference of a file."""
-    bounds, said = _RANGE.match(page.folded, start), _TO_NORMAL_RANGE.search(page.before(start, 56))
-    if not (bounds and said) or end > bounds.end():
+    bounds = _RANGE.match(page.folded, start)
+    if not bounds or end > bounds.end() or not (said := _TO_NORMAL_RANGE.search(page.before(start, 56))):
         return False
     low, high, result = int(bounds[1]), int(bounds[2]), int(said["result"])
     return low < high and low / 10 <= result <= high * 10 and (said["unit"] != "%" or high <= 150)

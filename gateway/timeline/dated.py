@@ -146,9 +146,10 @@ def read_dates(outline: Outline, born: date | None = None) -> list[Dated]:
         line, reached, role = outline.lines[at], 0, None
         for _, match in matches:
             start, above = max(match.start() - _REACH, 0), _label_above(outline, at, match.start())
-            label = _WEEKDAY.sub("", line[max(reached, start) : match.start()])
-            is_next_column = not label.strip(" |\t") and not above
-            role = role if is_next_column and role else _role(outline, at, match, label, reached == 0)
+            since_last = _WEEKDAY.sub("", line[max(reached, start) : match.start()])
+            is_next_column = not since_last.strip(" |\t") and not above
+            if not (is_next_column and role):
+                role = _role(outline, at, match, since_last, above, reached == 0)
             around = _WEEKDAY.sub("", _before(match)), line[match.end() :][:_REACH], above
             days = _days(match, at, whole)
             dated += (Dated(day, *role or ("another", "prose"), _form(match), at, *around) for day in days)
@@ -192,17 +193,15 @@ def _days(match: re.Match[str], at: int, whole: list[tuple[int, date]]) -> list[
 
 
 def _role(
-    outline: Outline, at: int, match: re.Match[str], before: str, is_first: bool
+    outline: Outline, at: int, match: re.Match[str], before: str, above: str, is_first: bool
 ) -> tuple[str, Setting] | None:
     line, in_head = outline.lines[at], at < outline.head
-    label = _label(before) or (
-        _label_above(outline, at, match.start()) if is_first or "le" not in before else ""
-    )
+    label = _label(before) or (above if is_first or "le" not in before else "")
     if is_range := bool(_RANGE.search(before)) and ("au" in before or not is_first):
         label = _label(_DATE.sub("", _before(match)))
     elif _OPENS_A_RANGE.match(line, match.end()):
         return None
-    if _BIRTH.search(label) or _BIRTH.search(_label_above(outline, at, match.start())):
+    if _BIRTH.search(label) or _BIRTH.search(above):
         return "birth", "head"
     column = _COLUMN_BREAK.split(_before(match))[-1]
     if in_head and _SET_APART.search(before) and (title := _ROLE.match(label.strip())):

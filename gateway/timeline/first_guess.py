@@ -60,7 +60,7 @@ def first_guess(dates: list[Dated], document_type: str | None) -> FoundDay | Non
 
     def weight(each: Dated) -> int:
         if each.role in _PAPERWORK:
-            is_signature = each.role == "validation" or each[1:3] == ("writing", "field")
+            is_signature = each.role == "validation" or (each.role, each.setting) == ("writing", "field")
             return _PAPERWORK[each.role] - (0 if is_signature else _SETTING[each.setting])
         weight = _worth(each.role, document_type) - _SETTING[each.setting] + _LATEST * (each.day == latest)
         if written and not -_SOON <= written - each.day <= _LONG:
@@ -77,7 +77,11 @@ def first_guess(dates: list[Dated], document_type: str | None) -> FoundDay | Non
 
 def _written(dated: list[Dated]) -> date | None:
     """Gives the day of writing. What a head says was signed may be another paper, such as a protocol."""
-    signed = (each for each in dated if each.role in _PAPERWORK and each[1:3] != ("validation", "head"))
+    signed = (
+        each
+        for each in dated
+        if each.role in _PAPERWORK and (each.role, each.setting) != ("validation", "head")
+    )
     return max(
         (each.day for each in signed if each.role != "printed" and each.setting != "prose"), default=None
     )
@@ -94,7 +98,7 @@ def _candidates(dates: list[Dated], kind: str | None) -> list[Dated]:
     ]
     # Lines that open with a date are a diary if they start at the top, and otherwise a list of past events.
     is_diary = kind in (types.NURSING, types.EMERGENCY) or any(
-        each[1:3] == ("entry", "head") for each in dated
+        (each.role, each.setting) == ("entry", "head") for each in dated
     )
     for at, each in enumerate(dated):
         if each.role == "entry" or (each.role, kind) == ("dateline", types.NURSING):
